@@ -1,0 +1,157 @@
+//! The shape of each record, as tables. A property test holds them to the types and the schemas.
+
+use std::str::FromStr;
+
+use crate::tag::{OrchestratorGraphTag, TaskLoopTag, TaskTag};
+use crate::{
+    ArtifactKind, AssigneeRef, BoundaryPolicy, Code, CompositionTier, Error, ExactTimestamp,
+    GraphId, IntervalUnit, LinkRef, LoopId, LoopStatus, MAX_EXDATES, MAX_RULE_BYTES, NonBlank,
+    OccurrenceKey, Result, RunId, Scope, SkipReason, TaskId, TaskKind, TaskStatus, Timestamp,
+    Trigger,
+};
+use Shape::{Boolean, Count, Link, List, Nullable, Object, Text};
+
+pub(super) enum Shape {
+    Text(fn(&str) -> Result<()>),
+    Boolean,
+    /// A whole number that fits 32 bits and is not 0.
+    Count,
+    Nullable(&'static Shape),
+    List {
+        of: &'static Shape,
+        least: usize,
+        most: usize,
+    },
+    /// An object that may have other fields too.
+    Object(&'static [Field]),
+    /// An object that may not.
+    Link(&'static [Field]),
+    Recurrence,
+}
+
+pub(super) struct Field {
+    pub(super) name: &'static str,
+    pub(super) required: bool,
+    pub(super) shape: Shape,
+}
+
+pub(super) const LOOP: &[Field] = &[
+    required("schema", Text(parses::<TaskLoopTag>)),
+    required("loop_id", LOOP_ID),
+    required("kind", Text(parses::<TaskKind>)),
+    required("scope", Text(parses::<Scope>)),
+    required("status", Text(parses::<LoopStatus>)),
+    required("title", NON_BLANK),
+    required("workspace_id", NON_BLANK),
+    required("recurrence", Shape::Recurrence),
+    required("timezone", NON_BLANK),
+    optional("flow_id", Nullable(&ANY_TEXT)),
+    required("boundary_policy", Text(parses::<BoundaryPolicy>)),
+    required("memory_links", list(&Link(&[required("kind", NON_BLANK), LINK_REF]))),
+    optional("handoff_refs", list(&Text(GraphId::validate))),
+    optional("until_at", Nullable(&TIMESTAMP)),
+    required("created", TIMESTAMP),
+    required("updated", TIMESTAMP),
+    optional("truncated", Boolean),
+];
+
+pub(super) const TASK: &[Field] = &[
+    required("schema", Text(parses::<TaskTag>)),
+    required("task_id", Text(TaskId::validate)),
+    required("kind", Text(parses::<TaskKind>)),
+    required("scope", Text(parses::<Scope>)),
+    required("status", Text(parses::<TaskStatus>)),
+    required("title", NON_BLANK),
+    required("workspace_id", NON_BLANK),
+    required("due_at", Nullable(&TIMESTAMP)),
+    optional("assignee_ref", Nullable(&Text(AssigneeRef::validate))),
+    optional("assigner_ref", Nullable(&ANY_TEXT)),
+    optional("run_ref", Nullable(&Text(RunId::validate))),
+    optional("loop_ref", Nullable(&LOOP_ID)),
+    optional("occurrence_key", Nullable(&Text(OccurrenceKey::validate))),
+    optional("occurrence_at", Nullable(&TIMESTAMP)),
+    optional("series_status_snapshot", Nullable(&Text(parses::<LoopStatus>))),
+    optional("skip_reason", Nullable(&Text(SkipReason::validate))),
+    required(
+        "artifact_links",
+        list(&Link(&[required("kind", Text(parses::<ArtifactKind>)), LINK_REF])),
+    ),
+    required("created", TIMESTAMP),
+    required("updated", TIMESTAMP),
+    optional("truncated", Boolean),
+];
+
+pub(super) const GRAPH: &[Field] = &[
+    required("schema", Text(parses::<OrchestratorGraphTag>)),
+    required("graph_id", Text(GraphId::validate)),
+    required("scope", Text(parses::<Scope>)),
+    required("workspace_id", NON_BLANK),
+    required("title", NON_BLANK),
+    required("nodes", List { of: &LOOP_ID, least: 1, most: usize::MAX }),
+    required("edges", list(&Object(EDGE))),
+    required("composition_tier", Text(parses::<CompositionTier>)),
+    required("created", TIMESTAMP),
+    required("updated", TIMESTAMP),
+];
+
+/// Each recurrence kind, with the code of its faults and its fields.
+pub(super) const RECURRENCES: [(&str, Code, &[Field]); 5] = [
+    ("rrule", Code::InvalidRrule, RRULE),
+    ("cron", Code::InvalidCron, &[required("expression", RULE), required("anchor_tz", NON_BLANK)]),
+    ("interval", Code::InvalidInterval, INTERVAL),
+    ("manual", Code::InvalidRecurrence, &[]),
+    ("on_wake", Code::InvalidRecurrence, &[required("source_loop_ref", LOOP_ID)]),
+];
+
+/// The most fields that any table has.
+pub(super) const MOST_FIELDS: usize = TASK.len();
+
+const EDGE: &[Field] = &[
+    required("from", LOOP_ID),
+    required("to", LOOP_ID),
+    required("trigger", Text(parses::<Trigger>)),
+];
+
+const RRULE: &[Field] = &[
+    required("rrule", RULE),
+    required("dtstart", EXACT_TIMESTAMP),
+    required("anchor_tz", NON_BLANK),
+    optional("exdates", List { of: &EXACT_TIMESTAMP, least: 0, most: MAX_EXDATES }),
+    optional("source_ical", Nullable(&ANY_TEXT)),
+];
+
+const INTERVAL: &[Field] = &[
+    required("every", Count),
+    required("unit", Text(parses::<IntervalUnit>)),
+    required("anchor_at", EXACT_TIMESTAMP),
+];
+
+const ANY_TEXT: Shape = Text(|_| Ok(()));
+const NON_BLANK: Shape = Text(NonBlank::validate);
+const LOOP_ID: Shape = Text(LoopId::validate);
+const LINK_REF: Field = required("ref", Text(LinkRef::validate));
+const TIMESTAMP: Shape = Text(|text| Timestamp::parse_instant(text).map(drop));
+const EXACT_TIMESTAMP: Shape = Text(|text| ExactTimestamp::parse_instant(text).map(drop));
+const RULE: Shape = Text(|text| {
+    if text.len() > MAX_RULE_BYTES {
+        let message = format!("the rule is over the limit of {MAX_RULE_BYTES} bytes");
+        return Err(Error::new(Code::BadRequest, "oversized", message));
+    }
+    NonBlank::validate(text)
+});
+
+const fn required(name: &'static str, shape: Shape) -> Field {
+    Field { name, required: true, shape }
+}
+
+const fn optional(name: &'static str, shape: Shape) -> Field {
+    Field { name, required: false, shape }
+}
+
+const fn list(of: &'static Shape) -> Shape {
+    List { of, least: 0, most: usize::MAX }
+}
+
+fn parses<T: FromStr<Err = Error>>(text: &str) -> Result<()> {
+    text.parse::<T>().map(drop)
+}

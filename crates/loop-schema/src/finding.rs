@@ -1,0 +1,112 @@
+//! What a checker reports.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::{Code, Error, inert};
+
+crate::string_enum! {
+    /// How grave a [`Finding`] is.
+    #[non_exhaustive]
+    Severity, "severity" {
+        /// Allowed, but probably not meant.
+        Warning = "warning",
+        /// Against the rules.
+        Error = "error",
+    }
+}
+
+/// One fault, with its place and what to do about it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = crate::internal::schema::all_required))]
+#[non_exhaustive]
+pub struct Finding {
+    /// How grave it is.
+    pub severity: Severity,
+    /// Its stable name.
+    #[cfg_attr(feature = "schemars", schemars(with = "String"))]
+    pub code: Code,
+    /// The file that was checked, if the text came from one.
+    pub file: Option<Arc<str>>,
+    /// A JSON Pointer to the value at fault, or to where a missing one belongs.
+    pub path: String,
+    /// The line, from 1.
+    pub line: Option<usize>,
+    /// The column in characters, from 1.
+    pub column: Option<usize>,
+    /// What is wrong, and how to mend it.
+    pub message: String,
+}
+
+/// The findings of one run of a checker, and its verdict.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Report {
+    /// Whether the input passed.
+    pub ok: bool,
+    /// Every finding, in the order of the input.
+    pub findings: Vec<Finding>,
+}
+
+impl Finding {
+    /// A finding at a JSON Pointer, with the severity of its code and no file or line.
+    pub fn new(code: Code, path: impl Into<String>, message: impl Into<String>) -> Self {
+        let (path, message) = (path.into(), message.into());
+        Self {
+            severity: code.severity(),
+            code,
+            file: None,
+            path,
+            line: None,
+            column: None,
+            message,
+        }
+    }
+
+    /// Whether this is an error, and not only a warning.
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+impl Report {
+    /// Passes unless a finding is at least as grave as `fail_on`.
+    pub fn new(findings: Vec<Finding>, fail_on: Severity) -> Self {
+        Self { ok: findings.iter().all(|finding| finding.severity < fail_on), findings }
+    }
+}
+
+impl From<&Error> for Finding {
+    fn from(error: &Error) -> Self {
+        let mut finding = Self::new(error.code(), "", error.message());
+        finding.file = error.file().map(|file| file.to_string_lossy().into());
+        (finding.line, finding.column) = error.position().unzip();
+        finding
+    }
+}
+
+/// One inert line in the form that editors follow: `file:line:column: error[code] /path: message`.
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(file) = &self.file {
+            write!(f, "{}:", inert(file))?;
+        }
+        match self.line.zip(self.column) {
+            Some((line, column)) => write!(f, "{line}:{column}: ")?,
+            None if self.file.is_some() => f.write_str(" ")?,
+            None => {}
+        }
+        let gap = if self.path.is_empty() { "" } else { " " };
+        write!(
+            f,
+            "{}[{}]{gap}{}: {}",
+            self.severity,
+            self.code,
+            inert(&self.path),
+            inert(&self.message)
+        )
+    }
+}

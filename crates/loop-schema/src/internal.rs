@@ -1,0 +1,26 @@
+//! What the crates of this workspace share with each other.
+//!
+//! Nothing here is public API: it may change in any release, which is why the crates depend on
+//! each other by exact version.
+
+mod json;
+mod macros;
+mod place;
+mod reader;
+#[cfg(feature = "schemars")]
+pub mod schema;
+mod text;
+
+pub use crate::check::{Recurrences, check_members, faults_of};
+pub use crate::id::{collate, is_blank};
+pub use crate::inert::is_active;
+pub use crate::record::count;
+pub use crate::timestamp::{instant, optional_instant};
+pub use json::{Json, Members};
+pub use place::{Cursor, Fault, Pointer, locate};
+pub use reader::Reader;
+pub use text::{Encoding, Limit, decode, read_limited};
+
+#[cfg(feature = "schemars")]
+pub use schemars;
+pub use serde;

@@ -1,0 +1,103 @@
+//! Where a fault stands: its JSON Pointer, line and column.
+
+use std::fmt;
+
+use crate::{Code, Finding};
+
+/// A JSON Pointer that lives on the stack, and costs nothing until a fault prints it.
+#[derive(Debug, Clone, Copy)]
+pub enum Pointer<'a> {
+    /// A pointer that is already written out.
+    Root(&'a str),
+    /// A member of an object.
+    Key(&'a Pointer<'a>, &'a str),
+    /// An item of a list.
+    Index(&'a Pointer<'a>, usize),
+}
+
+impl Pointer<'_> {
+    /// The field that holds the value, for a message.
+    pub fn field(&self) -> String {
+        match self {
+            Self::Root(_) => "the record".into(),
+            Self::Key(_, key) => format!("`{key}`"),
+            Self::Index(list, _) => format!("an entry of {}", list.field()),
+        }
+    }
+}
+
+impl fmt::Display for Pointer<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Root(root) => f.write_str(root),
+            Self::Index(list, index) => write!(f, "{list}/{index}"),
+            Self::Key(object, key) if key.contains(['~', '/']) => {
+                write!(f, "{object}/{}", key.replace('~', "~0").replace('/', "~1"))
+            }
+            Self::Key(object, key) => write!(f, "{object}/{key}"),
+        }
+    }
+}
+
+/// A finding whose line and column are not yet known.
+#[derive(Debug)]
+pub struct Fault {
+    /// The byte at which it stands.
+    pub offset: usize,
+    /// Everything else.
+    pub finding: Finding,
+}
+
+impl Fault {
+    /// A fault at a pointer and a byte offset.
+    pub fn new(
+        code: Code,
+        path: impl fmt::Display,
+        offset: usize,
+        message: impl Into<String>,
+    ) -> Self {
+        Self { offset, finding: Finding::new(code, path.to_string(), message) }
+    }
+}
+
+/// Puts faults in the order of the text, and gives each its line and column, in one pass.
+pub fn locate(text: &str, mut faults: Vec<Fault>) -> Vec<Finding> {
+    faults.sort_by_key(|fault| fault.offset);
+    let mut cursor = Cursor::new(text);
+    let place = |Fault { offset, mut finding }| {
+        let (line, column) = cursor.advance(offset);
+        (finding.line, finding.column) = (Some(line), Some(column));
+        finding
+    };
+    faults.into_iter().map(place).collect()
+}
+
+/// Counts lines and columns forward through a text. Both start at 1, and columns are characters.
+#[derive(Debug)]
+pub struct Cursor<'a> {
+    text: &'a [u8],
+    offset: usize,
+    line: usize,
+    column: usize,
+}
+
+impl<'a> Cursor<'a> {
+    /// Stands at the start of `text`.
+    pub fn new(text: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
+        Self { text: text.as_ref(), offset: 0, line: 1, column: 1 }
+    }
+
+    /// Moves on to `offset`, and returns its line and column.
+    pub fn advance(&mut self, offset: usize) -> (usize, usize) {
+        let offset = offset.clamp(self.offset, self.text.len());
+        let mut passed = &self.text[self.offset..offset];
+        if let Some(last) = memchr::memrchr(b'\n', passed) {
+            self.line += memchr::memchr_iter(b'\n', passed).count();
+            self.column = 1;
+            passed = &passed[last + 1..];
+        }
+        self.column += passed.iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
+        self.offset = offset;
+        (self.line, self.column)
+    }
+}

@@ -1,0 +1,269 @@
+//! A one-pass JSON scanner that hands out spans of its input.
+//!
+//! `serde_json` builds our values, but it cannot say where a value stands, and it refuses text
+//! that `JSON.stringify` writes, such as half of a surrogate pair. This scanner accepts exactly
+//! what `JSON.parse` accepts, up to the nesting limit.
+
+use super::Json;
+use crate::{Code, Error, MAX_NESTING, Result};
+
+/// A position in a JSON text. Callers descend with [`object`](Self::object) and
+/// [`array`](Self::array), and pass over the rest with [`value`](Self::value).
+#[derive(Debug)]
+pub struct Reader<'a> {
+    source: &'a str,
+    at: usize,
+    depth: usize,
+}
+
+impl<'a> Reader<'a> {
+    /// Starts at byte `at` of `source`.
+    pub fn new(source: &'a str, at: usize) -> Self {
+        Self { source, at, depth: 0 }
+    }
+
+    /// The first byte of the next token.
+    #[inline]
+    pub fn peek(&mut self) -> Option<u8> {
+        let bytes = self.source.as_bytes();
+        loop {
+            match *bytes.get(self.at)? {
+                // Indentation is most of a store's white space, so it goes a word at a time.
+                b' ' | b'\n' => {
+                    self.at += 1;
+                    while let Some(word) = self.word() {
+                        let spaces = (word ^ splat(b' ')).trailing_zeros() as usize / 8;
+                        self.at += spaces;
+                        if spaces < 8 {
+                            break;
+                        }
+                    }
+                }
+                b'\r' | b'\t' => self.at += 1,
+                byte => return Some(byte),
+            }
+        }
+    }
+
+    /// Validates and passes over one value.
+    #[inline]
+    pub fn value(&mut self) -> Result<Json<'a>> {
+        let first = self.peek();
+        let start = self.at;
+        match first {
+            Some(b'"') => self.string()?,
+            Some(b'{' | b'[') => self.container()?,
+            Some(b'-' | b'0'..=b'9') => self.number()?,
+            _ => self.literal()?,
+        }
+        Ok(self.since(start))
+    }
+
+    /// Reads the object that [`peek`](Self::peek) found. `member` gets each key, and must read
+    /// its value.
+    #[inline]
+    pub fn object(
+        &mut self,
+        mut member: impl FnMut(&mut Self, Json<'a>) -> Result<()>,
+    ) -> Result<Json<'a>> {
+        self.sequence(b'}', |reader| {
+            if reader.peek() != Some(b'"') {
+                return Err(reader.unexpected("a key in double quotes"));
+            }
+            let start = reader.at;
+            reader.string()?;
+            let key = reader.since(start);
+            if reader.peek() != Some(b':') {
+                return Err(reader.unexpected("`:` after the key"));
+            }
+            reader.at += 1;
+            member(reader, key)
+        })
+    }
+
+    /// Reads the array that [`peek`](Self::peek) found. `item` must read one value each time.
+    #[inline]
+    pub fn array(&mut self, item: impl FnMut(&mut Self) -> Result<()>) -> Result<Json<'a>> {
+        self.sequence(b']', item)
+    }
+
+    /// Fails unless only white space is left.
+    pub fn finish(&mut self) -> Result<()> {
+        match self.peek() {
+            None => Ok(()),
+            Some(_) => Err(self.unexpected("the end of the text after the value")),
+        }
+    }
+
+    /// Passes the punctuation that [`peek`](Self::peek) found, and returns the new offset.
+    pub(super) fn pass_byte(&mut self) -> usize {
+        self.at += 1;
+        self.at
+    }
+
+    fn container(&mut self) -> Result<()> {
+        match self.peek() {
+            Some(b'{') => self.object(|reader, _| reader.value().map(drop)),
+            _ => self.array(|reader| reader.value().map(drop)),
+        }
+        .map(drop)
+    }
+
+    #[inline]
+    fn sequence(
+        &mut self,
+        close: u8,
+        mut entry: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<Json<'a>> {
+        let start = self.at;
+        if self.depth == MAX_NESTING {
+            return Err(Error::too_deep().at_offset(self.source, start));
+        }
+        self.depth += 1;
+        self.at += 1;
+        while self.peek() != Some(close) {
+            entry(self)?;
+            match self.peek() {
+                Some(b',') => {
+                    let comma = self.at;
+                    self.at += 1;
+                    if self.peek() == Some(close) {
+                        self.at = comma;
+                        return Err(self.error("JSON allows no trailing comma; remove it"));
+                    }
+                }
+                Some(byte) if byte == close => {}
+                _ if close == b'}' => return Err(self.unexpected("`,` or `}`")),
+                _ => return Err(self.unexpected("`,` or `]`")),
+            }
+        }
+        self.at += 1;
+        self.depth -= 1;
+        Ok(self.since(start))
+    }
+
+    #[inline]
+    fn string(&mut self) -> Result<()> {
+        self.at += 1;
+        loop {
+            while let Some(word) = self.word() {
+                let stops = below(word ^ splat(b'"'), 1)
+                    | below(word ^ splat(b'\\'), 1)
+                    | below(word, b' ');
+                if stops != 0 {
+                    self.at += stops.trailing_zeros() as usize / 8;
+                    break;
+                }
+                self.at += 8;
+            }
+            match self.source.as_bytes().get(self.at) {
+                Some(b'"') => {
+                    self.at += 1;
+                    return Ok(());
+                }
+                Some(b'\\') => self.escape()?,
+                Some(b' '..) => self.at += 1,
+                Some(_) => return Err(self.error("a string holds a raw line break or control character; close the string, or escape the character")),
+                None => return Err(self.unexpected("the string's closing quote")),
+            }
+        }
+    }
+
+    fn escape(&mut self) -> Result<()> {
+        self.at += match self.rest() {
+            [_, b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 2,
+            [_, b'u', hex @ ..] if hex.len() >= 4 && hex[..4].iter().all(u8::is_ascii_hexdigit) => {
+                6
+            }
+            _ => {
+                return Err(self.error(
+                    r"a string holds an unknown or incomplete escape; write a backslash as `\\`",
+                ));
+            }
+        };
+        Ok(())
+    }
+
+    fn number(&mut self) -> Result<()> {
+        self.eat(b"-");
+        if !self.eat(b"0") {
+            self.digits()?;
+        }
+        if self.eat(b".") {
+            self.digits()?;
+        }
+        if self.eat(b"eE") {
+            self.eat(b"+-");
+            self.digits()?;
+        }
+        Ok(())
+    }
+
+    fn digits(&mut self) -> Result<()> {
+        let count = self.rest().iter().take_while(|byte| byte.is_ascii_digit()).count();
+        self.at += count;
+        if count == 0 { Err(self.unexpected("a digit")) } else { Ok(()) }
+    }
+
+    fn literal(&mut self) -> Result<()> {
+        self.at += match self.rest() {
+            [b'n', b'u', b'l', b'l', ..] | [b't', b'r', b'u', b'e', ..] => 4,
+            [b'f', b'a', b'l', b's', b'e', ..] => 5,
+            _ => return Err(self.unexpected("a value")),
+        };
+        Ok(())
+    }
+
+    fn eat(&mut self, any_of: &[u8]) -> bool {
+        let found = self.rest().first().is_some_and(|byte| any_of.contains(byte));
+        self.at += usize::from(found);
+        found
+    }
+
+    #[inline]
+    fn rest(&self) -> &'a [u8] {
+        self.source.as_bytes().get(self.at..).unwrap_or_default()
+    }
+
+    #[inline]
+    fn word(&self) -> Option<u64> {
+        self.rest().first_chunk().copied().map(u64::from_le_bytes)
+    }
+
+    #[inline]
+    fn since(&self, start: usize) -> Json<'a> {
+        Json::from_span(self.source, start..self.at)
+    }
+
+    /// Names the likely slip, and never repeats the text, which may be restricted.
+    #[cold]
+    fn unexpected(&self, wanted: &str) -> Error {
+        let rest = self.source.get(self.at..).unwrap_or_default();
+        self.error(&match rest.chars().next() {
+            None if self.source.trim().is_empty() => {
+                "the text is empty, where JSON was expected".into()
+            }
+            None => format!("the text is cut off: expected {wanted}"),
+            Some('/' | '#') => "JSON allows no comments; remove this one".into(),
+            Some('\'' | '‘' | '’' | '“' | '”') => {
+                "JSON strings need straight double quotes".into()
+            }
+            Some('\u{a0}') => "JSON allows no non-breaking space here; use a plain one".into(),
+            Some(_) => format!("not valid JSON: expected {wanted}"),
+        })
+    }
+
+    #[cold]
+    fn error(&self, message: &str) -> Error {
+        Error::new(Code::ParseError, "json", message).at_offset(self.source, self.at)
+    }
+}
+
+const fn splat(byte: u8) -> u64 {
+    u64::from_le_bytes([byte; 8])
+}
+
+/// Marks the bytes of `word` that are less than `bound`. The lowest mark is exact.
+const fn below(word: u64, bound: u8) -> u64 {
+    word.wrapping_sub(splat(bound)) & !word & splat(0x80)
+}

@@ -1,0 +1,104 @@
+//! The rows of the two lists.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::tag::{TaskLoopTag, TaskTag};
+use crate::{
+    BoundaryPolicy, LoopId, LoopStatus, NonBlank, OccurrenceKey, RunId, Scope, Task, TaskId,
+    TaskKind, TaskLoop, TaskStatus, Timestamp,
+};
+
+/// A loop as a list shows it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = crate::internal::schema::all_required))]
+#[non_exhaustive]
+pub struct TaskLoopSummary {
+    /// The type of the record that is summed up.
+    pub schema: TaskLoopTag,
+    /// The series' id.
+    pub loop_id: LoopId,
+    /// What sort of work it is.
+    pub kind: TaskKind,
+    /// Who may see it.
+    pub scope: Scope,
+    /// Whether it is running.
+    pub status: LoopStatus,
+    /// Untrusted text for display.
+    pub title: NonBlank,
+    /// The workspace that it belongs to.
+    pub workspace_id: NonBlank,
+    /// The stored recurrence's kind, known or not. Null if it names none.
+    pub recurrence_kind: Option<String>,
+    /// The most that an agent may do in a pass.
+    pub boundary_policy: BoundaryPolicy,
+    /// The record's own flag.
+    pub truncated: bool,
+}
+
+/// A task as a list shows it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = crate::internal::schema::all_required))]
+#[non_exhaustive]
+pub struct TaskSummary {
+    /// The type of the record that is summed up.
+    pub schema: TaskTag,
+    /// The task's id.
+    pub task_id: TaskId,
+    /// What sort of work it is.
+    pub kind: TaskKind,
+    /// Who may see it.
+    pub scope: Scope,
+    /// How far it has come.
+    pub status: TaskStatus,
+    /// Untrusted text for display.
+    pub title: NonBlank,
+    /// The workspace that it belongs to.
+    pub workspace_id: NonBlank,
+    /// When it is due.
+    pub due_at: Option<Timestamp>,
+    /// The flow run that works on it.
+    pub run_ref: Option<RunId>,
+    /// The series of which it is an instance.
+    pub loop_ref: Option<LoopId>,
+    /// The occurrence that it stands for.
+    pub occurrence_key: Option<OccurrenceKey>,
+    /// The record's own flag.
+    pub truncated: bool,
+}
+
+impl From<&TaskLoop<Value>> for TaskLoopSummary {
+    fn from(series: &TaskLoop<Value>) -> Self {
+        Self {
+            schema: series.schema,
+            loop_id: series.loop_id.clone(),
+            kind: series.kind,
+            scope: series.scope,
+            status: series.status,
+            title: series.title.clone(),
+            workspace_id: series.workspace_id.clone(),
+            recurrence_kind: series.recurrence_kind().map(str::to_owned),
+            boundary_policy: series.boundary_policy,
+            truncated: series.truncated,
+        }
+    }
+}
+
+impl From<&Task> for TaskSummary {
+    fn from(task: &Task) -> Self {
+        Self {
+            schema: task.schema,
+            task_id: task.task_id.clone(),
+            kind: task.kind,
+            scope: task.scope,
+            status: task.status,
+            title: task.title.clone(),
+            workspace_id: task.workspace_id.clone(),
+            due_at: task.due_at.clone(),
+            run_ref: task.run_ref.clone(),
+            loop_ref: task.loop_ref.clone(),
+            occurrence_key: task.occurrence_key.clone(),
+            truncated: task.truncated,
+        }
+    }
+}
