@@ -1,0 +1,131 @@
+//! The vectors under `fixtures/vectors/`, which come from a model that shares nothing with us.
+
+use loop_rrule::{
+    OccurrenceProjection, Schedule, Series, project_next_occurrence, validate_recurrence,
+    validate_task_loop_rrule_in_series,
+};
+use serde_json::{Value, json};
+
+use crate::at;
+
+fn vectors(name: &str) -> Vec<Value> {
+    let path = format!("{}/../../fixtures/vectors/{name}.jsonl", env!("CARGO_MANIFEST_DIR"));
+    let cases: Vec<_> = std::fs::read_to_string(path)
+        .unwrap()
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    assert!(!cases.is_empty());
+    cases
+}
+
+fn series(case: &Value) -> Series<'_> {
+    Series::new(case["timezone"].as_str().unwrap(), case["until_at"].as_str().map(at))
+}
+
+#[test]
+fn validation() {
+    for case in vectors("validation") {
+        let expected = match &case["detail"] {
+            Value::Null => json!({"ok": true}),
+            detail => json!({"ok": false, "code": "invalid_rrule", "detail": detail}),
+        };
+        let verdict = validate_task_loop_rrule_in_series(&case["recurrence"], series(&case));
+        assert_eq!(json!(verdict), expected, "{}", case["id"]);
+    }
+}
+
+#[test]
+fn occurrences_and_edges() {
+    for case in vectors("occurrences").into_iter().chain(vectors("edges")) {
+        let (id, after) = (&case["id"], at(case["after"].as_str().unwrap()));
+        let schedule = Schedule::new(&case["recurrence"], series(&case)).unwrap();
+        let found: Vec<_> =
+            schedule.after(after).take(case["take"].as_u64().unwrap() as usize).collect();
+        let projections: Vec<_> = found.iter().copied().map(OccurrenceProjection::from).collect();
+        assert_eq!(json!(projections), case["expect"], "{id}");
+        let one_shot = project_next_occurrence(&case["recurrence"], series(&case), after).unwrap();
+        assert_eq!(json!(one_shot), case["expect"][0], "{id}");
+        for occurrence in found {
+            assert_eq!(schedule.occurrence(&occurrence.key()), Some(occurrence), "{id}");
+            assert_eq!(schedule.latest_at_or_before(occurrence.at()), Some(occurrence), "{id}");
+        }
+    }
+}
+
+#[test]
+fn each_kind_names_its_code_and_field() {
+    let anchor = "2026-06-02T16:00:00Z";
+    for (recurrence, zone, code, detail) in [
+        (json!("weekly"), "UTC", "invalid_recurrence", "recurrence"),
+        (json!({"kind": "calendar_anchor"}), "UTC", "invalid_recurrence", "kind"),
+        (
+            json!({"kind": "on_wake", "source_loop_ref": "../x"}),
+            "UTC",
+            "invalid_recurrence",
+            "source_loop_ref",
+        ),
+        (
+            json!({"kind": "interval", "every": 0, "unit": "day", "anchor_at": anchor}),
+            "UTC",
+            "invalid_interval",
+            "every",
+        ),
+        (
+            json!({"kind": "interval", "every": 1.5, "unit": "day", "anchor_at": anchor}),
+            "UTC",
+            "invalid_interval",
+            "every",
+        ),
+        (
+            json!({"kind": "interval", "every": 1u64 << 32, "unit": "day", "anchor_at": anchor}),
+            "UTC",
+            "invalid_interval",
+            "every",
+        ),
+        (
+            json!({"kind": "interval", "every": 1.0, "unit": "year", "anchor_at": anchor}),
+            "UTC",
+            "invalid_interval",
+            "unit",
+        ),
+        (
+            json!({"kind": "interval", "every": 1, "unit": "day", "anchor_at": "2026-06-02"}),
+            "Mars",
+            "invalid_interval",
+            "anchor_at",
+        ),
+        (
+            json!({"kind": "interval", "every": 1, "unit": "day", "anchor_at": anchor}),
+            "Mars",
+            "unknown_timezone",
+            "timezone",
+        ),
+        (
+            json!({"kind": "cron", "expression": "@daily", "anchor_tz": "utc"}),
+            "UTC",
+            "invalid_cron",
+            "anchor_tz",
+        ),
+        (
+            json!({"kind": "cron", "expression": "@daily", "anchor_tz": "UTC"}),
+            "Mars",
+            "unknown_timezone",
+            "timezone",
+        ),
+        (json!({"kind": "manual"}), "europe/berlin", "unknown_timezone", "timezone"),
+        (
+            json!({"kind": "rrule", "rrule": "FREQ=DAILY", "dtstart": anchor, "anchor_tz": "US/Pacific"}),
+            "America/Los_Angeles",
+            "invalid_rrule",
+            "timezone_mismatch",
+        ),
+    ] {
+        let verdict = validate_recurrence(&recurrence, Series::new(zone, None));
+        assert_eq!(
+            json!(verdict),
+            json!({"ok": false, "code": code, "detail": detail}),
+            "{recurrence}"
+        );
+    }
+}
