@@ -2,7 +2,7 @@
 
 mod shape;
 
-use crate::internal::{Fault, Json, Limit, Members, Pointer, count, locate};
+use crate::internal::{Fault, Json, Limit, MOST_FAULTS, Members, Pointer, count, locate};
 use crate::tag::{OrchestratorGraphTag, TaskLoopTag, TaskTag};
 use crate::{Code, Error, Finding, Result};
 use shape::{Field, Shape};
@@ -249,6 +249,8 @@ impl Checker<'_> {
     }
 
     fn fault(&mut self, value: Json<'_>, at: &Pointer<'_>, message: String) {
-        self.faults.push(Fault::new(self.code, at, value.span().start, message));
+        if self.faults.len() <= MOST_FAULTS {
+            self.faults.push(Fault::new(self.code, at, value.span().start, message));
+        }
     }
 }

@@ -3,6 +3,7 @@
 //! Nothing here is public API: it may change in any release, which is why the crates depend on
 //! each other by exact version.
 
+mod bundle;
 mod json;
 mod macros;
 mod place;
@@ -16,8 +17,9 @@ pub use crate::id::{collate, is_blank};
 pub use crate::inert::is_active;
 pub use crate::record::count;
 pub use crate::timestamp::{instant, optional_instant};
+pub use bundle::unbundle;
 pub use json::{Json, Members};
-pub use place::{Cursor, Fault, Pointer, locate};
+pub use place::{Cursor, Fault, MOST_FAULTS, Pointer, locate};
 pub use reader::Reader;
 pub use text::{Encoding, Limit, decode, read_limited};
 

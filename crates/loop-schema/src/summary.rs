@@ -64,6 +64,7 @@ pub struct TaskSummary {
     /// The occurrence that it stands for.
     pub occurrence_key: Option<OccurrenceKey>,
     /// The record's own flag.
+    #[serde(default)]
     pub truncated: bool,
 }
 

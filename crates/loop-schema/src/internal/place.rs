@@ -4,6 +4,9 @@ use std::fmt;
 
 use crate::{Code, Finding};
 
+/// A checker stops here, so that a file of junk cannot fill the memory with findings.
+pub const MOST_FAULTS: usize = 1_000_000;
+
 /// A JSON Pointer that lives on the stack, and costs nothing until a fault prints it.
 #[derive(Debug, Clone, Copy)]
 pub enum Pointer<'a> {
@@ -62,6 +65,13 @@ impl Fault {
 
 /// Puts faults in the order of the text, and gives each its line and column, in one pass.
 pub fn locate(text: &str, mut faults: Vec<Fault>) -> Vec<Finding> {
+    if let Some(next) = faults.get(MOST_FAULTS) {
+        let message =
+            format!("the check stopped at its limit of {MOST_FAULTS} findings; mend these first");
+        let notice = Fault::new(Code::LimitExceeded, "", next.offset, message);
+        faults.truncate(MOST_FAULTS);
+        faults.push(notice);
+    }
     faults.sort_by_key(|fault| fault.offset);
     let mut cursor = Cursor::new(text);
     let place = |Fault { offset, mut finding }| {

@@ -1,0 +1,283 @@
+//! One list of rows. A single pass notes where a few fields of each row stand; a row is checked
+//! and parsed only when a query first needs it.
+
+use std::borrow::Cow;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::{Arc, OnceLock};
+
+use chrono::{DateTime, Utc};
+use loop_schema::internal::{Json, Reader, Recurrences, collate, faults_of};
+use loop_schema::{RecordKind, Result, Timestamp};
+use serde::de::DeserializeOwned;
+
+use crate::Scopes;
+
+/// Where a value stands in the store. The size limit keeps offsets within 32 bits.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Span(u32, u32);
+
+impl Span {
+    pub(crate) fn of(json: Json<'_>) -> Self {
+        Self(json.span().start as u32, json.span().end as u32)
+    }
+
+    pub(crate) fn json(self, text: &str) -> Json<'_> {
+        Json::from_span(text, self.0 as usize..self.1 as usize)
+    }
+}
+
+/// The fields by which rows are found, filtered and ordered.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Field {
+    Id,
+    Scope,
+    Status,
+    Kind,
+    WorkspaceId,
+    DueAt,
+    LoopRef,
+    OccurrenceKey,
+    OccurrenceAt,
+}
+
+const FIELDS: usize = Field::OccurrenceAt as usize + 1;
+
+impl Field {
+    fn named(name: &str, kind: RecordKind) -> Option<Self> {
+        Some(match name {
+            "scope" => Self::Scope,
+            "status" => Self::Status,
+            "kind" => Self::Kind,
+            "workspace_id" => Self::WorkspaceId,
+            "due_at" if kind == RecordKind::Task => Self::DueAt,
+            "loop_ref" => Self::LoopRef,
+            "occurrence_key" => Self::OccurrenceKey,
+            "occurrence_at" => Self::OccurrenceAt,
+            _ if name == kind.id_field() => Self::Id,
+            _ => return None,
+        })
+    }
+}
+
+/// The rows of one record type. `T` is what a valid row is parsed into.
+#[derive(Debug)]
+pub(crate) struct Bucket<T> {
+    text: Arc<String>,
+    kind: RecordKind,
+    /// The bucket's value, if the vault has one. It may be of the wrong type.
+    span: Option<Span>,
+    heads: Vec<Head<T>>,
+    by_id: OnceLock<Lookup>,
+    by_loop: OnceLock<Lookup>,
+    in_order: OnceLock<Vec<u32>>,
+}
+
+#[derive(Debug)]
+struct Head<T> {
+    span: Span,
+    fields: [Span; FIELDS],
+    parsed: OnceLock<Option<Box<T>>>,
+}
+
+/// The hash of one field of each row, with the row's number, sorted.
+type Lookup = Vec<(u64, u32)>;
+
+impl<T: DeserializeOwned> Bucket<T> {
+    pub(crate) fn absent(text: &Arc<String>, kind: RecordKind) -> Self {
+        Self {
+            text: Arc::clone(text),
+            kind,
+            span: None,
+            heads: Vec::new(),
+            by_id: OnceLock::new(),
+            by_loop: OnceLock::new(),
+            in_order: OnceLock::new(),
+        }
+    }
+
+    /// Takes its rows from the value that the reader stands before.
+    pub(crate) fn read(&mut self, reader: &mut Reader<'_>) -> Result<()> {
+        self.heads.clear();
+        let value = match reader.peek() {
+            Some(b'[') => reader.array(|reader| self.read_row(reader))?,
+            _ => reader.value()?,
+        };
+        self.span = Some(Span::of(value));
+        Ok(())
+    }
+
+    fn read_row(&mut self, reader: &mut Reader<'_>) -> Result<()> {
+        if reader.peek() != Some(b'{') {
+            return reader.value().map(drop);
+        }
+        let mut fields = [Span::default(); FIELDS];
+        let row = reader.object(|reader, key| {
+            let value = reader.value()?;
+            if let Some(field) = key.as_str().and_then(|name| Field::named(&name, self.kind)) {
+                fields[field as usize] = Span::of(value);
+            }
+            Ok(())
+        })?;
+        // A row with neither can be neither served nor in the way of a seed.
+        if fields[Field::Id as usize].1 != 0 || fields[Field::LoopRef as usize].1 != 0 {
+            self.heads.push(Head { span: Span::of(row), fields, parsed: OnceLock::new() });
+        }
+        Ok(())
+    }
+
+    pub(crate) fn json(&self) -> Option<Json<'_>> {
+        self.span.map(|span| span.json(&self.text))
+    }
+
+    /// Every row, valid or not, in the order of a list.
+    pub(crate) fn in_order_after(
+        &self,
+        cursor: Option<&Rank<'_>>,
+    ) -> impl Iterator<Item = Row<'_, T>> + use<'_, T> {
+        let order = self.in_order.get_or_init(|| {
+            let mut ranked: Vec<_> = self.rows().map(|row| (row.rank(), row.number)).collect();
+            ranked.sort();
+            ranked.into_iter().map(|(_, number)| number).collect()
+        });
+        let start = order.partition_point(|&number| Some(&self.row(number).rank()) <= cursor);
+        order[start..].iter().map(|&number| self.row(number))
+    }
+
+    /// Every row with this id, valid or not, in the order of the file.
+    pub(crate) fn with_id(&self, id: &str) -> impl Iterator<Item = Row<'_, T>> {
+        self.matching(self.candidates(&self.by_id, Field::Id, id), Field::Id, id)
+    }
+
+    /// Every row with this `loop_ref`, valid or not, in the order of the file.
+    pub(crate) fn of_loop(&self, id: &str) -> impl Iterator<Item = Row<'_, T>> {
+        self.matching(self.candidates(&self.by_loop, Field::LoopRef, id), Field::LoopRef, id)
+    }
+
+    /// The row that a caller is served for an id: the first that is visible and valid.
+    pub(crate) fn get(&self, id: &str, scopes: Scopes) -> Option<(Row<'_, T>, &T)> {
+        self.with_id(id).find_map(|row| Some((row, row.visible(scopes)?)))
+    }
+
+    fn rows(&self) -> impl Iterator<Item = Row<'_, T>> {
+        (0..self.heads.len() as u32).map(|number| self.row(number))
+    }
+
+    fn row(&self, number: u32) -> Row<'_, T> {
+        Row { bucket: self, number }
+    }
+
+    fn candidates<'a>(
+        &self,
+        lookup: &'a OnceLock<Lookup>,
+        field: Field,
+        value: &str,
+    ) -> &'a [(u64, u32)] {
+        let hash = |text: &str| BuildHasherDefault::<DefaultHasher>::default().hash_one(text);
+        let lookup = lookup.get_or_init(|| {
+            let entry = |row: Row<'_, T>| Some((hash(&row.text(field)?), row.number));
+            let mut lookup: Lookup = self.rows().filter_map(entry).collect();
+            lookup.sort_unstable();
+            lookup
+        });
+        let wanted = hash(value);
+        let rest = &lookup[lookup.partition_point(|entry| entry.0 < wanted)..];
+        &rest[..rest.partition_point(|entry| entry.0 == wanted)]
+    }
+
+    fn matching(
+        &self,
+        candidates: &[(u64, u32)],
+        field: Field,
+        value: &str,
+    ) -> impl DoubleEndedIterator<Item = Row<'_, T>> {
+        candidates.iter().map(|entry| self.row(entry.1)).filter(move |row| row.is(field, value))
+    }
+}
+
+/// One row of a bucket, which may be invalid, hidden or a duplicate.
+#[derive(Debug)]
+pub(crate) struct Row<'a, T> {
+    bucket: &'a Bucket<T>,
+    number: u32,
+}
+
+impl<T> Clone for Row<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Row<'_, T> {}
+
+impl<'a, T: DeserializeOwned> Row<'a, T> {
+    pub(crate) fn json(self) -> Json<'a> {
+        self.head().span.json(&self.bucket.text)
+    }
+
+    pub(crate) fn text(self, field: Field) -> Option<Cow<'a, str>> {
+        self.head().fields[field as usize].json(&self.bucket.text).as_str()
+    }
+
+    pub(crate) fn instant(self, field: Field) -> Option<DateTime<Utc>> {
+        Timestamp::parse_instant(&self.text(field)?).ok()
+    }
+
+    pub(crate) fn is(self, field: Field, value: &str) -> bool {
+        self.text(field).is_some_and(|text| text == value)
+    }
+
+    pub(crate) fn rank(self) -> Rank<'a> {
+        Rank::new(self.instant(Field::DueAt), self.text(Field::Id).unwrap_or_default())
+    }
+
+    /// The record, if this is the row that a caller is served for its id.
+    pub(crate) fn served(self, scopes: Scopes) -> Option<&'a T> {
+        let record = self.visible(scopes)?;
+        let id = self.text(Field::Id)?;
+        let same = self.bucket.candidates(&self.bucket.by_id, Field::Id, &id);
+        let earlier = &same[..same.partition_point(|entry| entry.1 < self.number)];
+        // Going backward stops at the nearest rival, so a long run of duplicates stays linear.
+        let mut rivals = self.bucket.matching(earlier, Field::Id, &id).rev();
+        rivals.all(|row| row.visible(scopes).is_none()).then_some(record)
+    }
+
+    fn visible(self, scopes: Scopes) -> Option<&'a T> {
+        if !scopes.contains(self.text(Field::Scope)?.parse().ok()?) {
+            return None;
+        }
+        let parse = || {
+            let valid = faults_of(self.bucket.kind, self.json(), Recurrences::Open).is_empty();
+            valid.then(|| self.json().decode().ok()).flatten()
+        };
+        self.head().parsed.get_or_init(parse).as_deref()
+    }
+
+    fn head(self) -> &'a Head<T> {
+        &self.bucket.heads[self.number as usize]
+    }
+}
+
+/// A row's place in a list: by due date, with none last, and then by id. Only tasks are ever due.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Rank<'a> {
+    due_at: DateTime<Utc>,
+    id: Cow<'a, str>,
+}
+
+impl<'a> Rank<'a> {
+    pub(crate) fn new(due_at: Option<DateTime<Utc>>, id: Cow<'a, str>) -> Self {
+        Self { due_at: due_at.unwrap_or(DateTime::<Utc>::MAX_UTC), id }
+    }
+}
+
+impl Ord for Rank<'_> {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.due_at.cmp(&other.due_at).then_with(|| collate(&self.id, &other.id))
+    }
+}
+
+impl PartialOrd for Rank<'_> {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}

@@ -1,0 +1,213 @@
+//! One version of a store's text, and where its vaults and buckets stand.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use loop_rrule::Schedule;
+use loop_schema::internal::{Encoding, Json, Reader};
+use loop_schema::{Code, Error, OrchestratorGraph, RecordKind, Result, TaskLoop, TaskSummary};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::bucket::{Bucket, Span};
+
+/// The buckets that hold our records, in the order of the specification.
+pub(crate) const BUCKETS: [(&str, RecordKind); 3] = [
+    ("tasks", RecordKind::Task),
+    ("task_loops", RecordKind::Loop),
+    ("orchestrator_graphs", RecordKind::Graph),
+];
+
+/// What a missing file stands for.
+pub(crate) const EMPTY_STORE: &str = "{\n  \"vaults\": {}\n}\n";
+
+/// A text that is valid JSON, and an object of vaults.
+pub(crate) struct Document {
+    pub(crate) text: Arc<String>,
+    pub(crate) encoding: Encoding,
+    root: Span,
+    vaults: Option<Span>,
+    entries: BTreeMap<Box<str>, (Span, OnceLock<Arc<Vault>>)>,
+}
+
+impl Document {
+    /// Validates the text. The vault that is `wanted` is indexed in the same pass, and any other
+    /// when it is first asked for.
+    pub(crate) fn parse(text: String, encoding: Encoding, wanted: Option<&str>) -> Result<Self> {
+        let text = Arc::new(text);
+        let mut reader = Reader::new(&text, 0);
+        let (mut vaults, mut entries, mut keys) = (None, BTreeMap::new(), 0);
+        let root = object_or_value(&mut reader, |reader, key| {
+            keys += 1;
+            if key != "vaults" {
+                return reader.value().map(drop);
+            }
+            entries.clear();
+            vaults = Some(object_or_value(reader, |reader, name| {
+                let entry = if wanted == Some(name) {
+                    let (json, vault) = Vault::read(&text, reader)?;
+                    (Span::of(json), Arc::new(vault).into())
+                } else {
+                    (Span::of(reader.value()?), OnceLock::new())
+                };
+                entries.insert(name.into(), entry);
+                Ok(())
+            })?);
+            Ok(())
+        })?;
+        reader.finish()?;
+
+        expect(b'{', "a store", root, &text)?;
+        match vaults {
+            Some(vaults) => expect(b'{', "`vaults`", vaults, &text)?,
+            None if keys == 0 => {}
+            None => {
+                let message =
+                    "this is no store, since it has no `vaults`; a store is `{\"vaults\": {…}}`";
+                return Err(misshapen(message.into(), root, &text));
+            }
+        }
+        let (root, vaults) = (Span::of(root), vaults.map(Span::of));
+        Ok(Self { text, encoding, root, vaults, entries })
+    }
+
+    pub(crate) fn root(&self) -> Json<'_> {
+        self.root.json(&self.text)
+    }
+
+    /// The object of vaults, which only the store `{}` lacks.
+    pub(crate) fn vaults(&self) -> Option<Json<'_>> {
+        self.vaults.map(|span| span.json(&self.text))
+    }
+
+    /// The name and value of every vault.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (&str, Json<'_>)> {
+        self.entries.iter().map(|(name, (span, _))| (&**name, span.json(&self.text)))
+    }
+
+    pub(crate) fn entry(&self, vault_id: &str) -> Option<Json<'_>> {
+        self.entries.get(vault_id).map(|(span, _)| span.json(&self.text))
+    }
+
+    /// The rows of a vault, of which an absent one has none.
+    pub(crate) fn vault(&self, vault_id: &str) -> Result<Arc<Vault>> {
+        let Some((span, index)) = self.entries.get(vault_id) else {
+            return Ok(Arc::new(Vault::absent(&self.text)));
+        };
+        let json = span.json(&self.text);
+        expect(b'{', "a vault", json, &self.text)?;
+        let vault = index.get_or_init(|| {
+            let read = Vault::read(&self.text, &mut Reader::new(&self.text, json.span().start));
+            // The text was validated as a whole, so reading a part again cannot fail.
+            Arc::new(read.map_or_else(|_| Vault::absent(&self.text), |(_, vault)| vault))
+        });
+        for (name, kind) in BUCKETS {
+            vault.bucket(kind).map_or(Ok(()), |rows| expect(b'[', name, rows, &self.text))?;
+        }
+        Ok(Arc::clone(vault))
+    }
+}
+
+/// Leaves the text out, since it holds rows of every scope.
+impl fmt::Debug for Document {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Document").field("bytes", &self.text.len()).finish_non_exhaustive()
+    }
+}
+
+/// The rows of one vault, of every scope.
+pub(crate) struct Vault {
+    pub(crate) loops: Bucket<Loop>,
+    pub(crate) graphs: Bucket<OrchestratorGraph>,
+    pub(crate) tasks: Bucket<TaskSummary>,
+}
+
+impl Vault {
+    fn absent(text: &Arc<String>) -> Self {
+        Self {
+            loops: Bucket::absent(text, RecordKind::Loop),
+            graphs: Bucket::absent(text, RecordKind::Graph),
+            tasks: Bucket::absent(text, RecordKind::Task),
+        }
+    }
+
+    fn read<'a>(text: &Arc<String>, reader: &mut Reader<'a>) -> Result<(Json<'a>, Self)> {
+        let mut vault = Self::absent(text);
+        let json = object_or_value(reader, |reader, key| {
+            match BUCKETS.iter().find(|(name, _)| *name == key) {
+                Some((_, RecordKind::Loop)) => vault.loops.read(reader),
+                Some((_, RecordKind::Graph)) => vault.graphs.read(reader),
+                Some(_) => vault.tasks.read(reader),
+                None => reader.value().map(drop),
+            }
+        })?;
+        Ok((json, vault))
+    }
+
+    pub(crate) fn bucket(&self, kind: RecordKind) -> Option<Json<'_>> {
+        match kind {
+            RecordKind::Loop => self.loops.json(),
+            RecordKind::Graph => self.graphs.json(),
+            _ => self.tasks.json(),
+        }
+    }
+
+    /// Whether any row has this id, even a hidden or a damaged one.
+    pub(crate) fn has_id(&self, kind: RecordKind, id: &str) -> bool {
+        match kind {
+            RecordKind::Loop => self.loops.with_id(id).next().is_some(),
+            RecordKind::Graph => self.graphs.with_id(id).next().is_some(),
+            _ => self.tasks.with_id(id).next().is_some(),
+        }
+    }
+
+    /// Whether the list of loops has any row, even a hidden or a damaged one.
+    pub(crate) fn has_loops(&self) -> bool {
+        self.loops.json().is_some_and(|rows| Reader::new(rows.text(), 1).peek() != Some(b']'))
+    }
+}
+
+/// A valid row of `task_loops`.
+#[derive(Debug, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Loop {
+    pub(crate) record: TaskLoop<Value>,
+    #[serde(skip)]
+    schedule: OnceLock<Result<Schedule>>,
+}
+
+impl Loop {
+    pub(crate) fn schedule(&self) -> Result<&Schedule, &Error> {
+        self.schedule.get_or_init(|| Schedule::try_from(&self.record)).as_ref()
+    }
+}
+
+/// Fails unless a part of the store opens with the bracket that its type needs.
+pub(crate) fn expect(bracket: u8, name: &str, value: Json<'_>, text: &str) -> Result<()> {
+    misfit(bracket, name, value).map_or(Ok(()), |message| Err(misshapen(message, value, text)))
+}
+
+pub(crate) fn misfit(bracket: u8, name: &str, value: Json<'_>) -> Option<String> {
+    (value.first() != bracket).then(|| match bracket {
+        b'[' => format!("`{name}` must be a list, not {}; write [] for none", value.type_name()),
+        _ => format!("{name} must be an object, not {}", value.type_name()),
+    })
+}
+
+fn misshapen(message: String, value: Json<'_>, text: &str) -> Error {
+    Error::new(Code::InvalidStore, "shape", message).at_offset(text, value.span().start)
+}
+
+/// Passes over a value of the wrong type too, so that a syntax error is always reported first.
+fn object_or_value<'a>(
+    reader: &mut Reader<'a>,
+    mut member: impl FnMut(&mut Reader<'a>, &str) -> Result<()>,
+) -> Result<Json<'a>> {
+    match reader.peek() {
+        Some(b'{') => {
+            reader.object(|reader, key| member(reader, &key.as_str().unwrap_or_default()))
+        }
+        _ => reader.value(),
+    }
+}

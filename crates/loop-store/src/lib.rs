@@ -1,0 +1,39 @@
+#![doc = include_str!("../README.md")]
+
+mod bucket;
+mod check;
+mod document;
+mod file;
+mod filter;
+mod query;
+mod scopes;
+mod seed;
+mod spec;
+mod state_id;
+mod store;
+mod view;
+
+pub use check::{Posture, check_records};
+pub use filter::{LoopFilter, Mode, TaskFilter};
+pub use loop_rrule;
+pub use loop_schema;
+pub use loop_schema::{Code, Error, Result};
+pub use query::{
+    Agenda, AgendaEntry, CatchUp, Due, DueLoop, GraphFormat, Impact, MAX_AGENDA_ENTRIES,
+    MAX_MISSED, SkippedLoop, Wake, WakeTarget,
+};
+pub use scopes::Scopes;
+pub use seed::{SeedReport, Seeds};
+pub use spec::{
+    Query, get_orchestrator_graph, get_task, get_task_loop, list_task_loops, list_tasks,
+};
+pub use state_id::state_id;
+pub use store::{DEFAULT_VAULT, STORE_FILE, Store};
+pub use view::{Seeded, View};
+
+/// What the `loops` command shares with this crate. Nothing here is public API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::check::kind_of;
+    pub use crate::file::{files_under, read_text};
+}

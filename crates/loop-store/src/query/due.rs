@@ -1,0 +1,104 @@
+//! What was missed, and when to wake next.
+
+use chrono::{DateTime, Utc};
+use loop_schema::{LoopId, MaterializeProposal};
+use serde::Serialize;
+
+use super::instances::Instances;
+use super::propose::proposal;
+use super::scheduled::Scheduled;
+use crate::{SkippedLoop, View, state_id};
+
+/// The most missed occurrences that are counted, or proposed, for one loop.
+pub const MAX_MISSED: usize = 200;
+
+loop_schema::string_enum! {
+    /// Which of a loop's missed occurrences to propose.
+    #[derive(Default)]
+    #[non_exhaustive]
+    CatchUp, "catch-up policy" {
+        /// The newest.
+        #[default]
+        Latest = "latest",
+        /// All of them, oldest first.
+        All = "all",
+    }
+}
+
+/// What is due, and when to ask again.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::internal::schema::all_required))]
+#[non_exhaustive]
+pub struct Due {
+    /// The time that was asked about.
+    #[serde(with = "loop_schema::internal::instant")]
+    #[cfg_attr(feature = "schemars", schemars(with = "loop_schema::internal::schema::Instant"))]
+    pub now: DateTime<Utc>,
+    /// The earliest occurrence after that, of any visible, active loop.
+    #[serde(serialize_with = "loop_schema::internal::optional_instant")]
+    #[cfg_attr(
+        feature = "schemars",
+        schemars(with = "Option<loop_schema::internal::schema::Instant>")
+    )]
+    pub next_wake_at: Option<DateTime<Utc>>,
+    /// The loops that missed an occurrence, by id.
+    pub due: Vec<DueLoop>,
+    /// The loops whose schedule cannot be read.
+    pub skipped: Vec<SkippedLoop>,
+}
+
+/// A loop whose latest occurrences have no instance.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct DueLoop {
+    /// The loop.
+    pub loop_id: LoopId,
+    /// How many occurrences it missed, up to 200.
+    pub missed: usize,
+    /// Whether it missed more than that.
+    pub truncated: bool,
+    /// What to send to Knowtation, oldest first.
+    pub proposals: Vec<MaterializeProposal>,
+}
+
+impl View {
+    /// Walks each visible, active loop back from `now`, inclusive, until an occurrence has an
+    /// instance or lies before the loop was created. Those passed on the way were missed.
+    pub fn due(&self, now: DateTime<Utc>, catch_up: CatchUp) -> Due {
+        let (loops, skipped) = self.scheduled();
+        let next = loops.iter().filter_map(|series| series.schedule.next_after(now));
+        let next_wake_at = next.map(|occurrence| occurrence.at()).min();
+        let due = loops.iter().filter_map(|series| self.missed(series, now, catch_up)).collect();
+        Due { now, next_wake_at, due, skipped }
+    }
+
+    fn missed(
+        &self,
+        series: &Scheduled<'_>,
+        now: DateTime<Utc>,
+        catch_up: CatchUp,
+    ) -> Option<DueLoop> {
+        let id = &series.record.loop_id;
+        let instances = Instances::new(self, id, series.schedule);
+        let past = series.schedule.range(series.record.created.instant()..=now).rev();
+        let mut walk = past.take_while(|occurrence| instances.of(occurrence).is_none()).fuse();
+        let missed: Vec<_> = walk.by_ref().take(MAX_MISSED).collect();
+        let truncated = walk.next().is_some();
+
+        let proposed = match catch_up {
+            _ if missed.is_empty() => return None,
+            CatchUp::Latest => &missed[..1],
+            CatchUp::All => &missed,
+        };
+        let state = state_id::of_row(series.row.json());
+        let proposals =
+            proposed.iter().rev().map(|next| proposal(id, next.key(), next.at(), &state));
+        Some(DueLoop {
+            loop_id: id.clone(),
+            missed: missed.len(),
+            truncated,
+            proposals: proposals.collect(),
+        })
+    }
+}

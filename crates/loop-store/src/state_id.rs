@@ -1,0 +1,116 @@
+//! The hash by which Knowtation notices that a loop has changed since a proposal was made.
+
+use loop_schema::StoredLoop;
+use loop_schema::internal::Json;
+
+/// The fields that are hashed, in sorted order, each with what stands for its absence.
+const COVERED: [(&str, &str); 14] = [
+    ("boundary_policy", "null"),
+    ("flow_id", "null"),
+    ("handoff_refs", "[]"),
+    ("kind", "null"),
+    ("loop_id", "null"),
+    ("memory_links", "[]"),
+    ("recurrence", "null"),
+    ("schema", "null"),
+    ("scope", "null"),
+    ("status", "null"),
+    ("timezone", "null"),
+    ("title", "null"),
+    ("until_at", "null"),
+    ("workspace_id", "null"),
+];
+
+/// The `base_state_id` of a loop: `loopst1_` and the FNV-1a 64 hash of its defining fields, as
+/// JavaScript would write them with sorted keys.
+pub fn state_id(series: &StoredLoop) -> String {
+    of_row(Json::from_span(series.json(), 0..series.json().len()))
+}
+
+pub(crate) fn of_row(row: Json<'_>) -> String {
+    let members = row.members().unwrap_or_default();
+    let mut hash = Fnv(0xcbf2_9ce4_8422_2325);
+    hash.sequence("{", COVERED, "}", |hash, (name, absent)| {
+        ["\"", name, "\":"].into_iter().for_each(|part| hash.text(part));
+        match members.get(name) {
+            Some(value) => hash.value(value),
+            None => hash.text(absent),
+        }
+    });
+    format!("loopst1_{:016x}", hash.0)
+}
+
+struct Fnv(u64);
+
+impl Fnv {
+    fn text(&mut self, text: &str) {
+        for byte in text.bytes() {
+            self.0 = (self.0 ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+        }
+    }
+
+    fn value(&mut self, value: Json<'_>) {
+        match value.first() {
+            b'{' => {
+                // Reversed, so that the last of repeated keys is the one that stays.
+                let members = value.members().unwrap_or_default().0.into_iter().rev();
+                let mut members: Vec<_> =
+                    members.map(|member| (member.0.utf16(), member)).collect();
+                members.sort_by(|left, right| left.0.cmp(&right.0));
+                members.dedup_by(|later, kept| later.0 == kept.0);
+                self.sequence("{", members, "}", |hash, (_, (key, value))| {
+                    hash.string(key);
+                    hash.text(":");
+                    hash.value(value);
+                });
+            }
+            b'[' => self.sequence("[", value.items().unwrap_or_default(), "]", Self::value),
+            b'"' => self.string(value),
+            _ => match value.as_f64() {
+                Some(number) if number.is_finite() => {
+                    self.text(ryu_js::Buffer::new().format(number))
+                }
+                Some(_) => self.text("null"),
+                None => self.text(value.text()),
+            },
+        }
+    }
+
+    /// Spells a string as `JSON.stringify` does.
+    fn string(&mut self, string: Json<'_>) {
+        if !string.text().contains('\\') {
+            return self.text(string.text());
+        }
+        self.text("\"");
+        for decoded in char::decode_utf16(string.utf16()) {
+            match decoded {
+                Ok('"') => self.text("\\\""),
+                Ok('\\') => self.text("\\\\"),
+                Ok('\u{8}') => self.text("\\b"),
+                Ok('\t') => self.text("\\t"),
+                Ok('\n') => self.text("\\n"),
+                Ok('\u{c}') => self.text("\\f"),
+                Ok('\r') => self.text("\\r"),
+                Ok(control @ ..' ') => self.text(&format!("\\u{:04x}", u32::from(control))),
+                Ok(plain) => self.text(plain.encode_utf8(&mut [0; 4])),
+                Err(half) => self.text(&format!("\\u{:04x}", half.unpaired_surrogate())),
+            }
+        }
+        self.text("\"");
+    }
+
+    fn sequence<T>(
+        &mut self,
+        open: &str,
+        entries: impl IntoIterator<Item = T>,
+        close: &str,
+        mut write: impl FnMut(&mut Self, T),
+    ) {
+        self.text(open);
+        for (index, entry) in entries.into_iter().enumerate() {
+            self.text(if index == 0 { "" } else { "," });
+            write(self, entry);
+        }
+        self.text(close);
+    }
+}

@@ -1,0 +1,201 @@
+use loop_store::loop_schema::Finding;
+use loop_store::{Posture, check_records};
+
+use super::*;
+
+fn places(findings: &[Finding]) -> Vec<String> {
+    findings
+        .iter()
+        .map(|found| format!("{} {}", found.code, found.path.trim_start_matches("/vaults/default")))
+        .collect()
+}
+
+#[track_caller]
+fn assert_finds(vault: Value, expected: &[&str]) {
+    assert_eq!(places(&store_of(&vault).check().unwrap()), expected);
+}
+
+#[test]
+fn each_planted_fault_is_found_where_it_stands() {
+    let text = lived_in_text();
+    let findings = Store::from_bytes(text.clone()).unwrap().check().unwrap();
+    let expected = [
+        ("duplicate_occurrence /tasks/3/occurrence_key", "\"2026-11\""),
+        ("dangling_ref /tasks/6/loop_ref", "\"loop_deleted\""),
+        ("dangling_ref /tasks/7/run_ref", "\"run_missing\""),
+        ("invalid_rrule /task_loops/6/recurrence/rrule", "\"FREQ=MONTHLY;BYDAY=MO;BYSETPOS=2\""),
+        ("invalid_recurrence /task_loops/7/recurrence/kind", "\"calendar_anchor\""),
+        ("invalid_record /task_loops/11/scope", "\"everyone\""),
+        ("invalid_record /task_loops/12/memory_links/0/body", "\"body\""),
+        ("scope_leak /orchestrator_graphs/0/nodes/2", "\"loop_piano_fees\""),
+    ];
+    assert_eq!(places(&findings), expected.map(|(place, _)| place));
+    for (finding, (_, token)) in findings.iter().zip(expected) {
+        let line = text.lines().nth(finding.line.unwrap() - 1).unwrap();
+        assert!(line[finding.column.unwrap() - 1..].starts_with(token), "{finding}");
+    }
+}
+
+#[test]
+fn the_starter_set_is_sound() {
+    assert_eq!(Store::starter().unwrap().check().unwrap(), []);
+}
+
+#[test]
+fn schedules_are_judged() {
+    let one = |changes| json!({"task_loops": [series("loop_a", changes)]});
+    let cron = |expression, zone| json!({"recurrence": {"kind": "cron", "expression": expression, "anchor_tz": zone}});
+    assert_finds(one(json!({"timezone": "utc"})), &["unknown_timezone /task_loops/0/timezone"]);
+    assert_finds(
+        one(with(rule("FREQ=HOURLY"), json!({"timezone": "Mars/Base"}))),
+        &[
+            "invalid_rrule /task_loops/0/recurrence/rrule",
+            "unknown_timezone /task_loops/0/timezone",
+        ],
+    );
+    assert_finds(
+        one(with(rule("FREQ=DAILY"), json!({"timezone": "Asia/Tokyo"}))),
+        &["invalid_rrule /task_loops/0/recurrence/anchor_tz"],
+    );
+    assert_finds(
+        one(cron("0 9 30 2 *", "UTC")),
+        &["invalid_cron /task_loops/0/recurrence/expression"],
+    );
+    assert_finds(
+        one(
+            json!({"recurrence": {"kind": "interval", "anchor_at": "2026-01-01", "every": 0, "unit": "day"}}),
+        ),
+        &[
+            "invalid_interval /task_loops/0/recurrence/anchor_at",
+            "invalid_interval /task_loops/0/recurrence/every",
+        ],
+    );
+    assert_finds(
+        one(with(rule("FREQ=DAILY"), json!({"until_at": "2025-01-01"}))),
+        &["never_fires /task_loops/0/recurrence"],
+    );
+    for surprising in ["FREQ=YEARLY;BYMONTHDAY=1", "FREQ=MONTHLY;BYMONTHDAY=31"] {
+        assert_finds(
+            one(rule(surprising)),
+            &["surprising_schedule /task_loops/0/recurrence/rrule"],
+        );
+    }
+    assert_finds(
+        one(cron("0 9 1 * MON", "UTC")),
+        &["surprising_schedule /task_loops/0/recurrence/expression"],
+    );
+    assert_finds(
+        one(cron("0 9 * * *", "Asia/Tokyo")),
+        &["surprising_schedule /task_loops/0/recurrence/anchor_tz"],
+    );
+}
+
+#[test]
+fn links_between_rows_are_judged() {
+    let wakes = |source| json!({"recurrence": {"kind": "on_wake", "source_loop_ref": source}});
+    assert_finds(
+        json!({
+            "orchestrator_graphs": [
+                graph("graph_a", &[("loop_a", "loop_b")]),
+                with(graph("graph_b", &[("loop_b", "loop_a")]), json!({"nodes": ["loop_b", "loop_x"]})),
+            ],
+            "runs": [{"run_id": "run_a", "task_ref": "task_other"}, {"run_id": "run_b"}],
+            "task_loops": [
+                series("loop_a", json!({"handoff_refs": ["graph_a", "graph_x"], "status": "cancelled"})),
+                series("loop_b", wakes("loop_a")),
+                series("loop_b", json!({})),
+                series("loop_c", wakes("loop_a")),
+                series("loop_d", wakes("loop_x")),
+            ],
+            "tasks": [
+                with(instance("task_a", "loop_a", "k"), json!({"run_ref": "run_a"})),
+                task("task_b", json!({"loop_ref": "loop_b", "run_ref": "run_b"})),
+                task("task_c", json!({"occurrence_key": "k", "title": 1})),
+            ],
+        }),
+        &[
+            "wake_cycle /orchestrator_graphs/0/edges/0",
+            "edge_outside_graph /orchestrator_graphs/1/edges/0/to",
+            "dangling_ref /orchestrator_graphs/1/nodes/1",
+            "dangling_ref /task_loops/0/handoff_refs/1",
+            "duplicate_id /task_loops/2/loop_id",
+            "wake_without_edge /task_loops/3/recurrence/source_loop_ref",
+            "dangling_ref /task_loops/4/recurrence/source_loop_ref",
+            "run_link_mismatch /tasks/0/run_ref",
+            "open_instance_of_cancelled_loop /tasks/0/status",
+            "incomplete_instance /tasks/1/occurrence_key",
+            "incomplete_instance /tasks/2/loop_ref",
+            "invalid_record /tasks/2/title",
+        ],
+    );
+}
+
+#[test]
+fn every_vault_is_checked_and_a_mark_is_reported() {
+    let text = "\u{feff}".to_owned()
+        + r#"{"vaults": {"a/b": {"tasks": {}}, "c": [], "d": {"task_loops": [1]}}}"#;
+    assert_eq!(
+        places(&Store::from_bytes(text).unwrap().check().unwrap()),
+        [
+            "unreadable_by_knowtation ",
+            "invalid_store /vaults/a~1b/tasks",
+            "invalid_store /vaults/c",
+            "invalid_record /vaults/d/task_loops/0"
+        ],
+    );
+}
+
+#[test]
+fn a_recurring_loop_needs_a_state_record() {
+    let store = store_of(&json!({
+        "task_loops": [
+            series("loop_timed", rule("FREQ=DAILY")), series("loop_known", rule("FREQ=DAILY")),
+            series("loop_paused", with(rule("FREQ=DAILY"), json!({"status": "paused"}))),
+            series("loop_once", json!({})), series("loop_twice", json!({})),
+        ],
+        "tasks": [instance("task_a", "loop_once", "1"), instance("task_b", "loop_twice", "1"), instance("task_c", "loop_twice", "2")],
+    }));
+    let findings = store.check_with_states(|id| id == "loop_known").unwrap();
+    assert_eq!(
+        places(&findings),
+        ["missing_state /task_loops/0/loop_id", "missing_state /task_loops/4/loop_id"]
+    );
+}
+
+#[test]
+fn record_files_are_checked_against_each_other_but_may_point_elsewhere() {
+    let record = instance("task_a", "loop_elsewhere", "k").to_string();
+    let findings = check_records([("a", &*record), ("b", &*record), ("c", "{"), ("d", "[]")]);
+    let found: Vec<_> = findings
+        .iter()
+        .map(|found| format!("{} {}", found.file.as_deref().unwrap(), found.code))
+        .collect();
+    assert_eq!(
+        found,
+        ["b duplicate_occurrence", "b duplicate_id", "c parse_error", "d invalid_record"]
+    );
+}
+
+#[test]
+fn a_proposed_loop_meets_the_posture_and_every_taken_id() {
+    let check = |record: Value, rrule_enabled| {
+        let mut posture = Posture::default();
+        posture.rrule_enabled |= rrule_enabled;
+        places(&lived_in("viewer").check_proposed(&record.to_string(), posture).unwrap())
+    };
+    assert_eq!(check(series("loop_new", rule("FREQ=DAILY")), true), [""; 0]);
+    assert_eq!(
+        check(series("loop_new", rule("FREQ=HOURLY")), false),
+        ["rrule_not_enabled /recurrence/kind"]
+    );
+    assert_eq!(
+        check(series("loop_new", rule("FREQ=HOURLY")), true),
+        ["invalid_rrule /recurrence/rrule"]
+    );
+    for taken in ["loop_piano", "loop_mentor", "loop_damaged"] {
+        assert_eq!(check(series(taken, json!({})), false), ["TASK_LOOP_LINEAGE_CONFLICT /loop_id"]);
+    }
+    assert_eq!(check(series("loop_new", json!({"kind": "assignment"})), false), [""; 0]);
+    let classroom = series("loop_new", json!({"kind": "assignment", "scope": "project"}));
+    assert_eq!(check(classroom, false), ["TASK_CLASSROOM_AUTHORITY_REQUIRED /scope"]);
+}
