@@ -1,0 +1,272 @@
+//! The record's shape, and rules 1 to 4.
+
+use loop_schema::internal::{Pointer, is_blank};
+use loop_schema::{Code, Timestamp};
+
+use super::{Faults, Scan};
+use crate::Document;
+use crate::claims::{NO_EVIDENCE, NO_REFERENCE, is_placeholder};
+use crate::document::OUTER_KEY;
+use crate::reference::{names_loop, references};
+use crate::tree::{Node, Value, nearest_name};
+use Need::{Date, Evidence, LastRun, List, Mitigation, NextAction, NextStep, Owner, Reason, Text};
+
+type Fields = &'static [(&'static str, Need)];
+
+#[derive(Clone, Copy)]
+pub(crate) enum Need {
+    Text,
+    Date,
+    LastRun,
+    Evidence,
+    NextStep,
+    NextAction,
+    Reason,
+    Owner,
+    Mitigation,
+    List(Fields),
+}
+
+const RISKS: &str = "unresolved_risks";
+
+pub(crate) const FIELDS: Fields = &[
+    ("loop_id", Text),
+    ("last_run", LastRun),
+    ("current_goal", Text),
+    ("completed", List(&[("item", Text), ("evidence", Evidence)])),
+    ("in_progress", List(&[("item", Text), ("next_action", NextStep)])),
+    ("escalated", List(&[("item", Text), ("reason", Reason), ("owner", Owner)])),
+    ("lessons_learned", List(&[("date", Date), ("note", Text)])),
+    ("stop_conditions_met", List(&[("condition", Text), ("evidence", Evidence)])),
+    (RISKS, List(&[("risk", Text), ("mitigation", Mitigation)])),
+    ("next_action", NextAction),
+];
+
+/// Owners that can only mean the loop itself.
+const ITSELF: [&str; 6] = ["self", "me", "myself", "itself", "this loop", "the loop"];
+
+pub(super) fn check(
+    document: &Document,
+    scan: &Scan<'_>,
+    audit: Option<&dyn Fn(&str) -> bool>,
+    faults: &mut Faults,
+) {
+    let loop_id = document.loop_id().unwrap_or_default();
+    let mut walk = Walk { document, loop_id, scan, audit, faults };
+    if !document.base().is_empty() {
+        walk.unknown(&document.root, &[(OUTER_KEY, Text)], &Pointer::Root(""));
+    }
+    walk.mapping(document.record(), FIELDS, &Pointer::Root(document.base()));
+}
+
+struct Walk<'a> {
+    document: &'a Document,
+    loop_id: &'a str,
+    scan: &'a Scan<'a>,
+    audit: Option<&'a dyn Fn(&str) -> bool>,
+    faults: &'a mut Faults,
+}
+
+/// A finding's code, and what it says.
+type Verdict = Result<(), (Code, String)>;
+
+impl Walk<'_> {
+    fn mapping(&mut self, node: &Node, fields: Fields, at: &Pointer<'_>) {
+        if self.faults.is_full() {
+            return;
+        }
+        if !node.is_map() {
+            let names: Vec<_> = fields.iter().take(3).map(|(name, _)| *name).collect();
+            let message = format!(
+                "{} is {}; write a mapping, with keys such as `{}`",
+                at.field(),
+                node.type_name(),
+                names.join("`, `")
+            );
+            return self.faults.add(Code::InvalidState, at, node.span.start, message);
+        }
+        self.unknown(node, fields, at);
+        for &(name, need) in fields {
+            let at = Pointer::Key(at, name);
+            if let Err((code, message)) = self.field(node.get(name), name, need, &at) {
+                let hint = if self.is_cut(node, name) {
+                    "; YAML took the `#` for a comment, so put quotes around the text"
+                } else {
+                    ""
+                };
+                self.faults.add(code, at, node.place_of(name), format_args!("{message}{hint}"));
+            }
+        }
+    }
+
+    fn unknown(&mut self, node: &Node, fields: Fields, at: &Pointer<'_>) {
+        let names = || fields.iter().map(|(name, _)| *name);
+        for (key, _) in
+            node.members().iter().filter(|(key, _)| names().all(|name| key.text() != Some(name)))
+        {
+            let nearest = nearest_name(key.spelling().unwrap_or_default(), names())
+                .map_or("", |(_, name)| name);
+            let message =
+                format_args!("the contract has no such field; the nearest name is `{nearest}`");
+            let at = self.scan.printable(key).map_or(*at, |name| Pointer::Key(at, name));
+            self.faults.add(Code::UnknownField, at, key.span.start, message);
+        }
+    }
+
+    fn field(&mut self, value: Option<&Node>, name: &str, need: Need, at: &Pointer<'_>) -> Verdict {
+        let text = || value.map_or(Ok(""), |value| text_of(value, name));
+        let unless = |broken: bool, code, message: &str| {
+            if broken { Err((code, message.to_owned())) } else { Ok(()) }
+        };
+        match need {
+            List(fields) => self.list(value, name, fields, at),
+            Evidence => self.evidence(value),
+            LastRun if value.is_none() => Ok(()),
+            Text | Date if is_blank(text()?) => {
+                Err((Code::InvalidState, format!("`{name}` is missing or blank; fill it in")))
+            }
+            Text => Ok(()),
+            Date | LastRun => Timestamp::parse_instant(text()?)
+                .map(drop)
+                .map_err(|error| (Code::InvalidState, format!("`{name}`: {}", error.message()))),
+            NextStep => unless(
+                is_placeholder(text()?),
+                Code::MissingNextAction,
+                "open work has no `next_action`; say what comes next",
+            ),
+            NextAction => unless(
+                is_placeholder(text()?) && self.document.list("stop_conditions_met").is_empty(),
+                Code::MissingNextAction,
+                "no stop condition is met, so say in `next_action` what the next run does first",
+            ),
+            Reason => unless(
+                is_placeholder(text()?),
+                Code::MissingReason,
+                "the escalation has no `reason`; say why the loop cannot settle it",
+            ),
+            Owner => {
+                let owner = text()?.trim();
+                unless(
+                    is_placeholder(owner),
+                    Code::MissingOwner,
+                    "the escalation has no `owner`; name a person or a role",
+                )?;
+                let is_itself = names_loop(owner, self.loop_id)
+                    || ITSELF.iter().any(|name| owner.eq_ignore_ascii_case(name));
+                unless(
+                    is_itself,
+                    Code::MissingOwner,
+                    "the `owner` is the loop itself; name a person or a role",
+                )
+            }
+            Mitigation => unless(
+                is_blank(text()?),
+                Code::MissingMitigation,
+                "the risk has no `mitigation`; write \"none yet\" if that is so",
+            ),
+        }
+    }
+
+    fn list(
+        &mut self,
+        value: Option<&Node>,
+        name: &str,
+        fields: Fields,
+        at: &Pointer<'_>,
+    ) -> Verdict {
+        match value {
+            None if name == RISKS => Err((
+                Code::MissingRiskList,
+                format!(
+                    "`{RISKS}` is missing; list the open risks, or write [] to claim that there is none"
+                ),
+            )),
+            None => Ok(()),
+            Some(list) if !list.is_list() => Err((
+                Code::InvalidState,
+                format!(
+                    "`{name}` must be a list, not {}; start each entry with `- {}:`, or write []",
+                    list.type_name(),
+                    fields[0].0
+                ),
+            )),
+            Some(list) if name == RISKS && list.items().is_empty() => Err((
+                Code::EmptyRiskList,
+                "an empty list claims that nothing is unhandled; have that reviewed".into(),
+            )),
+            Some(list) => {
+                for (index, entry) in list.items().iter().enumerate() {
+                    self.mapping(entry, fields, &Pointer::Index(at, index));
+                }
+                Ok(())
+            }
+        }
+    }
+
+    fn evidence(&self, value: Option<&Node>) -> Verdict {
+        let nodes = value.map_or(&[][..], |value| {
+            if value.is_list() { value.items() } else { std::slice::from_ref(value) }
+        });
+        if nodes.iter().all(|node| {
+            matches!(node.value, Value::Null) || node.text().is_some_and(is_placeholder)
+        }) {
+            return Err((Code::MissingEvidence, NO_EVIDENCE.into()));
+        }
+        let entries =
+            nodes.iter().map(|node| text_of(node, "evidence")).collect::<Result<Vec<_>, _>>()?;
+        let all: Vec<_> = entries
+            .iter()
+            .flat_map(|entry| references(entry).map(move |found| (entry.trim(), found)))
+            .collect();
+        let others: Vec<_> = all
+            .iter()
+            .filter(|(entry, (_, word))| {
+                !names_loop(word, self.loop_id) && !names_loop(entry, self.loop_id)
+            })
+            .collect();
+        if others.is_empty() {
+            let own = "the evidence names only the loop itself; cite something that another could look up";
+            return Err((
+                Code::SelfAssessment,
+                if all.is_empty() { NO_REFERENCE } else { own }.into(),
+            ));
+        }
+
+        let Some(lookup) = self.audit else { return Ok(()) };
+        let is_known = |&&(_, (before, word)): &&(&str, (&str, &str))| {
+            let id = word.split_once(':').map(|(_, id)| id).filter(|id| !id.starts_with("//"));
+            (!word.bytes().all(|byte| byte.is_ascii_digit()) && lookup(word))
+                || id.is_some_and(lookup)
+                || lookup(&format!("{before} {word}"))
+        };
+        // A reference may hold spaces or brackets, so an entry is also looked up whole.
+        let mut whole: Vec<_> = others.iter().map(|(entry, _)| *entry).collect();
+        whole.dedup_by(|later, earlier| std::ptr::eq(*later, *earlier));
+        if others.iter().any(is_known) || whole.into_iter().any(lookup) {
+            return Ok(());
+        }
+        Err((
+            Code::UnresolvedEvidence,
+            "no reference of this evidence is in the audit index; cite one that is".into(),
+        ))
+    }
+
+    /// Whether an unquoted `#`, as in `PR #218`, turned the rest of a value into a comment.
+    fn is_cut(&self, node: &Node, name: &str) -> bool {
+        let Some((key, value)) = node.member(name) else { return false };
+        let ends = value.items().iter().chain([value, key]).map(|part| part.span.end);
+        ends.filter_map(|end| self.document.text.get(end..)).any(|rest| {
+            let comment = rest.trim_start_matches([' ', '\t', ':']).strip_prefix('#');
+            comment.is_some_and(|comment| comment.starts_with(char::is_alphanumeric))
+        })
+    }
+}
+
+fn text_of<'a>(value: &'a Node, name: &str) -> Result<&'a str, (Code, String)> {
+    value.text().ok_or_else(|| {
+        (
+            Code::InvalidState,
+            format!("`{name}` must be text, not {}; put quotes around it", value.type_name()),
+        )
+    })
+}

@@ -1,0 +1,33 @@
+#![doc = include_str!("../README.md")]
+
+mod audit;
+mod brief;
+mod check;
+mod claims;
+mod document;
+mod markdown;
+mod next_run;
+mod policy;
+mod record;
+mod reference;
+#[cfg(feature = "schemars")]
+mod schema;
+mod template;
+mod tree;
+
+pub use audit::AuditIndex;
+pub use check::Checker;
+pub use claims::{Evidence, Stated};
+pub use document::Document;
+pub use loop_schema::{Code, Error, Finding, NonBlank, Report, Result, Severity, Timestamp};
+pub use next_run::NextRun;
+pub use policy::{Policy, Sensitivity, Source};
+pub use record::{Completed, Escalation, InProgress, Lesson, LoopState, Risk, StopCondition};
+pub use template::template;
+
+/// What the `loops` command shares with this crate. Nothing here is public API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::document::is_record_key;
+    pub use crate::markdown::has_block;
+}

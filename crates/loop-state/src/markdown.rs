@@ -1,0 +1,46 @@
+//! Finding the record in a Markdown file.
+
+use std::ops::Range;
+
+/// Whether a text is Markdown with a record in a fenced block.
+pub fn has_block(text: &str) -> bool {
+    !blocks(text).is_empty()
+}
+
+/// The content of each fenced YAML block that has the key `loop_state`.
+pub(crate) fn blocks(text: &str) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    // The fence, whether it may hold YAML, where its content starts, and whether the key was seen.
+    let mut open: Option<(&str, bool, usize, bool)> = None;
+    let mut end = 0;
+    for line in text.split_inclusive('\n') {
+        let start = end;
+        end += line.len();
+        let bare = line.trim();
+        let mark = if bare.starts_with('~') { '~' } else { '`' };
+        let (fence, info) = bare.split_at(bare.len() - bare.trim_start_matches(mark).len());
+        match &mut open {
+            // The text is a YAML record itself, and any fence is inside one of its values.
+            None if line.starts_with("loop_state:") || line.starts_with("current_goal:") => {
+                return Vec::new();
+            }
+            None if fence.len() >= 3 && !info.contains('`') => {
+                let language =
+                    info.split_whitespace().next().unwrap_or("yaml").to_ascii_lowercase();
+                open = Some((fence, language == "yaml" || language == "yml", end, false));
+            }
+            None => {}
+            Some((opening, _, content, has_key))
+                if fence.starts_with(*opening) && info.is_empty() =>
+            {
+                found.extend(has_key.then_some(*content..start));
+                open = None;
+            }
+            Some((_, is_yaml, _, has_key)) => {
+                *has_key |= *is_yaml && bare.starts_with("loop_state:")
+            }
+        }
+    }
+    found.extend(open.filter(|open| open.3).map(|open| open.2..end));
+    found
+}

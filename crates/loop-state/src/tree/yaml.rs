@@ -1,0 +1,182 @@
+//! The tree of a YAML text, built from the parser's events under YAML 1.2's core schema.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use loop_schema::{Code, Error, MAX_NESTING, Result};
+use regex::Regex;
+use serde_saphyr::granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError};
+
+use super::{Node, Value};
+use crate::reference::pattern;
+
+/// What all aliases together may stand for, in bytes of text, where each node counts as 16.
+const ALIAS_BUDGET: usize = 1 << 20;
+
+static LITERAL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^(?:true|True|TRUE|false|False|FALSE|0o[0-7]+|0x[0-9a-fA-F]+|\.(?:nan|NaN|NAN)
+        |[-+]?(?:\.(?:inf|Inf|INF)|(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?))$",
+    )
+});
+
+/// A node, with its size and height once its aliases are expanded.
+#[derive(Clone)]
+struct Built {
+    node: Node,
+    weight: usize,
+    height: usize,
+}
+
+/// A list or mapping whose end has not come yet.
+struct Open {
+    start: usize,
+    anchor: usize,
+    children: Vec<Node>,
+    weight: usize,
+    height: usize,
+}
+
+pub(super) fn parse(text: &str, part: Range<usize>) -> Result<Node> {
+    let source = &text[part.clone()];
+    let offset = |marker: &Marker| {
+        let by_count =
+            || source.char_indices().nth(marker.index()).map_or(source.len(), |(at, _)| at);
+        (part.start + marker.byte_offset().unwrap_or_else(by_count)).min(part.end)
+    };
+    let refuse = |detail, message: &str, at| {
+        Error::new(Code::ParseError, detail, message).at_offset(text, at)
+    };
+    let bomb = |at| {
+        let message = format!(
+            "the aliases expand past their limit of {} MiB; write the values out",
+            ALIAS_BUDGET >> 20
+        );
+        Error::new(Code::LimitExceeded, "aliases", message).at_offset(text, at)
+    };
+    // The parser takes a NUL for the end, and what follows it would go unchecked.
+    if let Some(at) = source.find('\0') {
+        return Err(refuse("yaml", "the text holds a NUL character; remove it", part.start + at));
+    }
+
+    let (mut stack, mut anchors) = (Vec::<Open>::new(), HashMap::<usize, Built>::new());
+    let (mut root, mut spent) = (None, 0);
+    for event in Parser::new_from_str(source) {
+        let (event, span) =
+            event.map_err(|error| syntax(&error).at_offset(text, offset(error.marker())))?;
+        let span = offset(&span.start)..offset(&span.end);
+        let at = span.start;
+        let (built, anchor) = match event {
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                let is_plain = matches!(style, ScalarStyle::Plain { .. })
+                    && !tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
+                let weight = 16 + value.len();
+                let value = match &*value {
+                    "" | "~" | "null" | "Null" | "NULL" if is_plain => Value::Null,
+                    text if is_plain && LITERAL.is_match(text) => Value::Literal(text.into()),
+                    text => Value::Text(text.into()),
+                };
+                (Built { node: Node { span, value }, weight, height: 0 }, anchor_id)
+            }
+            Event::Alias { anchor_id, .. } => {
+                // An anchor that is still open would contain itself without end.
+                let built = anchors.get(&anchor_id).ok_or_else(|| bomb(at))?;
+                spent += built.weight;
+                if spent > ALIAS_BUDGET {
+                    return Err(bomb(at));
+                }
+                (built.clone(), 0)
+            }
+            Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
+                if stack.len() == MAX_NESTING {
+                    return Err(Error::too_deep().at_offset(text, at));
+                }
+                stack.push(Open {
+                    start: at,
+                    anchor: anchor_id,
+                    children: Vec::new(),
+                    weight: 16,
+                    height: 1,
+                });
+                continue;
+            }
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
+                let Some(Open { start, anchor, children, weight, height }) = stack.pop() else {
+                    continue;
+                };
+                let node = match event {
+                    Event::MappingEnd { .. } => mapping(start..span.end, children, text)?,
+                    _ => Node { span: start..span.end, value: Value::List(children.into()) },
+                };
+                (Built { node, weight, height }, anchor)
+            }
+            _ => continue,
+        };
+        if stack.len() + built.height > MAX_NESTING {
+            return Err(Error::too_deep().at_offset(text, at));
+        }
+        if anchor != 0 {
+            anchors.insert(anchor, built.clone());
+        }
+        match stack.last_mut() {
+            Some(open) => {
+                open.weight += built.weight;
+                open.height = open.height.max(built.height + 1);
+                open.children.push(built.node);
+            }
+            None if matches!(built.node.value, Value::Null) => {}
+            None if root.is_none() => root = Some(built.node),
+            None => {
+                return Err(refuse(
+                    "yaml",
+                    "a second YAML document starts here; keep one to a file",
+                    built.node.span.start,
+                ));
+            }
+        }
+    }
+    root.ok_or_else(|| refuse("empty", "the text is empty, or holds only comments", part.start))
+}
+
+/// Pairs keys with values, and applies the merge key `<<`.
+fn mapping(span: Range<usize>, children: Vec<Node>, text: &str) -> Result<Node> {
+    let mut children = children.into_iter();
+    let pairs = std::iter::from_fn(|| children.next().zip(children.next()));
+    let is_merge = |(key, value): &(Node, Node)| {
+        text.get(key.span.clone()) == Some("<<")
+            && (value.is_map() || value.is_list() && value.items().iter().all(Node::is_map))
+    };
+    let (merges, mut members): (Vec<_>, Vec<_>) = pairs.partition(is_merge);
+    if !merges.is_empty() {
+        let mut taken: HashSet<_> = members.iter().map(|(key, _)| key.spelling()).collect();
+        let sources = merges.iter().flat_map(|(_, value)| value.items().iter().chain([value]));
+        let merged: Vec<_> = sources
+            .flat_map(Node::members)
+            .filter(|(key, _)| taken.insert(key.spelling()))
+            .cloned()
+            .collect();
+        members.extend(merged);
+    }
+    Node::map(span, members, text)
+}
+
+/// Names the likely slip, and never repeats the text, which may be restricted.
+fn syntax(error: &ScanError) -> Error {
+    let message = match error.kind() {
+        ErrorKind::RecursionLimitExceeded => return Error::too_deep(),
+        ErrorKind::TabNotAllowed
+        | ErrorKind::TabInBlockIndentation
+        | ErrorKind::TabInIndentation
+        | ErrorKind::TabAtBlockScalarStart
+        | ErrorKind::TabInPlainScalar => "YAML allows no tab here; indent with spaces".into(),
+        ErrorKind::MappingValueNotAllowed | ErrorKind::InvalidColonPlacement => {
+            "a `:` is out of place; check the indentation, or put quotes around text that holds `: `".into()
+        }
+        ErrorKind::UnexpectedCharacter { .. } | ErrorKind::UnknownAnchor | ErrorKind::Custom(_) => {
+            "YAML gives this character a meaning of its own; put quotes around the text".into()
+        }
+        _ => format!("not valid YAML: {}", error.info()),
+    };
+    Error::new(Code::ParseError, "yaml", message)
+}
