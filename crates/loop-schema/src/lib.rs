@@ -2,6 +2,8 @@
 
 #[doc(hidden)]
 pub mod internal;
+#[cfg(feature = "schemas")]
+pub mod schemas;
 pub mod tag;
 
 mod check;

@@ -1,0 +1,66 @@
+//! Aligned, inert tables, and times as people read them.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use chrono::{DateTime, FixedOffset, Timelike, Utc};
+use loop_schema::{LoopId, inert};
+use loop_store::View;
+
+/// Free text goes in the last column, so neither its width nor its direction can move another.
+pub(crate) struct Table<const N: usize>(Vec<[String; N]>);
+
+impl<const N: usize> Table<N> {
+    pub(crate) fn new(header: [&str; N]) -> Self {
+        Self(vec![header.map(String::from)])
+    }
+
+    pub(crate) fn headless() -> Self {
+        Self(Vec::new())
+    }
+
+    pub(crate) fn row(&mut self, cells: [&dyn Display; N]) {
+        self.0.push(cells.map(|cell| inert(&cell.to_string()).into_owned()));
+    }
+
+    /// Writes `empty` in place of a table that has only its header.
+    pub(crate) fn write_or(&self, out: &mut dyn Write, empty: &str) -> io::Result<()> {
+        if self.0.len() > 1 { self.write(out, "") } else { writeln!(out, "{empty}") }
+    }
+
+    pub(crate) fn write(&self, out: &mut dyn Write, indent: &str) -> io::Result<()> {
+        let width =
+            |column: usize| self.0.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+        let widths: Vec<_> = (0..N - 1).map(width).collect();
+        for row in &self.0 {
+            let mut line = String::from(indent);
+            for (cell, width) in row.iter().zip(&widths) {
+                line.extend(cell.chars().chain(std::iter::repeat(' ')).take(width + 2));
+            }
+            writeln!(out, "{}", (line + &row[N - 1]).trim_end())?;
+        }
+        Ok(())
+    }
+}
+
+/// An instant in a loop's own zone, or in UTC if the caller can read no schedule of it.
+pub(crate) fn in_zone_of(
+    view: &View,
+    id: Option<&LoopId>,
+    instant: DateTime<Utc>,
+) -> DateTime<FixedOffset> {
+    id.and_then(|id| view.schedule(id).ok())
+        .map_or(instant.fixed_offset(), |schedule| schedule.local_time(instant))
+}
+
+pub(crate) fn when(time: DateTime<FixedOffset>) -> String {
+    format!("{} {}", time.format("%a %Y-%m-%d"), clock(time))
+}
+
+pub(crate) fn clock(time: DateTime<FixedOffset>) -> String {
+    time.format(if time.second() == 0 { "%H:%M %:z" } else { "%H:%M:%S %:z" }).to_string()
+}
+
+pub(crate) fn or_dash(value: Option<impl Display>) -> String {
+    value.map_or("-".into(), |value| value.to_string())
+}
