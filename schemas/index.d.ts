@@ -55,7 +55,7 @@ export type CompositionTier = "personal_safe";
 /** A recurrence by a five-field cron expression. */
 export type CronRecurrence = {
   /** The expression. */
-  expression: NonBlank;
+  expression: (string & NonBlank);
   /** The IANA zone in which it is read. */
   anchor_tz: NonBlank;
   [key: string]: unknown;
@@ -381,7 +381,7 @@ export type Risk = {
 /** A recurrence by a rule in the supported subset of RFC 5545. */
 export type RruleRecurrence = {
   /** The rule, with no `RRULE:` prefix. */
-  rrule: NonBlank;
+  rrule: (string & NonBlank);
   /** The start of the series, which also gives its local time of day. */
   dtstart: ExactTimestamp;
   /** An IANA zone, which must be the series' own. */

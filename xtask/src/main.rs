@@ -1,5 +1,6 @@
 //! The workspace's chores: `cargo xtask --help`.
 
+mod bench;
 mod clauses;
 mod generate;
 mod schemas;
@@ -31,6 +32,11 @@ enum Task {
     Test,
     /// Run everything that CI runs. It also needs Bash and Node.
     Ci,
+    /// Run the benchmarks, and print each goal with its ratio. They also need Node and GNU time.
+    Bench {
+        /// Only this suite.
+        suite: Option<bench::Suite>,
+    },
 }
 
 fn main() -> Result<()> {
@@ -41,6 +47,7 @@ fn main() -> Result<()> {
             generate::sync(&root, &generate::everything(&root)?, check, "generate")
         }
         Task::Test => run(cargo().args(["test", "--workspace"])),
+        Task::Bench { suite } => bench::run(&root, suite),
         Task::Ci => run(Command::new("bash").arg(root.join(".ci/run"))),
     }
 }

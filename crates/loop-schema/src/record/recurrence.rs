@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::Value;
 
-use crate::{ExactTimestamp, Extra, IntervalUnit, LoopId, NonBlank};
+use crate::{ExactTimestamp, Extra, IntervalUnit, LoopId, MAX_RULE_BYTES, NonBlank};
 
 /// When a series occurs.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,7 +30,8 @@ pub enum Recurrence {
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 pub struct RruleRecurrence {
     /// The rule, with no `RRULE:` prefix.
-    #[cfg_attr(feature = "schemars", schemars(length(max = crate::MAX_RULE_BYTES)))]
+    #[serde(deserialize_with = "rule")]
+    #[cfg_attr(feature = "schemars", schemars(extend("type" = "string", "maxLength" = MAX_RULE_BYTES)))]
     pub rrule: NonBlank,
     /// The start of the series, which also gives its local time of day.
     pub dtstart: ExactTimestamp,
@@ -53,7 +54,8 @@ pub struct RruleRecurrence {
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 pub struct CronRecurrence {
     /// The expression.
-    #[cfg_attr(feature = "schemars", schemars(length(max = crate::MAX_RULE_BYTES)))]
+    #[serde(deserialize_with = "rule")]
+    #[cfg_attr(feature = "schemars", schemars(extend("type" = "string", "maxLength" = MAX_RULE_BYTES)))]
     pub expression: NonBlank,
     /// The IANA zone in which it is read.
     pub anchor_tz: NonBlank,
@@ -116,4 +118,12 @@ fn whole_number<'de, D: Deserializer<'de>>(from: D) -> Result<NonZeroU32, D::Err
     number
         .and_then(count)
         .ok_or_else(|| de::Error::custom("expected a whole number from 1 to 4294967295"))
+}
+
+fn rule<'de, D: Deserializer<'de>>(from: D) -> Result<NonBlank, D::Error> {
+    let rule =
+        Some(NonBlank::deserialize(from)?).filter(|rule| rule.as_str().len() <= MAX_RULE_BYTES);
+    rule.ok_or_else(|| {
+        de::Error::custom(format_args!("the rule is over the limit of {MAX_RULE_BYTES} bytes"))
+    })
 }

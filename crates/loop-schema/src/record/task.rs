@@ -48,6 +48,7 @@ pub struct Task {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub skip_reason: Option<SkipReason>,
     /// Pointers to what the task produced.
+    #[serde(deserialize_with = "super::objects")]
     pub artifact_links: Vec<ArtifactLink>,
     /// When the record was made.
     pub created: Timestamp,

@@ -37,6 +37,7 @@ pub struct TaskLoop<R = Recurrence> {
     /// The most that an agent may do in a pass.
     pub boundary_policy: BoundaryPolicy,
     /// Pointers to what the series remembers.
+    #[serde(deserialize_with = "super::objects")]
     pub memory_links: Vec<MemoryLink>,
     /// The graphs that it takes part in.
     #[serde(default)]

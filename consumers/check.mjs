@@ -1,0 +1,64 @@
+// Compiles every schema with strict Ajv, compares its verdicts with those of `loops`, and writes
+// the valid values to fixtures.ts for tsc. Usage: node check.mjs PATH_OF_LOOPS
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import Ajv from "ajv/dist/2020.js";
+
+const path = (name) => fileURLToPath(new URL(`../${name}`, import.meta.url));
+const read = (name) => JSON.parse(readFileSync(path(name)));
+const loops = (args, input) => JSON.parse(spawnSync(process.argv[2], ["--json", ...args], { input }).stdout);
+
+// Each gets an Ajv of its own, which shows that it stands alone.
+const schemas = {};
+for (const file of readdirSync(path("schemas")).filter((file) => file.endsWith(".schema.json"))) {
+  schemas[file.split(".")[0]] = new Ajv({ strict: true }).compile(read(`schemas/${file}`));
+}
+
+const typed = ['import type * as T from "../schemas/index.js";'];
+function expect(name, value, valid) {
+  const validate = schemas[name];
+  assert.equal(validate(value), valid, `${name}: ${JSON.stringify([value, validate.errors])}`);
+  if (valid) typed.push(`export const v${typed.length}: T.${validate.schema.title} = ${JSON.stringify(value)};`);
+}
+
+const store = "fixtures/stores/lived-in";
+const vault = read(`${store}/hub_flow_store.json`).vaults.default;
+for (const [name, bucket] of Object.entries({ loop: "task_loops", graph: "orchestrator_graphs", task: "tasks" })) {
+  const folder = `fixtures/${bucket.replace("_", "-")}/starter`;
+  for (const record of [...vault[bucket], ...readdirSync(path(folder)).map((file) => read(`${folder}/${file}`))]) {
+    // What a rule says is beyond a schema.
+    const { findings } = loops(["check", "-"], JSON.stringify(record));
+    expect(name, record, findings.every((finding) => finding.path === "/recurrence/rrule"));
+  }
+}
+expect("store", { vaults: { default: vault } }, false);
+expect("store", { vaults: { default: { ...vault, task_loops: vault.task_loops.slice(0, 11) } } }, true);
+
+const state = { loop_id: "a", current_goal: "b", next_action: "c", unresolved_risks: [] };
+for (const evidence of ["#1", ["#1", "a/b.md"], "TBD", [], 7]) {
+  const record = { loop_state: { ...state, completed: [{ item: "d", evidence }] } };
+  expect("loop-state", record, loops(["check", "-"], JSON.stringify(record)).ok);
+}
+
+for (const [name, args] of [
+  ["loop-list", "list"],
+  ["task-list", "tasks"],
+  ["loop-get", "get loop_future_kind"],
+  ["graph-get", "get graph_music"],
+  ["task-get", "get task_someday"],
+  ["occurrences", "next loop_piano"],
+  ["proposal", "propose loop_piano"],
+  ["agenda", "agenda"],
+  ["due", "due"],
+  ["wake", "wake loop_piano --on on_pass --key k"],
+  ["impact", "impact loop_piano"],
+  ["findings", "check"],
+  ["failure", "get loop_mentor"],
+]) {
+  expect(name, loops(["--data-dir", path(store), "--no-seed", "--now", "2026-12-15", ...args.split(" ")]), true);
+}
+
+writeFileSync(path("consumers/fixtures.ts"), typed.join("\n") + "\n");
+console.log(`${Object.keys(schemas).length} schemas compile, and ${typed.length - 1} valid values go to tsc.`);

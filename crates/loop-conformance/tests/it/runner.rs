@@ -1,0 +1,132 @@
+//! The command, and the protocol.
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+const RUNNER: &str = env!("CARGO_BIN_EXE_loop-conformance");
+
+/// The exit status and the report.
+fn run(args: &[&str]) -> (i32, Value) {
+    let output = Command::new(RUNNER).args(["run", "--json"]).args(args).output().unwrap();
+    (output.status.code().unwrap(), serde_json::from_slice(&output.stdout).unwrap())
+}
+
+fn counts(report: &Value) -> [u64; 3] {
+    ["passed", "failed", "skipped"].map(|name| report[name].as_u64().unwrap())
+}
+
+#[test]
+fn our_crates_pass_all_seven_tiers_in_process_and_through_the_protocol() {
+    let (direct, piped) = (run(&[]), run(&["--timeout-ms", "60000", "--", RUNNER, "adapter"]));
+    assert_eq!((direct.0, piped.0, &direct.1["tiers"]), (0, 0, &piped.1["tiers"]));
+    let tiers = direct.1["tiers"].as_object().unwrap();
+    assert_eq!(tiers.len(), 7);
+    assert!(tiers.values().all(|tier| matches!(counts(tier), [(1..), 0, 0])));
+}
+
+#[test]
+fn flags_select_cases_and_a_run_with_no_pass_fails() {
+    let (status, report) = run(&["--level", "spec", "--tier", "e2e,security", "--filter", "trip"]);
+    assert_eq!(
+        (status, counts(&report), &report["cases"][0]["id"]),
+        (0, [1, 0, 0], &json!("e2e/school-trip"))
+    );
+    assert_eq!(run(&["--filter", "no such case"]).0, 1);
+}
+
+#[test]
+fn a_budget_and_known_failures_decide_the_verdict() {
+    let folder = tempfile::tempdir().unwrap();
+    let [known, junit] =
+        ["known", "junit.xml"].map(|name| folder.path().join(name).to_str().unwrap().to_owned());
+    fs::write(&known, "# slow\r\nperformance/reads/get # for now\r\n").unwrap();
+    let get = |more: &[&str]| {
+        let (status, report) = run(&[&["--filter", "reads/get", "--junit", &junit], more].concat());
+        assert!(report["cases"][0]["p95_ms"].is_number());
+        (status, counts(&report))
+    };
+    assert_eq!(get(&[]), (0, [1, 0, 0]));
+    assert_eq!(get(&["--known-failures", &known]), (1, [0, 1, 0]));
+    assert_eq!(get(&["--budget-ms", "0", "--known-failures", &known]), (1, [0, 0, 1]));
+    assert_eq!(get(&["--budget-ms", "0"]), (1, [0, 1, 0]));
+    let xml = fs::read_to_string(&junit).unwrap();
+    assert!(
+        xml.contains(r#"<testcase name="performance/reads/get""#)
+            && xml.contains("<failure")
+            && xml.contains("budget")
+    );
+}
+
+#[test]
+fn export_writes_every_case_unabbreviated() {
+    let folder = tempfile::tempdir().unwrap();
+    assert!(Command::new(RUNNER).arg("export").arg(folder.path()).status().unwrap().success());
+    let case: Value = fs::read_to_string(folder.path().join("stress/loop-cap/201.json"))
+        .unwrap()
+        .parse()
+        .unwrap();
+    assert_eq!(case["steps"][0]["vault"]["task_loops"][200]["loop_id"], "loop_0200");
+}
+
+#[cfg(unix)]
+mod broken_adapters {
+    use super::*;
+
+    /// A shell adapter that calls every id valid, after `misdeed` has seen the request.
+    fn with(misdeed: &str, filter: &str) -> (i32, Value) {
+        let script = format!(
+            r#"echo '{{"operations": ["match_id"]}}'
+            while read -r line; do
+              {misdeed}
+              id=${{line##*\"id\":}}; echo "{{\"id\": ${{id%%,*}}, \"result\": true}}"
+            done"#
+        );
+        run(&["--filter", filter, "--timeout-ms", "1000", "--", "sh", "-c", &script])
+    }
+
+    #[test]
+    fn a_crash_a_hang_or_garbage_fails_that_case_only() {
+        assert_eq!(counts(&with(":", "longest").1), [2, 0, 0]);
+        for (misdeed, cause) in [
+            ("exit 7", "ended without an answer"),
+            ("exec sleep 20", "no answer"),
+            ("echo hello", "garbage"),
+            (r#"echo '{"id": 0, "result": true}'"#, "garbage"),
+            ("exec cat /dev/zero", "limit"),
+        ] {
+            let (status, report) =
+                with(&format!("case $line in *occurrence_key*) {misdeed};; esac"), "longest");
+            assert_eq!((status, counts(&report)), (1, [1, 1, 0]), "{misdeed}");
+            assert!(report["cases"][0]["message"].as_str().unwrap().contains(cause), "{report}");
+        }
+    }
+
+    #[test]
+    fn a_run_ends_though_every_call_hangs_and_what_the_adapter_lacks_is_skipped() {
+        let (status, report) = with("exec sleep 20", "unit/");
+        assert!(matches!((status, counts(&report)), (1, [0, (10..), (100..)])));
+        assert!(report.to_string().contains("keeps hanging"));
+    }
+
+    #[test]
+    fn a_mute_or_absent_adapter_is_reported() {
+        for command in [&["sleep", "20"][..], &["true"], &["echo", "hello"], &["no such program"]] {
+            let (status, report) =
+                run(&[&["--tier", "e2e", "--timeout-ms", "100", "--"], command].concat());
+            assert!(matches!((status, counts(&report)), (1, [0, (1..), 0])));
+            assert!(report["cases"][0]["message"].as_str().unwrap().contains("did not open"));
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn every_command_in_the_docs_and_the_help_works() {
+    use crate::transcript::{check_docs, check_help};
+
+    assert!(check_docs(RUNNER, |command| command.starts_with("loop-conformance")) > 2);
+    let help = Command::new(RUNNER).arg("--help").output().unwrap().stdout;
+    assert!(check_help(RUNNER, &String::from_utf8(help).unwrap()) > 0);
+}

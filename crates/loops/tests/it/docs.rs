@@ -1,0 +1,26 @@
+use super::transcript::{check_docs, check_help};
+use super::*;
+
+#[test]
+fn every_command_in_the_docs_prints_what_they_show() {
+    assert!(check_docs(LOOPS, |command| !command.starts_with("loop-conformance")) > 15);
+}
+
+#[test]
+fn every_command_has_an_example_that_works() {
+    let help = |args: &str| Folder::new().run(args).stdout;
+    let main = help("--help");
+    let listed = main
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
+    let names: Vec<_> = listed
+        .filter_map(|line| line.split_whitespace().next())
+        .filter(|name| *name != "help")
+        .collect();
+    assert_eq!(names.len(), 15);
+    for text in names.iter().map(|name| help(&format!("{name} --help"))).chain([main.clone()]) {
+        assert!(check_help(LOOPS, &text) > 0, "{text}");
+    }
+}
