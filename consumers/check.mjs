@@ -60,5 +60,7 @@ for (const [name, args] of [
   expect(name, loops(["--data-dir", path(store), "--no-seed", "--now", "2026-12-15", ...args.split(" ")]), true);
 }
 
-writeFileSync(path("consumers/fixtures.ts"), typed.join("\n") + "\n");
+// The example in the docs must compile too.
+const example = readFileSync(path("docs/schemas.md"), "utf8").split("```ts\n")[1].split("```")[0];
+writeFileSync(path("consumers/fixtures.ts"), [...typed, example.replaceAll("./vendor/task-loops", "../schemas")].join("\n"));
 console.log(`${Object.keys(schemas).length} schemas compile, and ${typed.length - 1} valid values go to tsc.`);

@@ -1,7 +1,7 @@
 //! The next occurrence, beside the `rrule` crate and `croner`.
 //!
 //! Each benchmark goes round 64 instants that are spread over a year, so that no one lucky date or
-//! learnt branch decides the figure. `cargo xtask ratios` turns the results into the goals' ratios.
+//! learnt branch decides the figure. `cargo xtask bench` turns the results into the goals' ratios.
 #![allow(clippy::unwrap_used)]
 
 use std::hint::black_box;

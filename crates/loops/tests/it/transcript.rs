@@ -7,6 +7,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+/// For a block that starts with `git`: a record whose last commit drops an escalation.
+const HISTORY: &str = "git init -q && mkdir state && for name in good drops-an-escalation-of-good; do
+    cp fixtures/state/$name.yaml state/triage.yaml && git add state &&
+    git -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false commit -qm $name; done";
+
 /// Runs each `console` block whose first command is `wanted`, and returns how many commands ran.
 pub(crate) fn check_docs(binary: &str, wanted: impl Fn(&str) -> bool) -> usize {
     let files =
@@ -62,11 +67,17 @@ fn check(binary: &str, commands: &[(&str, &str)]) {
         Path::new(binary).parent().unwrap().display(),
         std::env::var("PATH").unwrap()
     );
-    for (command, expected) in commands {
+    let needs_history = commands[0].0.starts_with("git ");
+    if needs_history && Command::new("git").arg("--version").output().is_err() {
+        return eprintln!("Git is not installed, so `{}` is not run", commands[0].0);
+    }
+    for (command, expected) in needs_history.then_some(&(HISTORY, "")).into_iter().chain(commands) {
         let mut shell = Command::new("sh");
         shell
             .arg("-c")
             .arg(format!("exec 2>&1; {}", command.replace("cargo run -q -p loops --", "loops")));
+        // In a Git hook these would point at the real repository.
+        shell.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").env_remove("GIT_WORK_TREE");
         let output = shell
             .current_dir(&folder)
             .env("PATH", &path)
