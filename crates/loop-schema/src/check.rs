@@ -134,6 +134,7 @@ impl Checker<'_> {
 
     fn value(&mut self, shape: &Shape, value: Json<'_>, at: &Pointer<'_>) {
         match shape {
+            _ if self.faults.len() > MOST_FAULTS => {}
             Shape::Nullable(_) if value.is_null() => {}
             Shape::Nullable(shape) => self.value(shape, value, at),
             Shape::Text(validate) => match value.as_str().map(|text| validate(&text)) {

@@ -158,6 +158,13 @@ impl<T: DeserializeOwned> Bucket<T> {
         self.with_id(id).find_map(|row| Some((row, row.visible(scopes)?)))
     }
 
+    /// How many visible rows have been found invalid so far.
+    pub(crate) fn damaged(&self, scopes: Scopes) -> usize {
+        self.rows()
+            .filter(|row| matches!(row.head().parsed.get(), Some(None)) && row.is_in(scopes))
+            .count()
+    }
+
     fn rows(&self) -> impl Iterator<Item = Row<'_, T>> {
         (0..self.heads.len() as u32).map(|number| self.row(number))
     }
@@ -242,7 +249,7 @@ impl<'a, T: DeserializeOwned> Row<'a, T> {
     }
 
     fn visible(self, scopes: Scopes) -> Option<&'a T> {
-        if !scopes.contains(self.text(Field::Scope)?.parse().ok()?) {
+        if !self.is_in(scopes) {
             return None;
         }
         let parse = || {
@@ -250,6 +257,12 @@ impl<'a, T: DeserializeOwned> Row<'a, T> {
             valid.then(|| self.json().decode().ok()).flatten()
         };
         self.head().parsed.get_or_init(parse).as_deref()
+    }
+
+    fn is_in(self, scopes: Scopes) -> bool {
+        self.text(Field::Scope)
+            .and_then(|scope| scope.parse().ok())
+            .is_some_and(|scope| scopes.contains(scope))
     }
 
     fn head(self) -> &'a Head<T> {

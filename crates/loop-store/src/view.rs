@@ -88,6 +88,12 @@ impl View {
         self.seeded
     }
 
+    /// How many visible loops and tasks the queries so far have met, and left out as invalid.
+    #[doc(hidden)]
+    pub fn damaged_rows(&self) -> usize {
+        self.vault.loops.damaged(self.scopes) + self.vault.tasks.damaged(self.scopes)
+    }
+
     pub(crate) fn new(document: &Document, vault_id: &str, scopes: Scopes) -> Result<Self> {
         Ok(Self {
             vault: document.vault(vault_id)?,

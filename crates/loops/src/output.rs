@@ -92,6 +92,13 @@ pub(crate) fn note(text: impl Display) {
     let _ = writeln!(io::stderr(), "note: {}", inert(&text.to_string()));
 }
 
+/// An answer that leaves rows out should not look complete.
+pub(crate) fn note_damage(view: &loop_store::View) {
+    if let count @ 1.. = view.damaged_rows() {
+        note(format_args!("left out {}; `loops check` says why", counted(count, "invalid row")));
+    }
+}
+
 pub(crate) fn describe(error: &Error) -> String {
     let is_rule = matches!(
         error.code(),

@@ -248,6 +248,10 @@ impl<'a> Reader<'a> {
             Some('\'' | '‘' | '’' | '“' | '”') => {
                 "JSON strings need straight double quotes".into()
             }
+            Some('`') => "JSON allows no Markdown fence around it; remove the fence".into(),
+            Some(_) if rest.starts_with("NaN") || rest.starts_with("Infinity") => {
+                "JSON has no NaN or Infinity; write null".into()
+            }
             Some('\u{a0}') => "JSON allows no non-breaking space here; use a plain one".into(),
             Some(_) => format!("not valid JSON: expected {wanted}"),
         })

@@ -10,6 +10,8 @@ fn a_slip_is_named_with_its_line_and_column() {
         ("{\r\n  // why\r\n}", (2, 3), "comments"),
         ("{'a': 1}", (1, 2), "double quotes"),
         (r#"["C:\data"]"#, (1, 5), "backslash"),
+        ("```json\n{}\n```", (1, 1), "fence"),
+        ("[NaN]", (1, 2), "NaN"),
         ("[1, 2", (1, 6), "cut off"),
     ] {
         let error = Json::parse(text).unwrap_err();

@@ -63,8 +63,8 @@ pub(super) fn parse(text: &str, part: Range<usize>) -> Result<Node> {
     let (mut stack, mut anchors) = (Vec::<Open>::new(), HashMap::<usize, Built>::new());
     let (mut root, mut spent) = (None, 0);
     for event in Parser::new_from_str(source) {
-        let (event, span) =
-            event.map_err(|error| syntax(&error).at_offset(text, offset(error.marker())))?;
+        let (event, span) = event
+            .map_err(|error| syntax(&error, source).at_offset(text, offset(error.marker())))?;
         let span = offset(&span.start)..offset(&span.end);
         let at = span.start;
         let (built, anchor) = match event {
@@ -162,9 +162,11 @@ fn mapping(span: Range<usize>, children: Vec<Node>, text: &str) -> Result<Node> 
 }
 
 /// Names the likely slip, and never repeats the text, which may be restricted.
-fn syntax(error: &ScanError) -> Error {
+fn syntax(error: &ScanError, source: &str) -> Error {
     let message = match error.kind() {
         ErrorKind::RecursionLimitExceeded => return Error::too_deep(),
+        _ if source.contains(":\u{a0}") => "a non-breaking space follows a `:`, here or above; use a plain one".into(),
+        _ if source.starts_with("```") => "only a `loop_state` block may be fenced; remove the Markdown fence".into(),
         ErrorKind::TabNotAllowed
         | ErrorKind::TabInBlockIndentation
         | ErrorKind::TabInIndentation

@@ -57,6 +57,8 @@ fn a_text_that_does_not_parse_gets_its_place_and_cause_and_is_not_echoed() {
         ("a: b\nc: *hush\n", 2, "quotes"),
         ("a: b\nowner: @hush\n", 2, "quotes"),
         ("a: b\n---\nc: hush\n", 3, "second"),
+        ("a: b\nc:\u{a0}hush\nd: e\n", 2, "non-breaking"),
+        ("```yaml\nhush: 1\n```\n", 1, "fence"),
         ("a: b\n\0hush", 2, "NUL"),
         (&block.repeat(2), 5, "second"),
     ] {

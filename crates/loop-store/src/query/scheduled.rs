@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::View;
-use crate::bucket::{Field, Row};
+use crate::bucket::Row;
 use crate::document::Loop;
 
 /// An active loop whose schedule cannot be read.
@@ -33,9 +33,11 @@ impl View {
     /// The visible, active loops that have occurrences, and those that cannot tell, by id.
     pub(super) fn scheduled(&self) -> (Vec<Scheduled<'_>>, Vec<SkippedLoop>) {
         let (mut scheduled, mut skipped) = (Vec::new(), Vec::new());
-        let rows = self.vault.loops.in_order_after(None);
-        for row in rows.filter(|row| row.is(Field::Status, LoopStatus::Active.as_str())) {
+        for row in self.vault.loops.in_order_after(None) {
             let Some(series @ Loop { record, .. }) = row.served(self.scopes) else { continue };
+            if record.status != LoopStatus::Active {
+                continue;
+            }
             match series.schedule() {
                 Ok(schedule) if schedule.is_timed() => {
                     scheduled.push(Scheduled { row, record, schedule })

@@ -9,7 +9,7 @@ use loop_store::{LoopFilter, TaskFilter};
 use super::parsed;
 use crate::args::Filters;
 use crate::context::Context;
-use crate::output::{Status, note};
+use crate::output::{Status, note, note_damage};
 use crate::table::{Table, in_zone_of, or_dash, when};
 
 pub(super) fn loops(context: &Context, args: Filters) -> Result<Status> {
@@ -20,6 +20,7 @@ pub(super) fn loops(context: &Context, args: Filters) -> Result<Status> {
         (args.workspace, limit(args.limit)?, parsed(args.after_id)?);
     let view = context.view_or_seed()?;
     let page = view.list_task_loops(&filter)?;
+    note_damage(&view);
 
     context.output.answer(&page, |out| {
         let mut table = Table::new(["LOOP", "STATUS", "SCOPE", "SCHEDULE", "TITLE"]);
@@ -50,6 +51,7 @@ pub(super) fn tasks(
         (args.workspace, limit(args.limit)?, parsed(args.after_id)?);
     let view = context.view()?;
     let page = view.list_tasks(&filter)?;
+    note_damage(&view);
 
     context.output.answer(&page, |out| {
         let mut table = Table::new(["TASK", "STATUS", "DUE", "LOOP", "KEY", "TITLE"]);

@@ -7,7 +7,7 @@ use loop_schema::{LoopId, OccurrenceKey, Result, Trigger, format_instant};
 use loop_store::{CatchUp, MAX_AGENDA_ENTRIES, SkippedLoop};
 
 use crate::context::Context;
-use crate::output::{Status, counted, note};
+use crate::output::{Status, counted, note, note_damage};
 use crate::table::{Table, clock, in_zone_of, or_dash, when};
 
 pub(super) fn agenda(
@@ -17,6 +17,7 @@ pub(super) fn agenda(
 ) -> Result<Status> {
     let (view, from) = (context.view()?, from.unwrap_or(context.now));
     let agenda = view.agenda(from..to.unwrap_or(from + TimeDelta::weeks(1)))?;
+    note_damage(&view);
     context.output.answer(&agenda, |out| {
         note_skipped(&agenda.skipped);
         if agenda.truncated {
@@ -55,6 +56,7 @@ pub(super) fn agenda(
 pub(super) fn due(context: &Context, catch_up: CatchUp) -> Result<Status> {
     let view = context.view()?;
     let answer = view.due(context.now, catch_up);
+    note_damage(&view);
     context.output.answer(&answer, |out| {
         note_skipped(&answer.skipped);
         let mut table = Table::new(["LOOP", "MISSED", "PROPOSE", "AT"]);

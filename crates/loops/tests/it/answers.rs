@@ -192,3 +192,12 @@ fn a_closed_pipe_is_no_failure() {
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty());
 }
+
+#[test]
+fn rows_that_are_left_out_get_a_note_unless_the_caller_cannot_see_them() {
+    let folder = Folder::with(STORE, lived_in().replace("\"Mentor check-in\"", "null"));
+    for command in ["list", "due", "agenda"] {
+        assert!(folder.run(&format!("{command} --json")).stderr.contains("1 invalid row;"));
+        assert!(folder.run(&format!("{command} --role editor")).stderr.contains("2 invalid rows;"));
+    }
+}
