@@ -17,6 +17,8 @@ mod spec;
 mod words;
 mod zone;
 
+#[doc(no_inline)]
+pub use chrono_tz::Tz;
 pub use loop_schema::{
     Code, Error, IntervalUnit, OccurrenceKey, OccurrenceProjection, Result, ValidationResult,
 };

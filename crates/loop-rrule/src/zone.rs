@@ -102,7 +102,7 @@ impl Zone {
     /// The instant of a local time, and the offset in force then.
     ///
     /// This is the daylight-saving rule of `rrule` and `interval`: a repeated time means its first
-    /// pass, and a time in a gap moves forward by the gap's length.
+    /// pass, and a skipped time is read with the offset from before the gap.
     #[inline]
     pub(crate) fn resolve(&self, local: i64) -> (i64, i64) {
         let span = self.first_span(local);

@@ -51,7 +51,7 @@ crate::string_enum! {
         LoopNotActive = "loop_not_active",
         /// The occurrence has an instance already.
         OccurrenceExists = "occurrence_exists",
-        /// The series has ended, or has no such key.
+        /// No occurrence is left, or none has this key.
         NoOccurrence = "no_occurrence",
         /// The posture refuses a proposed `rrule` loop.
         RruleNotEnabled = "rrule_not_enabled",

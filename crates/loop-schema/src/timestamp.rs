@@ -12,8 +12,8 @@ use crate::{Code, Error, Result};
 
 /// A stored point in time. It keeps its spelling, and compares as an instant.
 ///
-/// The form is `2026-06-02T16:00:00.000Z`, where an offset may replace `Z`, and the seconds and
-/// fraction are optional. A date alone is midnight UTC. A time with no offset is refused.
+/// The form is `2026-06-02T16:00:00.000Z`, where an offset may replace `Z`, and it may stop
+/// after the minutes or the seconds. A bare date means 00:00 UTC. A time with no offset is refused.
 ///
 /// ```
 /// # use loop_schema::Timestamp;

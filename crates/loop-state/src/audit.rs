@@ -17,7 +17,7 @@ use loop_schema::internal::Reader;
 pub struct AuditIndex(HashSet<Box<str>>);
 
 impl AuditIndex {
-    /// Reads text with one reference a line, or JSON or JSON Lines, where every string value is one.
+    /// Takes each line of a plain text as a reference, or each string value of JSON or JSON Lines.
     ///
     /// # Errors
     /// [`Code::ParseError`](crate::Code::ParseError) if the text opens as JSON and is not.

@@ -1,5 +1,6 @@
 //! The checker.
 
+mod evidence;
 mod fields;
 mod previous;
 mod restricted;
@@ -123,6 +124,12 @@ impl Faults {
                 .map_or_else(|| message.to_string(), |rule| format!("rule {rule}: {message}"));
             self.0.push(Fault::new(code, path, offset, message));
         }
+    }
+
+    fn warn(&mut self, code: Code, path: impl fmt::Display, offset: usize, message: &str) {
+        let mut fault = Fault::new(code, path, offset, message);
+        fault.finding.severity = Severity::Warning;
+        self.0.push(fault);
     }
 
     fn is_full(&self) -> bool {

@@ -22,8 +22,8 @@ pub struct Document {
 }
 
 impl Document {
-    /// Reads YAML or JSON, with or without the outer `loop_state` key, or a fenced YAML block with
-    /// that key in Markdown. The content tells which.
+    /// Reads YAML, JSON or Markdown, and tells them apart by content. The outer key `loop_state` is
+    /// optional, except in Markdown, where it marks the fenced block that holds the record.
     ///
     /// # Errors
     /// [`Code::ParseError`] or [`Code::LimitExceeded`], with the place and none of the text.

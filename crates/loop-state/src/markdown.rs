@@ -12,8 +12,8 @@ pub(crate) fn blocks(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     // The fence, whether it may hold YAML, where its content starts, and whether the key was seen.
     let mut open: Option<(&str, bool, usize, bool)> = None;
-    let mut end = 0;
-    for line in text.split_inclusive('\n') {
+    let mut end = front_matter(text);
+    for line in text[end..].split_inclusive('\n') {
         let start = end;
         end += line.len();
         let bare = line.trim();
@@ -43,4 +43,11 @@ pub(crate) fn blocks(text: &str) -> Vec<Range<usize>> {
     }
     found.extend(open.filter(|open| open.3).map(|open| open.2..end));
     found
+}
+
+/// The length of the front matter, whose keys say nothing about the rest of the file.
+fn front_matter(text: &str) -> usize {
+    text.strip_prefix("---")
+        .and_then(|rest| rest.find("\n---"))
+        .map_or(0, |end| end + "---\n---".len())
 }

@@ -41,7 +41,7 @@ pub struct Source {
 }
 
 /// The sources whose content a record must not hold. Every policy, the default one too, also
-/// knows private keys, well-known token shapes and passwords in URLs.
+/// recognises secrets: access tokens, private keys, and a URL that has a password.
 ///
 /// ```
 /// # use loop_state::{Checker, Code, Document, Policy, Sensitivity, Source};

@@ -18,8 +18,8 @@ pub use proposed::Posture;
 use rows::{Place, Rows};
 
 impl Store {
-    /// Every fault of the store, in the order of the file. This is the owner's tool: it sees every
-    /// vault and scope, and never seeds.
+    /// Every fault of the store, in the order of the file. It covers all vaults and scopes, so show
+    /// its findings to the store's owner alone. It writes nothing.
     ///
     /// ```
     /// # use loop_store::{Code, Store};
@@ -51,7 +51,7 @@ impl Store {
             Encoding::Utf16 => Some("is UTF-16"),
         };
         faults[0].extend(saved.map(|saved| {
-            let message = format!("the file {saved}, so Knowtation reads it as empty and seeds over it; save it as UTF-8 with no mark");
+            let message = format!("the file {saved}, which Knowtation cannot parse and would overwrite; save it as UTF-8 with no mark");
             Fault::new(Code::UnreadableByKnowtation, "", 0, message)
         }));
         for (name, vault) in document.entries() {

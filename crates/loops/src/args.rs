@@ -21,8 +21,8 @@ const EXAMPLES: &str = "Examples:
 
 A time T is ISO 8601 with Z or an offset, or a date, which is midnight UTC.
 
-Exit status: 0 fine; 1 the answer is no; 2 usage; 3 a file cannot be read or written, does not
-parse, or is over a limit.";
+Exit status: 0 success; 1 refused, not found or faulty; 2 a wrong command line; 3 trouble with a
+file, such as access, syntax or size.";
 
 pub(crate) fn command() -> clap::Command {
     static VERSION: LazyLock<String> = LazyLock::new(|| {

@@ -5,10 +5,10 @@ use loop_schema::{Code, Timestamp};
 
 use super::{Faults, Scan};
 use crate::Document;
-use crate::claims::{NO_EVIDENCE, NO_REFERENCE, is_placeholder};
+use crate::claims::is_placeholder;
 use crate::document::OUTER_KEY;
-use crate::reference::{names_loop, references};
-use crate::tree::{Node, Value, nearest_name};
+use crate::reference::names_loop;
+use crate::tree::{Node, nearest_name};
 use Need::{Date, Evidence, LastRun, List, Mitigation, NextAction, NextStep, Owner, Reason, Text};
 
 type Fields = &'static [(&'static str, Need)];
@@ -26,6 +26,8 @@ pub(crate) enum Need {
     Mitigation,
     List(Fields),
 }
+
+const CUT: &str = "YAML took the `#` for a comment, so put quotes around the text";
 
 const RISKS: &str = "unresolved_risks";
 
@@ -51,7 +53,7 @@ pub(super) fn check(
     audit: Option<&dyn Fn(&str) -> bool>,
     faults: &mut Faults,
 ) {
-    let loop_id = document.loop_id().unwrap_or_default();
+    let loop_id = document.loop_id().unwrap_or_default().trim();
     let mut walk = Walk { document, loop_id, scan, audit, faults };
     if !document.base().is_empty() {
         walk.unknown(&document.root, &[(OUTER_KEY, Text)], &Pointer::Root(""));
@@ -68,7 +70,7 @@ struct Walk<'a> {
 }
 
 /// A finding's code, and what it says.
-type Verdict = Result<(), (Code, String)>;
+pub(super) type Verdict = Result<(), (Code, String)>;
 
 impl Walk<'_> {
     fn mapping(&mut self, node: &Node, fields: Fields, at: &Pointer<'_>) {
@@ -88,13 +90,16 @@ impl Walk<'_> {
         self.unknown(node, fields, at);
         for &(name, need) in fields {
             let at = Pointer::Key(at, name);
-            if let Err((code, message)) = self.field(node.get(name), name, need, &at) {
-                let hint = if self.is_cut(node, name) {
-                    "; YAML took the `#` for a comment, so put quotes around the text"
-                } else {
-                    ""
-                };
-                self.faults.add(code, at, node.place_of(name), format_args!("{message}{hint}"));
+            let (verdict, offset) =
+                (self.field(node.get(name), name, need, &at), node.place_of(name));
+            match (verdict, self.cut_off(node, name)) {
+                (Err((code, message)), Some(_)) => {
+                    self.faults.add(code, at, offset, format_args!("{message}; {CUT}"))
+                }
+                (Err((code, message)), None) => self.faults.add(code, at, offset, message),
+                // What is left is valid, but `Review PR #218` and `Review PR #219` are now one item.
+                (Ok(()), Some('0'..='9')) => self.faults.warn(Code::InvalidState, at, offset, CUT),
+                (Ok(()), _) => {}
             }
         }
     }
@@ -120,7 +125,7 @@ impl Walk<'_> {
         };
         match need {
             List(fields) => self.list(value, name, fields, at),
-            Evidence => self.evidence(value),
+            Evidence => super::evidence::judge(value, self.loop_id, self.audit),
             LastRun if value.is_none() => Ok(()),
             Text | Date if is_blank(text()?) => {
                 Err((Code::InvalidState, format!("`{name}` is missing or blank; fill it in")))
@@ -203,66 +208,25 @@ impl Walk<'_> {
         }
     }
 
-    fn evidence(&self, value: Option<&Node>) -> Verdict {
-        let nodes = value.map_or(&[][..], |value| {
-            if value.is_list() { value.items() } else { std::slice::from_ref(value) }
-        });
-        if nodes.iter().all(|node| {
-            matches!(node.value, Value::Null) || node.text().is_some_and(is_placeholder)
-        }) {
-            return Err((Code::MissingEvidence, NO_EVIDENCE.into()));
-        }
-        let entries =
-            nodes.iter().map(|node| text_of(node, "evidence")).collect::<Result<Vec<_>, _>>()?;
-        let all: Vec<_> = entries
+    /// What follows a `#` that cut an unquoted value short, as in `PR #218`.
+    fn cut_off(&self, node: &Node, name: &str) -> Option<char> {
+        let (key, value) = node.member(name)?;
+        let text = &self.document.text;
+        let parts = value
+            .items()
             .iter()
-            .flat_map(|entry| references(entry).map(move |found| (entry.trim(), found)))
-            .collect();
-        let others: Vec<_> = all
-            .iter()
-            .filter(|(entry, (_, word))| {
-                !names_loop(word, self.loop_id) && !names_loop(entry, self.loop_id)
-            })
-            .collect();
-        if others.is_empty() {
-            let own = "the evidence names only the loop itself; cite something that another could look up";
-            return Err((
-                Code::SelfAssessment,
-                if all.is_empty() { NO_REFERENCE } else { own }.into(),
-            ));
-        }
-
-        let Some(lookup) = self.audit else { return Ok(()) };
-        let is_known = |&&(_, (before, word)): &&(&str, (&str, &str))| {
-            let id = word.split_once(':').map(|(_, id)| id).filter(|id| !id.starts_with("//"));
-            (!word.bytes().all(|byte| byte.is_ascii_digit()) && lookup(word))
-                || id.is_some_and(lookup)
-                || lookup(&format!("{before} {word}"))
-        };
-        // A reference may hold spaces or brackets, so an entry is also looked up whole.
-        let mut whole: Vec<_> = others.iter().map(|(entry, _)| *entry).collect();
-        whole.dedup_by(|later, earlier| std::ptr::eq(*later, *earlier));
-        if others.iter().any(is_known) || whole.into_iter().any(lookup) {
-            return Ok(());
-        }
-        Err((
-            Code::UnresolvedEvidence,
-            "no reference of this evidence is in the audit index; cite one that is".into(),
-        ))
-    }
-
-    /// Whether an unquoted `#`, as in `PR #218`, turned the rest of a value into a comment.
-    fn is_cut(&self, node: &Node, name: &str) -> bool {
-        let Some((key, value)) = node.member(name) else { return false };
-        let ends = value.items().iter().chain([value, key]).map(|part| part.span.end);
-        ends.filter_map(|end| self.document.text.get(end..)).any(|rest| {
-            let comment = rest.trim_start_matches([' ', '\t', ':']).strip_prefix('#');
-            comment.is_some_and(|comment| comment.starts_with(char::is_alphanumeric))
-        })
+            .chain([value, key])
+            .filter(|part| !part.is_list() && !part.is_map());
+        let ends = parts
+            .filter_map(|part| text.split_at_checked(part.span.end))
+            .filter(|(written, _)| !written.ends_with(['"', '\'']));
+        let comments = ends
+            .filter_map(|(_, rest)| rest.trim_start_matches([' ', '\t', ':']).strip_prefix('#'));
+        comments.filter_map(|comment| comment.chars().next()).find(|first| first.is_alphanumeric())
     }
 }
 
-fn text_of<'a>(value: &'a Node, name: &str) -> Result<&'a str, (Code, String)> {
+pub(super) fn text_of<'a>(value: &'a Node, name: &str) -> Result<&'a str, (Code, String)> {
     value.text().ok_or_else(|| {
         (
             Code::InvalidState,

@@ -50,6 +50,15 @@ impl File<'_> {
                 ));
             }
         }
+        let is_unknown = |key: &&Node| key.text().is_none_or(|name| !FIELDS.contains(&name));
+        let unknown = node.members().iter().map(|(key, _)| key).find(is_unknown);
+        let is_empty = node.member("terms").or(node.member("text_file")).is_none();
+        if let Some(key) = unknown
+            .filter(|_| is_empty && node.get("sensitivity").and_then(Node::text) != Some("public"))
+        {
+            let message = "this field is not read, so the source guards nothing; give it `terms` or a `text_file`";
+            return Err(self.invalid("terms", key.span.start, message));
+        }
         let mut source = Source::new(self.field(node, "id")?, self.field(node, "sensitivity")?);
         if let Some(terms) = node.get("terms").filter(|terms| !terms.is_list()) {
             return Err(self.invalid(

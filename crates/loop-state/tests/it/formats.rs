@@ -11,6 +11,7 @@ fn every_form_of_a_record_reads_the_same() {
         format!("\u{feff}{}", good.replace('\n', "\r\n")),
         format!("---\n{good}---\n"),
         good.replacen("loop_state:\n", "", 1),
+        format!("---\ncurrent_goal: Other\n---\n\n```yaml\n{good}```\n"),
         state.to_json(),
         serde_json::to_string(&state).unwrap(),
         format!(

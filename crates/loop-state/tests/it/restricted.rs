@@ -33,7 +33,13 @@ fn secrets_are_told_from_their_lookalikes() {
     for kind in ["", "RSA ", "OPENSSH ", "PGP "] {
         secrets.push(format!("-----BEGIN {kind}PRIVATE {}-----\n{}", "KEY", mixed(64)));
     }
-    for start in ["postgres://app:", "redis://:", "https://me:$"] {
+    for start in [
+        "postgres://app:",
+        "redis://:",
+        "https://me:$",
+        "smtp://me@example.org:",
+        "amqp://app:a/b#c?",
+    ] {
         secrets.push(format!("{start}{}@db.example.org/x", mixed(8)));
     }
     for (prefix, length) in [
@@ -49,6 +55,10 @@ fn secrets_are_told_from_their_lookalikes() {
         ("sk-ant-api03-", 80),
         ("npm_", 36),
         ("hf_", 34),
+        ("GH_TOKEN_ghp_", 36),
+        ("sk-or-v1-", 64),
+        ("bearer ", 40),
+        ("jdbc:postgresql://h/db?user=a&password=", 9),
         ("Authorization: Bearer ", 40),
     ] {
         secrets.push(format!("Use {prefix}{}.", mixed(length)));
@@ -72,6 +82,14 @@ fn secrets_are_told_from_their_lookalikes() {
         "postgres://app:***@db.example.org",
         "postgres://app:${DB_PASSWORD}@db.example.org",
         "postgres://app:<password>@db.example.org",
+        "docker://alpine:3.20@sha256:9f86d081884c7d659a2feaa0c55ad015",
+        "https://example.org:8443/people/@ana",
+        "https://[::1]:8443/people/@ana",
+        "ssh://git@example.org:acme/widgets.git@v1",
+        "https://me:$token@example.org and https://me:%PASSWORD%@example.org",
+        "jdbc:postgresql://h/db?user=a&password=${DB_PASSWORD}",
+        "sk-admin-dashboard-filter-rework",
+        "Bearer docs/auth/token-handling-guidelines.md",
         "ASIA PACIFIC REGION",
         "npm_config_registry is unset",
         "Send a Bearer token with each request",
@@ -122,6 +140,7 @@ fn a_faulty_policy_is_refused_with_its_line_and_without_its_terms() {
         ("sensitivity: secret\n    terms: [Hush]", "sensitivity"),
         ("terms: Hush\n    sensitivity: internal", "terms"),
         ("term: [Hush]\n    sensitivity: internal", "terms"),
+        ("keywords: [Hush]\n    sensitivity: internal", "terms"),
         ("terms: [Hush, '--']\n    sensitivity: internal", "terms"),
     ] {
         let error =
@@ -180,5 +199,16 @@ proptest! {
             }
         };
         prop_assert!(!said.to_lowercase().contains("ghtjar"), "{said}");
+    }
+}
+
+#[test]
+fn a_url_and_an_address_in_two_values_are_no_password() {
+    for url in ["https://status.example.org", "https://status.example.org:8443"] {
+        let text = good_with("Rotating it cannot be undone", url)
+            .replace("release manager", "ana@example.org");
+        let minified =
+            serde_json::to_string(&text.parse::<loop_state::LoopState>().unwrap()).unwrap();
+        assert_eq!(check(Checker::new(), &minified), []);
     }
 }

@@ -161,3 +161,16 @@ fn the_template_fails_until_its_blanks_are_filled() {
         assert_eq!(check(Checker::new(), &blank.replace(": \"\"\n", ": Filled\n")), []);
     }
 }
+
+#[test]
+fn a_value_that_a_hash_cuts_gets_a_warning_even_if_the_rest_is_valid() {
+    let item = "Signing key expires in January";
+    let findings = check(Checker::new(), &good_with(item, "Review PR #218"));
+    assert_eq!(
+        (&*places(&findings), findings[0].is_error()),
+        ("invalid_state /escalated/0/item", false)
+    );
+    for sound in ["'Review PR #218'", "'Review it' #218", "Review it # 218", "Review it #later"] {
+        assert_eq!(check(Checker::new(), &good_with(item, sound)), [], "{sound}");
+    }
+}

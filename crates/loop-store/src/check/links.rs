@@ -252,7 +252,7 @@ fn by_id<'r, 'a: 'r, T>(
         match first.entry(&*id.text) {
             Entry::Vacant(entry) => drop(entry.insert(row)),
             Entry::Occupied(_) => {
-                let message = "an earlier record has the same id, and only the first is served; remove or rename one";
+                let message = "an earlier record has the same id, and only one of them is served; remove or rename one";
                 place.report(
                     faults,
                     Code::DuplicateId,

@@ -63,8 +63,8 @@ pub struct DueLoop {
 }
 
 impl View {
-    /// Walks each visible, active loop back from `now`, inclusive, until an occurrence has an
-    /// instance or lies before the loop was created. Those passed on the way were missed.
+    /// What each visible, active loop has missed: its occurrences up to and including `now` that
+    /// are newer than its last one with an instance, and no older than the loop itself.
     pub fn due(&self, now: DateTime<Utc>, catch_up: CatchUp) -> Due {
         let (loops, skipped) = self.scheduled();
         let next = loops.iter().filter_map(|series| series.schedule.next_after(now));

@@ -13,7 +13,8 @@ impl View {
     /// Proposes one instance of a loop: the occurrence that `key` names, or else the next one
     /// after `now` that has no instance.
     ///
-    /// A `manual` or `on_wake` loop needs a key, and occurs `at` the given time, or else `now`.
+    /// With no schedule to go by (`manual`, `on_wake`), `key` is required, and the time is `at` or
+    /// `now`.
     ///
     /// ```
     /// # use loop_store::{Code, Scopes, Store};

@@ -54,9 +54,12 @@ impl Found {
                 .map_err(|error| error.in_file(input::name(path)))
         });
         let audit = audit.transpose()?;
-        args.paths.iter().chain(&args.states).for_each(|path| self.read(path));
+        args.paths.iter().for_each(|path| self.read(path));
+        // A store that happens to lie among the states is not one of those to check.
+        let stores = std::mem::take(&mut self.stores);
+        args.states.iter().for_each(|path| self.read(path));
+        let states = std::mem::take(&mut self.states);
 
-        let (stores, states) = (std::mem::take(&mut self.stores), std::mem::take(&mut self.states));
         let known: HashSet<_> = states.iter().filter_map(|(_, record)| record.loop_id()).collect();
         let has_state = |id: &str| args.states.is_none() || known.contains(id);
         if args.paths.is_empty() || (args.states.is_some() && stores.is_empty()) {

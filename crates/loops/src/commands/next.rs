@@ -46,6 +46,9 @@ pub(super) fn next(context: &Context, args: Next) -> Result<Status> {
             ]);
         }
         writeln!(out, "{schedule}\n")?;
+        if args.count == 0 {
+            return Ok(());
+        }
         table.write_or(
             out,
             if schedule.is_timed() {

@@ -52,7 +52,7 @@ fn json(path: &Path, text: String, store: impl FnOnce(String) -> Result<Store>) 
             Document::parse(&text).map(Content::State)
         }
         Some(_) => Ok(Content::Record(text)),
-        None if members.get("sources").is_some() => {
+        None if members.get("sources").is_some() && text.contains("sensitivity") => {
             input::policy_at(path, &text).map(|_| Content::Policy)
         }
         None => Ok(Content::Foreign(Ok(Content::Record(text)).into())),
@@ -64,7 +64,7 @@ fn yaml(path: &Path, text: &str) -> Result<Content> {
         Ok(record) if record.has_key(|key| key == "loop_id" || is_record_key(key)) => {
             Ok(Content::State(record))
         }
-        Ok(record) if record.has_key(|key| key == "sources") => {
+        Ok(record) if record.has_key(|key| key == "sources") && text.contains("sensitivity") => {
             input::policy_at(path, text).map(|_| Content::Policy)
         }
         Err(error) if !input::is_markdown(path) || has_block(text) => Err(error),
