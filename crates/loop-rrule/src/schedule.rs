@@ -50,8 +50,8 @@ use crate::{Occurrence, Occurrences};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
-/// Cron follows Debian. If its minute or hour field starts with `*`, it fires whenever the clock
-/// shows a match: never in a gap, and twice in a repeated hour. Otherwise each match fires once,
+/// Cron follows Debian. If its minute or hour field starts with `*`, it tracks the wall clock,
+/// so a gap has no run and a repeated hour has two. Otherwise each match fires once,
 /// on the first pass or as the gap ends.
 #[derive(Debug, Clone)]
 pub struct Schedule {
@@ -63,6 +63,10 @@ pub struct Schedule {
 }
 
 #[derive(Debug, Clone)]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "the large kinds are the common ones, and are searched in place"
+)]
 pub(crate) enum Kind {
     Days {
         rule: Rule,

@@ -10,7 +10,7 @@ use loop_state::{Document, Policy};
 
 /// The name that findings and errors give an input.
 pub(crate) fn name(path: &Path) -> &Path {
-    if path == "-" { Path::new("<stdin>") } else { path }
+    if path.as_os_str() == "-" { Path::new("<stdin>") } else { path }
 }
 
 /// Reads a record, state or policy file, and hands its text to `parse`.
@@ -27,7 +27,7 @@ pub(crate) fn read(
 ) -> Result<(String, Encoding)> {
     let unreadable = |error| Error::io("read", &error);
     let read = || {
-        let (mut input, size): (Box<dyn Read>, _) = if path == "-" {
+        let (mut input, size): (Box<dyn Read>, _) = if path.as_os_str() == "-" {
             (Box::new(io::stdin().lock()), 0)
         } else {
             let file = File::open(path).map_err(unreadable)?;

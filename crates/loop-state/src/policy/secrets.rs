@@ -56,7 +56,8 @@ fn kind(found: &str) -> Option<&'static str> {
         let after_port = rest.trim_start_matches(|c: char| c.is_ascii_digit());
         let is_port =
             after_port.len() < rest.len() && after_port.starts_with(['/', '?', '#', ',', '\'']);
-        return password(rest).filter(|_| !is_port && !(user.contains('@') && rest.contains('/')));
+        let is_remote = user.contains('@') && rest.contains('/');
+        return password(rest).filter(|_| !is_port && !is_remote);
     }
     if starts(&["?", "&", ";"]) {
         return password(found.split_once('=')?.1);

@@ -96,7 +96,7 @@ impl Found {
 
     /// The records of a folder are checked against each other, and a named one is checked alone.
     fn read(&mut self, path: &Path) {
-        let is_folder = path != "-" && path.is_dir();
+        let is_folder = path.as_os_str() != "-" && path.is_dir();
         let files = if is_folder {
             files_under(path, &["json", "yaml", "yml", "md", "markdown"])
         } else {
