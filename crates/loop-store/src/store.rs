@@ -121,14 +121,14 @@ impl Store {
         let starter = Seeds::starter();
         match self.write(vault_id, &starter) {
             Ok(added) => {
-                Ok(self.view(vault_id, scopes)?.after((added > 0).then_some(Seeded::File)))
+                Ok(self.view(vault_id, scopes)?.after((added > 0).then_some(Seeded::Store)))
             }
             Err(Failure::Unwritable(_)) => {
                 let stored = self.document(Some(vault_id))?;
                 let seeded =
                     starter.add_to(&stored, vault_id).map_err(|error| self.place(error))?;
                 let document = seeded.as_ref().map_or(&*stored, |(document, _)| document);
-                Ok(View::new(document, vault_id, scopes)?.after(Some(Seeded::Memory)))
+                Ok(View::new(document, vault_id, scopes)?.after(Some(Seeded::View)))
             }
             Err(Failure::Other(error)) => Err(error),
         }

@@ -32,9 +32,9 @@ pub struct View {
 #[non_exhaustive]
 pub enum Seeded {
     /// In the store.
-    File,
+    Store,
     /// In the view alone, because the folder is not writable.
-    Memory,
+    View,
 }
 
 impl View {

@@ -55,7 +55,7 @@ impl Context {
         }
         let view = self.store_with_vault()?.view_or_seed(&self.vault, self.scopes)?;
         match view.seeded() {
-            Some(Seeded::Memory) => {
+            Some(Seeded::View) => {
                 note("the data folder is not writable, so the starter set is served from memory")
             }
             Some(_) => note("the vault had no loops, so it was seeded with the starter set"),

@@ -13,7 +13,7 @@ fn seeding_an_old_vault_changes_nothing_else() {
     let old = lived_in_text();
     let (_folder, path, store) = on_disk(&old);
     let view = store.view_or_seed("older", Scopes::default()).unwrap();
-    assert_eq!(view.seeded(), Some(Seeded::File));
+    assert_eq!(view.seeded(), Some(Seeded::Store));
 
     let new = fs::read_to_string(&path).unwrap();
     let kept = old.rfind(']').unwrap() + 1;
