@@ -30,7 +30,7 @@ pub(crate) fn run(root: &Path, only: Option<Suite>) -> Result<()> {
     let bench = |package, name| {
         crate::run(
             crate::cargo()
-                .args(["bench", "--quiet", "-p", package, "--bench", name])
+                .args(["bench", "--quiet", "-p", package, "--bench", name, "--", "--quiet"])
                 .env("CRITERION_HOME", &results),
         )
     };

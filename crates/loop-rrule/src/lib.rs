@@ -13,6 +13,7 @@ mod occurrences;
 mod recurrence;
 mod rule;
 mod schedule;
+mod sorted;
 mod spec;
 mod words;
 mod zone;

@@ -139,7 +139,7 @@ impl Schedule {
         }
         let start = if let Kind::Days { start, .. } = self.kind { start.instant } else { EARLIEST };
         instants.retain(|&exdate| exdate >= start);
-        self.exdates = Exdates::new(instants, |from| Some(self.scheduled_from(from)?.instant));
+        self.exdates = Exdates::new(instants, |from| self.scheduled_from(from));
         Ok(self)
     }
 
@@ -233,15 +233,13 @@ impl Schedule {
 
     #[inline]
     pub(crate) fn first_from(&self, instant: i64) -> Option<Occurrence> {
-        let mut from = instant.max(EARLIEST);
-        while from <= self.end {
-            let found = self.scheduled_from(from).filter(|found| found.instant <= self.end)?;
-            match self.exdates.judge(found.instant) {
-                Ok(skipped_exdates) => return Some(Occurrence { skipped_exdates, ..found }),
-                Err(run) => from = run.end() + 1,
-            }
-        }
-        None
+        let from = Some(instant.max(EARLIEST)).filter(|&from| from <= self.end)?;
+        let found = self.scheduled_from(from)?;
+        let kept = match self.exdates.judge(found.instant) {
+            Ok(skipped_exdates) => Occurrence { skipped_exdates, ..found },
+            Err(run) => run.next?,
+        };
+        (kept.instant <= self.end).then_some(kept)
     }
 
     #[inline]
@@ -256,7 +254,7 @@ impl Schedule {
             };
             match self.exdates.judge(found.instant) {
                 Ok(skipped_exdates) => return Some(Occurrence { skipped_exdates, ..found }),
-                Err(run) => to = run.start() - 1,
+                Err(run) => to = run.start - 1,
             }
         }
     }

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use crate::calendar::{CYCLE_DAYS, DAY};
+use crate::sorted::Sorted;
 
 /// The version of the bundled IANA time zone database, such as `2026f`.
 pub fn tzdb_version() -> &'static str {
@@ -20,13 +21,13 @@ const CYCLE: i64 = CYCLE_DAYS * DAY;
 /// Stands for "no change on this side", and leaves room to add an offset.
 const FAR: i64 = 1 << 60;
 
-/// A zone's clock changes as one table, so that any year costs one binary search.
+/// A zone's clock changes as one table, so that any year costs one lookup.
 pub(crate) struct Zone {
     pub(crate) name: &'static str,
     pub(crate) least_offset: i64,
     pub(crate) most_offset: i64,
     /// When each offset starts, and lastly when the last one ends.
-    starts: Vec<i64>,
+    starts: Sorted,
     offsets: Vec<i32>,
     /// From here on the table is read a whole number of cycles back, if the clocks still change.
     table_end: i64,
@@ -72,7 +73,7 @@ impl Zone {
         starts.push(FAR);
         let least_offset = offsets.iter().min().map_or(0, |&offset| offset.into());
         let most_offset = offsets.iter().max().map_or(0, |&offset| offset.into());
-        Self { name, least_offset, most_offset, starts, offsets, table_end }
+        Self { name, least_offset, most_offset, starts: Sorted::new(starts), offsets, table_end }
     }
 
     /// The span that holds an instant.
@@ -80,7 +81,7 @@ impl Zone {
     pub(crate) fn span(&self, instant: i64) -> Span {
         let shift =
             if instant < self.table_end { 0 } else { (instant - CYCLE_START) / CYCLE * CYCLE };
-        let index = self.starts.partition_point(|&start| start <= instant - shift) - 1;
+        let index = self.starts.count_before(instant - shift + 1) - 1;
         Span {
             start: self.starts[index] + shift,
             end: self.starts[index + 1] + shift,

@@ -113,10 +113,9 @@ impl Checker<'_> {
         let mut values = [None; shape::MOST_FIELDS];
         let mut next = 0;
         for (key, value) in &members.0 {
-            let key = key.as_str().unwrap_or_default();
             // Keys mostly come in the table's order, so the search starts after the last match.
             if let Some(index) =
-                (next..fields.len()).chain(0..next).find(|&index| fields[index].name == key)
+                (next..fields.len()).chain(0..next).find(|&index| key.is(fields[index].name))
             {
                 values[index] = Some(*value);
                 next = index + 1;

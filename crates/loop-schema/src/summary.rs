@@ -1,8 +1,11 @@
 //! The rows of the two lists.
 
+use std::str::FromStr;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::internal::Members;
 use crate::tag::{TaskLoopTag, TaskTag};
 use crate::{
     BoundaryPolicy, LoopId, LoopStatus, NonBlank, OccurrenceKey, RunId, Scope, Task, TaskId,
@@ -64,7 +67,6 @@ pub struct TaskSummary {
     /// The occurrence that it stands for.
     pub occurrence_key: Option<OccurrenceKey>,
     /// The record's own flag.
-    #[serde(default)]
     pub truncated: bool,
 }
 
@@ -82,6 +84,30 @@ impl From<&TaskLoop<Value>> for TaskLoopSummary {
             boundary_policy: series.boundary_policy,
             truncated: series.truncated,
         }
+    }
+}
+
+impl TaskSummary {
+    /// The summary of a valid row whose members have been read already, which saves a second pass.
+    #[doc(hidden)]
+    pub fn of_row(row: &Members<'_>) -> Option<Self> {
+        fn field<T: FromStr>(row: &Members<'_>, name: &str) -> Option<T> {
+            row.string(name)?.parse().ok()
+        }
+        Some(Self {
+            schema: TaskTag::V0,
+            task_id: field(row, "task_id")?,
+            kind: field(row, "kind")?,
+            scope: field(row, "scope")?,
+            status: field(row, "status")?,
+            title: field(row, "title")?,
+            workspace_id: field(row, "workspace_id")?,
+            due_at: field(row, "due_at"),
+            run_ref: field(row, "run_ref"),
+            loop_ref: field(row, "loop_ref"),
+            occurrence_key: field(row, "occurrence_key"),
+            truncated: row.get("truncated").is_some_and(|flag| flag.text() == "true"),
+        })
     }
 }
 

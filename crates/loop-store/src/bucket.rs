@@ -2,28 +2,19 @@
 //! and parsed only when a query first needs it.
 
 use std::borrow::Cow;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Arc, OnceLock};
 
 use chrono::{DateTime, Utc};
-use loop_schema::internal::{Json, Reader, Recurrences, collate, faults_of};
+use loop_schema::internal::{Json, Members, Pointer, Reader, Recurrences, check_members, collate};
 use loop_schema::{RecordKind, Result, Timestamp};
-use serde::de::DeserializeOwned;
 
 use crate::Scopes;
+use crate::lookup::Lookup;
+use crate::span::Span;
 
-/// Where a value stands in the store. The size limit keeps offsets within 32 bits.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Span(u32, u32);
-
-impl Span {
-    pub(crate) fn of(json: Json<'_>) -> Self {
-        Self(json.span().start as u32, json.span().end as u32)
-    }
-
-    pub(crate) fn json(self, text: &str) -> Json<'_> {
-        Json::from_span(text, self.0 as usize..self.1 as usize)
-    }
+/// What is kept of a valid row.
+pub(crate) trait Record: Sized {
+    fn of_row(row: Json<'_>, members: &Members<'_>) -> Option<Self>;
 }
 
 /// The fields by which rows are found, filtered and ordered.
@@ -43,6 +34,7 @@ pub(crate) enum Field {
 const FIELDS: usize = Field::OccurrenceAt as usize + 1;
 
 impl Field {
+    #[inline(always)]
     fn named(name: &str, kind: RecordKind) -> Option<Self> {
         Some(match name {
             "scope" => Self::Scope,
@@ -53,7 +45,7 @@ impl Field {
             "loop_ref" => Self::LoopRef,
             "occurrence_key" => Self::OccurrenceKey,
             "occurrence_at" => Self::OccurrenceAt,
-            _ if name == kind.id_field() => Self::Id,
+            "task_id" | "loop_id" | "graph_id" if name == kind.id_field() => Self::Id,
             _ => return None,
         })
     }
@@ -67,8 +59,8 @@ pub(crate) struct Bucket<T> {
     /// The bucket's value, if the vault has one. It may be of the wrong type.
     span: Option<Span>,
     heads: Vec<Head<T>>,
-    by_id: OnceLock<Lookup>,
-    by_loop: OnceLock<Lookup>,
+    by_id: Lookup,
+    by_loop: Lookup,
     in_order: OnceLock<Vec<u32>>,
 }
 
@@ -79,31 +71,29 @@ struct Head<T> {
     parsed: OnceLock<Option<Box<T>>>,
 }
 
-/// The hash of one field of each row, with the row's number, sorted.
-type Lookup = Vec<(u64, u32)>;
-
-impl<T: DeserializeOwned> Bucket<T> {
+impl<T: Record> Bucket<T> {
     pub(crate) fn absent(text: &Arc<String>, kind: RecordKind) -> Self {
         Self {
             text: Arc::clone(text),
             kind,
             span: None,
             heads: Vec::new(),
-            by_id: OnceLock::new(),
-            by_loop: OnceLock::new(),
+            by_id: Lookup::default(),
+            by_loop: Lookup::default(),
             in_order: OnceLock::new(),
         }
     }
 
     /// Takes its rows from the value that the reader stands before.
-    pub(crate) fn read(&mut self, reader: &mut Reader<'_>) -> Result<()> {
-        self.heads.clear();
+    pub(crate) fn read<'a>(&mut self, reader: &mut Reader<'a>) -> Result<Json<'a>> {
+        // The last of repeated keys counts.
+        *self = Self::absent(&self.text, self.kind);
         let value = match reader.peek() {
             Some(b'[') => reader.array(|reader| self.read_row(reader))?,
             _ => reader.value()?,
         };
         self.span = Some(Span::of(value));
-        Ok(())
+        Ok(value)
     }
 
     fn read_row(&mut self, reader: &mut Reader<'_>) -> Result<()> {
@@ -118,8 +108,13 @@ impl<T: DeserializeOwned> Bucket<T> {
             }
             Ok(())
         })?;
+        let [id, series] = [Field::Id, Field::LoopRef]
+            .map(|field| fields[field as usize].json(&self.text).as_str());
         // A row with neither can be neither served nor in the way of a seed.
-        if fields[Field::Id as usize].1 != 0 || fields[Field::LoopRef as usize].1 != 0 {
+        if id.is_some() || series.is_some() {
+            let number = self.heads.len() as u32;
+            id.inspect(|id| self.by_id.note(id, number));
+            series.inspect(|series| self.by_loop.note(series, number));
             self.heads.push(Head { span: Span::of(row), fields, parsed: OnceLock::new() });
         }
         Ok(())
@@ -145,12 +140,12 @@ impl<T: DeserializeOwned> Bucket<T> {
 
     /// Every row with this id, valid or not, in the order of the file.
     pub(crate) fn with_id(&self, id: &str) -> impl Iterator<Item = Row<'_, T>> {
-        self.matching(self.candidates(&self.by_id, Field::Id, id), Field::Id, id)
+        self.matching(self.by_id.candidates(id, u32::MAX), Field::Id, id)
     }
 
     /// Every row with this `loop_ref`, valid or not, in the order of the file.
     pub(crate) fn of_loop(&self, id: &str) -> impl Iterator<Item = Row<'_, T>> {
-        self.matching(self.candidates(&self.by_loop, Field::LoopRef, id), Field::LoopRef, id)
+        self.matching(self.by_loop.candidates(id, u32::MAX), Field::LoopRef, id)
     }
 
     /// The row that a caller is served for an id: the first that is visible and valid.
@@ -173,31 +168,13 @@ impl<T: DeserializeOwned> Bucket<T> {
         Row { bucket: self, number }
     }
 
-    fn candidates<'a>(
-        &self,
-        lookup: &'a OnceLock<Lookup>,
-        field: Field,
-        value: &str,
-    ) -> &'a [(u64, u32)] {
-        let hash = |text: &str| BuildHasherDefault::<DefaultHasher>::default().hash_one(text);
-        let lookup = lookup.get_or_init(|| {
-            let entry = |row: Row<'_, T>| Some((hash(&row.text(field)?), row.number));
-            let mut lookup: Lookup = self.rows().filter_map(entry).collect();
-            lookup.sort_unstable();
-            lookup
-        });
-        let wanted = hash(value);
-        let rest = &lookup[lookup.partition_point(|entry| entry.0 < wanted)..];
-        &rest[..rest.partition_point(|entry| entry.0 == wanted)]
-    }
-
     fn matching(
         &self,
-        candidates: &[(u64, u32)],
+        candidates: impl DoubleEndedIterator<Item = u32>,
         field: Field,
         value: &str,
     ) -> impl DoubleEndedIterator<Item = Row<'_, T>> {
-        candidates.iter().map(|entry| self.row(entry.1)).filter(move |row| row.is(field, value))
+        candidates.map(|number| self.row(number)).filter(move |row| row.is(field, value))
     }
 }
 
@@ -216,7 +193,7 @@ impl<T> Clone for Row<'_, T> {
 
 impl<T> Copy for Row<'_, T> {}
 
-impl<'a, T: DeserializeOwned> Row<'a, T> {
+impl<'a, T: Record> Row<'a, T> {
     pub(crate) fn json(self) -> Json<'a> {
         self.head().span.json(&self.bucket.text)
     }
@@ -240,9 +217,11 @@ impl<'a, T: DeserializeOwned> Row<'a, T> {
     /// The record, if this is the row that a caller is served for its id.
     pub(crate) fn served(self, scopes: Scopes) -> Option<&'a T> {
         let record = self.visible(scopes)?;
+        if !self.bucket.by_id.may_repeat(self.number) {
+            return Some(record);
+        }
         let id = self.text(Field::Id)?;
-        let same = self.bucket.candidates(&self.bucket.by_id, Field::Id, &id);
-        let earlier = &same[..same.partition_point(|entry| entry.1 < self.number)];
+        let earlier = self.bucket.by_id.candidates(&id, self.number);
         // Going backward stops at the nearest rival, so a long run of duplicates stays linear.
         let mut rivals = self.bucket.matching(earlier, Field::Id, &id).rev();
         rivals.all(|row| row.visible(scopes).is_none()).then_some(record)
@@ -253,8 +232,16 @@ impl<'a, T: DeserializeOwned> Row<'a, T> {
             return None;
         }
         let parse = || {
-            let valid = faults_of(self.bucket.kind, self.json(), Recurrences::Open).is_empty();
-            valid.then(|| self.json().decode().ok()).flatten()
+            let (row, members, mut faults) = (self.json(), self.json().members()?, Vec::new());
+            check_members(
+                self.bucket.kind,
+                row,
+                Some(&members),
+                &Pointer::Root(""),
+                Recurrences::Open,
+                &mut faults,
+            );
+            faults.is_empty().then(|| T::of_row(row, &members).map(Box::new))?
         };
         self.head().parsed.get_or_init(parse).as_deref()
     }

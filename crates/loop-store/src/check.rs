@@ -54,9 +54,9 @@ impl Store {
             let message = format!("the file {saved}, which Knowtation cannot parse and would overwrite; save it as UTF-8 with no mark");
             Fault::new(Code::UnreadableByKnowtation, "", 0, message)
         }));
-        for (name, vault) in document.entries() {
+        for (name, vault, parts) in document.entries() {
             let at = Pointer::Key(&Pointer::Root("/vaults"), name);
-            check_vault(&document.text, vault, &at, &has_state, &mut faults);
+            check_vault(&document.text, vault, parts, &at, &has_state, &mut faults);
         }
         let [faults] = faults;
         Ok(named(
@@ -112,6 +112,7 @@ pub(crate) fn check_each<'a>(
 fn check_vault(
     text: &str,
     vault: Json<'_>,
+    [buckets @ .., runs]: [Option<Json<'_>>; 4],
     at: &Pointer<'_>,
     has_state: &impl Fn(&str) -> bool,
     faults: &mut [Vec<Fault>; 1],
@@ -121,12 +122,11 @@ fn check_vault(
             .map(|message| Fault::new(Code::InvalidStore, at, value.span().start, message))
     };
     faults[0].extend(misshapen(b'{', "a vault", vault, at));
-    let members = vault.members().unwrap_or_default();
     let pointers = BUCKETS.map(|(name, _)| Pointer::Key(at, name));
     let mut rows = Rows::default();
 
-    for ((name, kind), at) in BUCKETS.into_iter().zip(&pointers) {
-        let Some(bucket) = members.get(name) else { continue };
+    for (((name, kind), bucket), at) in BUCKETS.into_iter().zip(buckets).zip(&pointers) {
+        let Some(bucket) = bucket else { continue };
         faults[0].extend(misshapen(b'[', name, bucket, at));
         each_row(text, bucket, |index, row, members| {
             if faults[0].len() <= MOST_FAULTS {
@@ -134,7 +134,7 @@ fn check_vault(
             }
         });
     }
-    if let Some(runs) = members.get("runs") {
+    if let Some(runs) = runs {
         each_row(text, runs, |_, _, members| members.into_iter().for_each(|run| rows.add_run(run)));
     }
     if faults[0].len() <= MOST_FAULTS {
@@ -152,13 +152,11 @@ fn each_row<'a>(
     if list.first() != b'[' {
         return;
     }
-    let mut index = 0;
+    let (mut index, mut members) = (0, Members::default());
     // The text was validated as a whole, so reading a part again cannot fail.
     let _ = Reader::new(text, list.span().start).array(|reader| {
         match reader.peek() {
-            Some(b'{') => {
-                Members::read(reader).map(|(row, members)| visit(index, row, Some(&members)))?
-            }
+            Some(b'{') => visit(index, members.read(reader)?, Some(&members)),
             _ => visit(index, reader.value()?, None),
         }
         index += 1;

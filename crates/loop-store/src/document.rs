@@ -5,12 +5,12 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use loop_rrule::Schedule;
-use loop_schema::internal::{Encoding, Json, Reader};
+use loop_schema::internal::{Encoding, Json, Members, Reader};
 use loop_schema::{Code, Error, OrchestratorGraph, RecordKind, Result, TaskLoop, TaskSummary};
-use serde::Deserialize;
 use serde_json::Value;
 
-use crate::bucket::{Bucket, Span};
+use crate::bucket::{Bucket, Record};
+use crate::span::Span;
 
 /// The buckets that hold our records, in the order of the specification.
 pub(crate) const BUCKETS: [(&str, RecordKind); 3] = [
@@ -28,7 +28,15 @@ pub(crate) struct Document {
     pub(crate) encoding: Encoding,
     root: Span,
     vaults: Option<Span>,
-    entries: BTreeMap<Box<str>, (Span, OnceLock<Arc<Vault>>)>,
+    entries: BTreeMap<Box<str>, Entry>,
+}
+
+/// Where a vault stands.
+struct Entry {
+    span: Span,
+    /// The values of [`BUCKETS`], and then of `runs`.
+    parts: [Span; 4],
+    index: OnceLock<Arc<Vault>>,
 }
 
 impl Document {
@@ -45,13 +53,10 @@ impl Document {
             }
             entries.clear();
             vaults = Some(object_or_value(reader, |reader, name| {
-                let entry = if wanted == Some(name) {
-                    let (json, vault) = Vault::read(&text, reader)?;
-                    (Span::of(json), Arc::new(vault).into())
-                } else {
-                    (Span::of(reader.value()?), OnceLock::new())
-                };
-                entries.insert(name.into(), entry);
+                let mut vault = (wanted == Some(name)).then(|| Vault::absent(&text));
+                let (span, parts) = read_vault(reader, vault.as_mut())?;
+                let index = vault.map_or_else(OnceLock::new, |vault| Arc::new(vault).into());
+                entries.insert(name.into(), Entry { span, parts, index });
                 Ok(())
             })?);
             Ok(())
@@ -81,26 +86,30 @@ impl Document {
         self.vaults.map(|span| span.json(&self.text))
     }
 
-    /// The name and value of every vault.
-    pub(crate) fn entries(&self) -> impl Iterator<Item = (&str, Json<'_>)> {
-        self.entries.iter().map(|(name, (span, _))| (&**name, span.json(&self.text)))
+    /// The name and value of every vault, with the values of its [`BUCKETS`] and of its `runs`.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (&str, Json<'_>, [Option<Json<'_>>; 4])> {
+        let part = |span: Span| (span != Span::default()).then(|| span.json(&self.text));
+        self.entries
+            .iter()
+            .map(move |(name, entry)| (&**name, entry.span.json(&self.text), entry.parts.map(part)))
     }
 
     pub(crate) fn entry(&self, vault_id: &str) -> Option<Json<'_>> {
-        self.entries.get(vault_id).map(|(span, _)| span.json(&self.text))
+        self.entries.get(vault_id).map(|entry| entry.span.json(&self.text))
     }
 
     /// The rows of a vault, of which an absent one has none.
     pub(crate) fn vault(&self, vault_id: &str) -> Result<Arc<Vault>> {
-        let Some((span, index)) = self.entries.get(vault_id) else {
+        let Some(Entry { span, index, .. }) = self.entries.get(vault_id) else {
             return Ok(Arc::new(Vault::absent(&self.text)));
         };
         let json = span.json(&self.text);
         expect(b'{', "a vault", json, &self.text)?;
         let vault = index.get_or_init(|| {
-            let read = Vault::read(&self.text, &mut Reader::new(&self.text, json.span().start));
+            let mut vault = Vault::absent(&self.text);
             // The text was validated as a whole, so reading a part again cannot fail.
-            Arc::new(read.map_or_else(|_| Vault::absent(&self.text), |(_, vault)| vault))
+            let _ = read_vault(&mut Reader::new(&self.text, json.span().start), Some(&mut vault));
+            Arc::new(vault)
         });
         for (name, kind) in BUCKETS {
             vault.bucket(kind).map_or(Ok(()), |rows| expect(b'[', name, rows, &self.text))?;
@@ -132,19 +141,6 @@ impl Vault {
         }
     }
 
-    fn read<'a>(text: &Arc<String>, reader: &mut Reader<'a>) -> Result<(Json<'a>, Self)> {
-        let mut vault = Self::absent(text);
-        let json = object_or_value(reader, |reader, key| {
-            match BUCKETS.iter().find(|(name, _)| *name == key) {
-                Some((_, RecordKind::Loop)) => vault.loops.read(reader),
-                Some((_, RecordKind::Graph)) => vault.graphs.read(reader),
-                Some(_) => vault.tasks.read(reader),
-                None => reader.value().map(drop),
-            }
-        })?;
-        Ok((json, vault))
-    }
-
     pub(crate) fn bucket(&self, kind: RecordKind) -> Option<Json<'_>> {
         match kind {
             RecordKind::Loop => self.loops.json(),
@@ -169,17 +165,33 @@ impl Vault {
 }
 
 /// A valid row of `task_loops`.
-#[derive(Debug, Deserialize)]
-#[serde(transparent)]
+#[derive(Debug)]
 pub(crate) struct Loop {
     pub(crate) record: TaskLoop<Value>,
-    #[serde(skip)]
     schedule: OnceLock<Result<Schedule>>,
 }
 
 impl Loop {
     pub(crate) fn schedule(&self) -> Result<&Schedule, &Error> {
         self.schedule.get_or_init(|| Schedule::try_from(&self.record)).as_ref()
+    }
+}
+
+impl Record for Loop {
+    fn of_row(row: Json<'_>, _: &Members<'_>) -> Option<Self> {
+        Some(Self { record: row.decode().ok()?, schedule: OnceLock::new() })
+    }
+}
+
+impl Record for OrchestratorGraph {
+    fn of_row(row: Json<'_>, _: &Members<'_>) -> Option<Self> {
+        row.decode().ok()
+    }
+}
+
+impl Record for TaskSummary {
+    fn of_row(_: Json<'_>, members: &Members<'_>) -> Option<Self> {
+        Self::of_row(members)
     }
 }
 
@@ -197,6 +209,26 @@ pub(crate) fn misfit(bracket: u8, name: &str, value: Json<'_>) -> Option<String>
 
 fn misshapen(message: String, value: Json<'_>, text: &str) -> Error {
     Error::new(Code::InvalidStore, "shape", message).at_offset(text, value.span().start)
+}
+
+/// Finds a vault's parts, and indexes its rows too if it is given a place for them.
+fn read_vault(reader: &mut Reader<'_>, mut rows: Option<&mut Vault>) -> Result<(Span, [Span; 4])> {
+    let mut parts = [Span::default(); 4];
+    let vault = object_or_value(reader, |reader, key| {
+        let part =
+            BUCKETS.iter().map(|(name, _)| *name).chain(["runs"]).position(|name| name == key);
+        let value = match (part.and_then(|part| BUCKETS.get(part)), &mut rows) {
+            (Some((_, RecordKind::Loop)), Some(rows)) => rows.loops.read(reader)?,
+            (Some((_, RecordKind::Graph)), Some(rows)) => rows.graphs.read(reader)?,
+            (Some(_), Some(rows)) => rows.tasks.read(reader)?,
+            _ => reader.value()?,
+        };
+        if let Some(part) = part {
+            parts[part] = Span::of(value);
+        }
+        Ok(())
+    })?;
+    Ok((Span::of(vault), parts))
 }
 
 /// Passes over a value of the wrong type too, so that a syntax error is always reported first.

@@ -40,7 +40,7 @@ impl Version {
                     let file = opened.map_err(unreadable)?;
                     let metadata = file.metadata().map_err(unreadable)?;
                     let settled = is_settled(&metadata);
-                    let text = decode(read_limited(&file, metadata.len(), Limit::Store)?)?;
+                    let text = decode(read_store(&file, metadata.len())?)?;
                     (text, Some(metadata), settled, cfg!(unix).then_some(file))
                 }
             };
@@ -96,6 +96,29 @@ pub fn files_under(folder: &Path, extensions: &[&str]) -> Vec<Result<PathBuf>> {
         .filter_entry(shown)
         .filter_map(file)
         .collect()
+}
+
+/// Most of a large read is the system handing out fresh pages, which threads can wait for together.
+/// Anything unusual, such as a pipe or a file whose size changes, is left to the plain read.
+fn read_store(file: &File, size: u64) -> Result<Vec<u8>> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::FileExt;
+
+        const PART: usize = 4 << 20;
+        Limit::Store.admit(size)?;
+        // `vec!` aborts if memory is short, so that is tried first.
+        if size > PART as u64 && Vec::<u8>::new().try_reserve_exact(size as usize).is_ok() {
+            let mut bytes = vec![0; size as usize];
+            let read = |(index, part)| file.read_exact_at(part, (index * PART) as u64).is_ok();
+            let all_read =
+                !crate::parallel::map(bytes.chunks_mut(PART).enumerate(), read).contains(&false);
+            if all_read && matches!(file.read_at(&mut [0], size), Ok(0)) {
+                return Ok(bytes);
+            }
+        }
+    }
+    read_limited(file, size, Limit::Store)
 }
 
 fn is_settled(metadata: &Metadata) -> bool {

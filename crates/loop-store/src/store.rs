@@ -221,6 +221,6 @@ fn named(vault_id: &str) -> Result<&str> {
 }
 
 /// Each guarded value is replaced whole, so it is sound even after a panic.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -74,10 +74,10 @@ fn main() {
         at_most("memory at ten times the rows", large[1] / small[1], 12.0);
     }
 
-    // Each loop is asked for once, in a scattered order, so no call finds its rows parsed already.
+    // Each round asks for every loop once, in a scattered order. The first finds no row parsed yet.
     let store = Store::open(&stores[0][0]).unwrap();
     let view = || store.view("default", Scopes::of_role("admin")).unwrap();
-    let open = |name: &str, ask: &dyn Fn(LoopId)| {
+    let round = |name: String, ask: &dyn Fn(LoopId)| {
         let times = (0..LOOPS).map(|n| {
             let (id, start) =
                 (format!("loop_{:05}", n * 7919 % LOOPS).parse().unwrap(), Instant::now());
@@ -91,6 +91,9 @@ fn main() {
             p95 * 1e6,
             baseline / p95
         );
+    };
+    let open = |name, ask: &dyn Fn(LoopId)| {
+        ["first", "later"].map(|when| round(format!("{name}, {when} time,"), ask))
     };
     open("get a loop", &|id| drop(black_box(view().get_task_loop(&id, Mode::Validate).unwrap())));
     open("one loop's tasks", &|id| {

@@ -15,6 +15,8 @@ pub struct Json<'a> {
     source: &'a str,
     start: usize,
     end: usize,
+    /// Set for a string that the reader found to have no escape.
+    plain: bool,
 }
 
 /// The members of an object, in the order of the text, repeated keys included.
@@ -33,7 +35,19 @@ impl<'a> Json<'a> {
     /// Takes up a value again from its [`span`](Self::span).
     #[inline]
     pub fn from_span(source: &'a str, span: Range<usize>) -> Self {
-        Self { source, start: span.start, end: span.end }
+        Self { source, start: span.start, end: span.end, plain: false }
+    }
+
+    /// Takes up what [`is_plain`](Self::is_plain) said.
+    #[inline]
+    pub fn plain(self, plain: bool) -> Self {
+        Self { plain, ..self }
+    }
+
+    /// Whether this is known to be a string with no escape, whose content needs no second look.
+    #[inline]
+    pub fn is_plain(self) -> bool {
+        self.plain
     }
 
     /// Where the value stands in its source.
@@ -72,14 +86,25 @@ impl<'a> Json<'a> {
     }
 
     /// A string's content. Half of a surrogate pair becomes U+FFFD.
-    #[inline]
+    #[inline(always)]
     pub fn as_str(self) -> Option<Cow<'a, str>> {
-        let inner = self.inner()?;
-        Some(if inner.as_bytes().contains(&b'\\') {
-            String::from_utf16_lossy(&self.utf16()).into()
+        if self.plain {
+            self.source.get(self.start + 1..self.end - 1).map(Cow::Borrowed)
         } else {
-            inner.into()
-        })
+            self.unescape()
+        }
+    }
+
+    /// Whether this is a string with this content. Most keys are told apart without a comparison.
+    #[inline(always)]
+    pub fn is(self, text: &str) -> bool {
+        let may_be = !self.plain
+            || (self.end - self.start == text.len() + 2
+                && text
+                    .bytes()
+                    .next()
+                    .is_none_or(|first| self.source.as_bytes()[self.start + 1] == first));
+        may_be && self.as_str().is_some_and(|own| own == text)
     }
 
     /// A string's content as JavaScript holds it.
@@ -117,10 +142,9 @@ impl<'a> Json<'a> {
 
     /// An object's members.
     pub fn members(self) -> Option<Members<'a>> {
-        (self.first() == b'{')
-            .then(|| Members::read(&mut self.reader()).ok())
-            .flatten()
-            .map(|(_, members)| members)
+        // A guess from the length spares most objects a second allocation.
+        let mut members = Members(Vec::with_capacity((self.text().len() / 24).min(32)));
+        (self.first() == b'{').then(|| members.read(&mut self.reader()))?.ok().map(|_| members)
     }
 
     /// A list's items.
@@ -177,6 +201,15 @@ impl<'a> Json<'a> {
             .unwrap_or_default()
     }
 
+    fn unescape(self) -> Option<Cow<'a, str>> {
+        let inner = self.inner()?;
+        Some(if inner.contains('\\') {
+            String::from_utf16_lossy(&self.utf16()).into()
+        } else {
+            inner.into()
+        })
+    }
+
     fn reader(self) -> Reader<'a> {
         Reader::new(self.source, self.start)
     }
@@ -188,20 +221,15 @@ impl<'a> Json<'a> {
 }
 
 impl<'a> Members<'a> {
-    /// Reads the object that the reader stands before.
-    pub fn read(reader: &mut Reader<'a>) -> Result<(Json<'a>, Self)> {
-        let mut members = Vec::new();
-        let object =
-            reader.object(|reader, key| reader.value().map(|value| members.push((key, value))))?;
-        Ok((object, Self(members)))
+    /// Takes the members of the object that the reader stands before, in place of any others.
+    pub fn read(&mut self, reader: &mut Reader<'a>) -> Result<Json<'a>> {
+        self.0.clear();
+        reader.object(|reader, key| reader.value().map(|value| self.0.push((key, value))))
     }
 
     /// The value of a key. The last of repeated keys counts, as in JavaScript.
     pub fn get(&self, name: &str) -> Option<Json<'a>> {
-        let is_it = |key: Json<'_>| {
-            key.end - key.start >= name.len() + 2 && key.as_str().is_some_and(|key| key == name)
-        };
-        self.0.iter().rev().find(|(key, _)| is_it(*key)).map(|(_, value)| *value)
+        self.0.iter().rev().find(|(key, _)| key.is(name)).map(|(_, value)| *value)
     }
 
     /// The value of a key, if it is a string.

@@ -28,6 +28,8 @@ impl<'a> Reader<'a> {
         let bytes = self.source.as_bytes();
         loop {
             match *bytes.get(self.at)? {
+                byte @ b'!'.. => return Some(byte),
+                b' ' if bytes.get(self.at + 1) != Some(&b' ') => self.at += 1,
                 // Indentation is most of a store's white space, so it goes a word at a time.
                 b' ' | b'\n' => {
                     self.at += 1;
@@ -46,12 +48,12 @@ impl<'a> Reader<'a> {
     }
 
     /// Validates and passes over one value.
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self) -> Result<Json<'a>> {
         let first = self.peek();
         let start = self.at;
         match first {
-            Some(b'"') => self.string()?,
+            Some(b'"') => return self.string(),
             Some(b'{' | b'[') => self.container()?,
             Some(b'-' | b'0'..=b'9') => self.number()?,
             _ => self.literal()?,
@@ -70,9 +72,7 @@ impl<'a> Reader<'a> {
             if reader.peek() != Some(b'"') {
                 return Err(reader.unexpected("a key in double quotes"));
             }
-            let start = reader.at;
-            reader.string()?;
-            let key = reader.since(start);
+            let key = reader.string()?;
             if reader.peek() != Some(b':') {
                 return Err(reader.unexpected("`:` after the key"));
             }
@@ -142,8 +142,9 @@ impl<'a> Reader<'a> {
         Ok(self.since(start))
     }
 
-    #[inline]
-    fn string(&mut self) -> Result<()> {
+    #[inline(always)]
+    fn string(&mut self) -> Result<Json<'a>> {
+        let (start, mut plain) = (self.at, true);
         self.at += 1;
         loop {
             while let Some(word) = self.word() {
@@ -159,9 +160,12 @@ impl<'a> Reader<'a> {
             match self.source.as_bytes().get(self.at) {
                 Some(b'"') => {
                     self.at += 1;
-                    return Ok(());
+                    return Ok(self.since(start).plain(plain));
                 }
-                Some(b'\\') => self.escape()?,
+                Some(b'\\') => {
+                    plain = false;
+                    self.escape()?;
+                }
                 Some(b' '..) => self.at += 1,
                 Some(_) => return Err(self.error("a string holds a raw line break or control character; close the string, or escape the character")),
                 None => return Err(self.unexpected("the string's closing quote")),
@@ -169,6 +173,7 @@ impl<'a> Reader<'a> {
         }
     }
 
+    #[cold]
     fn escape(&mut self) -> Result<()> {
         self.at += match self.rest() {
             [_, b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 2,

@@ -1,9 +1,9 @@
 //! The faults that lie between records.
 
 use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use loop_schema::internal::Fault;
 use loop_schema::{Code, LoopId, LoopStatus, Scope};
 use petgraph::algo::kosaraju_scc;

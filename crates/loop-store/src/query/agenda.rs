@@ -58,7 +58,7 @@ impl View {
             let message = "the range ends before it starts; swap its ends";
             return Err(Error::new(Code::BadRequest, "range", message));
         }
-        let (loops, skipped) = self.scheduled();
+        let (loops, skipped) = self.scheduled(|series| series);
         let mut streams: Vec<_> = loops
             .iter()
             .map(|series| (series.schedule.range(range.clone()).peekable(), None))

@@ -1,5 +1,7 @@
 //! What was missed, and when to wake next.
 
+use std::ops::Bound::{Excluded, Included};
+
 use chrono::{DateTime, Utc};
 use loop_schema::{LoopId, MaterializeProposal};
 use serde::Serialize;
@@ -66,10 +68,12 @@ impl View {
     /// What each visible, active loop has missed: its occurrences up to and including `now` that
     /// are newer than its last one with an instance, and no older than the loop itself.
     pub fn due(&self, now: DateTime<Utc>, catch_up: CatchUp) -> Due {
-        let (loops, skipped) = self.scheduled();
-        let next = loops.iter().filter_map(|series| series.schedule.next_after(now));
-        let next_wake_at = next.map(|occurrence| occurrence.at()).min();
-        let due = loops.iter().filter_map(|series| self.missed(series, now, catch_up)).collect();
+        let ask = |series: Scheduled<'_>| {
+            (series.schedule.next_after(now), self.missed(&series, now, catch_up))
+        };
+        let (answers, skipped) = self.scheduled(ask);
+        let next_wake_at = answers.iter().filter_map(|(next, _)| next.map(|next| next.at())).min();
+        let due = answers.into_iter().filter_map(|(_, missed)| missed).collect();
         Due { now, next_wake_at, due, skipped }
     }
 
@@ -80,25 +84,21 @@ impl View {
         catch_up: CatchUp,
     ) -> Option<DueLoop> {
         let id = &series.record.loop_id;
-        let instances = Instances::new(self, id, series.schedule);
-        let past = series.schedule.range(series.record.created.instant()..=now).rev();
-        let mut walk = past.take_while(|occurrence| instances.of(occurrence).is_none()).fuse();
-        let missed: Vec<_> = walk.by_ref().take(MAX_MISSED).collect();
+        let created = series.record.created.instant();
+        let newest = Instances::new(self, id, series.schedule).newest(series.schedule, now);
+        let start = newest.filter(|newest| *newest >= created).map_or(Included(created), Excluded);
+        let mut walk = series.schedule.range((start, Included(now))).rev().fuse();
+        let mut proposed = vec![walk.next()?];
+        let missed = 1 + walk
+            .by_ref()
+            .take(MAX_MISSED - 1)
+            .inspect(|&older| proposed.extend((catch_up == CatchUp::All).then_some(older)))
+            .count();
         let truncated = walk.next().is_some();
 
-        let proposed = match catch_up {
-            _ if missed.is_empty() => return None,
-            CatchUp::Latest => &missed[..1],
-            CatchUp::All => &missed,
-        };
         let state = state_id::of_row(series.row.json());
         let proposals =
             proposed.iter().rev().map(|next| proposal(id, next.key(), next.at(), &state));
-        Some(DueLoop {
-            loop_id: id.clone(),
-            missed: missed.len(),
-            truncated,
-            proposals: proposals.collect(),
-        })
+        Some(DueLoop { loop_id: id.clone(), missed, truncated, proposals: proposals.collect() })
     }
 }

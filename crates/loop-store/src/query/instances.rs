@@ -27,6 +27,15 @@ impl<'a> Instances<'a> {
         Self { covered, scopes: view.scopes }
     }
 
+    /// When the newest occurrence that has a visible instance was, up to and including `now`.
+    pub(super) fn newest(&self, schedule: &Schedule, now: DateTime<Utc>) -> Option<DateTime<Utc>> {
+        let occurs = |at| schedule.latest_at_or_before(at).is_some_and(|found| found.at() == at);
+        let mut covered = self.covered.iter().rev();
+        covered
+            .find(|(at, row)| *at <= now && occurs(*at) && row.served(self.scopes).is_some())
+            .map(|entry| entry.0)
+    }
+
     /// The visible instance of an occurrence, in any status.
     pub(super) fn of(&self, occurrence: &Occurrence) -> Option<&'a TaskSummary> {
         let at = occurrence.at();

@@ -4,9 +4,8 @@ use loop_schema::internal::is_blank;
 use loop_schema::{
     Code, Error, MAX_TASK_LOOP_SUMMARIES, MAX_TASK_SUMMARIES, Result, Scope, TaskList, TaskLoopList,
 };
-use serde::de::DeserializeOwned;
 
-use crate::bucket::{Field, Rank, Row};
+use crate::bucket::{Field, Rank, Record, Row};
 use crate::{LoopFilter, TaskFilter, View};
 
 impl View {
@@ -81,7 +80,7 @@ impl View {
         }
     }
 
-    fn page<'a, T: DeserializeOwned + 'a, S>(
+    fn page<'a, T: Record + 'a, S>(
         &self,
         rows: impl Iterator<Item = Row<'a, T>>,
         wanted: &[(Field, Option<&str>)],

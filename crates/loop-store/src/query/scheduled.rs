@@ -5,9 +5,11 @@ use loop_schema::{Code, LoopId, LoopStatus, TaskLoop};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::View;
 use crate::bucket::Row;
 use crate::document::Loop;
+use crate::{View, parallel};
+
+const LOOPS_IN_A_PART: usize = 512;
 
 /// An active loop whose schedule cannot be read.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -30,26 +32,37 @@ pub(super) struct Scheduled<'a> {
 }
 
 impl View {
-    /// The visible, active loops that have occurrences, and those that cannot tell, by id.
-    pub(super) fn scheduled(&self) -> (Vec<Scheduled<'_>>, Vec<SkippedLoop>) {
-        let (mut scheduled, mut skipped) = (Vec::new(), Vec::new());
-        for row in self.vault.loops.in_order_after(None) {
-            let Some(series @ Loop { record, .. }) = row.served(self.scopes) else { continue };
-            if record.status != LoopStatus::Active {
-                continue;
-            }
+    /// What `ask` makes of each visible, active loop that has occurrences, and the loops that cannot
+    /// tell. Both are by id.
+    pub(super) fn scheduled<'a, R: Send>(
+        &'a self,
+        ask: impl Fn(Scheduled<'a>) -> R + Sync,
+    ) -> (Vec<R>, Vec<SkippedLoop>) {
+        let one = |&row: &Row<'a, Loop>| {
+            let series = row
+                .served(self.scopes)
+                .filter(|series| series.record.status == LoopStatus::Active)?;
+            let record = &series.record;
             match series.schedule() {
-                Ok(schedule) if schedule.is_timed() => {
-                    scheduled.push(Scheduled { row, record, schedule })
+                Ok(schedule) => {
+                    schedule.is_timed().then(|| Ok(ask(Scheduled { row, record, schedule })))
                 }
-                Ok(_) => {}
-                Err(error) => skipped.push(SkippedLoop {
+                Err(error) => Some(Err(SkippedLoop {
                     loop_id: record.loop_id.clone(),
                     code: error.code(),
                     detail: error.detail().into(),
-                }),
+                })),
             }
+        };
+        let rows: Vec<_> = self.vault.loops.in_order_after(None).collect();
+        let parts = parallel::map(rows.chunks(LOOPS_IN_A_PART), |part| {
+            part.iter().filter_map(one).collect::<Vec<_>>()
+        });
+
+        let (mut answers, mut skipped) = (Vec::new(), Vec::new());
+        for result in parts.into_iter().flatten() {
+            result.map_or_else(|refusal| skipped.push(refusal), |answer| answers.push(answer));
         }
-        (scheduled, skipped)
+        (answers, skipped)
     }
 }

@@ -206,3 +206,17 @@ fn a_drawing_ends_on_a_cycle_and_a_title_stays_in_its_string() {
         r#"    loop_a["loop_a: #34;#93;#59;#92;n#60;b#62;#92;"]"#
     );
 }
+
+#[test]
+fn a_store_that_is_large_enough_for_threads_is_answered_whole_and_in_order() {
+    let ids: Vec<_> = (0..1200).map(|n| format!("loop_{n:04}")).collect();
+    let padded = with(rule("FREQ=DAILY"), json!({"padding": "x".repeat(8000)}));
+    let loops: Vec<_> = ids.iter().rev().map(|id| series(id, padded.clone())).collect();
+    let (_folder, _, store) =
+        on_disk(json!({"vaults": {"default": {"task_loops": loops}}}).to_string());
+    let due = store
+        .view("default", Scopes::default())
+        .unwrap()
+        .due(at("2026-01-02T00:00:00Z"), CatchUp::Latest);
+    assert_eq!(column(due, "due", "loop_id"), ids.join(" "));
+}

@@ -54,7 +54,8 @@ pub(super) fn agenda(
 }
 
 pub(super) fn due(context: &Context, catch_up: CatchUp) -> Result<Status> {
-    let view = context.view()?;
+    // The process is about to end, and freeing a large store row by row would take a while.
+    let view = std::mem::ManuallyDrop::new(context.view()?);
     let answer = view.due(context.now, catch_up);
     note_damage(&view);
     context.output.answer(&answer, |out| {

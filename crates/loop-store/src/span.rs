@@ -1,0 +1,26 @@
+//! A place in the store's text, in eight bytes.
+
+use loop_schema::internal::Json;
+
+/// The size limit keeps offsets within 30 bits, which leaves room for this flag.
+const PLAIN: u32 = 1 << 31;
+
+/// Where a value stands. The default stands for an absent one.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Span(u32, u32);
+
+impl Span {
+    #[inline]
+    pub(crate) fn of(json: Json<'_>) -> Self {
+        Self(
+            json.span().start as u32,
+            json.span().end as u32 | if json.is_plain() { PLAIN } else { 0 },
+        )
+    }
+
+    #[inline]
+    pub(crate) fn json(self, text: &str) -> Json<'_> {
+        Json::from_span(text, self.0 as usize..(self.1 & !PLAIN) as usize)
+            .plain(self.1 & PLAIN != 0)
+    }
+}
