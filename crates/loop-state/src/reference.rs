@@ -56,7 +56,7 @@ static LOOKALIKE: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-/// After a number, these make it an amount, as in "the issue 2 days ago".
+/// After a number, these make it an amount, as in "the ticket 2 days ago".
 const UNITS: [&str; 8] = ["time", "percent", "second", "minute", "hour", "day", "week", "month"];
 
 /// Compiles one of this crate's own patterns, in which white space and comments are ignored.
