@@ -2,7 +2,7 @@
 
 mod shape;
 
-use crate::internal::{Fault, Json, Limit, MOST_FAULTS, Members, Pointer, count, locate};
+use crate::internal::{Fault, Json, MOST_FAULTS, Members, Pointer, count, locate, record_text};
 use crate::tag::{OrchestratorGraphTag, TaskLoopTag, TaskTag};
 use crate::{Code, Error, Finding, Result};
 use shape::{Field, Shape};
@@ -28,8 +28,7 @@ pub enum RecordKind {
 /// [`Code::ParseError`] if the text is not JSON, and [`Code::LimitExceeded`] if it is too large or
 /// too deep.
 pub fn check_record(kind: RecordKind, json: &str) -> Result<Vec<Finding>> {
-    Limit::Record.admit(json.len() as u64)?;
-    let json = json.strip_prefix('\u{feff}').unwrap_or(json);
+    let json = record_text(json)?;
     Ok(locate(json, faults_of(kind, Json::parse(json)?, Recurrences::Closed)))
 }
 

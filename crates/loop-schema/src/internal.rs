@@ -21,7 +21,7 @@ pub use bundle::unbundle;
 pub use json::{Json, Members};
 pub use place::{Cursor, Fault, MOST_FAULTS, Pointer, locate};
 pub use reader::Reader;
-pub use text::{Encoding, Limit, decode, read_limited};
+pub use text::{Encoding, Limit, decode, read_limited, record_text};
 
 #[cfg(feature = "schemars")]
 pub use schemars;

@@ -10,6 +10,7 @@ use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error};
 
 pub use graph::{Edge, OrchestratorGraph};
 pub use recurrence::count;
+pub(crate) use recurrence::validate_rule;
 pub use recurrence::{
     CronRecurrence, IntervalRecurrence, ManualRecurrence, OnWakeRecurrence, Recurrence,
     RruleRecurrence,

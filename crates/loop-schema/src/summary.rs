@@ -1,7 +1,5 @@
 //! The rows of the two lists.
 
-use std::str::FromStr;
-
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -91,21 +89,18 @@ impl TaskSummary {
     /// The summary of a valid row whose members have been read already, which saves a second pass.
     #[doc(hidden)]
     pub fn of_row(row: &Members<'_>) -> Option<Self> {
-        fn field<T: FromStr>(row: &Members<'_>, name: &str) -> Option<T> {
-            row.string(name)?.parse().ok()
-        }
         Some(Self {
             schema: TaskTag::V0,
-            task_id: field(row, "task_id")?,
-            kind: field(row, "kind")?,
-            scope: field(row, "scope")?,
-            status: field(row, "status")?,
-            title: field(row, "title")?,
-            workspace_id: field(row, "workspace_id")?,
-            due_at: field(row, "due_at"),
-            run_ref: field(row, "run_ref"),
-            loop_ref: field(row, "loop_ref"),
-            occurrence_key: field(row, "occurrence_key"),
+            task_id: row.parsed("task_id")?,
+            kind: row.parsed("kind")?,
+            scope: row.parsed("scope")?,
+            status: row.parsed("status")?,
+            title: row.parsed("title")?,
+            workspace_id: row.parsed("workspace_id")?,
+            due_at: row.parsed("due_at"),
+            run_ref: row.parsed("run_ref"),
+            loop_ref: row.parsed("loop_ref"),
+            occurrence_key: row.parsed("occurrence_key"),
             truncated: row.get("truncated").is_some_and(|flag| flag.text() == "true"),
         })
     }

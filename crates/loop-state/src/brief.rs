@@ -19,7 +19,7 @@ impl Document {
     /// [`Code::InvalidState`] if the record has the wrong shape, and [`Code::RestrictedContent`] if
     /// values would be restricted once they stood side by side.
     pub fn brief(&self, policy: &Policy) -> Result<String> {
-        self.refuse(&Checker::new().policy(policy), |code| code == Code::InvalidState)?;
+        self.refuse(&Checker::new(), |code| code == Code::InvalidState)?;
         let scan = Scan::new(&self.text, policy);
         let show = |entry: &Node, field| match entry.get(field) {
             Some(value) if scan.is_restricted(value) => "*withheld: restricted content*".into(),

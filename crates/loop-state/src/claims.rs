@@ -83,7 +83,8 @@ pub(crate) const NO_EVIDENCE: &str =
     "the claim has no evidence; cite a reference, or keep the work in progress";
 pub(crate) const NO_REFERENCE: &str = "the evidence holds nothing that another could look up; cite a URL, a path, `scheme:id`, `#12`, a hash, a ticket or a record id";
 
-pub(crate) const PLACEHOLDERS: [&str; 5] = ["todo", "tbd", "n/a", "none", "-"];
+/// `-` needs no entry, since bare punctuation is a placeholder anyway.
+pub(crate) const PLACEHOLDERS: [&str; 4] = ["todo", "tbd", "n/a", "none"];
 
 /// Case and surrounding punctuation are ignored, so `(TBD)`, `None.` and `???` are placeholders.
 pub(crate) fn is_placeholder(text: &str) -> bool {

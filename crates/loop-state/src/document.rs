@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use loop_schema::internal::{Limit, is_blank};
+use loop_schema::internal::{is_blank, record_text};
 use loop_schema::{Code, Error, Result};
 
 use crate::check::FIELDS;
@@ -28,8 +28,7 @@ impl Document {
     /// # Errors
     /// [`Code::ParseError`] or [`Code::LimitExceeded`], with the place and none of the text.
     pub fn parse(text: &str) -> Result<Self> {
-        Limit::Record.admit(text.len() as u64)?;
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let text = record_text(text)?;
         let part = match &*markdown::blocks(text) {
             [] => 0..text.len(),
             [only] => only.clone(),

@@ -94,5 +94,5 @@ fn placeholder() -> String {
             .collect::<String>()
     });
     let filler = r"[\s!-/:-@\[-`{-~]*";
-    format!("^{filler}(?:(?:{}){filler})?$", words[..4].join("|"))
+    format!("^{filler}(?:(?:{}){filler})?$", words.join("|"))
 }

@@ -199,7 +199,7 @@ impl<'a, T: Record> Row<'a, T> {
     }
 
     pub(crate) fn text(self, field: Field) -> Option<Cow<'a, str>> {
-        self.head().fields[field as usize].json(&self.bucket.text).as_str()
+        self.field(field).as_str()
     }
 
     pub(crate) fn instant(self, field: Field) -> Option<DateTime<Utc>> {
@@ -207,7 +207,7 @@ impl<'a, T: Record> Row<'a, T> {
     }
 
     pub(crate) fn is(self, field: Field, value: &str) -> bool {
-        self.text(field).is_some_and(|text| text == value)
+        self.field(field).is(value)
     }
 
     pub(crate) fn rank(self) -> Rank<'a> {
@@ -250,6 +250,10 @@ impl<'a, T: Record> Row<'a, T> {
         self.text(Field::Scope)
             .and_then(|scope| scope.parse().ok())
             .is_some_and(|scope| scopes.contains(scope))
+    }
+
+    fn field(self, field: Field) -> Json<'a> {
+        self.head().fields[field as usize].json(&self.bucket.text)
     }
 
     fn head(self) -> &'a Head<T> {

@@ -8,7 +8,7 @@ mod schedule;
 use std::sync::Arc;
 
 use loop_schema::internal::{
-    Encoding, Fault, Json, Limit, MOST_FAULTS, Members, Pointer, Reader, locate,
+    Encoding, Fault, Json, MOST_FAULTS, Members, Pointer, Reader, locate, record_text,
 };
 use loop_schema::{Code, Finding, RecordKind, Result};
 
@@ -165,8 +165,7 @@ fn each_row<'a>(
 }
 
 fn parse_record(text: &str) -> Result<(&str, Json<'_>)> {
-    Limit::Record.admit(text.len() as u64)?;
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let text = record_text(text)?;
     Ok((text, Json::parse(text)?))
 }
 

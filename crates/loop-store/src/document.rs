@@ -196,7 +196,7 @@ impl Record for TaskSummary {
 }
 
 /// Fails unless a part of the store opens with the bracket that its type needs.
-pub(crate) fn expect(bracket: u8, name: &str, value: Json<'_>, text: &str) -> Result<()> {
+fn expect(bracket: u8, name: &str, value: Json<'_>, text: &str) -> Result<()> {
     misfit(bracket, name, value).map_or(Ok(()), |message| Err(misshapen(message, value, text)))
 }
 

@@ -2,12 +2,12 @@
 
 use std::str::FromStr;
 
+use crate::record::validate_rule;
 use crate::tag::{OrchestratorGraphTag, TaskLoopTag, TaskTag};
 use crate::{
     ArtifactKind, AssigneeRef, BoundaryPolicy, Code, CompositionTier, Error, ExactTimestamp,
-    GraphId, IntervalUnit, LinkRef, LoopId, LoopStatus, MAX_EXDATES, MAX_RULE_BYTES, NonBlank,
-    OccurrenceKey, Result, RunId, Scope, SkipReason, TaskId, TaskKind, TaskStatus, Timestamp,
-    Trigger,
+    GraphId, IntervalUnit, LinkRef, LoopId, LoopStatus, MAX_EXDATES, NonBlank, OccurrenceKey,
+    Result, RunId, Scope, SkipReason, TaskId, TaskKind, TaskStatus, Timestamp, Trigger,
 };
 use Shape::{Boolean, Count, Link, List, Nullable, Object, Text};
 
@@ -132,13 +132,7 @@ const LOOP_ID: Shape = Text(LoopId::validate);
 const LINK_REF: Field = required("ref", Text(LinkRef::validate));
 const TIMESTAMP: Shape = Text(|text| Timestamp::parse_instant(text).map(drop));
 const EXACT_TIMESTAMP: Shape = Text(|text| ExactTimestamp::parse_instant(text).map(drop));
-const RULE: Shape = Text(|text| {
-    if text.len() > MAX_RULE_BYTES {
-        let message = format!("the rule is over the limit of {MAX_RULE_BYTES} bytes");
-        return Err(Error::new(Code::BadRequest, "oversized", message));
-    }
-    NonBlank::validate(text)
-});
+const RULE: Shape = Text(validate_rule);
 
 const fn required(name: &'static str, shape: Shape) -> Field {
     Field { name, required: true, shape }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::str::FromStr;
 
 use serde::de::DeserializeOwned;
 use serde_json::{Number, Value};
@@ -235,6 +236,11 @@ impl<'a> Members<'a> {
     /// The value of a key, if it is a string.
     pub fn string(&self, name: &str) -> Option<Cow<'a, str>> {
         self.get(name)?.as_str()
+    }
+
+    /// The value of a key, if it is a string that parses.
+    pub fn parsed<T: FromStr>(&self, name: &str) -> Option<T> {
+        self.string(name)?.parse().ok()
     }
 }
 

@@ -36,6 +36,12 @@ impl Limit {
     }
 }
 
+/// The text of a record, state or policy file: within its size limit, and without a byte-order mark.
+pub fn record_text(text: &str) -> Result<&str> {
+    Limit::Record.admit(text.len() as u64)?;
+    Ok(text.strip_prefix('\u{feff}').unwrap_or(text))
+}
+
 /// Reads to the end, holding no more than the limit. `size` is the expected length, or 0.
 pub fn read_limited(input: impl Read, size: u64, limit: Limit) -> Result<Vec<u8>> {
     limit.admit(size)?;

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::Value;
 
-use crate::{ExactTimestamp, Extra, IntervalUnit, LoopId, MAX_RULE_BYTES, NonBlank};
+use crate::{Code, Error, ExactTimestamp, Extra, IntervalUnit, LoopId, MAX_RULE_BYTES, NonBlank};
 
 /// When a series occurs.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -120,10 +120,16 @@ fn whole_number<'de, D: Deserializer<'de>>(from: D) -> Result<NonZeroU32, D::Err
         .ok_or_else(|| de::Error::custom("expected a whole number from 1 to 4294967295"))
 }
 
+/// The shape of a rule or a cron expression, for the types and the checker alike.
+pub(crate) fn validate_rule(text: &str) -> crate::Result<()> {
+    if text.len() > MAX_RULE_BYTES {
+        let message = format!("the rule is over the limit of {MAX_RULE_BYTES} bytes");
+        return Err(Error::new(Code::BadRequest, "oversized", message));
+    }
+    NonBlank::validate(text)
+}
+
 fn rule<'de, D: Deserializer<'de>>(from: D) -> Result<NonBlank, D::Error> {
-    let rule =
-        Some(NonBlank::deserialize(from)?).filter(|rule| rule.as_str().len() <= MAX_RULE_BYTES);
-    rule.ok_or_else(|| {
-        de::Error::custom(format_args!("the rule is over the limit of {MAX_RULE_BYTES} bytes"))
-    })
+    let rule = NonBlank::deserialize(from)?;
+    validate_rule(rule.as_str()).map(|()| rule).map_err(de::Error::custom)
 }

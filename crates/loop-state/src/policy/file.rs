@@ -1,6 +1,6 @@
 //! Reading a policy file.
 
-use loop_schema::internal::Limit;
+use loop_schema::internal::record_text;
 use loop_schema::{Code, Error, Result};
 
 use super::words::Words;
@@ -17,8 +17,7 @@ impl Policy {
     /// [`Code::ParseError`], [`Code::LimitExceeded`] or [`Code::InvalidPolicy`], with the place and
     /// none of the terms; and whatever `load` fails with.
     pub fn parse(text: &str, mut load: impl FnMut(&str) -> Result<String>) -> Result<Self> {
-        Limit::Record.admit(text.len() as u64)?;
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let text = record_text(text)?;
         let root = tree::parse(text, 0..text.len())?;
         let file = File(text);
         let Some(sources) = root.get("sources").filter(|sources| sources.is_list()) else {

@@ -119,7 +119,7 @@ impl<'a> Rows<'a> {
         check_members(kind, json, members, &place.pointer(), Recurrences::Closed, own);
         let Some(members) = members else { return };
         let id = members.get(kind.id_field()).and_then(Name::of);
-        let record = Record { place, id, scope: parsed(members, "scope") };
+        let record = Record { place, id, scope: members.parsed("scope") };
         let list = |name| members.get(name).and_then(Json::items).unwrap_or_default().into_iter();
 
         match kind {
@@ -130,7 +130,7 @@ impl<'a> Rows<'a> {
                 let kind = recurrence.string("kind").unwrap_or_default();
                 self.loops.push(Loop {
                     record,
-                    status: parsed(members, "status"),
+                    status: members.parsed("status"),
                     manual: kind == "manual",
                     source: recurrence
                         .get("source_loop_ref")
@@ -161,7 +161,7 @@ impl<'a> Rows<'a> {
                         message,
                     );
                 }
-                let open = parsed(members, "status").is_some_and(TaskStatus::is_open);
+                let open = members.parsed("status").is_some_and(TaskStatus::is_open);
                 self.tasks.push(Task {
                     record,
                     open: members.get("status").filter(|_| open).map(|status| status.span().start),
@@ -174,7 +174,7 @@ impl<'a> Rows<'a> {
     }
 
     pub(super) fn add_run(&mut self, run: &Members<'a>) {
-        let (scope, task) = (parsed(run, "scope"), run.string("task_ref"));
+        let (scope, task) = (run.parsed("scope"), run.string("task_ref"));
         self.runs.extend(run.string("run_id").map(|id| Run { id, scope, task }));
     }
 }
@@ -188,8 +188,4 @@ impl<'a> Name<'a> {
     fn valid<T: FromStr>(json: Json<'a>) -> Option<Self> {
         Self::of(json).filter(|name| name.text.parse::<T>().is_ok())
     }
-}
-
-fn parsed<T: FromStr>(members: &Members<'_>, name: &str) -> Option<T> {
-    members.string(name)?.parse().ok()
 }

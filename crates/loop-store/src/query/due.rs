@@ -89,11 +89,10 @@ impl View {
         let start = newest.filter(|newest| *newest >= created).map_or(Included(created), Excluded);
         let mut walk = series.schedule.range((start, Included(now))).rev().fuse();
         let mut proposed = vec![walk.next()?];
-        let missed = 1 + walk
-            .by_ref()
-            .take(MAX_MISSED - 1)
-            .inspect(|&older| proposed.extend((catch_up == CatchUp::All).then_some(older)))
-            .count();
+        if catch_up == CatchUp::All {
+            proposed.extend(walk.by_ref().take(MAX_MISSED - 1));
+        }
+        let missed = proposed.len() + walk.by_ref().take(MAX_MISSED - proposed.len()).count();
         let truncated = walk.next().is_some();
 
         let state = state_id::of_row(series.row.json());
