@@ -13,6 +13,9 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
+        with:
+          # The API is compared with that of the released commit.
+          fetch-depth: 0
       - run: bash .ci/run
 
   minimum-rust:

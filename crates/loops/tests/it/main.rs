@@ -7,6 +7,7 @@ mod check;
 #[cfg(unix)]
 mod docs;
 mod files;
+mod release;
 mod safety;
 #[cfg(unix)]
 mod transcript;
