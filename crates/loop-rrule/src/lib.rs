@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod builder;
 mod calendar;
 #[cfg(feature = "rrule")]
 mod convert;
@@ -11,6 +12,7 @@ mod nearest_zone;
 mod occurrence;
 mod occurrences;
 mod recurrence;
+mod rewrite;
 mod rule;
 mod schedule;
 mod sorted;
@@ -18,6 +20,7 @@ mod spec;
 mod words;
 mod zone;
 
+pub use builder::*;
 #[doc(no_inline)]
 pub use chrono_tz::Tz;
 pub use loop_schema::{
@@ -26,6 +29,7 @@ pub use loop_schema::{
 pub use occurrence::Occurrence;
 pub use occurrences::Occurrences;
 pub use recurrence::Series;
+pub use rewrite::*;
 pub use schedule::Schedule;
 pub use spec::{
     TASK_LOOP_RRULE_ENABLED, project_next_occurrence, validate_recurrence,

@@ -10,6 +10,7 @@ mod place;
 mod reader;
 #[cfg(feature = "schemars")]
 pub mod schema;
+pub mod sniff;
 mod text;
 
 pub use crate::check::{Recurrences, check_members, faults_of};
@@ -18,10 +19,10 @@ pub use crate::inert::is_active;
 pub use crate::record::count;
 pub use crate::timestamp::{instant, optional_instant};
 pub use bundle::unbundle;
-pub use json::{Json, Members};
-pub use place::{Cursor, Fault, MOST_FAULTS, Pointer, locate};
-pub use reader::Reader;
-pub use text::{Encoding, Limit, decode, read_limited, record_text};
+pub use json::*;
+pub use place::*;
+pub use reader::*;
+pub use text::*;
 
 #[cfg(feature = "schemars")]
 pub use schemars;

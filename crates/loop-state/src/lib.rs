@@ -16,14 +16,15 @@ mod template;
 mod tree;
 
 pub use audit::AuditIndex;
+pub use brief::*;
 pub use check::Checker;
-pub use claims::{Evidence, Stated};
+pub use claims::*;
 pub use document::Document;
 pub use loop_schema::{Code, Error, Finding, NonBlank, Report, Result, Severity, Timestamp};
-pub use next_run::NextRun;
-pub use policy::{Policy, Sensitivity, Source};
-pub use record::{Completed, Escalation, InProgress, Lesson, LoopState, Risk, StopCondition};
-pub use template::template;
+pub use next_run::*;
+pub use policy::*;
+pub use record::*;
+pub use template::*;
 
 /// What the `loops` command shares with this crate. Nothing here is public API.
 #[doc(hidden)]

@@ -17,22 +17,17 @@ mod store;
 mod view;
 
 pub use check::{Posture, check_records};
-pub use filter::{LoopFilter, Mode, TaskFilter};
+pub use filter::*;
 pub use loop_rrule;
 pub use loop_schema;
 pub use loop_schema::{Code, Error, Result};
-pub use query::{
-    Agenda, AgendaEntry, CatchUp, Due, DueLoop, GraphFormat, Impact, MAX_AGENDA_ENTRIES,
-    MAX_MISSED, SkippedLoop, Wake, WakeTarget,
-};
+pub use query::*;
 pub use scopes::Scopes;
 pub use seed::{SeedReport, Seeds};
-pub use spec::{
-    Query, get_orchestrator_graph, get_task, get_task_loop, list_task_loops, list_tasks,
-};
+pub use spec::*;
 pub use state_id::state_id;
 pub use store::{DEFAULT_VAULT, STORE_FILE, Store};
-pub use view::{Seeded, View};
+pub use view::*;
 
 /// What the `loops` command shares with this crate. Nothing here is public API.
 #[doc(hidden)]

@@ -1,55 +1,34 @@
 //! One function for each command.
 
+mod calendar;
 mod check;
 mod get;
 mod list;
+mod new;
 mod next;
 mod plan;
+mod read;
 mod schema;
 mod seed;
 mod sniff;
+mod state;
 
-use std::str::FromStr;
+use loop_schema::Result;
 
-use loop_schema::{Error, Result};
-
-use crate::args::{self, Command, State};
+use crate::args::{self, Command};
 use crate::context::Context;
-use crate::input;
 use crate::output::Status;
 
 pub(crate) fn run(command: Command, context: &Context) -> Result<Status> {
     match command {
-        Command::List(filters) => list::loops(context, filters),
-        Command::Tasks { filters, loop_ref, key } => {
-            list::tasks(context, filters, parsed(loop_ref)?, parsed(key)?)
-        }
-        Command::Get { id } => get::get(context, &id),
+        Command::Read(command) => read::run(context, command),
         Command::Next(args) => next::next(context, args),
-        Command::Agenda { from, to } => plan::agenda(context, from, to),
-        Command::Due { catch_up } => plan::due(context, catch_up),
-        Command::Propose { loop_id, key, at } => {
-            plan::propose(context, &loop_id.parse()?, parsed(key)?, at)
-        }
-        Command::Wake { loop_id, on, key } => {
-            plan::wake(context, &loop_id.parse()?, on, parsed(key)?)
-        }
-        Command::Impact { loop_id } => plan::impact(context, &loop_id.parse()?),
-        Command::Graph { graph_id, format } => {
-            let id = graph_id.parse()?;
-            context.output.text(&context.view()?.draw_graph(&id, format)?)
-        }
-        Command::Seed { from } => seed::seed(context, from),
+        Command::Plan(command) => plan::run(context, command),
+        Command::New(command) => new::run(context, command),
+        Command::Calendar(command) => calendar::run(context, command),
+        Command::Seed(args) => seed::seed(context, args.from),
         Command::Check(args) => check::check(context, &args),
-        Command::State(State::New { loop_id }) => {
-            context.output.text(&loop_state::template(&loop_id.parse()?))
-        }
-        Command::State(State::Brief { file, policy }) => {
-            let policy = input::policy(policy.as_deref())?;
-            context
-                .output
-                .text(&input::parse(&file, |text| input::state(&file, text)?.brief(&policy))?)
-        }
+        Command::State(command) => state::run(context, command),
         Command::Schema { name, out } => schema::schema(context, name.as_deref(), out.as_deref()),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -57,8 +36,4 @@ pub(crate) fn run(command: Command, context: &Context) -> Result<Status> {
             context.output.text(&String::from_utf8_lossy(&script))
         }
     }
-}
-
-fn parsed<T: FromStr<Err = Error>>(text: Option<String>) -> Result<Option<T>> {
-    text.map(|text| text.parse()).transpose()
 }

@@ -1,12 +1,14 @@
 //! The schedule engine, through its public API.
 #![allow(clippy::unwrap_used)]
 
+mod builder;
 mod cron;
 mod extremes;
 mod model;
 mod offers;
 mod peer;
 mod properties;
+mod rewrite;
 mod vectors;
 mod words;
 

@@ -12,7 +12,7 @@ use loop_store::{Posture, Store, check_records};
 use serde::Serialize;
 
 use super::sniff::{Content, sniff};
-use crate::args::Check;
+use crate::args::check::Check;
 use crate::context::Context;
 use crate::input;
 use crate::output::{Status, counted, note};

@@ -6,8 +6,8 @@ use std::num::IntErrorKind;
 use loop_schema::{Code, Error, LoopId, OccurrenceKey, Result};
 use loop_store::{LoopFilter, TaskFilter};
 
-use super::parsed;
-use crate::args::Filters;
+use crate::args::read::Filters;
+use crate::args::values::parsed;
 use crate::context::Context;
 use crate::output::{Status, note, note_damage};
 use crate::table::{Table, in_zone_of, or_dash, when};

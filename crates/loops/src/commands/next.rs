@@ -9,7 +9,7 @@ use loop_schema::{
 };
 use serde_json::json;
 
-use crate::args::Next;
+use crate::args::next::Next;
 use crate::context::Context;
 use crate::input;
 use crate::output::{Status, note};

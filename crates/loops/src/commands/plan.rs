@@ -6,11 +6,23 @@ use chrono::{DateTime, TimeDelta, Utc};
 use loop_schema::{LoopId, OccurrenceKey, Result, Trigger, format_instant};
 use loop_store::{CatchUp, MAX_AGENDA_ENTRIES, SkippedLoop};
 
+use crate::args::plan::Plan;
+use crate::args::values::parsed;
 use crate::context::Context;
 use crate::output::{Status, counted, note, note_damage};
 use crate::table::{Table, clock, in_zone_of, or_dash, when};
 
-pub(super) fn agenda(
+pub(super) fn run(context: &Context, command: Plan) -> Result<Status> {
+    match command {
+        Plan::Agenda { from, to } => agenda(context, from, to),
+        Plan::Due { catch_up } => due(context, catch_up),
+        Plan::Propose { loop_id, key, at } => propose(context, &loop_id.parse()?, parsed(key)?, at),
+        Plan::Wake { loop_id, on, key } => wake(context, &loop_id.parse()?, on, parsed(key)?),
+        Plan::Impact { loop_id } => impact(context, &loop_id.parse()?),
+    }
+}
+
+fn agenda(
     context: &Context,
     from: Option<DateTime<Utc>>,
     to: Option<DateTime<Utc>>,
@@ -53,7 +65,7 @@ pub(super) fn agenda(
     })
 }
 
-pub(super) fn due(context: &Context, catch_up: CatchUp) -> Result<Status> {
+fn due(context: &Context, catch_up: CatchUp) -> Result<Status> {
     // The process is about to end, and freeing a large store row by row would take a while.
     let view = std::mem::ManuallyDrop::new(context.view()?);
     let answer = view.due(context.now, catch_up);
@@ -73,7 +85,7 @@ pub(super) fn due(context: &Context, catch_up: CatchUp) -> Result<Status> {
     })
 }
 
-pub(super) fn propose(
+fn propose(
     context: &Context,
     id: &LoopId,
     key: Option<OccurrenceKey>,
@@ -90,7 +102,7 @@ pub(super) fn propose(
     })
 }
 
-pub(super) fn wake(
+fn wake(
     context: &Context,
     id: &LoopId,
     trigger: Trigger,
@@ -107,7 +119,7 @@ pub(super) fn wake(
     })
 }
 
-pub(super) fn impact(context: &Context, id: &LoopId) -> Result<Status> {
+fn impact(context: &Context, id: &LoopId) -> Result<Status> {
     let impact = context.view()?.impact(id)?;
     context.output.answer(&impact, |out| {
         writeln!(

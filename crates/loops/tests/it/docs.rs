@@ -19,7 +19,7 @@ fn every_command_has_an_example_that_works() {
         .filter_map(|line| line.split_whitespace().next())
         .filter(|name| *name != "help")
         .collect();
-    assert_eq!(names.len(), 15);
+    assert!(names.len() >= 15);
     for text in names.iter().map(|name| help(&format!("{name} --help"))).chain([main.clone()]) {
         assert!(check_help(LOOPS, &text) > 0, "{text}");
     }

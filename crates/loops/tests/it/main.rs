@@ -3,12 +3,16 @@
 #![allow(clippy::unwrap_used)]
 
 mod answers;
+mod calendar;
 mod check;
 #[cfg(unix)]
 mod docs;
 mod files;
+mod new;
+mod next;
 mod release;
 mod safety;
+mod state;
 #[cfg(unix)]
 mod transcript;
 

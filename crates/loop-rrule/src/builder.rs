@@ -1,0 +1,1 @@
+//! Building a valid loop record.

@@ -1,0 +1,1 @@
+//! Saying a rule within the subset.

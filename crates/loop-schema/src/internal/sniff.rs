@@ -1,0 +1,1 @@
+//! Telling one kind of file from another.

@@ -1,0 +1,4 @@
+//! The arguments of `new`.
+
+#[derive(clap::Subcommand)]
+pub(crate) enum New {}

@@ -1,0 +1,42 @@
+//! The arguments of `next`.
+
+use std::path::PathBuf;
+
+use chrono::{DateTime, Utc};
+use clap::ArgGroup;
+
+use super::values::instant;
+
+/// Show the next occurrences of a loop or a rule
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  loops next loop_weekly_checkin --after 2026-06-10
+  loops next --rrule 'FREQ=MONTHLY;BYDAY=-1FR' --dtstart 2026-01-30T09:00+01:00 --tz Europe/Berlin
+  loops next --cron '30 7 * * MON-FRI' --tz America/Vancouver")]
+#[command(group(ArgGroup::new("schedule").required(true).args(["target", "rrule", "cron"])))]
+pub(crate) struct Next {
+    /// A loop's id, a file with one loop record, or - for stdin
+    #[arg(value_name = "LOOP_ID|FILE|-", conflicts_with_all = ["dtstart", "tz", "exdate"])]
+    pub(crate) target: Option<PathBuf>,
+    /// A rule, such as FREQ=WEEKLY;BYDAY=MO
+    #[arg(long, value_name = "RULE", requires_all = ["dtstart", "tz"])]
+    pub(crate) rrule: Option<String>,
+    /// The rule's start, with a time and an offset
+    #[arg(long, value_name = "T")]
+    pub(crate) dtstart: Option<String>,
+    /// An occurrence of the rule to leave out; may be repeated
+    #[arg(long, value_name = "T")]
+    pub(crate) exdate: Vec<String>,
+    /// A five-field cron expression
+    #[arg(long, value_name = "EXPRESSION", requires = "tz", conflicts_with_all = ["dtstart", "exdate"])]
+    pub(crate) cron: Option<String>,
+    /// The IANA zone of the rule or the expression
+    #[arg(long, value_name = "ZONE")]
+    pub(crate) tz: Option<String>,
+    /// Start strictly after this time [default: now]
+    #[arg(long, value_name = "T", value_parser = instant)]
+    pub(crate) after: Option<DateTime<Utc>>,
+    /// How many to show, up to a million
+    #[arg(short = 'n', value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(..=1_000_000))]
+    pub(crate) count: u32,
+}

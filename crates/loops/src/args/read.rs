@@ -1,0 +1,62 @@
+//! The arguments of the reads.
+
+use clap::Subcommand;
+use loop_store::GraphFormat;
+
+use super::values::one_of;
+
+#[derive(Subcommand)]
+pub(crate) enum Read {
+    /// List loops
+    #[command(after_help = "Example:\n  loops list --status active --limit 3")]
+    List(Filters),
+    /// List tasks
+    #[command(after_help = "Example:\n  loops tasks --loop loop_school_trip --key 2026-W25")]
+    Tasks {
+        #[command(flatten)]
+        filters: Filters,
+        /// Only the instances of this loop
+        #[arg(long = "loop", value_name = "ID")]
+        loop_ref: Option<String>,
+        /// Only the instances with this occurrence key
+        #[arg(long)]
+        key: Option<String>,
+    },
+    /// Show one loop, graph or task
+    #[command(after_help = "Example:\n  loops get loop_weekly_checkin")]
+    Get {
+        /// An id that starts with loop_, graph_ or task_
+        id: String,
+    },
+    /// Draw a graph
+    #[command(after_help = "Example:\n  loops graph graph_school_trip --format mermaid")]
+    Graph {
+        /// The graph
+        graph_id: String,
+        /// How to draw it
+        #[arg(long, default_value = "text", value_parser = one_of::<GraphFormat>(&["text", "mermaid", "dot"]))]
+        format: GraphFormat,
+    },
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Filters {
+    /// Only this scope: personal, project or org
+    #[arg(long)]
+    pub(crate) scope: Option<String>,
+    /// Only this workspace
+    #[arg(long, value_name = "ID")]
+    pub(crate) workspace: Option<String>,
+    /// Only this status
+    #[arg(long)]
+    pub(crate) status: Option<String>,
+    /// Only this kind: personal, assignment, mentor_checkin or org_work_job
+    #[arg(long)]
+    pub(crate) kind: Option<String>,
+    /// The size of the page [default and most: 200 loops, 500 tasks]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub(crate) limit: Option<String>,
+    /// Start after this id, the last of the page before
+    #[arg(long, value_name = "ID")]
+    pub(crate) after_id: Option<String>,
+}
