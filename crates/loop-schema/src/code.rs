@@ -2,164 +2,202 @@
 
 use crate::Severity;
 
-crate::string_enum! {
-    /// The stable name of an [`Error`](crate::Error) or a [`Finding`](crate::Finding).
-    ///
-    /// The upper-case spellings are Knowtation's own.
-    #[non_exhaustive]
-    Code, "code" {
-        /// An id, filter, cursor or other argument is malformed or missing.
-        BadRequest = "BAD_REQUEST",
-        /// The caller asked for loops of a scope that it cannot see.
-        TaskLoopScopeDenied = "TASK_LOOP_SCOPE_DENIED",
-        /// The caller asked for tasks of a scope that it cannot see.
-        TaskScopeDenied = "TASK_SCOPE_DENIED",
-        /// No visible loop has this id.
-        UnknownTaskLoop = "unknown_task_loop",
-        /// No visible graph has this id.
-        UnknownOrchestratorGraph = "unknown_orchestrator_graph",
-        /// No visible task has this id.
-        UnknownTask = "unknown_task",
-        /// The data folder does not exist.
-        UnknownDataDir = "unknown_data_dir",
-        /// The store has no such vault.
-        UnknownVault = "unknown_vault",
-        /// The command line is wrong.
-        Usage = "usage",
+/// What a code says, which settles its severity and the command's exit status.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Nature {
+    /// The input is allowed, but probably not meant.
+    Warning,
+    /// The answer is no.
+    No,
+    /// The command line is wrong.
+    Usage,
+    /// An input could not be read, so there is no answer.
+    Unreadable,
+}
 
-        /// A file cannot be read or written.
-        IoError = "io_error",
-        /// A text is not valid JSON or YAML, or is in an encoding that we do not read.
-        ParseError = "parse_error",
-        /// A store parses, but has the wrong shape.
-        InvalidStore = "invalid_store",
-        /// An input is past a limit, which `detail` names.
-        LimitExceeded = "limit_exceeded",
+/// Declares each code along with its nature, so that none can be without one.
+macro_rules! codes {
+    ($($(#[$doc:meta])* $code:ident = $text:literal, $nature:ident $(, rule $rule:literal)?;)+) => {
+        crate::string_enum! {
+            /// The stable name of an [`Error`](crate::Error) or a [`Finding`](crate::Finding).
+            ///
+            /// The upper-case spellings are Knowtation's own.
+            ///
+            /// ```
+            /// # use loop_schema::{Code, Severity};
+            /// let code: Code = "missing_owner".parse()?;
+            /// assert_eq!((code.severity(), code.rule()), (Severity::Error, Some(3)));
+            /// # Ok::<(), loop_schema::Error>(())
+            /// ```
+            #[non_exhaustive]
+            Code, "code" { $($(#[$doc])* $code = $text,)+ }
+        }
 
-        /// An `rrule` recurrence is outside the subset.
-        InvalidRrule = "invalid_rrule",
-        /// A `cron` recurrence is invalid.
-        InvalidCron = "invalid_cron",
-        /// An `interval` recurrence is invalid.
-        InvalidInterval = "invalid_interval",
-        /// A recurrence is of an unknown kind, or invalid in another way.
-        InvalidRecurrence = "invalid_recurrence",
-        /// A series' zone is not an IANA zone.
-        UnknownTimezone = "unknown_timezone",
+        impl Code {
+            /// The number of the loop-state rule that this code enforces, if it enforces one.
+            pub const fn rule(self) -> Option<u8> {
+                match self {
+                    $($(Self::$code => Some($rule),)?)+
+                    _ => None,
+                }
+            }
 
-        /// A paused or cancelled loop gets no proposal.
-        LoopNotActive = "loop_not_active",
-        /// The occurrence has an instance already.
-        OccurrenceExists = "occurrence_exists",
-        /// No occurrence is left, or none has this key.
-        NoOccurrence = "no_occurrence",
-        /// The posture refuses a proposed `rrule` loop.
-        RruleNotEnabled = "rrule_not_enabled",
-        /// A proposed loop's id is taken.
-        TaskLoopLineageConflict = "TASK_LOOP_LINEAGE_CONFLICT",
-        /// A proposed assignment is outside the personal scope.
-        TaskClassroomAuthorityRequired = "TASK_CLASSROOM_AUTHORITY_REQUIRED",
+            #[doc(hidden)]
+            pub const fn nature(self) -> Nature {
+                match self {
+                    $(Self::$code => Nature::$nature,)+
+                }
+            }
+        }
+    };
+}
 
-        /// A field of a loop, task or graph is missing or wrong.
-        InvalidRecord = "invalid_record",
-        /// An earlier row has the same id.
-        DuplicateId = "duplicate_id",
-        /// An earlier task has the same `loop_ref` and `occurrence_key`.
-        DuplicateOccurrence = "duplicate_occurrence",
-        /// A task has a `loop_ref` without an `occurrence_key`, or the reverse.
-        IncompleteInstance = "incomplete_instance",
-        /// A reference names nothing.
-        DanglingRef = "dangling_ref",
-        /// An edge names a loop that is not a node of its graph.
-        EdgeOutsideGraph = "edge_outside_graph",
-        /// A task names a run that names another task.
-        RunLinkMismatch = "run_link_mismatch",
-        /// The store has a byte-order mark or is UTF-16.
-        UnreadableByKnowtation = "unreadable_by_knowtation",
-        /// Loops wake each other in a circle.
-        WakeCycle = "wake_cycle",
-        /// No edge leads from an `on_wake` loop's source to it.
-        WakeWithoutEdge = "wake_without_edge",
-        /// A record names one of a higher scope.
-        ScopeLeak = "scope_leak",
-        /// A valid schedule has no occurrence at all.
-        NeverFires = "never_fires",
-        /// A cancelled loop still has an open instance.
-        OpenInstanceOfCancelledLoop = "open_instance_of_cancelled_loop",
-        /// A valid schedule probably does not do what its author meant.
-        SurprisingSchedule = "surprising_schedule",
+// Users can see the order of the codes, so a new one goes at the end.
+codes! {
+    /// An id, filter, cursor or other argument is malformed or missing.
+    BadRequest = "BAD_REQUEST", No;
+    /// The caller asked for loops of a scope that it cannot see.
+    TaskLoopScopeDenied = "TASK_LOOP_SCOPE_DENIED", No;
+    /// The caller asked for tasks of a scope that it cannot see.
+    TaskScopeDenied = "TASK_SCOPE_DENIED", No;
+    /// No visible loop has this id.
+    UnknownTaskLoop = "unknown_task_loop", No;
+    /// No visible graph has this id.
+    UnknownOrchestratorGraph = "unknown_orchestrator_graph", No;
+    /// No visible task has this id.
+    UnknownTask = "unknown_task", No;
+    /// The data folder does not exist.
+    UnknownDataDir = "unknown_data_dir", No;
+    /// The store has no such vault.
+    UnknownVault = "unknown_vault", No;
+    /// The command line is wrong.
+    Usage = "usage", Usage;
 
-        /// A field of a loop-state record has the wrong type, or is blank.
-        InvalidState = "invalid_state",
-        /// A restricted-content policy is malformed.
-        InvalidPolicy = "invalid_policy",
-        /// A loop-state record has a field that the contract lacks.
-        UnknownField = "unknown_field",
-        /// Rule 1: open work does not say what comes next.
-        MissingNextAction = "missing_next_action",
-        /// Rule 1: a recurring loop has no state record.
-        MissingState = "missing_state",
-        /// Rule 2: a claim has no evidence.
-        MissingEvidence = "missing_evidence",
-        /// Rule 2: the evidence holds no reference.
-        SelfAssessment = "self_assessment",
-        /// Rule 2: no reference of the evidence is in the audit index.
-        UnresolvedEvidence = "unresolved_evidence",
-        /// Rule 3: an escalation has no reason.
-        MissingReason = "missing_reason",
-        /// Rule 3: an escalation has no owner.
-        MissingOwner = "missing_owner",
-        /// Rule 4: the record has no list of risks.
-        MissingRiskList = "missing_risk_list",
-        /// Rule 4: a risk has no mitigation.
-        MissingMitigation = "missing_mitigation",
-        /// Rule 4: the list of risks is empty, which is a claim to review.
-        EmptyRiskList = "empty_risk_list",
-        /// Rule 5: the record holds restricted content.
-        RestrictedContent = "restricted_content",
-        /// An escalation of the previous record has vanished.
-        DroppedEscalation = "dropped_escalation",
-        /// Work in progress of the previous record has vanished.
-        DroppedWork = "dropped_work",
-        /// A risk of the previous record has vanished.
-        DroppedRisk = "dropped_risk",
-        /// The previous record is another loop's, or is the newer one.
-        StateMismatch = "state_mismatch",
-    }
+    /// A file cannot be read or written.
+    IoError = "io_error", Unreadable;
+    /// A text is not valid JSON or YAML, or is in an encoding that we do not read.
+    ParseError = "parse_error", Unreadable;
+    /// A store parses, but has the wrong shape.
+    InvalidStore = "invalid_store", Unreadable;
+    /// An input is past a limit, which `detail` names.
+    LimitExceeded = "limit_exceeded", Unreadable;
+
+    /// An `rrule` recurrence is outside the subset.
+    InvalidRrule = "invalid_rrule", No;
+    /// A `cron` recurrence is invalid.
+    InvalidCron = "invalid_cron", No;
+    /// An `interval` recurrence is invalid.
+    InvalidInterval = "invalid_interval", No;
+    /// A recurrence is of an unknown kind, or invalid in another way.
+    InvalidRecurrence = "invalid_recurrence", No;
+    /// A series' zone is not an IANA zone.
+    UnknownTimezone = "unknown_timezone", No;
+
+    /// A paused or cancelled loop gets no proposal.
+    LoopNotActive = "loop_not_active", No;
+    /// The occurrence has an instance already.
+    OccurrenceExists = "occurrence_exists", No;
+    /// No occurrence is left, or none has this key.
+    NoOccurrence = "no_occurrence", No;
+    /// The posture refuses a proposed `rrule` loop.
+    RruleNotEnabled = "rrule_not_enabled", No;
+    /// A proposed loop's id is taken.
+    TaskLoopLineageConflict = "TASK_LOOP_LINEAGE_CONFLICT", No;
+    /// A proposed assignment is outside the personal scope.
+    TaskClassroomAuthorityRequired = "TASK_CLASSROOM_AUTHORITY_REQUIRED", No;
+
+    /// A field of a loop, task or graph is missing or wrong.
+    InvalidRecord = "invalid_record", No;
+    /// An earlier row has the same id.
+    DuplicateId = "duplicate_id", No;
+    /// An earlier task has the same `loop_ref` and `occurrence_key`.
+    DuplicateOccurrence = "duplicate_occurrence", No;
+    /// A task has a `loop_ref` without an `occurrence_key`, or the reverse.
+    IncompleteInstance = "incomplete_instance", No;
+    /// A reference names nothing.
+    DanglingRef = "dangling_ref", No;
+    /// An edge names a loop that is not a node of its graph.
+    EdgeOutsideGraph = "edge_outside_graph", No;
+    /// A task names a run that names another task.
+    RunLinkMismatch = "run_link_mismatch", No;
+    /// The store has a byte-order mark or is UTF-16.
+    UnreadableByKnowtation = "unreadable_by_knowtation", Warning;
+    /// Loops wake each other in a circle.
+    WakeCycle = "wake_cycle", Warning;
+    /// No edge leads from an `on_wake` loop's source to it.
+    WakeWithoutEdge = "wake_without_edge", Warning;
+    /// A record names one of a higher scope.
+    ScopeLeak = "scope_leak", Warning;
+    /// A valid schedule has no occurrence at all.
+    NeverFires = "never_fires", Warning;
+    /// A cancelled loop still has an open instance.
+    OpenInstanceOfCancelledLoop = "open_instance_of_cancelled_loop", Warning;
+    /// A valid schedule probably does not do what its author meant.
+    SurprisingSchedule = "surprising_schedule", Warning;
+
+    /// A field of a loop-state record has the wrong type, or is blank.
+    InvalidState = "invalid_state", No;
+    /// A restricted-content policy is malformed.
+    InvalidPolicy = "invalid_policy", Unreadable;
+    /// A loop-state record or a recurrence has a field that means nothing there.
+    UnknownField = "unknown_field", Warning;
+    /// Rule 1: open work does not say what comes next.
+    MissingNextAction = "missing_next_action", No, rule 1;
+    /// Rule 1: a recurring loop has no state record.
+    MissingState = "missing_state", No, rule 1;
+    /// Rule 2: a claim has no evidence.
+    MissingEvidence = "missing_evidence", No, rule 2;
+    /// Rule 2: the evidence holds no reference.
+    SelfAssessment = "self_assessment", No, rule 2;
+    /// Rule 2: no reference of the evidence is in the audit index.
+    UnresolvedEvidence = "unresolved_evidence", No, rule 2;
+    /// Rule 3: an escalation has no reason.
+    MissingReason = "missing_reason", No, rule 3;
+    /// Rule 3: an escalation has no owner.
+    MissingOwner = "missing_owner", No, rule 3;
+    /// Rule 4: the record has no list of risks.
+    MissingRiskList = "missing_risk_list", No, rule 4;
+    /// Rule 4: a risk has no mitigation.
+    MissingMitigation = "missing_mitigation", No, rule 4;
+    /// Rule 4: the list of risks is empty, which is a claim to review.
+    EmptyRiskList = "empty_risk_list", Warning, rule 4;
+    /// Rule 5: the record holds restricted content.
+    RestrictedContent = "restricted_content", No, rule 5;
+    /// An escalation of the previous record has vanished.
+    DroppedEscalation = "dropped_escalation", No, rule 3;
+    /// Work in progress of the previous record has vanished.
+    DroppedWork = "dropped_work", No, rule 1;
+    /// A risk of the previous record has vanished.
+    DroppedRisk = "dropped_risk", No, rule 4;
+    /// The previous record is another loop's, or is the newer one.
+    StateMismatch = "state_mismatch", No, rule 1;
+
+    /// A stored time has no offset.
+    AmbiguousTime = "ambiguous_time", Warning;
+    /// An exdate matches no occurrence.
+    UnusedExdate = "unused_exdate", Warning;
+    /// Two tasks with different keys are for one occurrence.
+    DoubleInstance = "double_instance", Warning;
+    /// Knowtation gives the instances of two loops the same ids.
+    TaskIdCollision = "task_id_collision", Warning;
+    /// Rule 2: the evidence rests on an audit record whose gate failed.
+    FailedGate = "failed_gate", No, rule 2;
+    /// A record's `last_run` is over a day ahead of the clock.
+    FutureRun = "future_run", No, rule 1;
+    /// Two state records of one check are for the same loop.
+    DuplicateState = "duplicate_state", No, rule 1;
+    /// A loop has gone on without its record being updated.
+    StaleState = "stale_state", Warning, rule 1;
+    /// A restricted source has no terms and no text, so it guards nothing.
+    EmptySource = "empty_source", Warning, rule 5;
 }
 
 impl Code {
     /// How grave a finding with this code is.
     pub const fn severity(self) -> Severity {
-        match self {
-            Self::UnreadableByKnowtation
-            | Self::WakeCycle
-            | Self::WakeWithoutEdge
-            | Self::ScopeLeak
-            | Self::NeverFires
-            | Self::OpenInstanceOfCancelledLoop
-            | Self::SurprisingSchedule
-            | Self::UnknownField
-            | Self::EmptyRiskList => Severity::Warning,
-            _ => Severity::Error,
-        }
-    }
-
-    /// The number of the loop-state rule that this code enforces, if it enforces one.
-    pub const fn rule(self) -> Option<u8> {
-        match self {
-            Self::MissingNextAction
-            | Self::MissingState
-            | Self::DroppedWork
-            | Self::StateMismatch => Some(1),
-            Self::MissingEvidence | Self::SelfAssessment | Self::UnresolvedEvidence => Some(2),
-            Self::MissingReason | Self::MissingOwner | Self::DroppedEscalation => Some(3),
-            Self::MissingRiskList
-            | Self::MissingMitigation
-            | Self::EmptyRiskList
-            | Self::DroppedRisk => Some(4),
-            Self::RestrictedContent => Some(5),
-            _ => None,
+        match self.nature() {
+            Nature::Warning => Severity::Warning,
+            Nature::No | Nature::Usage | Nature::Unreadable => Severity::Error,
         }
     }
 }

@@ -1,6 +1,8 @@
 //! The one error type of the workspace.
 
+use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fmt, io};
 
 use serde::ser::{Serialize, SerializeStruct, Serializer};
@@ -14,25 +16,65 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// A failure, with a stable [`code`](Self::code) and [`detail`](Self::detail) for programs, and a
 /// sentence and a place for people.
 ///
-/// It serializes as `{ok: false, code, detail, message}`. The wording of messages may improve in
-/// any release.
+/// It serializes as `{ok: false, code, detail, message}`, with `line`, `column` and `suggestion`
+/// where it has them. The wording of messages may improve in any release.
+///
+/// ```
+/// # use loop_schema::{Code, RecordKind, check_record};
+/// let error = check_record(RecordKind::Loop, "{\n  oops").unwrap_err();
+/// assert_eq!((error.code(), error.position()), (Code::ParseError, Some((2, 3))));
+/// assert_eq!(serde_json::to_value(&error)?["line"], 2);
+/// # Ok::<(), serde_json::Error>(())
+/// ```
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Error(Box<Inner>);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 struct Inner {
-    code: Code,
+    kind: Kind,
     detail: String,
-    message: String,
     file: Option<PathBuf>,
     position: Option<(usize, usize)>,
+    pointer: Option<String>,
+    suggestion: Option<String>,
 }
+
+#[derive(Debug, Clone, thiserror::Error)]
+enum Kind {
+    #[error("{message}")]
+    Refusal { code: Code, message: String },
+    /// The source is a copy that holds plain data, so a panic cannot leave it half changed.
+    #[error("{message}")]
+    Io { message: String, source: Arc<AssertUnwindSafe<io::Error>> },
+}
+
+impl Kind {
+    fn parts(&self) -> (Code, &str, Option<io::ErrorKind>) {
+        match self {
+            Self::Refusal { code, message } => (*code, message, None),
+            Self::Io { message, source } => (Code::IoError, message, Some(source.kind())),
+        }
+    }
+}
+
+impl PartialEq for Kind {
+    fn eq(&self, other: &Self) -> bool {
+        self.parts() == other.parts()
+    }
+}
+
+impl Eq for Kind {}
 
 impl Error {
     /// An error with no place.
     pub fn new(code: Code, detail: impl Into<String>, message: impl Into<String>) -> Self {
-        let (detail, message) = (detail.into(), message.into());
-        Self(Box::new(Inner { code, detail, message, file: None, position: None }))
+        Self::of(Kind::Refusal { code, message: message.into() }, detail.into())
+    }
+
+    fn of(kind: Kind, detail: String) -> Self {
+        let inner =
+            Inner { kind, detail, file: None, position: None, pointer: None, suggestion: None };
+        Self(Box::new(inner))
     }
 
     /// Names the file at fault, unless one is named already.
@@ -44,7 +86,7 @@ impl Error {
 
     /// The kind of failure.
     pub fn code(&self) -> Code {
-        self.0.code
+        self.0.kind.parts().0
     }
 
     /// What was at fault: a field, a part of a rule, or a limit.
@@ -54,7 +96,7 @@ impl Error {
 
     /// What is wrong and what to do, without the place. `Display` prints both.
     pub fn message(&self) -> &str {
-        &self.0.message
+        self.0.kind.parts().1
     }
 
     /// The file at fault, if one is.
@@ -65,6 +107,22 @@ impl Error {
     /// The line and column at fault, both from 1. Columns count characters.
     pub fn position(&self) -> Option<(usize, usize)> {
         self.0.position
+    }
+
+    /// A JSON Pointer to the value at fault, within the value that was being read.
+    pub fn pointer(&self) -> Option<&str> {
+        self.0.pointer.as_deref()
+    }
+
+    /// A text that would do in place of the faulty one: an equal rule, or a zone's name.
+    pub fn suggestion(&self) -> Option<&str> {
+        self.0.suggestion.as_deref()
+    }
+
+    /// What the system said, if it refused to read or write. Its error is also the
+    /// [`source`](std::error::Error::source).
+    pub fn io_kind(&self) -> Option<io::ErrorKind> {
+        self.0.kind.parts().2
     }
 }
 
@@ -77,8 +135,39 @@ impl Error {
         self
     }
 
+    #[must_use]
+    pub fn at_line(mut self, line: usize, column: usize) -> Self {
+        self.0.position = Some((line, column));
+        self
+    }
+
+    #[must_use]
+    pub fn with_pointer(mut self, pointer: impl Into<String>) -> Self {
+        self.0.pointer = Some(pointer.into());
+        self
+    }
+
+    #[must_use]
+    pub fn with_suggestion(mut self, suggestion: impl Into<String>) -> Self {
+        self.0.suggestion = Some(suggestion.into());
+        self
+    }
+
+    /// Rewords the error, and keeps all else.
+    #[must_use]
+    pub fn with_message(mut self, reworded: impl Into<String>) -> Self {
+        let (Kind::Refusal { message, .. } | Kind::Io { message, .. }) = &mut self.0.kind;
+        *message = reworded.into();
+        self
+    }
+
     pub fn io(action: &str, error: &io::Error) -> Self {
-        Self::new(Code::IoError, action, format!("cannot {action}: {error}"))
+        let copy = match error.raw_os_error() {
+            Some(number) => io::Error::from_raw_os_error(number),
+            None => io::Error::new(error.kind(), error.to_string()),
+        };
+        let message = format!("cannot {action}: {error}");
+        Self::of(Kind::Io { message, source: Arc::new(AssertUnwindSafe(copy)) }, action.into())
     }
 
     pub fn too_deep() -> Self {
@@ -110,19 +199,31 @@ impl fmt::Display for Error {
         if let Some((line, column)) = self.position() {
             write!(f, "line {line}, column {column}: ")?;
         }
-        f.write_str(self.message())
+        self.0.kind.fmt(f)
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.kind.source()
+    }
+}
 
 impl Serialize for Error {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut failure = serializer.serialize_struct("Failure", 4)?;
+        let optional = self.position().map_or(0, |_| 2) + self.suggestion().map_or(0, |_| 1);
+        let mut failure = serializer.serialize_struct("Failure", 4 + optional)?;
         failure.serialize_field("ok", &false)?;
         failure.serialize_field("code", &self.code())?;
         failure.serialize_field("detail", self.detail())?;
         failure.serialize_field("message", &self.to_string())?;
+        if let Some((line, column)) = self.position() {
+            failure.serialize_field("line", &line)?;
+            failure.serialize_field("column", &column)?;
+        }
+        if let Some(suggestion) = self.suggestion() {
+            failure.serialize_field("suggestion", suggestion)?;
+        }
         failure.end()
     }
 }
@@ -142,6 +243,9 @@ impl schemars::JsonSchema for Error {
                 "code": { "type": "string", "description": "The stable name of the failure." },
                 "detail": { "type": "string", "description": "The field, rule part or limit at fault." },
                 "message": { "type": "string", "description": "What is wrong, where, and what to do." },
+                "line": { "type": "integer", "minimum": 1, "description": "The line at fault, from 1." },
+                "column": { "type": "integer", "minimum": 1, "description": "The column at fault in characters, from 1." },
+                "suggestion": { "type": "string", "description": "An equal rule, or a zone's name, that would be taken." },
             },
             "required": ["ok", "code", "detail", "message"],
         })

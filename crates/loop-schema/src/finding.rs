@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Code, Error, inert};
 
@@ -19,7 +19,7 @@ crate::string_enum! {
 }
 
 /// One fault, with its place and what to do about it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = crate::internal::schema::all_required))]
 #[non_exhaustive]
 pub struct Finding {
@@ -41,7 +41,7 @@ pub struct Finding {
 }
 
 /// The findings of one run of a checker, and its verdict.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Report {
@@ -53,6 +53,12 @@ pub struct Report {
 
 impl Finding {
     /// A finding at a JSON Pointer, with the severity of its code and no file or line.
+    ///
+    /// ```
+    /// # use loop_schema::{Code, Finding};
+    /// let finding = Finding::new(Code::InvalidRecord, "/title", "it is blank");
+    /// assert_eq!(finding.to_string(), "error[invalid_record] /title: it is blank");
+    /// ```
     pub fn new(code: Code, path: impl Into<String>, message: impl Into<String>) -> Self {
         let (path, message) = (path.into(), message.into());
         Self {
@@ -74,6 +80,13 @@ impl Finding {
 
 impl Report {
     /// Passes unless a finding is at least as grave as `fail_on`.
+    ///
+    /// ```
+    /// # use loop_schema::{Code, Finding, Report, Severity};
+    /// let findings = vec![Finding::new(Code::NeverFires, "/recurrence", "it never occurs")];
+    /// assert!(Report::new(findings.clone(), Severity::Error).ok);
+    /// assert!(!Report::new(findings, Severity::Warning).ok);
+    /// ```
     pub fn new(findings: Vec<Finding>, fail_on: Severity) -> Self {
         Self { ok: findings.iter().all(|finding| finding.severity < fail_on), findings }
     }

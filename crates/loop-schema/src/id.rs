@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use crate::{Code, Error, Result};
 
@@ -21,10 +22,16 @@ pub const ASSIGNEE_REF_RE: &str = "^uid_hash:[a-f0-9]{64}$";
 pub const LINK_REF_RE: &str = "^[A-Za-z0-9._:#-]{1,256}$";
 
 macro_rules! validated_string {
-    (#[doc = $doc:literal] $name:ident, $detail:literal, $keyword:literal: $rule:expr, $test:expr, $message:expr) => {
+    (#[doc = $doc:literal] $name:ident($text:ty), $example:expr, $detail:literal, $keyword:literal: $rule:expr, $test:expr, $message:expr) => {
         #[doc = $doc]
+        ///
+        /// ```
+        #[doc = concat!("let value: loop_schema::", stringify!($name), " = \"", $example, "\".parse()?;")]
+        #[doc = concat!("assert_eq!(value, \"", $example, "\");")]
+        /// # Ok::<(), loop_schema::Error>(())
+        /// ```
         #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-        pub struct $name(Box<str>);
+        pub struct $name($text);
 
         impl $name {
             /// The text.
@@ -32,7 +39,8 @@ macro_rules! validated_string {
                 &self.0
             }
 
-            pub(crate) fn validate(text: &str) -> Result<()> {
+            #[doc(hidden)]
+            pub fn validate(text: &str) -> Result<()> {
                 let test: fn(&str) -> bool = $test;
                 if test(text) { Ok(()) } else { Err(Error::new(Code::BadRequest, $detail, $message)) }
             }
@@ -48,7 +56,35 @@ macro_rules! validated_string {
 
         impl From<$name> for String {
             fn from(value: $name) -> Self {
-                value.0.into()
+                value.as_str().into()
+            }
+        }
+
+        impl TryFrom<String> for $name {
+            type Error = Error;
+
+            fn try_from(text: String) -> Result<Self> {
+                Self::validate(&text).map(|()| Self(text.into()))
+            }
+        }
+
+        impl TryFrom<&str> for $name {
+            type Error = Error;
+
+            fn try_from(text: &str) -> Result<Self> {
+                text.parse()
+            }
+        }
+
+        impl PartialEq<str> for $name {
+            fn eq(&self, text: &str) -> bool {
+                self.as_str() == text
+            }
+        }
+
+        impl PartialEq<&str> for $name {
+            fn eq(&self, text: &&str) -> bool {
+                self.as_str() == *text
             }
         }
 
@@ -61,11 +97,23 @@ macro_rules! id {
     (#[doc = $doc:literal] $name:ident, $detail:literal, $prefix:literal, $pattern:expr) => {
         validated_string! {
             #[doc = $doc]
-            $name, $detail, "pattern": $pattern,
+            $name(Box<str>), concat!($prefix, "ci_triage"), $detail, "pattern": $pattern,
             |text| text.strip_prefix($prefix).is_some_and(|token| {
                 made_of(token, 48, |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'))
             }),
             concat!("the id must be `", $prefix, "` and then 1 to 48 lower-case letters, digits or underscores")
+        }
+
+        impl From<$name> for NonBlank {
+            fn from(id: $name) -> Self {
+                Self(id.0.into())
+            }
+        }
+
+        impl From<&$name> for NonBlank {
+            fn from(id: &$name) -> Self {
+                Self(id.as_str().into())
+            }
         }
 
         /// The order of JavaScript's `localeCompare`: `_`, then digits, then letters.
@@ -105,14 +153,16 @@ id! {
 
 validated_string! {
     /// The name of one occurrence within its series, such as `2026-W25`.
-    OccurrenceKey, "occurrence_key", "pattern": OCCURRENCE_KEY_RE,
+    OccurrenceKey(Box<str>), "2026-W25", "occurrence_key", "pattern": OCCURRENCE_KEY_RE,
     |text| made_of(text, 64, |byte| byte.is_ascii_alphanumeric() || b"._:-".contains(&byte)),
     "an occurrence key must be 1 to 64 letters, digits or `._:-`, such as `2026-W25`"
 }
 
 validated_string! {
     /// The hash that stands for the person to whom a task is assigned.
-    AssigneeRef, "assignee_ref", "pattern": ASSIGNEE_REF_RE,
+    AssigneeRef(Box<str>),
+    "uid_hash:0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef",
+    "assignee_ref", "pattern": ASSIGNEE_REF_RE,
     |text| text.strip_prefix("uid_hash:").is_some_and(|hash| {
         hash.len() == 64 && made_of(hash, 64, |byte| matches!(byte, b'a'..=b'f' | b'0'..=b'9'))
     }),
@@ -121,23 +171,37 @@ validated_string! {
 
 validated_string! {
     /// A pointer to a note or an artifact, never its content.
-    LinkRef, "ref", "pattern": LINK_REF_RE,
+    LinkRef(Box<str>), "note:trip", "ref", "pattern": LINK_REF_RE,
     |text| made_of(text, 256, |byte| byte.is_ascii_alphanumeric() || b"._:#-".contains(&byte)),
     "a link must be a pointer of 1 to 256 letters, digits or `._:#-`, such as `note:trip`"
 }
 
+// An answer repeats a title for each of its entries, so clones share the text.
 validated_string! {
     /// Text that holds more than white space.
-    NonBlank, "text", "pattern": r"\S",
+    NonBlank(Arc<str>), "Water the plants", "text", "pattern": r"\S",
     |text| !is_blank(text),
     "the text must not be blank"
 }
 
 validated_string! {
     /// Why an occurrence was skipped, in at most 256 characters.
-    SkipReason, "skip_reason", "maxLength": 256,
+    SkipReason(Box<str>), "A public holiday", "skip_reason", "maxLength": 256,
     |text| text.chars().nth(256).is_none(),
     "a skip reason must be at most 256 characters long"
+}
+
+/// The order of the bytes, for maps and sorted output.
+impl Ord for OccurrenceKey {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.0.cmp(&other.0)
+    }
+}
+
+impl PartialOrd for OccurrenceKey {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 /// Compares ids as JavaScript's `localeCompare` does.

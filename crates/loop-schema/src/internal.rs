@@ -13,11 +13,12 @@ pub mod schema;
 pub mod sniff;
 mod text;
 
-pub use crate::check::{Recurrences, check_members, faults_of};
+pub use crate::check::*;
+pub use crate::code::Nature;
 pub use crate::id::{collate, is_blank};
 pub use crate::inert::is_active;
 pub use crate::record::count;
-pub use crate::timestamp::{instant, optional_instant};
+pub use crate::timestamp::{Clock, Written, instant, optional_instant};
 pub use bundle::unbundle;
 pub use json::*;
 pub use place::*;

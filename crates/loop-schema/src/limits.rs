@@ -16,3 +16,7 @@ pub const MAX_NESTING: usize = 128;
 pub const MAX_RULE_BYTES: usize = 512;
 /// The most exdates of one recurrence.
 pub const MAX_EXDATES: usize = 10_000;
+/// The largest calendar file, in bytes.
+pub const MAX_CALENDAR_BYTES: usize = 64 << 20;
+/// The largest answer, in bytes of JSON.
+pub const MAX_ANSWER_BYTES: usize = 1 << 30;

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use loop_schema::internal::is_active;
+use loop_schema::internal::{Nature, is_active};
 use loop_schema::{Code, Error, Result, inert};
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
@@ -19,14 +19,10 @@ pub(crate) enum Status {
 
 impl Status {
     pub(crate) fn of(code: Code) -> Self {
-        match code {
-            Code::Usage => Self::Usage,
-            Code::IoError
-            | Code::ParseError
-            | Code::InvalidStore
-            | Code::InvalidPolicy
-            | Code::LimitExceeded => Self::Unreadable,
-            _ => Self::No,
+        match code.nature() {
+            Nature::Warning | Nature::No => Self::No,
+            Nature::Usage => Self::Usage,
+            Nature::Unreadable => Self::Unreadable,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use crate::{Code, Error, MAX_RECORD_BYTES, MAX_STORE_BYTES, Result};
+use crate::{Code, Error, MAX_CALENDAR_BYTES, MAX_RECORD_BYTES, MAX_STORE_BYTES, Result};
 
 /// Which size limit an input is under.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -11,6 +11,8 @@ pub enum Limit {
     Store,
     /// [`MAX_RECORD_BYTES`].
     Record,
+    /// [`MAX_CALENDAR_BYTES`].
+    Calendar,
 }
 
 impl Limit {
@@ -19,6 +21,7 @@ impl Limit {
         match self {
             Self::Store => MAX_STORE_BYTES,
             Self::Record => MAX_RECORD_BYTES,
+            Self::Calendar => MAX_CALENDAR_BYTES,
         }
     }
 
@@ -30,6 +33,7 @@ impl Limit {
         let (detail, what) = match self {
             Self::Store => ("store_size", "a store"),
             Self::Record => ("file_size", "a record, state or policy file"),
+            Self::Calendar => ("calendar_size", "a calendar"),
         };
         let message = format!("over the size limit of {} MiB for {what}", self.bytes() >> 20);
         Err(Error::new(Code::LimitExceeded, detail, message))
