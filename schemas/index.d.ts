@@ -110,7 +110,7 @@ export type Escalation = {
 /** One reference, or a list of them. */
 export type Evidence = Stated | Array<string>;
 
-/** ISO 8601 with a time, and Z or an offset. */
+/** ISO 8601, or a date alone. Without Z or an offset, it is on the clock of the series' zone. */
 export type ExactTimestamp = string;
 
 /** A request that was refused, or could not be carried out. */
@@ -122,6 +122,12 @@ export type Failure = {
   detail: string;
   /** What is wrong, where, and what to do. */
   message: string;
+  /** The column at fault in characters, from 1. */
+  column?: number;
+  /** The line at fault, from 1. */
+  line?: number;
+  /** An equal rule, or a zone's name, that would be taken. */
+  suggestion?: string;
 };
 
 /** One fault, with its place and what to do about it. */
@@ -387,7 +393,7 @@ export type RruleRecurrence = {
   /** An IANA zone, which must be the series' own. */
   anchor_tz: NonBlank;
   /** The occurrences that are left out. */
-  exdates?: Array<ExactTimestamp>;
+  exdates?: Array<ExactTimestamp> | null;
   /** The calendar text that the rule was imported from. It is kept, and never read. */
   source_ical?: string | null;
   [key: string]: unknown;
@@ -477,7 +483,7 @@ export type StoredLoop = {
   /** The flow that an agent runs in a pass. */
   flow_id?: string | null;
   /** The graphs that it takes part in. */
-  handoff_refs?: Array<GraphId>;
+  handoff_refs?: Array<GraphId> | null;
   recurrence_validation_error?: Refusal;
   /** Whether its writer left something out. */
   truncated?: boolean;
@@ -597,7 +603,7 @@ export type TaskLoop = {
   /** The flow that an agent runs in a pass. */
   flow_id?: string | null;
   /** The graphs that it takes part in. */
-  handoff_refs?: Array<GraphId>;
+  handoff_refs?: Array<GraphId> | null;
   /** Whether its writer left something out. */
   truncated?: boolean;
   /** The last instant at which it may occur. */
@@ -699,7 +705,7 @@ export type TextAnswer = {
   text: string;
 };
 
-/** ISO 8601 with Z or an offset, or a date alone, which is midnight UTC. */
+/** ISO 8601, or a date alone. Without Z or an offset, it is in UTC. */
 export type Timestamp = string;
 
 export type Trigger = "on_pass" | "on_trigger" | "on_conflict";

@@ -27,3 +27,10 @@ fn objects<'de, D: Deserializer<'de>, T: DeserializeOwned>(from: D) -> Result<Ve
     let objects = Vec::<Extra>::deserialize(from)?.into_iter();
     objects.map(|object| serde_json::from_value(object.into()).map_err(D::Error::custom)).collect()
 }
+
+/// Knowtation stores `null` for a list that is not there.
+fn list_or_null<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    from: D,
+) -> Result<Vec<T>, D::Error> {
+    Option::deserialize(from).map(Option::unwrap_or_default)
+}

@@ -1,19 +1,24 @@
 //! ISO 8601 timestamps that keep their spelling.
 
+mod written;
+
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::str::FromStr;
 
-use chrono::{DateTime, NaiveDate, NaiveTime, SecondsFormat, TimeDelta, Utc};
+use chrono::{DateTime, FixedOffset, NaiveDateTime, SecondsFormat, Utc};
 use serde::{Deserialize, Deserializer, Serializer};
 
-use crate::{Code, Error, Result};
+use crate::{Error, Result};
+pub use written::{Clock, Written};
+use written::{DATE_LENGTH, malformed};
 
 /// A stored point in time. It keeps its spelling, and compares as an instant.
 ///
-/// The form is `2026-06-02T16:00:00.000Z`, where an offset may replace `Z`, and it may stop
-/// after the minutes or the seconds. A bare date means 00:00 UTC. A time with no offset is refused.
+/// `FromStr` takes `2026-06-02T16:00:00.000Z`, where an offset may replace `Z`, and the time may stop
+/// after the minutes or the seconds. A bare date means 00:00 UTC. Stores hold more forms than that,
+/// so serde and [`read`](Self::read) also take a space for `T`, and a time with no offset.
 ///
 /// ```
 /// # use loop_schema::Timestamp;
@@ -27,54 +32,132 @@ use crate::{Code, Error, Result};
 pub struct Timestamp {
     text: Box<str>,
     instant: DateTime<Utc>,
+    has_offset: bool,
 }
 
-/// A [`Timestamp`] with a time and an offset, as the anchor of a schedule needs.
+/// The anchor of a schedule, or an exdate.
+///
+/// `FromStr` demands a time and an offset. Serde and [`read`](Self::read) take all that a
+/// [`Timestamp`] may be, and a schedule puts one with no offset on the clock of its zone.
+///
+/// ```
+/// # use loop_schema::ExactTimestamp;
+/// use loop_schema::chrono::DateTime;
+///
+/// let start = DateTime::parse_from_rfc3339("2026-06-02T09:00:00-07:00")?;
+/// assert_eq!(ExactTimestamp::try_from(start)?.as_str(), "2026-06-02T09:00:00-07:00");
+/// assert_eq!(ExactTimestamp::try_from(start.to_utc())?.as_str(), "2026-06-02T16:00:00.000Z");
+/// assert!("2026-06-02".parse::<ExactTimestamp>().is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ExactTimestamp(Timestamp);
 
 /// Writes an instant as every computed one is written: `2026-06-08T16:00:00.000Z`.
+///
+/// ```
+/// # use loop_schema::{chrono::DateTime, format_instant};
+/// assert_eq!(format_instant(DateTime::UNIX_EPOCH), "1970-01-01T00:00:00.000Z");
+/// ```
 pub fn format_instant(instant: DateTime<Utc>) -> String {
     instant.to_rfc3339_opts(SecondsFormat::Millis, true)
 }
 
 impl Timestamp {
+    /// Reads a timestamp in any form that a store may hold.
+    ///
+    /// ```
+    /// # use loop_schema::Timestamp;
+    /// let local = Timestamp::read("2026-12-20 09:00")?;
+    /// assert!(!local.has_offset() && !local.is_date());
+    /// assert_eq!(local.wall(), Some("2026-12-20T09:00:00".parse()?));
+    /// assert_eq!(local, "2026-12-20T09:00Z".parse()?);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Code::BadRequest`](crate::Code::BadRequest), with the cause, if the text is no timestamp.
+    pub fn read(text: &str) -> Result<Self> {
+        Written::read(text).map(|written| Self::of(text, written))
+    }
+
     /// The stored spelling.
     pub fn as_str(&self) -> &str {
         &self.text
     }
 
-    /// The instant that it names.
+    /// The instant that it names. If it has no offset, this is its reading in UTC: only a schedule
+    /// applies a zone.
     pub fn instant(&self) -> DateTime<Utc> {
         self.instant
     }
 
-    /// The instant that a text names, without keeping the text.
+    /// Whether it ends in `Z` or an offset.
+    pub fn has_offset(&self) -> bool {
+        self.has_offset
+    }
+
+    /// Whether it is a date alone.
+    pub fn is_date(&self) -> bool {
+        self.text.len() == DATE_LENGTH
+    }
+
+    /// The time on the clock, if it has no offset. A date alone has 00:00.
+    pub fn wall(&self) -> Option<NaiveDateTime> {
+        (!self.has_offset).then(|| self.instant.naive_utc())
+    }
+
+    /// The instant that a text names, without keeping the text. It is as strict as `FromStr`.
     ///
     /// # Errors
-    /// [`Code::BadRequest`], with the cause, if the text is not a timestamp.
+    /// [`Code::BadRequest`](crate::Code::BadRequest), with the cause, if the text is no timestamp.
     pub fn parse_instant(text: &str) -> Result<DateTime<Utc>> {
-        read(text.as_bytes()).map_err(malformed)
+        strictly(text).map(Written::instant)
+    }
+
+    /// The instant of [`read`](Self::read), without keeping the text.
+    #[doc(hidden)]
+    pub fn read_instant(text: &str) -> Result<DateTime<Utc>> {
+        Written::read(text).map(Written::instant)
+    }
+
+    /// As [`read`](Self::read), but a time needs its offset, as on the command line and in `last_run`.
+    #[doc(hidden)]
+    pub fn read_unambiguous(text: &str) -> Result<Self> {
+        Written::read(text)?.unambiguous().map(|written| Self::of(text, written))
+    }
+
+    fn of(text: &str, written: Written) -> Self {
+        let has_offset = matches!(written.clock, Clock::Utc | Clock::Offset(_));
+        Self { text: text.into(), instant: written.instant(), has_offset }
     }
 }
 
 impl ExactTimestamp {
-    pub(crate) fn parse_instant(text: &str) -> Result<DateTime<Utc>> {
-        let instant = Timestamp::parse_instant(text)?;
-        if text.len() == DATE_LENGTH {
-            return Err(malformed(
-                "a date alone is not enough here; add a time and an offset, as in `2026-06-02T09:00:00-07:00`",
-            ));
-        }
-        Ok(instant)
+    /// Reads a start or an exdate in any form that a store may hold.
+    ///
+    /// # Errors
+    /// As for [`Timestamp::read`].
+    pub fn read(text: &str) -> Result<Self> {
+        Timestamp::read(text).map(Self)
     }
+}
+
+fn strictly(text: &str) -> Result<Written> {
+    let written = Written::read(text)?;
+    if text.as_bytes().get(DATE_LENGTH) == Some(&b' ') {
+        return Err(malformed(
+            "write `T`, not a space, between the date and the time, and end with `Z` or an offset",
+        ));
+    }
+    written.unambiguous()
 }
 
 impl FromStr for Timestamp {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Ok(Self { instant: Self::parse_instant(text)?, text: text.into() })
+        strictly(text).map(|written| Self::of(text, written))
     }
 }
 
@@ -82,7 +165,13 @@ impl FromStr for ExactTimestamp {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Ok(Self(Timestamp { instant: Self::parse_instant(text)?, text: text.into() }))
+        let timestamp: Timestamp = text.parse()?;
+        if timestamp.is_date() {
+            return Err(malformed(
+                "a date alone is not enough here; add a time and an offset, as in `2026-06-02T09:00:00-07:00`",
+            ));
+        }
+        Ok(Self(timestamp))
     }
 }
 
@@ -92,6 +181,28 @@ impl TryFrom<DateTime<Utc>> for Timestamp {
 
     fn try_from(instant: DateTime<Utc>) -> Result<Self> {
         format_instant(instant).parse()
+    }
+}
+
+/// Writes it in UTC, with milliseconds. Fails for a year outside 0 to 9999.
+impl TryFrom<DateTime<Utc>> for ExactTimestamp {
+    type Error = Error;
+
+    fn try_from(instant: DateTime<Utc>) -> Result<Self> {
+        instant.try_into().map(Self)
+    }
+}
+
+/// Writes it with its offset, or in UTC if that has seconds, as in a zone's early history. Fails for
+/// a year outside 0 to 9999.
+impl TryFrom<DateTime<FixedOffset>> for ExactTimestamp {
+    type Error = Error;
+
+    fn try_from(time: DateTime<FixedOffset>) -> Result<Self> {
+        if time.offset().local_minus_utc() % 60 != 0 {
+            return time.to_utc().try_into();
+        }
+        time.to_rfc3339_opts(SecondsFormat::AutoSi, true).parse()
     }
 }
 
@@ -135,99 +246,16 @@ impl Hash for Timestamp {
     }
 }
 
-crate::string_traits!(Timestamp);
-crate::string_traits!(ExactTimestamp);
+crate::string_traits!(Timestamp, Timestamp::read);
+crate::string_traits!(ExactTimestamp, ExactTimestamp::read);
 crate::string_schema!(Timestamp, {
-    "description": "ISO 8601 with Z or an offset, or a date alone, which is midnight UTC.",
-    "pattern": format!("^{DATE_RE}(?:{TIME_RE})?$"),
+    "description": "ISO 8601, or a date alone. Without Z or an offset, it is in UTC.",
+    "pattern": crate::internal::schema::timestamp_pattern(true),
 });
 crate::string_schema!(ExactTimestamp, {
-    "description": "ISO 8601 with a time, and Z or an offset.",
-    "pattern": format!("^{DATE_RE}{TIME_RE}$"),
+    "description": "ISO 8601, or a date alone. Without Z or an offset, it is on the clock of the series' zone.",
+    "pattern": crate::internal::schema::timestamp_pattern(true),
 });
-
-// A pattern, unlike `format`, is checked by every validator, so it spells out the calendar.
-#[cfg(feature = "schemars")]
-const DATE_RE: &str = concat!(
-    "(?:[0-9]{4}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)",
-    "|(?:[0-9]{2}(?:0[48]|[2468][048]|[13579][26])|(?:[02468][048]|[13579][26])00)-02-29)",
-);
-#[cfg(feature = "schemars")]
-const TIME_RE: &str = r"T(?:[01][0-9]|2[0-3]):[0-5][0-9](?::[0-5][0-9](?:\.[0-9]+)?)?(?:Z|[+-](?:[01][0-9]|2[0-3]):?[0-5][0-9])";
-
-const DATE_LENGTH: usize = "2026-06-02".len();
-const NOT_ISO: &str = "not an ISO 8601 timestamp; write it as `2026-06-02T16:00:00Z`";
-
-fn malformed(cause: &str) -> Error {
-    Error::new(Code::BadRequest, "timestamp", cause)
-}
-
-fn read(text: &[u8]) -> Result<DateTime<Utc>, &'static str> {
-    let [y0, y1, y2, y3, b'-', m0, m1, b'-', d0, d1, ref rest @ ..] = *text else {
-        let separators = text.iter().take(DATE_LENGTH).filter(|byte| b"/.-".contains(byte)).count();
-        let day_or_month_first = text.iter().take_while(|byte| byte.is_ascii_digit()).count() <= 2;
-        return Err(if separators == 2 && day_or_month_first {
-            "the order of day and month is ambiguous; write the date in ISO 8601, as `2026-06-02`"
-        } else {
-            NOT_ISO
-        });
-    };
-    let date = NaiveDate::from_ymd_opt(
-        number(&[y0, y1, y2, y3])? as i32,
-        number(&[m0, m1])?,
-        number(&[d0, d1])?,
-    )
-    .ok_or("the calendar has no such date")?;
-    let (hour, minute, rest) = match *rest {
-        [] => return Ok(date.and_time(NaiveTime::MIN).and_utc()),
-        [b'T', h0, h1, b':', m0, m1, ref rest @ ..] => {
-            (number(&[h0, h1])?, number(&[m0, m1])?, rest)
-        }
-        [b' ', b'0'..=b'9', ..] => {
-            return Err(
-                "write `T`, not a space, between the date and the time, and end with `Z` or an offset",
-            );
-        }
-        _ => return Err(NOT_ISO),
-    };
-    let (second, nanos, rest) = match *rest {
-        [b':', s0, s1, b'.', ref rest @ ..] => {
-            let (digits, rest) =
-                rest.split_at(rest.iter().take_while(|byte| byte.is_ascii_digit()).count());
-            let kept = &digits[..digits.len().min(9)];
-            (number(&[s0, s1])?, number(kept)? * 10u32.pow(9 - kept.len() as u32), rest)
-        }
-        [b':', s0, s1, ref rest @ ..] => (number(&[s0, s1])?, 0, rest),
-        _ => (0, 0, rest),
-    };
-    let time = NaiveTime::from_hms_nano_opt(hour, minute, second, nanos)
-        .ok_or("the clock has no such time")?;
-    Ok(date.and_time(time).and_utc() - offset(rest)?)
-}
-
-fn offset(text: &[u8]) -> Result<TimeDelta, &'static str> {
-    match *text {
-        [b'Z'] => Ok(TimeDelta::zero()),
-        [sign @ (b'+' | b'-'), h0, h1, b':', m0, m1] | [sign @ (b'+' | b'-'), h0, h1, m0, m1] => {
-            let (hours @ ..24, minutes @ ..60) = (number(&[h0, h1])?, number(&[m0, m1])?) else {
-                return Err("the offset is out of range");
-            };
-            let offset = TimeDelta::minutes((hours * 60 + minutes).into());
-            Ok(if sign == b'-' { -offset } else { offset })
-        }
-        [] => Err(
-            "a time with no offset is ambiguous; add `Z` for UTC, or an offset such as `-07:00`",
-        ),
-        _ => Err(NOT_ISO),
-    }
-}
-
-fn number(digits: &[u8]) -> Result<u32, &'static str> {
-    if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
-        return Err(NOT_ISO);
-    }
-    Ok(digits.iter().fold(0, |number, digit| number * 10 + u32::from(digit - b'0')))
-}
 
 /// Serde for a computed instant.
 pub mod instant {

@@ -203,7 +203,7 @@ impl<'a, T: Record> Row<'a, T> {
     }
 
     pub(crate) fn instant(self, field: Field) -> Option<DateTime<Utc>> {
-        Timestamp::parse_instant(&self.text(field)?).ok()
+        Timestamp::read_instant(&self.text(field)?).ok()
     }
 
     pub(crate) fn is(self, field: Field, value: &str) -> bool {

@@ -5,9 +5,9 @@ use std::str::FromStr;
 use crate::record::validate_rule;
 use crate::tag::{OrchestratorGraphTag, TaskLoopTag, TaskTag};
 use crate::{
-    ArtifactKind, AssigneeRef, BoundaryPolicy, Code, CompositionTier, Error, ExactTimestamp,
-    GraphId, IntervalUnit, LinkRef, LoopId, LoopStatus, MAX_EXDATES, NonBlank, OccurrenceKey,
-    Result, RunId, Scope, SkipReason, TaskId, TaskKind, TaskStatus, Timestamp, Trigger,
+    ArtifactKind, AssigneeRef, BoundaryPolicy, Code, CompositionTier, Error, GraphId, IntervalUnit,
+    LinkRef, LoopId, LoopStatus, MAX_EXDATES, NonBlank, OccurrenceKey, Result, RunId, Scope,
+    SkipReason, TaskId, TaskKind, TaskStatus, Timestamp, Trigger,
 };
 use Shape::{Boolean, Count, Link, List, Nullable, Object, Text};
 
@@ -48,7 +48,7 @@ pub(super) const LOOP: &[Field] = &[
     optional("flow_id", Nullable(&ANY_TEXT)),
     required("boundary_policy", Text(parses::<BoundaryPolicy>)),
     required("memory_links", list(&Link(&[required("kind", NON_BLANK), LINK_REF]))),
-    optional("handoff_refs", list(&Text(GraphId::validate))),
+    optional("handoff_refs", Nullable(&list(&Text(GraphId::validate)))),
     optional("until_at", Nullable(&TIMESTAMP)),
     required("created", TIMESTAMP),
     required("updated", TIMESTAMP),
@@ -114,24 +114,23 @@ const EDGE: &[Field] = &[
 
 const RRULE: &[Field] = &[
     required("rrule", RULE),
-    required("dtstart", EXACT_TIMESTAMP),
+    required("dtstart", TIMESTAMP),
     required("anchor_tz", NON_BLANK),
-    optional("exdates", List { of: &EXACT_TIMESTAMP, least: 0, most: MAX_EXDATES }),
+    optional("exdates", Nullable(&List { of: &TIMESTAMP, least: 0, most: MAX_EXDATES })),
     optional("source_ical", Nullable(&ANY_TEXT)),
 ];
 
 const INTERVAL: &[Field] = &[
     required("every", Count),
     required("unit", Text(parses::<IntervalUnit>)),
-    required("anchor_at", EXACT_TIMESTAMP),
+    required("anchor_at", TIMESTAMP),
 ];
 
 const ANY_TEXT: Shape = Text(|_| Ok(()));
 const NON_BLANK: Shape = Text(NonBlank::validate);
 const LOOP_ID: Shape = Text(LoopId::validate);
 const LINK_REF: Field = required("ref", Text(LinkRef::validate));
-const TIMESTAMP: Shape = Text(|text| Timestamp::parse_instant(text).map(drop));
-const EXACT_TIMESTAMP: Shape = Text(|text| ExactTimestamp::parse_instant(text).map(drop));
+const TIMESTAMP: Shape = Text(|text| Timestamp::read_instant(text).map(drop));
 const RULE: Shape = Text(validate_rule);
 
 const fn required(name: &'static str, shape: Shape) -> Field {

@@ -1,10 +1,14 @@
 //! The macros behind every validated string and closed enum.
 
-/// Implements `Display`, `AsRef<str>` and serde for a type with `as_str` and `FromStr`.
+/// Implements `Display`, `AsRef<str>` and serde for a type with `as_str`. Serde reads with `$read`, or
+/// else with `FromStr`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! string_traits {
     ($name:ident) => {
+        $crate::string_traits!($name, str::parse);
+    };
+    ($name:ident, $read:path) => {
         impl ::std::fmt::Display for $name {
             fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
                 f.pad(self.as_str())
@@ -39,7 +43,7 @@ macro_rules! string_traits {
                 }
 
                 fn visit_str<E: de::Error>(self, text: &str) -> ::std::result::Result<$name, E> {
-                    text.parse().map_err(E::custom)
+                    $read(text).map_err(E::custom)
                 }
             }
 

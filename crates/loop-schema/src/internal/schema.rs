@@ -28,3 +28,23 @@ crate::string_schema!(Instant, {
     "description": "A computed instant, in UTC with milliseconds: 2026-06-08T16:00:00.000Z.",
     "pattern": r"^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}\.[0-9]{3}Z$",
 });
+
+/// The schema of a timestamp whose time needs an offset.
+#[derive(Debug)]
+pub struct UnambiguousTimestamp;
+
+crate::string_schema!(UnambiguousTimestamp, {
+    "description": "ISO 8601 with Z or an offset, or a date alone, which is midnight UTC.",
+    "pattern": timestamp_pattern(false),
+});
+
+/// A pattern, unlike `format`, is checked by every validator, so it spells out the calendar.
+pub(crate) fn timestamp_pattern(offset_is_optional: bool) -> String {
+    const DATE: &str = concat!(
+        "(?:[0-9]{4}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)",
+        "|(?:[0-9]{2}(?:0[48]|[2468][048]|[13579][26])|(?:[02468][048]|[13579][26])00)-02-29)",
+    );
+    const TIME: &str = r"[T ](?:[01][0-9]|2[0-3]):[0-5][0-9](?::[0-5][0-9](?:\.[0-9]+)?)?";
+    const OFFSET: &str = "(?:Z|[+-](?:[01][0-9]|2[0-3]):?[0-5][0-9])";
+    format!("^{DATE}(?:{TIME}{OFFSET}{})?$", if offset_is_optional { "?" } else { "" })
+}

@@ -38,8 +38,12 @@ pub struct RruleRecurrence {
     /// An IANA zone, which must be the series' own.
     pub anchor_tz: NonBlank,
     /// The occurrences that are left out.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[cfg_attr(feature = "schemars", schemars(length(max = crate::MAX_EXDATES)))]
+    #[serde(
+        default,
+        deserialize_with = "super::list_or_null",
+        skip_serializing_if = "Vec::is_empty"
+    )]
+    #[cfg_attr(feature = "schemars", schemars(length(max = crate::MAX_EXDATES), extend("type" = ["array", "null"])))]
     pub exdates: Vec<ExactTimestamp>,
     /// The calendar text that the rule was imported from. It is kept, and never read.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -40,7 +40,8 @@ pub struct TaskLoop<R = Recurrence> {
     #[serde(deserialize_with = "super::objects")]
     pub memory_links: Vec<MemoryLink>,
     /// The graphs that it takes part in.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "super::list_or_null")]
+    #[cfg_attr(feature = "schemars", schemars(extend("type" = ["array", "null"])))]
     pub handoff_refs: Vec<GraphId>,
     /// The last instant at which it may occur.
     pub until_at: Option<Timestamp>,

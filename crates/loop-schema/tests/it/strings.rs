@@ -27,6 +27,28 @@ fn a_timestamp_keeps_its_spelling_and_compares_as_an_instant() {
 }
 
 #[test]
+fn a_record_is_read_widely_and_from_str_stays_strict() {
+    for (text, has_offset) in [
+        ("2026-06-02T09:00", false),
+        ("2026-06-02 09:00:00.0", false),
+        ("2026-06-02 11:00+02:00", true),
+    ] {
+        let time: ExactTimestamp = serde_json::from_value(text.into()).unwrap();
+        assert_eq!(format_instant(time.instant()), "2026-06-02T09:00:00.000Z");
+        assert_eq!((time.as_str(), time.has_offset()), (text, has_offset));
+        assert!(text.parse::<Timestamp>().is_err() && text.parse::<ExactTimestamp>().is_err());
+    }
+}
+
+#[test]
+fn an_io_error_keeps_its_kind_and_its_source() {
+    let kind = std::io::ErrorKind::PermissionDenied;
+    let error = Error::io("read", &kind.into());
+    let source = std::error::Error::source(&error).unwrap().downcast_ref::<std::io::Error>();
+    assert_eq!((error.io_kind(), source.map(std::io::Error::kind)), (Some(kind), Some(kind)));
+}
+
+#[test]
 fn a_bad_timestamp_names_its_cause() {
     for (text, cause) in [
         ("2026-06-02T09:00:00", "offset"),

@@ -31,7 +31,7 @@ pub(super) fn check_schedule(
     }
     // A bad zone is reported once, and the rule is still checked.
     let zone = zone.as_deref().filter(|_| refusal.is_none()).or(anchor).unwrap_or("UTC");
-    let until = members.string("until_at").and_then(|until| Timestamp::parse_instant(&until).ok());
+    let until = members.string("until_at").and_then(|until| Timestamp::read_instant(&until).ok());
 
     match Schedule::new(&recurrence, Series::new(zone, until)) {
         Err(error) if error.code() == Code::UnknownTimezone => {}

@@ -8,7 +8,8 @@ use loop_schema::{Error, Timestamp};
 
 pub(super) fn instant(text: &str) -> Result<DateTime<Utc>, Error> {
     // An offset can push an instant past the years that we can write.
-    Timestamp::try_from(Timestamp::parse_instant(text.trim())?).map(|time| time.instant())
+    Timestamp::try_from(Timestamp::read_unambiguous(text.trim())?.instant())
+        .map(|time| time.instant())
 }
 
 pub(super) fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
