@@ -55,7 +55,7 @@ impl Fnv {
                 // Reversed, so that the last of repeated keys is the one that stays.
                 let members = value.members().unwrap_or_default().0.into_iter().rev();
                 let mut members: Vec<_> =
-                    members.map(|member| (member.0.utf16(), member)).collect();
+                    members.map(|member| (member.0.utf16().collect::<Vec<_>>(), member)).collect();
                 members.sort_by(|left, right| left.0.cmp(&right.0));
                 members.dedup_by(|later, kept| later.0 == kept.0);
                 self.sequence("{", members, "}", |hash, (_, (key, value))| {

@@ -1,14 +1,15 @@
 //! A borrowed JSON value that is parsed only as far as it is asked about.
 
-use std::borrow::Cow;
-use std::ops::Range;
-use std::str::FromStr;
+mod members;
+mod string;
+mod value;
 
-use serde::de::DeserializeOwned;
-use serde_json::{Number, Value};
+use std::ops::Range;
 
 use super::Reader;
 use crate::Result;
+pub use members::Members;
+pub use value::RAW_VALUE;
 
 /// A span of `source` that a [`Reader`] has found to be one JSON value.
 #[derive(Debug, Clone, Copy)]
@@ -19,10 +20,6 @@ pub struct Json<'a> {
     /// Set for a string that the reader found to have no escape.
     plain: bool,
 }
-
-/// The members of an object, in the order of the text, repeated keys included.
-#[derive(Debug, Default)]
-pub struct Members<'a>(pub Vec<(Json<'a>, Json<'a>)>);
 
 impl<'a> Json<'a> {
     /// Validates a whole text.
@@ -86,56 +83,6 @@ impl<'a> Json<'a> {
         }
     }
 
-    /// A string's content. Half of a surrogate pair becomes U+FFFD.
-    #[inline(always)]
-    pub fn as_str(self) -> Option<Cow<'a, str>> {
-        if self.plain {
-            self.source.get(self.start + 1..self.end - 1).map(Cow::Borrowed)
-        } else {
-            self.unescape()
-        }
-    }
-
-    /// Whether this is a string with this content. Most keys are told apart without a comparison.
-    #[inline(always)]
-    pub fn is(self, text: &str) -> bool {
-        let may_be = !self.plain
-            || (self.end - self.start == text.len() + 2
-                && text
-                    .bytes()
-                    .next()
-                    .is_none_or(|first| self.source.as_bytes()[self.start + 1] == first));
-        may_be && self.as_str().is_some_and(|own| own == text)
-    }
-
-    /// A string's content as JavaScript holds it.
-    pub fn utf16(self) -> Vec<u16> {
-        let mut units = Vec::new();
-        let mut rest = self.inner().unwrap_or_default();
-        while let Some((plain, escape)) = rest.split_once('\\') {
-            units.extend(plain.encode_utf16());
-            let (unit, length) = match escape.bytes().next().unwrap_or_default() {
-                b'u' => (
-                    escape
-                        .get(1..5)
-                        .and_then(|hex| u16::from_str_radix(hex, 16).ok())
-                        .unwrap_or(0xfffd),
-                    5,
-                ),
-                b'b' => (8, 1),
-                b't' => (9, 1),
-                b'n' => (10, 1),
-                b'f' => (12, 1),
-                b'r' => (13, 1),
-                other => (other.into(), 1),
-            };
-            units.push(unit);
-            rest = escape.get(length..).unwrap_or_default();
-        }
-        units.extend(rest.encode_utf16());
-        units
-    }
-
     /// A number, as JavaScript reads it.
     pub fn as_f64(self) -> Option<f64> {
         self.text().parse().ok()
@@ -143,29 +90,53 @@ impl<'a> Json<'a> {
 
     /// An object's members.
     pub fn members(self) -> Option<Members<'a>> {
+        if self.first() != b'{' {
+            return None;
+        }
         // A guess from the length spares most objects a second allocation.
-        let mut members = Members(Vec::with_capacity((self.text().len() / 24).min(32)));
-        (self.first() == b'{').then(|| members.read(&mut self.reader()))?.ok().map(|_| members)
+        let mut members = Members::with_capacity((self.text().len() / 24).min(32));
+        members.read(&mut self.reader()).ok().map(|_| members)
+    }
+
+    /// An object's keys and values, one at a time. Any other value has none.
+    pub fn iter_members(self) -> impl Iterator<Item = (Self, Self)> {
+        let mut children = self.children(b'{');
+        std::iter::from_fn(move || children.next().zip(children.next()))
+    }
+
+    /// The value of an object's key. The last of repeated keys counts, as in JavaScript.
+    pub fn get(self, name: &str) -> Option<Self> {
+        self.iter_members().filter(|(key, _)| key.is(name)).last().map(|(_, value)| value)
     }
 
     /// A list's items.
     pub fn items(self) -> Option<Vec<Self>> {
-        let mut items = Vec::new();
-        let mut reader = self.reader();
-        (self.first() == b'[')
-            .then(|| reader.array(|reader| reader.value().map(|item| items.push(item))))?
-            .ok()?;
-        Some(items)
+        (self.first() == b'[').then(|| self.iter_items().collect())
+    }
+
+    /// A list's items, one at a time. Any other value has none.
+    pub fn iter_items(self) -> impl Iterator<Item = Self> {
+        self.children(b'[')
+    }
+
+    /// The value that starts at a byte of the same source, so that an offset can stand for it.
+    pub fn at(self, offset: usize) -> Option<Self> {
+        Reader::new(self.source, offset).value().ok()
+    }
+
+    /// The value that follows this key.
+    pub fn value_of_key(self) -> Option<Self> {
+        let mut reader = Reader::new(self.source, self.end);
+        reader.peek().filter(|&mark| mark == b':')?;
+        reader.pass_byte();
+        reader.value().ok()
     }
 
     /// The value at a JSON Pointer without escapes, or else its nearest ancestor.
     pub fn nearest(self, pointer: &str) -> Self {
         let Some(rest) = pointer.strip_prefix('/') else { return self };
         let (step, rest) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-        let child = match self.members() {
-            Some(members) => members.get(step),
-            None => self.items().and_then(|items| items.get(step.parse::<usize>().ok()?).copied()),
-        };
+        let child = self.get(step).or_else(|| self.iter_items().nth(step.parse().ok()?));
         child.map_or(self, |child| child.nearest(rest))
     }
 
@@ -190,77 +161,21 @@ impl<'a> Json<'a> {
         compact
     }
 
-    /// Builds a typed value, reading the text as JavaScript does where `serde_json` is stricter.
-    pub fn decode<T: DeserializeOwned>(self) -> serde_json::Result<T> {
-        serde_json::from_str(self.text()).or_else(|_| serde_json::from_value(self.to_value()))
-    }
-
-    /// The value, with the last of repeated keys, and null for a number too large to hold.
-    pub fn to_value(self) -> Value {
-        serde_json::from_str(self.text())
-            .or_else(|_| lenient(&mut self.reader()))
-            .unwrap_or_default()
-    }
-
-    fn unescape(self) -> Option<Cow<'a, str>> {
-        let inner = self.inner()?;
-        Some(if inner.contains('\\') {
-            String::from_utf16_lossy(&self.utf16()).into()
-        } else {
-            inner.into()
+    /// The keys and values directly within a container that opens with this bracket.
+    fn children(self, bracket: u8) -> impl Iterator<Item = Self> {
+        let is_end = |mark| matches!(mark, None | Some(b']' | b'}'));
+        let mut reader = (self.first() == bracket).then(|| self.reader());
+        std::iter::from_fn(move || {
+            let reader = reader.as_mut()?;
+            // The text is valid, so one mark stands before each child: the bracket, `,` or `:`.
+            if !is_end(reader.peek()) {
+                reader.pass_byte();
+            }
+            if is_end(reader.peek()) { None } else { reader.value().ok() }
         })
     }
 
     fn reader(self) -> Reader<'a> {
         Reader::new(self.source, self.start)
     }
-
-    #[inline]
-    fn inner(self) -> Option<&'a str> {
-        self.text().strip_prefix('"')?.strip_suffix('"')
-    }
-}
-
-impl<'a> Members<'a> {
-    /// Takes the members of the object that the reader stands before, in place of any others.
-    pub fn read(&mut self, reader: &mut Reader<'a>) -> Result<Json<'a>> {
-        self.0.clear();
-        reader.object(|reader, key| reader.value().map(|value| self.0.push((key, value))))
-    }
-
-    /// The value of a key. The last of repeated keys counts, as in JavaScript.
-    pub fn get(&self, name: &str) -> Option<Json<'a>> {
-        self.0.iter().rev().find(|(key, _)| key.is(name)).map(|(_, value)| *value)
-    }
-
-    /// The value of a key, if it is a string.
-    pub fn string(&self, name: &str) -> Option<Cow<'a, str>> {
-        self.get(name)?.as_str()
-    }
-
-    /// The value of a key, if it is a string that parses.
-    pub fn parsed<T: FromStr>(&self, name: &str) -> Option<T> {
-        self.string(name)?.parse().ok()
-    }
-}
-
-fn lenient(reader: &mut Reader<'_>) -> Result<Value> {
-    Ok(match reader.peek() {
-        Some(b'{') => {
-            let mut map = serde_json::Map::new();
-            reader.object(|reader, key| {
-                map.insert(key.as_str().unwrap_or_default().into(), lenient(reader)?);
-                Ok(())
-            })?;
-            map.into()
-        }
-        Some(b'[') => {
-            let mut items = Vec::new();
-            reader.array(|reader| lenient(reader).map(|item| items.push(item)))?;
-            items.into()
-        }
-        Some(b'"') => reader.value()?.as_str().into(),
-        Some(b't' | b'f') => (reader.value()?.first() == b't').into(),
-        _ => reader.value()?.text().parse::<Number>().ok().into(),
-    })
 }

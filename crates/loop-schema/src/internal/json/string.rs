@@ -1,0 +1,86 @@
+//! The content of a JSON string.
+
+use std::borrow::Cow;
+
+use super::Json;
+
+impl<'a> Json<'a> {
+    /// A string's content. Half of a surrogate pair becomes U+FFFD.
+    #[inline(always)]
+    pub fn as_str(self) -> Option<Cow<'a, str>> {
+        if self.plain {
+            self.source.get(self.start + 1..self.end - 1).map(Cow::Borrowed)
+        } else {
+            self.unescape()
+        }
+    }
+
+    /// Whether this is a string with this content. Most keys are told apart by their length.
+    #[inline(always)]
+    pub fn is(self, text: &str) -> bool {
+        if self.plain {
+            self.end - self.start == text.len() + 2
+                && self.source.as_bytes().get(self.start + 1..self.end - 1) == Some(text.as_bytes())
+        } else {
+            self.is_escaped(text)
+        }
+    }
+
+    /// A string's content as JavaScript holds it.
+    pub fn utf16(self) -> impl Iterator<Item = u16> {
+        self.utf16_at(self.start)
+    }
+
+    /// The same for the string that starts at a byte of the source. It is read only as far as it
+    /// is iterated, so comparing a long one costs little.
+    pub fn utf16_at(self, offset: usize) -> impl Iterator<Item = u16> {
+        let rest = self.source.get(offset..).and_then(|rest| rest.strip_prefix('"'));
+        let (mut chars, mut low_half) = (rest.unwrap_or_default().chars(), None);
+        std::iter::from_fn(move || {
+            low_half.take().or_else(|| match chars.next()? {
+                '"' => None,
+                '\\' => Some(match chars.next()? {
+                    'u' => {
+                        let digits = chars.by_ref().take(4).filter_map(|digit| digit.to_digit(16));
+                        digits.fold(0, |unit, digit| unit << 4 | digit as u16)
+                    }
+                    'b' => 8,
+                    't' => 9,
+                    'n' => 10,
+                    'f' => 12,
+                    'r' => 13,
+                    other => other as u16,
+                }),
+                plain => {
+                    let mut units = [0; 2];
+                    low_half = plain.encode_utf16(&mut units).get(1).copied();
+                    Some(units[0])
+                }
+            })
+        })
+        .fuse()
+    }
+
+    fn chars(self) -> impl Iterator<Item = char> {
+        char::decode_utf16(self.utf16()).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER))
+    }
+
+    fn is_escaped(self, text: &str) -> bool {
+        self.inner().is_some() && self.chars().eq(text.chars())
+    }
+
+    fn unescape(self) -> Option<Cow<'a, str>> {
+        let inner = self.inner()?;
+        if !inner.contains('\\') {
+            return Some(inner.into());
+        }
+        let mut text = String::with_capacity(inner.len());
+        text.extend(self.chars());
+        Some(text.into())
+    }
+
+    #[inline]
+    fn inner(self) -> Option<&'a str> {
+        self.text().strip_prefix('"')?.strip_suffix('"')
+    }
+}
