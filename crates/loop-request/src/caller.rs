@@ -1,0 +1,41 @@
+//! Who asks a store, and about which vault.
+
+use loop_schema::{Result, Scope};
+use loop_store::{Scopes, Store, View};
+
+use crate::Arguments;
+use crate::arguments::bad;
+
+/// The vault that a request is about, and the scopes that its sender sees.
+#[derive(Debug, Clone)]
+pub struct Caller {
+    pub(crate) vault_id: String,
+    pub(crate) scopes: Scopes,
+}
+
+impl Caller {
+    /// Reads `vault_id`, and `visible_scopes` or `role`. With neither, the caller sees `personal`.
+    ///
+    /// # Errors
+    /// `BAD_REQUEST`, with the name of the argument at fault.
+    pub fn read(arguments: &Arguments<'_>) -> Result<Self> {
+        let listed: Option<Vec<Scope>> = arguments.get("visible_scopes")?;
+        let scopes = match (listed, arguments.get::<Option<String>>("role")?) {
+            (Some(_), Some(_)) => {
+                return Err(bad("role", "give a role or a list of scopes, and not both".into()));
+            }
+            (Some(listed), None) => Scopes::from_iter(listed),
+            (None, Some(role)) => Scopes::of_role(&role),
+            (None, None) => Scopes::default(),
+        };
+        Ok(Self { vault_id: arguments.get("vault_id")?, scopes })
+    }
+
+    /// What this caller sees of a store. It never seeds.
+    ///
+    /// # Errors
+    /// Those of [`Store::view`].
+    pub fn view(&self, store: &Store) -> Result<View> {
+        store.view(&self.vault_id, self.scopes)
+    }
+}
