@@ -1,6 +1,6 @@
 //! Where a fault stands: its JSON Pointer, line and column.
 
-use std::fmt;
+use std::fmt::{self, Write};
 
 use crate::{Code, Finding};
 
@@ -35,7 +35,12 @@ impl fmt::Display for Pointer<'_> {
             Self::Root(root) => f.write_str(root),
             Self::Index(list, index) => write!(f, "{list}/{index}"),
             Self::Key(object, key) if key.contains(['~', '/']) => {
-                write!(f, "{object}/{}", key.replace('~', "~0").replace('/', "~1"))
+                write!(f, "{object}/")?;
+                key.chars().try_for_each(|c| match c {
+                    '~' => f.write_str("~0"),
+                    '/' => f.write_str("~1"),
+                    _ => f.write_char(c),
+                })
             }
             Self::Key(object, key) => write!(f, "{object}/{key}"),
         }
@@ -72,7 +77,8 @@ pub fn locate(text: &str, mut faults: Vec<Fault>) -> Vec<Finding> {
         faults.truncate(MOST_FAULTS);
         faults.push(notice);
     }
-    faults.sort_by_key(|fault| fault.offset);
+    // Unlike a plain stable sort, this needs no second list of faults.
+    faults.sort_by_cached_key(|fault| fault.offset);
     let mut cursor = Cursor::new(text);
     let place = |Fault { offset, mut finding }| {
         let (line, column) = cursor.advance(offset);

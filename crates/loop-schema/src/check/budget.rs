@@ -1,0 +1,133 @@
+//! How many findings a run may hold, so that junk cannot fill the memory with them.
+
+use std::fmt::{self, Display, Write};
+
+use crate::internal::{Fault, MOST_FAULTS};
+use crate::{Code, Finding};
+
+/// The most bytes of pointers and messages. Even escaped as JSON, they fit in an answer.
+const MOST_TEXT: usize = 128 << 20;
+
+/// The room for findings that is left in a run, however many files that covers.
+///
+/// The finding that does not fit is replaced by one that says so. From then on a text gets only
+/// its first error, so that a faulty one is still told from a sound one.
+#[derive(Debug)]
+pub struct Budget {
+    findings: usize,
+    text: usize,
+    is_spent: bool,
+}
+
+/// The faults of one text, and the budget that pays for them.
+#[derive(Debug)]
+pub struct Faults<'a> {
+    list: &'a mut Vec<Fault>,
+    budget: &'a mut Budget,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { findings: MOST_FAULTS, text: MOST_TEXT, is_spent: false }
+    }
+}
+
+impl Budget {
+    /// No room but for the first error.
+    pub(super) const SPENT: Self = Self { findings: 0, text: 0, is_spent: true };
+
+    /// Whether a finding has been left out.
+    pub fn is_spent(&self) -> bool {
+        self.is_spent
+    }
+
+    /// One of so many equal parts of what is left, for work whose findings are paid for later.
+    #[must_use]
+    pub fn share(&self, parts: usize) -> Self {
+        Self { findings: self.findings / parts, text: self.text / parts, ..*self }
+    }
+
+    /// Pays for what is added to `list`.
+    pub fn paying_for<'a>(&'a mut self, list: &'a mut Vec<Fault>) -> Faults<'a> {
+        Faults { list, budget: self }
+    }
+
+    /// Pays for findings that were made elsewhere, and gives those that fit.
+    pub fn keep(&mut self, mut findings: Vec<Finding>) -> Vec<Finding> {
+        if self.is_spent {
+            return Vec::new();
+        }
+        if let Some(last) = findings.iter().position(|finding| !self.pay(finding)) {
+            findings.truncate(last + 1);
+            let Finding { file, line, column, .. } = findings.remove(last);
+            findings.push(Finding { file, line, column, ..notice() });
+        }
+        findings
+    }
+
+    fn pay(&mut self, finding: &Finding) -> bool {
+        let text = self.text.checked_sub(finding.path.len() + finding.message.len());
+        match self.findings.checked_sub(1).zip(text) {
+            Some(left) => (self.findings, self.text) = left,
+            None => *self = Self::SPENT,
+        }
+        !self.is_spent
+    }
+}
+
+impl Faults<'_> {
+    /// Whether nothing more will be kept, so that a checker may stop.
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.budget.is_spent && self.list.last().is_some_and(|last| last.finding.is_error())
+    }
+
+    /// Adds a fault at a pointer and a byte offset.
+    #[cold]
+    pub fn add(&mut self, code: Code, path: impl Display, offset: usize, message: impl Display) {
+        if self.is_full() {
+            return;
+        }
+        // A pointer holds keys of the input, which may be longer than any budget.
+        let mut pointer = Bounded(String::with_capacity(64));
+        if write!(pointer, "{path}").is_err() {
+            *self.budget = Budget::SPENT;
+            return self.list.push(Fault { offset, finding: notice() });
+        }
+        pointer.0.shrink_to_fit();
+        self.push(Fault { offset, finding: Finding::new(code, pointer.0, message.to_string()) });
+    }
+
+    /// Adds a fault that is written out already.
+    pub fn push(&mut self, fault: Fault) {
+        if self.budget.is_spent {
+            let is_first_error = fault.finding.is_error() && !self.is_full();
+            self.list.extend(is_first_error.then_some(fault));
+        } else if self.budget.pay(&fault.finding) {
+            self.list.push(fault);
+        } else {
+            self.list.push(Fault { finding: notice(), ..fault });
+        }
+    }
+}
+
+fn notice() -> Finding {
+    let message = format!(
+        "the check stopped at its limit of {MOST_FAULTS} findings, or {} MiB of them; mend these first",
+        MOST_TEXT >> 20
+    );
+    Finding::new(Code::LimitExceeded, "", message)
+}
+
+/// A pointer that refuses to grow past the whole budget.
+struct Bounded(String);
+
+impl Write for Bounded {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        if self.0.len() + text.len() > MOST_TEXT {
+            return Err(fmt::Error);
+        }
+        self.0.push_str(text);
+        Ok(())
+    }
+}
