@@ -20,7 +20,9 @@ pub use brief::*;
 pub use check::Checker;
 pub use claims::*;
 pub use document::Document;
-pub use loop_schema::{Code, Error, Finding, NonBlank, Report, Result, Severity, Timestamp};
+pub use loop_schema::{
+    Code, Error, Finding, NonBlank, Report, Result, Severity, Timestamp, chrono,
+};
 pub use next_run::*;
 pub use policy::*;
 pub use record::*;

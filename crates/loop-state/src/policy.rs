@@ -1,47 +1,27 @@
 //! What a record must not hold.
 
 mod file;
+mod hit;
+mod index;
 mod secrets;
+mod source;
 mod words;
 
-use std::collections::HashMap;
 use std::fmt;
-use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use loop_schema::{Code, Error, NonBlank, Result};
 
-use words::Words;
-
-loop_schema::string_enum! {
-    /// How guarded a source is. All but `public` are restricted.
-    #[non_exhaustive]
-    Sensitivity, "sensitivity" {
-        /// A record may quote it.
-        Public = "public",
-        /// For the organisation alone.
-        Internal = "internal",
-        /// For some within it.
-        Confidential = "confidential",
-        /// For a named few.
-        Restricted = "restricted",
-        /// Guarded by law or contract.
-        Regulated = "regulated",
-    }
-}
-
-/// One source of knowledge in a [`Policy`].
-#[derive(Clone, PartialEq, Eq)]
-#[must_use]
-pub struct Source {
-    id: NonBlank,
-    sensitivity: Sensitivity,
-    terms: Vec<String>,
-    text: String,
-}
+pub use file::{PolicyFile, Search};
+pub(crate) use hit::{Hit, Origin};
+use index::Index;
+use source::{LONGEST_ID, shown};
+pub use source::{Sensitivity, Source};
+pub(crate) use words::is_unspaced;
 
 /// The sources whose content a record must not hold. Every policy, the default one too, also
-/// recognises secrets: access tokens, private keys, and a URL that has a password.
+/// recognises secrets: access tokens, private keys, logins, and a random value that is given to a
+/// password or a key.
 ///
 /// ```
 /// # use loop_state::{Checker, Code, Document, Policy, Sensitivity, Source};
@@ -57,42 +37,9 @@ pub struct Source {
 #[derive(Clone, Default)]
 pub struct Policy {
     sources: Vec<(NonBlank, Sensitivity)>,
-    /// The finders of the terms and of the ids, unless no source is restricted.
-    finders: Option<(AhoCorasick, AhoCorasick)>,
-    /// For each term, its source.
-    term_sources: Vec<usize>,
-    /// For the hash of each eight words in a row, the first source that has them.
-    passages: HashMap<u64, usize>,
-}
-
-/// Restricted content at these bytes of a text.
-pub(crate) struct Hit {
-    pub(crate) span: Range<usize>,
-    pub(crate) origin: Origin,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Origin {
-    Secret(&'static str),
-    Source(usize),
-}
-
-impl Source {
-    /// A source with no content yet. A record may cite its id.
-    pub fn new(id: NonBlank, sensitivity: Sensitivity) -> Self {
-        Self { id, sensitivity, terms: Vec::new(), text: String::new() }
-    }
-
-    /// Adds a word or phrase, which is found whatever its case, spacing and punctuation.
-    pub fn term(mut self, term: impl Into<String>) -> Self {
-        self.terms.push(term.into());
-        self
-    }
-
-    /// Sets the source's text, of which any eight words in a row are found in the same way.
-    pub fn text(self, text: impl Into<String>) -> Self {
-        Self { text: text.into(), ..self }
-    }
+    index: Index,
+    /// The finder of the ids, unless no source is restricted.
+    ids: Option<AhoCorasick>,
 }
 
 impl Policy {
@@ -102,68 +49,84 @@ impl Policy {
     /// [`Code::InvalidPolicy`] for a term with no letter or digit.
     pub fn new(sources: impl IntoIterator<Item = Source>) -> Result<Self> {
         let invalid = |message: String| Error::new(Code::InvalidPolicy, "terms", message);
-        let (mut policy, mut terms) = (Self::default(), Vec::new());
-        for source in sources.into_iter().filter(|source| source.sensitivity != Sensitivity::Public)
-        {
-            let number = policy.sources.len();
-            for term in &source.terms {
-                terms.push(Words::of(term).into_letters());
-                policy.term_sources.push(number);
-                if terms.last().is_some_and(String::is_empty) {
-                    return Err(invalid(format!(
-                        "a term of `{}` has no letter or digit; remove it",
-                        source.id
-                    )));
-                }
+        let mut policy = Self::default();
+        let restricted =
+            sources.into_iter().filter(|source| source.sensitivity != Sensitivity::Public);
+        for (source, number) in restricted.zip(0..) {
+            if !source.terms.iter().all(|term| policy.index.add_term(term, number)) {
+                let id = shown(&source.id);
+                return Err(invalid(format!("a term of `{id}` has no letter or digit; remove it")));
             }
-            for hash in Words::of(&source.text).passages() {
-                policy.passages.entry(hash).or_insert(number);
-            }
+            policy.index.add_text(&source.text, number);
             policy.sources.push((source.id, source.sensitivity));
         }
+        policy.index.seal();
         if !policy.sources.is_empty() {
             let ids = policy.sources.iter().map(|(id, _)| id.as_str());
-            let ids = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(ids);
-            let finders = AhoCorasick::new(terms).and_then(|terms| Ok((terms, ids?)));
-            policy.finders =
-                Some(finders.map_err(|_| invalid("the policy has too many terms".into()))?);
+            let ids = AhoCorasick::builder()
+                .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+                .dense_depth(1)
+                .match_kind(MatchKind::LeftmostLongest)
+                .build(ids.filter(|id| id.len() <= LONGEST_ID));
+            policy.ids = Some(ids.map_err(|_| invalid("the policy has too many sources".into()))?);
         }
         Ok(policy)
     }
 
+    /// Reads one file as [`PolicyFile::parse`] does, and compiles it. `load` gets the name of each
+    /// text of a restricted source, and returns that text.
+    ///
+    /// ```
+    /// # use loop_state::Policy;
+    /// let text = r#"{"sources": [{"id": "memo", "sensitivity": "internal", "text_file": "memo.txt"}]}"#;
+    /// let policy = Policy::parse(text, |name| {
+    ///     assert_eq!(name, "memo.txt");
+    ///     Ok("We plan to close the Leeds office before May.".into())
+    /// })?;
+    /// # Ok::<(), loop_state::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Those of [`PolicyFile::parse`].
+    pub fn parse(text: &str, mut load: impl FnMut(&str) -> Result<String>) -> Result<Self> {
+        Self::merge([PolicyFile::parse(text, |name, _| load(name))?])
+    }
+
+    /// Compiles the sources of several files. What one of them restricts is restricted, even if
+    /// another calls it public.
+    ///
+    /// ```
+    /// # use loop_state::{Document, Policy, PolicyFile};
+    /// let file = |id: &str, term: &str| {
+    ///     let source = format!(r#"{{"id": "{id}", "sensitivity": "internal", "terms": ["{term}"]}}"#);
+    ///     PolicyFile::parse(&format!(r#"{{"sources": [{source}]}}"#), |_, _| unreachable!())
+    /// };
+    /// let policy = Policy::merge([file("roadmap", "Nightjar")?, file("deals", "Osprey")?])?;
+    ///
+    /// let record = Document::parse(r#"{"loop_id": "sales", "current_goal": "Close Osprey"}"#)?;
+    /// assert!(!record.brief(&policy)?.contains("Osprey"));
+    /// # Ok::<(), loop_state::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Code::InvalidPolicy`] if there are more sources than can be compiled.
+    pub fn merge(files: impl IntoIterator<Item = PolicyFile>) -> Result<Self> {
+        Self::new(files.into_iter().flat_map(|file| file.sources))
+    }
+
     /// All restricted content of a text, by start.
     pub(crate) fn hits(&self, text: &str) -> Vec<Hit> {
-        let mut hits: Vec<_> = secrets::find(text).collect();
-        if let Some((terms, ids)) = &self.finders {
-            let words = Words::of(text);
-            let terms = terms.find_overlapping_iter(words.letters());
-            let terms = terms.filter_map(|found| {
-                Some((words.whole(found.range())?, self.term_sources[found.pattern()]))
-            });
-            let mut found: Vec<_> = terms.collect();
-            if !self.passages.is_empty() {
-                words.each_run(|hash, span| {
-                    found.extend(self.passages.get(&hash).map(|&source| (span, source)))
-                });
-            }
+        let mut hits = Vec::<Hit>::new();
+        let mut cited = self.ids.iter().flat_map(|ids| ids.find_iter(text)).peekable();
+        self.index.find(text, |span, source| {
             // An id may be cited, even if it is made of a term.
-            let cited: Vec<_> = if found.is_empty() {
-                Vec::new()
-            } else {
-                ids.find_iter(text).map(|id| id.range()).collect()
-            };
-            found.retain(|(span, _)| {
-                cited[..cited.partition_point(|id| id.start <= span.start)]
-                    .last()
-                    .is_none_or(|id| id.end < span.end)
-            });
-            hits.extend(
-                found
-                    .into_iter()
-                    .map(|(span, source)| Hit { span, origin: Origin::Source(source) }),
-            );
-        }
-        hits.sort_by_key(|hit| hit.span.start);
+            while cited.next_if(|id| id.end() < span.end).is_some() {}
+            if cited.peek().is_none_or(|id| id.start() > span.start) {
+                Hit { span, origin: Origin::Source(source) }.add_to(&mut hits, text);
+            }
+        });
+        hits.extend(secrets::find(text));
+        hits.sort_unstable_by_key(|hit| (hit.span.start, hit.origin));
         hits
     }
 
@@ -171,19 +134,13 @@ impl Policy {
         match origin {
             Origin::Secret(kind) => format!("this looks like {kind}; remove it, and revoke it"),
             Origin::Source(number) => {
-                let (id, sensitivity) = &self.sources[number];
+                let (id, sensitivity) = &self.sources[number as usize];
                 format!(
-                    "this is content of the {sensitivity} source `{id}`; remove it, and cite the source's id instead"
+                    "this is content of the {sensitivity} source `{}`; remove it, and cite the source's id instead",
+                    shown(id)
                 )
             }
         }
-    }
-}
-
-/// Leaves the terms and the text out, since they are restricted.
-impl fmt::Debug for Source {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Source").field("id", &self.id).finish_non_exhaustive()
     }
 }
 

@@ -60,6 +60,15 @@ impl Node {
         Ok(Self { span, value: Value::Map(members.into()) })
     }
 
+    /// Bytes of the whole text. An alias has the place of its anchor.
+    pub(crate) fn span(&self) -> Range<usize> {
+        self.span.clone()
+    }
+
+    pub(crate) fn is_null(&self) -> bool {
+        matches!(self.value, Value::Null)
+    }
+
     pub(crate) fn text(&self) -> Option<&str> {
         if let Value::Text(text) = &self.value { Some(text) } else { None }
     }
@@ -83,9 +92,7 @@ impl Node {
 
     /// The value of a key, unless it is absent or null.
     pub(crate) fn get(&self, name: &str) -> Option<&Self> {
-        self.member(name)
-            .map(|(_, value)| value)
-            .filter(|value| !matches!(value.value, Value::Null))
+        self.member(name).map(|(_, value)| value).filter(|value| !value.is_null())
     }
 
     /// Where a key's value stands, or else the key, or else this mapping.

@@ -1,85 +1,170 @@
-//! Reading a policy file.
+//! Reading a policy file, or the manifest of a knowledge pack.
 
-use loop_schema::internal::record_text;
-use loop_schema::{Code, Error, Result};
+use std::collections::HashMap;
 
-use super::words::Words;
-use super::{Policy, Sensitivity, Source};
+use loop_schema::internal::{Fault, locate, record_text};
+use loop_schema::{Code, Error, Finding, NonBlank, Result};
+
+use super::index::has_passage;
+use super::source::{Sensitivity, Source, shown};
+use super::words::Mark;
 use crate::tree::{self, Node, nearest_name};
 
 const FIELDS: [&str; 4] = ["id", "sensitivity", "terms", "text_file"];
 
-impl Policy {
-    /// Reads `sources: [{id, sensitivity, terms, text_file}]` from YAML or JSON. `load` gets each
-    /// `text_file` of a restricted source, and returns its text.
+/// The sources that one file declares. [`Policy::merge`](crate::Policy::merge) compiles them.
+///
+/// ```
+/// # use loop_state::{Code, PolicyFile, Search};
+/// let manifest = r#"{"knowledge_pack":
+///     {"id": "pricing", "sensitivity": "confidential", "source_location": "docs/pricing.md"}}"#;
+/// let file = PolicyFile::parse(manifest, |name, search| {
+///     assert_eq!((name, search), ("docs/pricing.md", Search::Upward));
+///     Ok(String::new())
+/// })?;
+/// assert_eq!(file.findings()[0].code, Code::EmptySource);
+/// # Ok::<(), loop_state::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct PolicyFile {
+    pub(super) sources: Vec<Source>,
+    findings: Vec<Finding>,
+}
+
+/// Where to look for the text of a source.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Search {
+    /// In the folder of the policy.
+    Beside,
+    /// In the folder of the manifest, and then in each folder above it.
+    Upward,
+}
+
+impl PolicyFile {
+    /// Reads YAML or JSON that has `sources: [{id, sensitivity, terms, text_file}]`, or
+    /// `knowledge_pack: {id, sensitivity, source_location}`. `load` gets the name of each text of a
+    /// restricted source, once, and returns that text. It never gets a manifest's URL.
     ///
     /// # Errors
     /// [`Code::ParseError`], [`Code::LimitExceeded`] or [`Code::InvalidPolicy`], with the place and
     /// none of the terms; and whatever `load` fails with.
-    pub fn parse(text: &str, mut load: impl FnMut(&str) -> Result<String>) -> Result<Self> {
+    pub fn parse(text: &str, mut load: impl FnMut(&str, Search) -> Result<String>) -> Result<Self> {
         let text = record_text(text)?;
         let root = tree::parse(text, 0..text.len())?;
-        let file = File(text);
-        let Some(sources) = root.get("sources").filter(|sources| sources.is_list()) else {
-            return Err(file.invalid(
-                "sources",
-                root.place_of("sources"),
-                "a policy needs a list named `sources`",
-            ));
+        let mut reader =
+            Reader { text, load: &mut load, loaded: HashMap::new(), faults: Vec::new() };
+        let pack = root.get("knowledge_pack");
+        let listed = match root.get("sources") {
+            Some(sources) if sources.is_list() => sources.items(),
+            None if pack.is_some() => &[],
+            _ => {
+                let message =
+                    "a policy needs a list named `sources`, or a mapping named `knowledge_pack`";
+                return Err(reader.invalid("sources", root.place_of("sources"), message));
+            }
         };
-        let sources = sources.items().iter().map(|source| file.source(source, &mut load));
-        Self::new(sources.collect::<Result<Vec<_>>>()?)
+        let mut sources = Vec::new();
+        for (index, node) in listed.iter().enumerate() {
+            reader.refuse_slips(node, &FIELDS[1..])?;
+            reader.refuse_unread(node)?;
+            sources.push(reader.source(node, &format!("/sources/{index}"), Search::Beside)?);
+        }
+        if let Some(node) = pack {
+            reader.refuse_slips(node, &["source_location"])?;
+            sources.push(reader.source(node, "/knowledge_pack", Search::Upward)?);
+        }
+        Ok(Self { sources, findings: locate(text, reader.faults) })
+    }
+
+    /// A warning, [`Code::EmptySource`], for each restricted source that guards nothing.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
     }
 }
 
-struct File<'a>(&'a str);
+struct Reader<'a> {
+    text: &'a str,
+    load: &'a mut dyn FnMut(&str, Search) -> Result<String>,
+    /// For each file that was loaded, whether it can be quoted.
+    loaded: HashMap<NonBlank, bool>,
+    faults: Vec<Fault>,
+}
 
-impl File<'_> {
-    fn source(&self, node: &Node, load: &mut impl FnMut(&str) -> Result<String>) -> Result<Source> {
-        // Other fields are the owner's business, but a misspelt one would quietly guard nothing.
-        for (key, _) in node.members() {
-            let name = key.spelling().unwrap_or_default();
-            if let Some((0..=2, meant)) =
-                nearest_name(name, FIELDS[1..].iter().copied()).filter(|(_, meant)| *meant != name)
-            {
-                return Err(self.invalid(
-                    meant,
-                    key.span.start,
-                    &format!("a source has no such field; write `{meant}`"),
-                ));
-            }
-        }
-        let is_unknown = |key: &&Node| key.text().is_none_or(|name| !FIELDS.contains(&name));
-        let unknown = node.members().iter().map(|(key, _)| key).find(is_unknown);
-        let is_empty = node.member("terms").or(node.member("text_file")).is_none();
-        if let Some(key) = unknown
-            .filter(|_| is_empty && node.get("sensitivity").and_then(Node::text) != Some("public"))
-        {
-            let message = "this field is not read, so the source guards nothing; give it `terms` or a `text_file`";
-            return Err(self.invalid("terms", key.span.start, message));
-        }
+impl Reader<'_> {
+    fn source(&mut self, node: &Node, pointer: &str, search: Search) -> Result<Source> {
         let mut source = Source::new(self.field(node, "id")?, self.field(node, "sensitivity")?);
-        if let Some(terms) = node.get("terms").filter(|terms| !terms.is_list()) {
-            return Err(self.invalid(
-                "terms",
-                terms.span.start,
-                "`terms` must be a list; put [ and ] around it",
-            ));
+        source.terms = self.terms(node)?;
+        let field = match search {
+            Search::Beside => "text_file",
+            Search::Upward => "source_location",
+        };
+        let name: Option<NonBlank> =
+            node.get(field).map(|_| self.field(node, field)).transpose()?;
+        if source.sensitivity == Sensitivity::Public {
+            return Ok(source);
         }
-        for term in node.get("terms").map_or(&[][..], Node::items) {
-            let text = term.text().filter(|text| !Words::of(text).letters().is_empty());
-            let message =
-                "a term must be text with a letter or a digit; put quotes around a number";
-            source =
-                source.term(text.ok_or_else(|| self.invalid("terms", term.span.start, message))?);
-        }
-        if node.get("text_file").is_some() {
-            let name: loop_schema::NonBlank = self.field(node, "text_file")?;
-            if source.sensitivity != Sensitivity::Public {
-                source = source.text(load(name.as_str())?);
+        let mut guards = !source.terms.is_empty();
+        if let Some(name) =
+            name.filter(|name| search == Search::Beside || !name.as_str().contains("://"))
+        {
+            // A passage is put down to the first source that has it, so one copy is enough.
+            if !self.loaded.contains_key(&name) {
+                source.text = (self.load)(name.as_str(), search)?;
+                self.loaded.insert(name.clone(), has_passage(&source.text));
             }
+            guards |= self.loaded[&name];
+        }
+        if !guards {
+            let message = format!(
+                "the source `{}` guards nothing; give it `terms`, or in `{field}` a local file of eight words or more",
+                shown(&source.id)
+            );
+            self.faults.push(Fault::new(Code::EmptySource, pointer, node.span().start, message));
         }
         Ok(source)
+    }
+
+    fn terms(&self, source: &Node) -> Result<Vec<String>> {
+        let Some(terms) = source.get("terms") else { return Ok(Vec::new()) };
+        if !terms.is_list() {
+            let message = "`terms` must be a list; put [ and ] around it";
+            return Err(self.invalid("terms", terms.span().start, message));
+        }
+        let term = |term: &Node| {
+            let text = term.text().filter(|text| Mark::after(text).length > 0);
+            let message =
+                "a term must be text with a letter or a digit; put quotes around a number";
+            text.map(String::from).ok_or_else(|| self.invalid("terms", term.span().start, message))
+        };
+        terms.items().iter().map(term).collect()
+    }
+
+    /// Other fields are the owner's business, but a misspelt one would quietly guard nothing.
+    fn refuse_slips(&self, source: &Node, fields: &[&str]) -> Result<()> {
+        for (key, _) in source.members() {
+            let name = key.spelling().unwrap_or_default();
+            if let Some((0..=2, meant)) = nearest_name(name, fields.iter().copied())
+                && meant != name
+            {
+                let message = format!("a source has no such field; write `{meant}`");
+                return Err(self.invalid(meant, key.span().start, &message));
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses a source whose content can only be in a field that we do not know.
+    fn refuse_unread(&self, source: &Node) -> Result<()> {
+        let is_empty = source.member("terms").or(source.member("text_file")).is_none();
+        let is_public = source.get("sensitivity").and_then(Node::text) == Some("public");
+        let mut keys = source.members().iter().map(|(key, _)| key);
+        match keys.find(|key| key.text().is_none_or(|name| !FIELDS.contains(&name))) {
+            Some(key) if is_empty && !is_public => {
+                let message = "this field is not read, so the source guards nothing; give it `terms` or a `text_file`";
+                Err(self.invalid("terms", key.span().start, message))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn field<T: std::str::FromStr<Err = Error>>(&self, node: &Node, name: &str) -> Result<T> {
@@ -94,6 +179,6 @@ impl File<'_> {
     }
 
     fn invalid(&self, detail: &str, offset: usize, message: &str) -> Error {
-        Error::new(Code::InvalidPolicy, detail, message).at_offset(self.0, offset)
+        Error::new(Code::InvalidPolicy, detail, message).at_offset(self.text, offset)
     }
 }

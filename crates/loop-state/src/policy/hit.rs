@@ -1,0 +1,57 @@
+//! Restricted content that was found, without the content itself.
+
+use std::fmt;
+use std::ops::Range;
+
+/// Restricted content at these bytes of a text.
+pub(crate) struct Hit {
+    pub(crate) span: Range<usize>,
+    pub(crate) origin: Origin,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Origin {
+    Secret(Secret),
+    /// The number of a restricted source.
+    Source(u32),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Secret {
+    PrivateKey,
+    Token,
+    UrlPassword,
+    Password,
+    Key,
+}
+
+impl Hit {
+    /// Joins the last hit if it carries on from it within a line, so that a run of them is one.
+    pub(super) fn add_to(self, hits: &mut Vec<Self>, text: &str) {
+        let is_break = |c: char| c == '\n' || c.is_alphanumeric();
+        match hits.last_mut() {
+            Some(last)
+                if last.origin == self.origin
+                    && !text
+                        .get(last.span.end..self.span.start)
+                        .unwrap_or("")
+                        .contains(is_break) =>
+            {
+                last.span = last.span.start.min(self.span.start)..self.span.end;
+            }
+            _ => hits.push(self),
+        }
+    }
+}
+
+impl fmt::Display for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::PrivateKey => "a private key",
+            Self::Token => "an access token",
+            Self::UrlPassword => "a password in a URL",
+            Self::Password => "a password",
+            Self::Key => "the value of a key, a secret or a token",
+        })
+    }
+}

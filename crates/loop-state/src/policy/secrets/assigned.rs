@@ -1,0 +1,160 @@
+//! A random value that is given to a password, a key, a secret or a token, in any syntax.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::value::{is_random, is_stand_in};
+use crate::policy::hit::Secret;
+use crate::reference::pattern;
+
+/// How far after a name its value is looked for, which keeps the search linear.
+const REACH: usize = 200;
+
+static NAME: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?<password>
+            (?i-u: pass(?:wor[dt]|wd|phrase|code) | kennwort | wachtwoord | senha | mot\x20de\x20passe | identified\x20by )
+          | [Cc]ontraseña | [Пп]ароль | 密码 | 密碼 | パスワード | 비밀번호
+          | (?:(?-u:\b)|_)(?i-u:pwd?)(?-u:\b) | (?i-u:[_.-]pass)(?-u:\b)
+          # The flags with which clients take one.
+          | (?:mysql[a-z]{0,5}|mongo[a-z]{0,7}|sshpass|login|sqlcmd)(?:\x20[!-~]+){0,6}?\x20-[pP] | redis-cli(?:\x20[!-~]+){0,6}?\x20-a
+          )
+          | (?i-u: secret | token | credentials? | (?:api|access|secret|private|master|auth|app)?key ) | 密钥 | 令牌
+          | (?:(?-u:\b)|_)(?i-u: auth(?:orization)? | pat | creds | sig | session(?:_?id)? | cookie )(?-u:\b)
+          | X-Amz-Signature",
+    )
+});
+
+/// What follows a name: the rest of it, whatever gives it a value, and the value.
+static GIVEN: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^(?:[_-][A-Za-z0-9]+)?
+          (?:
+            # `=`, `:`, `=>`, `:=`, a call, a tag or a table, with any quotes and any type.
+            (?<sign>[\x22'`*\])\\]*\x20*(?::\x20*&?[A-Za-z]+\x20*=|[:=]=?>?|->|[：>(|是は]|[\x22'],|[\x22']?,?\s+[\x22']?value[\x22']?[:=])[*\s]*)
+            # A sentence, as in `password for staging is`.
+          | (?:\x20[A-Za-z0-9_.-]+){0,5}?(?<verb>\x20(?:is|was|to|now|ist|est|es|é):?|:)\x20+
+          | [\x20\t]+
+          | (?<joined>)
+          )
+          [\x22'`\\“]*(?<value>[!\#-&(-+\--:=?-\[\]-_a-~]{6,})",
+    )
+});
+
+/// Before `key` or `token`, these make it one that anybody may know.
+const OPEN: [&str; 20] = [
+    "public",
+    "pub",
+    "publishable",
+    "site",
+    "host",
+    "gpg",
+    "pgp",
+    "cache",
+    "idempotency",
+    "primary",
+    "foreign",
+    "partition",
+    "sort",
+    "occurrence",
+    "issue",
+    "project",
+    "object",
+    "dedup",
+    "page",
+    "continuation",
+];
+
+/// After a name, these make the value something about the secret.
+const ABOUT: [&str; 12] = [
+    "id",
+    "name",
+    "path",
+    "file",
+    "url",
+    "arn",
+    "ref",
+    "hash",
+    "sha",
+    "digest",
+    "fingerprint",
+    "version",
+];
+
+pub(super) fn find(text: &str) -> impl Iterator<Item = (Range<usize>, Secret)> {
+    NAME.captures_iter(text).filter_map(|found| {
+        let name = found.get_match();
+        let kind = if found.name("password").is_some() { Secret::Password } else { Secret::Key };
+        let value = value_after(text, name.range(), kind)?;
+        Some((name.end() + value.start..name.end() + value.end, kind))
+    })
+}
+
+/// Where the secret is, counted from the end of its name.
+fn value_after(text: &str, name: Range<usize>, kind: Secret) -> Option<Range<usize>> {
+    let (before, word) = (&text[..name.start], &text[name.clone()]);
+    let end =
+        (name.end..=text.len().min(name.end + REACH)).rfind(|&end| text.is_char_boundary(end))?;
+    let given = GIVEN.captures(&text[name.end..end])?;
+    let found = given.name("value")?;
+    let value = found.as_str().trim_end_matches(['.', ':', ')', ']', '}']);
+
+    let is_flag = word.contains(" -");
+    let lead = given.get_match().as_str()[..found.start()].to_ascii_lowercase();
+    let is_about =
+        lead.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| ABOUT.contains(&word));
+    let is_pointer = value.contains("://")
+        || value.starts_with(['~', '.'])
+        || ["sha1", "sha256", "SHA256", "sha512", "arn:", "pk_"]
+            .iter()
+            .any(|start| value.starts_with(start));
+    if (given.name("joined").is_some() && !is_flag) || is_about || is_pointer || is_stand_in(value)
+    {
+        return None;
+    }
+
+    let has = |is: fn(char) -> bool| value.contains(is);
+    let is_mixed = has(|c| c.is_ascii_lowercase()) && has(|c| c.is_ascii_uppercase());
+    let is_assigned = given.name("sign").is_some() || is_flag;
+    let is_secret = if kind == Secret::Password {
+        // People choose words with a digit, and a capital or a sign.
+        let is_chosen = has(|c| c.is_ascii_digit())
+            && has(|c| c.is_ascii_lowercase())
+            && !has(|c| "/:(".contains(c))
+            && (is_mixed || has(|c| "!@#$%^&*".contains(c)) || lead.contains('='));
+        let is_hash = value.bytes().all(|byte| byte.is_ascii_hexdigit()) && !is_assigned;
+        (value.len() >= 8 && is_random(value) && !is_hash)
+            || (is_chosen && value.len() >= 7 && (is_assigned || given.name("verb").is_some()))
+    } else {
+        // In a sentence, hex digits after a plain word are a commit or a key's id.
+        let is_plain = !before.ends_with(['_', '-']) && !is_api(before, word);
+        let shortest = match (is_mixed, is_assigned) {
+            (true, true) => 10,
+            (true, false) | (false, true) => 16,
+            (false, false) if is_plain => return None,
+            (false, false) => 20,
+        };
+        value.len() >= shortest && is_random(value) && !is_open(before, word)
+    };
+    is_secret.then(|| found.start()..found.start() + value.len())
+}
+
+fn is_api(before: &str, name: &str) -> bool {
+    name.eq_ignore_ascii_case("secret")
+        || ["api", "access", "secret", "auth", "authorization:"]
+            .iter()
+            .any(|word| ends_with(before, word))
+}
+
+/// Whether the name is the end of another word, as in `monkey`, or is that of an open value.
+fn is_open(before: &str, name: &str) -> bool {
+    (name == "key" && before.ends_with(|c: char| c.is_ascii_lowercase()))
+        || OPEN.iter().any(|word| ends_with(before, word))
+}
+
+fn ends_with(before: &str, word: &str) -> bool {
+    let before = before.strip_suffix([' ', '_', '-', '.']).unwrap_or(before).as_bytes();
+    before[before.len().saturating_sub(word.len())..].eq_ignore_ascii_case(word.as_bytes())
+}

@@ -1,0 +1,107 @@
+//! A user with a password: in a URL, on a command line, or in HTTP's Basic scheme.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::value::{is_random, is_stand_in};
+use crate::policy::hit::Secret;
+use crate::reference::pattern;
+
+/// Whether a login is secret, given the text after it.
+type Test = fn(&str, &str) -> bool;
+
+/// Each pattern's group is the login.
+static LOGINS: LazyLock<[(Regex, Test, Secret); 4]> = LazyLock::new(|| {
+    let url = r"://([^\s/:?\#\x22',\[]*:[^\s@\x22\\]+)@";
+    let query = r"[?&;](?i-u:password|passwd|pwd)=([^\s&;\x22'\\]+)";
+    let flag = r"(?:^|\s)(?:-[a-zA-Z]{0,4}u|--(?:proxy-)?user|--auth)[\x20=]*['\x22]?([A-Za-z0-9_.@+/-]+:[^\s\x22'\\`]*)";
+    let basic = r"(?-u:\b)(?i-u:basic)\x20+([A-Za-z0-9+/]{8,})";
+    [
+        (pattern(url), is_in_url, Secret::UrlPassword),
+        (pattern(query), |password, _| !is_stand_in(password), Secret::UrlPassword),
+        (pattern(flag), is_on_command_line, Secret::Password),
+        (pattern(basic), is_encoded, Secret::Password),
+    ]
+});
+
+/// Passwords that software comes with.
+const DEFAULTS: [&str; 12] = [
+    "password", "pass", "secret", "admin", "root", "guest", "postgres", "test", "dev", "local",
+    "neo4j", "changeit",
+];
+
+const LOCAL_HOSTS: [&str; 5] =
+    ["localhost", "127.0.0.1", "0.0.0.0", "[::1]", "host.docker.internal"];
+
+pub(super) fn find(text: &str) -> impl Iterator<Item = (Range<usize>, Secret)> {
+    LOGINS.iter().flat_map(move |(login, is_secret, kind)| {
+        login.captures_iter(text).filter_map(move |found| {
+            let (login, after) = (found.get(1)?, &text[found.get_match().end()..]);
+            is_secret(login.as_str(), after).then(|| (login.range(), *kind))
+        })
+    })
+}
+
+fn is_encoded(encoded: &str, _after: &str) -> bool {
+    let login = decode(encoded).filter(|_| !is_stand_in(encoded)).unwrap_or_default();
+    login
+        .split_once(':')
+        .is_some_and(|(user, password)| !(is_stand_in(password) || is_default(user, password)))
+}
+
+fn is_in_url(login: &str, host: &str) -> bool {
+    let Some((user, password)) = login.split_once(':') else { return false };
+    // The digest of an image, a port, and the path of a Git remote also lie between `:` and `@`.
+    let after_port = password.trim_start_matches(|c: char| c.is_ascii_digit());
+    let is_port =
+        after_port.len() < password.len() && after_port.starts_with(['/', '?', '#', ',', '\'']);
+    let is_remote = user.contains('@') && password.contains('/');
+    let is_other = is_port || is_remote || host.starts_with("sha256:");
+    !(is_other || is_stand_in(password) || is_default(user, password) && is_local(host))
+}
+
+fn is_on_command_line(login: &str, after: &str) -> bool {
+    let Some((user, password)) = login.split_once(':') else { return false };
+    // A key may stand in the place of the user.
+    if password.is_empty() {
+        return user.len() >= 16 && is_random(user) && !is_stand_in(user);
+    }
+    let command: String = after.chars().take(80).collect();
+    let is_request = command.contains("://");
+    // `-u` also takes a user with a group, a URL, and a branch with its remote name.
+    let is_other = password.starts_with(['/', '$'])
+        || password.bytes().all(|byte| byte.is_ascii_digit())
+        || (password.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-') && !is_request);
+    let is_remote = is_request && !LOCAL_HOSTS.iter().any(|host| command.contains(host));
+    let is_sample = matches!(user, "user" | "username") && password.starts_with("pass");
+    !(is_other || is_stand_in(password) || is_default(user, password) && (is_sample || !is_remote))
+}
+
+fn is_default(user: &str, password: &str) -> bool {
+    user == password || DEFAULTS.iter().any(|default| password.eq_ignore_ascii_case(default))
+}
+
+/// Whether a text starts with this machine's name, or with one that has no domain, as a container has.
+fn is_local(text: &str) -> bool {
+    let end = text.find(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c));
+    let host = text[..end.unwrap_or(text.len())].trim_end_matches('.');
+    LOCAL_HOSTS.contains(&host)
+        || text.starts_with("[::1]")
+        || !(host.is_empty() || host.contains('.'))
+}
+
+/// The printable text that some Base64 stands for.
+fn decode(encoded: &str) -> Option<String> {
+    const DIGITS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    let mut bytes = Vec::new();
+    for group in encoded.as_bytes().chunks(4) {
+        let mut bits = 0;
+        for (&digit, shift) in group.iter().zip([18, 12, 6, 0]) {
+            bits |= (DIGITS.find(char::from(digit))? as u32) << shift;
+        }
+        bytes.extend(&bits.to_be_bytes()[1..group.len()]);
+    }
+    String::from_utf8(bytes).ok().filter(|text| !text.contains(char::is_control))
+}

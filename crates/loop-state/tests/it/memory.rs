@@ -1,0 +1,50 @@
+//! Inputs of awkward shapes, each under a budget of memory.
+
+use super::*;
+
+const MIB: usize = 1 << 20;
+
+/// Runs some work, and fails if it ever held more than the budget.
+#[track_caller]
+fn within(budget: usize, work: impl FnOnce()) {
+    // The patterns are compiled once for the whole process.
+    check(Checker::new(), &fixture("good.yaml"));
+    let held = allocation_counter::measure(work).bytes_max as usize;
+    assert!(held <= budget, "held {held} bytes, of a budget of {budget}");
+}
+
+fn restricted(policy: &str, text: &str, note: &str) -> usize {
+    let policy = Policy::parse(policy, |_| Ok(text.into())).unwrap();
+    let findings = check(Checker::new().policy(&policy), &good_with("It still runs nightly", note));
+    findings.iter().filter(|found| found.code == Code::RestrictedContent).count()
+}
+
+fn sources(count: usize, fields: impl Fn(usize) -> String) -> String {
+    let source = |n| format!("- {{id: s{n}, sensitivity: internal, {}}}\n", fields(n));
+    format!("sources:\n{}", (0..count).map(source).collect::<String>())
+}
+
+#[test]
+fn sources_that_share_a_term_or_a_text_cost_it_once() {
+    let note = "nightjar and ".repeat(5_000);
+    let policy = sources(10_000, |_| "terms: [Nightjar]".into());
+    within(16 * MIB, || assert_eq!(restricted(&policy, "", &note), 1));
+
+    let text = note.repeat(4);
+    let policy = sources(10_000, |_| "text_file: a".into());
+    within(16 * MIB, || assert_eq!(restricted(&policy, &text, &note), 1));
+}
+
+#[test]
+fn a_term_that_repeats_a_word_costs_its_length() {
+    let term = "word ".repeat(40_000);
+    let policy = sources(1, |_| format!("terms: [{term}]"));
+    within(16 * MIB, || {
+        assert_eq!(restricted(&policy, "", &term.repeat(2)), 1);
+        assert_eq!(restricted(&policy, "", &term[5..]), 0);
+    });
+
+    // Each of these terms ends every longer one.
+    let policy = sources(300, |n| format!("terms: [{}]", "word ".repeat(n + 1)));
+    within(16 * MIB, || assert!(restricted(&policy, "", &term) > 0));
+}
