@@ -1,5 +1,7 @@
 //! Text that the rules hold to more than being present.
 
+mod owner;
+
 use std::str::FromStr;
 
 use loop_schema::internal::is_blank;
@@ -9,6 +11,11 @@ use serde::{Deserialize, Serialize};
 use crate::reference::references;
 
 /// Text that is neither blank nor a placeholder such as `TODO`, `TBD`, `n/a`, `none` or `-`.
+///
+/// ```
+/// # use loop_state::Stated;
+/// assert!("Rerun the benchmark".parse::<Stated>().is_ok() && "(TBD)".parse::<Stated>().is_err());
+/// ```
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Stated(Box<str>);
 
@@ -51,6 +58,12 @@ loop_schema::string_traits!(Stated);
 impl Evidence {
     /// Evidence of several entries.
     ///
+    /// ```
+    /// # use loop_state::Evidence;
+    /// assert_eq!(Evidence::new(["PR #218", "reviewed twice"])?.entries().len(), 2);
+    /// # Ok::<(), loop_state::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// [`Code::MissingEvidence`] if all are blank or placeholders, and [`Code::SelfAssessment`] if
     /// none holds a reference.
@@ -90,6 +103,14 @@ pub(crate) const PLACEHOLDERS: [&str; 4] = ["todo", "tbd", "n/a", "none"];
 pub(crate) fn is_placeholder(text: &str) -> bool {
     let core = text.trim_matches(|c: char| !c.is_alphanumeric());
     is_blank(core) || PLACEHOLDERS.iter().any(|placeholder| core.eq_ignore_ascii_case(placeholder))
+}
+
+/// Why a text names no person or role that could answer for an escalation of this loop.
+pub(crate) fn owner_fault(owner: &str, loop_id: &str) -> Option<&'static str> {
+    if is_placeholder(owner) {
+        return Some("the escalation has no `owner`; name a person or a role");
+    }
+    owner::fault(owner.trim(), loop_id)
 }
 
 #[derive(Serialize, Deserialize)]

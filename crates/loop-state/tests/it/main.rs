@@ -3,6 +3,9 @@
 #![allow(clippy::unwrap_used)]
 
 mod formats;
+mod judgement;
+mod memory;
+mod policies;
 mod previous;
 mod record;
 mod restricted;

@@ -1,0 +1,115 @@
+//! Telling a person or a role from words that leave an escalation with nobody.
+//!
+//! An owner is refused only if every word of it is in these lists, or if it opens with one of the
+//! first. So "nobody yet" and "the agent" are refused, and "agent platform team" is not.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::reference::names_loop;
+
+/// Whatever follows these, nobody answers for the matter.
+const NOBODY: &str = "nobody noone unassigned unowned unknown undecided undefined unspecified \
+    someone somebody anyone anybody everyone everybody tbd tba tbc todo fixme placeholder \
+    niemand jemand irgendwer unbekannt keiner nadie alguien ninguno desconocido cualquiera \
+    ninguem alguem nenhum desconhecido aucun inconnu quelqu nessuno qualcuno sconosciuto \
+    iemand onbekend nikt ktos ingen kimse никто неизвестно ніхто";
+
+/// These say so when nothing else is named.
+const VAGUE: &str = "none null nil na nan no not empty blank pending open later unclear whoever \
+    whom who all any other others assigned determined decided confirmed defined needed \
+    needs missing unset xxx they them you your insert fill \
+    nicht kein keine offen unklar alle zugewiesen sin asignar asignado pendiente definir determinar \
+    todos sem nao atribuido pendente personne non attribue assigne tous assegnato assegnare definire niet \
+    toegewezen brak yok atanmamıs belirsiz нет не назначен назначено кто все \
+    无 無 无人 無人 没人 没有 没有人 暂无 未分配 未指定 未指派 待定 待分配 未知 某人 任何人 \
+    なし 無し 未定 不明 未割り当て 未割当 担当者なし 担当なし 誰か 誰も 誰でも 誰もいない \
+    없음 미정 미지정 미할당 아무도 누군가 कोई नहीं अज्ञात لا أحد غير معين محدد معروف";
+
+/// The loop, or the program that runs it.
+const ITSELF: &str = "self me myself i we us itself loop agent agents subagent assistant ai llm \
+    model bot automation system script run iteration orchestrator \
+    claude chatgpt gpt codex copilot gemini \
+    ich wir selbst ki assistent yo agente asistente ia eu assistente moi io я агент бот \
+    我 自己 代理 智能体 助手 机器人 私 自分 エージェント 에이전트";
+
+/// A word for an owner, which names one only together with another, as in "agent team".
+const GENERIC: &str = "owner assignee name person people human humans team role responsible \
+    verantwortlicher responsable responsavel equipo equipe 负责人 担当者 담당자";
+
+const FILLER: &str = "the a an this that our my some one to be is by of on in from or for yet \
+    now currently here else next future current same whole coding automated autonomous applicable \
+    available set known sure can will up code \
+    der die das noch el la por o ainda le l un encore pour da il ancora nog то";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Nobody,
+    Vague,
+    Itself,
+    Generic,
+    Filler,
+}
+
+static KINDS: LazyLock<HashMap<String, Kind>> = LazyLock::new(|| {
+    let lists = [
+        (NOBODY, Kind::Nobody),
+        (VAGUE, Kind::Vague),
+        (ITSELF, Kind::Itself),
+        (GENERIC, Kind::Generic),
+        (FILLER, Kind::Filler),
+    ];
+    let words =
+        |(list, kind): (&'static str, Kind)| list.split(' ').map(move |word| (plain(word), kind));
+    lists.into_iter().flat_map(words).collect()
+});
+
+const NOT_AN_OWNER: &str = "the `owner` names nobody in particular; name a person or a role";
+const OWN_OWNER: &str = "the `owner` is the loop itself; name a person or a role";
+
+/// No phrase that these lists describe has more words.
+const LONGEST: usize = 12;
+
+/// Why a text is no owner of this loop's escalations.
+pub(super) fn fault(owner: &str, loop_id: &str) -> Option<&'static str> {
+    if names_loop(owner, loop_id) || owner.ends_with("[bot]") {
+        return Some(OWN_OWNER);
+    }
+    // An address or a mention may stand in angle brackets too.
+    let is_template = owner.starts_with(['<', '{', '$']) && !owner.contains('@');
+    let words = words(owner, loop_id);
+    let kinds: Vec<_> = words.iter().map(|word| KINDS.get(word).copied()).collect();
+    if is_template || kinds.first() == Some(&Some(Kind::Nobody)) {
+        return Some(NOT_AN_OWNER);
+    }
+    let is_lettered = matches!(&*words, [team, letter] if team == "team" && letter.len() == 1);
+    let has = |kind| kinds.contains(&Some(kind));
+    match (has(Kind::Itself), has(Kind::Generic)) {
+        _ if is_lettered || kinds.contains(&None) => None,
+        _ if has(Kind::Nobody) || has(Kind::Vague) => Some(NOT_AN_OWNER),
+        (true, false) => Some(OWN_OWNER),
+        (false, true) => Some(NOT_AN_OWNER),
+        (true, true) | (false, false) => None,
+    }
+}
+
+/// The first words, in the form of the lists. The loop's id counts as "loop".
+fn words(owner: &str, loop_id: &str) -> Vec<String> {
+    let chunks = owner.split_whitespace().map(|chunk| match chunk.trim_matches(['(', ')', ',']) {
+        chunk if names_loop(chunk, loop_id) && chunk.contains('_') => "loop",
+        chunk if ["n/a", "n.a.", "n.n."].iter().any(|na| chunk.eq_ignore_ascii_case(na)) => "na",
+        chunk => chunk,
+    });
+    let words = chunks.flat_map(|chunk| {
+        chunk.split(|c: char| c.is_ascii_punctuation() || "’。、，（）—–".contains(c))
+    });
+    words.filter(|word| !word.is_empty()).take(LONGEST).map(plain).collect()
+}
+
+/// A word in lower case, without the accents of European letters.
+fn plain(word: &str) -> String {
+    let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
+    word.nfd().filter(|c| !is_accent(c)).flat_map(char::to_lowercase).collect()
+}

@@ -1,0 +1,87 @@
+//! Numbers, versions and hashes, which the words around them make a reference or an amount.
+
+use super::word::Word;
+
+/// Things that are known by a number, however small.
+const NUMBERED: &str = "pr mr request issue ticket bug incident cl changelist changeset adr rfc \
+    advisory pipeline build job chamado incidencia";
+
+/// These are verbs too, or count the loop's own tries, so their numbers have two digits or more.
+const NUMBERED_IF_LONG: &str = "run change revision rev review deploy deployment workflow release \
+    migration alert monitor dashboard case story card item report artifact snapshot execution \
+    discussion thread comment invoice order commit id gerrit bugzilla zendesk redmine";
+
+/// These may stand between a thing and its number.
+const LINKS: &str = "number no. nr nº as";
+
+/// Before `#2`, these make it a rank.
+const RANKED: &str = "step attempt try retry take pass round iteration cycle loop phase stage \
+    part option approach plan idea point item rule lesson goal priority number check test task \
+    example reason risk batch version draft our my your their the a is was ranked";
+
+/// After a number, these make it an amount, as in "the ticket 2 days ago".
+const UNITS: &str = "time percent second minute min hour day week month year ms x more";
+
+/// So do these after a verb, as in "run 42 tests".
+const COUNTED: &str = "tests checks cases files lines items rows records errors failures warnings \
+    steps jobs packages changes commits services";
+
+const VERSIONED: &str = "tag tagged release released published shipped";
+
+const HASHED: &str = "commit sha hash rev revision changeset digest";
+
+/// `None` if the word is not of these kinds, or its shape must decide.
+pub(super) fn verdict(word: &Word<'_>) -> Option<bool> {
+    let text = word.text;
+    let digits = text.bytes().filter(u8::is_ascii_digit).count();
+    let is_hex = text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    if digits == 0 && !is_hex {
+        return None;
+    }
+    let name = word.leading().take(2).find(|word| !is_in(LINKS, word)).unwrap_or("");
+    let mut following = word.following();
+    let next = following.next().unwrap_or("");
+    let is_zero = text.trim_start_matches('#').bytes().all(|byte| byte == b'0');
+
+    // A hash with only digits or only letters looks like a number or a word, unless it is named.
+    let is_mixed = (1..text.len()).contains(&digits);
+    if is_hex && text.len() >= 7 && (is_mixed || text.len() >= 32 || is_in(HASHED, name)) {
+        return Some(!is_zero);
+    }
+    if digits == text.len() {
+        let is_share =
+            next == "of" && following.next().is_some_and(|all| all.parse::<u32>().is_ok());
+        let is_named = is_in(NUMBERED, name) || (digits >= 2 && is_in(NUMBERED_IF_LONG, name));
+        let is_count = digits < 4 && !is_in("pr mr issue ticket", name) && is_in(COUNTED, next);
+        return Some(is_named && !(is_zero || is_share || is_count || is_in(UNITS, next)));
+    }
+    if text.starts_with('#') && digits == text.len() - 1 {
+        let is_rank = digits <= 2 && (is_in(RANKED, name) || text == "#1" && is_in(RANKED, next));
+        return Some(!is_zero && !is_rank);
+    }
+    let version = text.trim_start_matches(['v', 'V']);
+    let is_version = version.starts_with(|c: char| c.is_ascii_digit())
+        && (version.contains('.') || version.len() < text.len())
+        && !version.contains(['%', '/']);
+    let is_tag = if is_version {
+        is_in(VERSIONED, name)
+            || is_in("tag release", next)
+            || (text.starts_with('v') && word.is_whole_entry())
+    } else {
+        digits > 0 && is_in("tag tagged branch", name)
+    };
+    // An id of letters and digits, as in "incident Q2X7KD".
+    let is_id = text.len() >= 6
+        && digits >= 2
+        && !text.starts_with(|c: char| c.is_ascii_digit())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && (is_in(NUMBERED, name) || is_in(NUMBERED_IF_LONG, name));
+    (is_tag || is_id).then_some(true)
+}
+
+/// Whether a list has a word, in any case, or the word's singular.
+fn is_in(list: &str, word: &str) -> bool {
+    let singular = word.strip_suffix('s').unwrap_or(word);
+    list.split(' ')
+        .any(|known| known.eq_ignore_ascii_case(word) || known.eq_ignore_ascii_case(singular))
+}

@@ -1,0 +1,101 @@
+//! Words that are a reference by their shape alone.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::pattern;
+
+static SHAPE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^(?:
+          # A URL, a host name with a path, or a DOI.
+            [A-Za-z][A-Za-z0-9+.-]*://.+
+          | (?:[a-z0-9-]+\.)+(?:com|org|net|io|dev|app|ai|co|internal|local)/.+ | 10\.[0-9]{4,}/.+
+          # A path that has a root and a folder, an extension, a closing slash, a usual first folder or a number.
+          | (?:\.{1,2}|~|[A-Za-z]:|[/\\].+)[/\\].*\pL.* | /.*\pL.*[/.].+
+          | .*\pL.*[/\\].*\.[A-Za-z][A-Za-z0-9]{0,7}(?:[:\#].+)?
+          | [\pL.][\w.-]+/(?:.+/)?
+          | (?:src|docs?|tests?|crates|lib|bin|etc|logs?|reports?|artifacts|scripts|tools|target|packages|apps|services
+              |pkg|cmd|config|infra|deploy|refs|origin|feature|feat|fix|hotfix|release|\.\w+)/.*\pL.*
+          | [a-z]+/.+/.*[a-z][_-][a-z].*
+          | [\pL_.-]{2,}/(?:.*[/_-])?[0-9]{2}.* | [a-z]/[0-9]{4,}
+          # A file name with a usual extension, or a usual one that has none.
+          | [\w.-]*\w\.(?:md|rst|txt|log|out|jsonl?|ya?ml|toml|lock|ini|cfg|conf|mod|sum|xml|html|csv|tsv|parquet|pdf|png
+              |jpe?g|svg|mp4|zip|gz|diff|patch|sarif|har|ipynb|docx|xlsx|sql|sh|ps1|rs|py|go|tsx?|m?jsx?|vue|java|kt|gradle
+              |scala|cs|swift|dart|php|rb|exs?|c|h|cc|cpp|proto|css|tf|nix)(?:[:\#].+)?
+          | (?:(?:Make|Docker|Container|Jenkins|Gem|Rake|Proc|Vagrant|Just|Pip|Pod|Brew|Caddy|Task|Tilt|Earth)file
+              |README|CHANGELOG|LICEN[CS]E|NOTICE|CODEOWNERS|OWNERS|MAINTAINERS|CONTRIBUTING
+              |\.[a-z]+(?:ignore|rc|config|attributes|modules))(?:[.:\#].+)?
+          # `scheme:id`.
+          | [A-Za-z][\w.+-]+::?[\w\#/].*
+          # An issue, or a pull or merge request.
+          | [\w./-]*\#[0-9]+ | [\w./-]*![0-9]+
+          # A repository at a commit, or a tag with its version.
+          | .+@[[:xdigit:]]{7,64} | [a-z@][a-z/_-]*[/@-]v?[0-9]+\.[0-9]+\.[0-9].*
+          # A UUID or a ULID.
+          | [[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12} | 0[0-9A-HJKMNP-TV-Z]{25}
+          # A ticket or an advisory.
+          | [A-Z][A-Z0-9]+(?:-[A-Z0-9]+)*-[A-Z]{0,2}[0-9][A-Z0-9]* | [A-Z]{2,}[0-9]{5,} | (?:PR|MR|CL)[0-9]+ | GHSA(?:-[a-z0-9]{4}){3}
+          # A review or a revision in Phabricator, Subversion or Gerrit.
+          | [DT][0-9]{3,} | r[0-9]{3,} | I[0-9a-f]{8,}
+          # A record id.
+          | (?:task|run|loop|graph|flow|exec|audit)_[a-z0-9_]+
+          | [A-Za-z]{2,}(?:[-_][A-Za-z]+)*[-_][0-9]{3,}(?:[-_][0-9A-Za-z]+)*
+          | [a-z]+(?:-[a-z]+)*[-_][A-Za-z]*[0-9]+[A-Za-z]+[0-9][0-9A-Za-z]{3,}
+        )$",
+    )
+});
+
+/// Words that have one of those shapes, and still point at nothing.
+static LOOKALIKE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^(?:
+          # A label with a word or a figure.
+            (?i-u:status|state|results?|outcome|verdict|confidence|score|coverage|quality|rating|risk|priority|severity
+                |progress|self|todo|done|verified|checked|passed|failed|tests?|checks?|errors|failures|warnings|exit
+                |exit_?code|rc|attempts?|retries|step|localhost):(?:[\pL_-]+|[0-9.]{1,4})
+          | \p{Lu}\p{Ll}+:\pL+ | [^:]+:(?:[0-9.]+%|[0-9]+/[0-9]+)
+          # A standard, a model, a date, a rank or a figure.
+          | (?i-u:utf|sha|iso|aes|rsa|tls|http|ipv|base|covid|gpt|claude|llama|utc|gmt|q[1-4]|fy|p[0-9]+)[-/][0-9][0-9A-Za-z.-]*
+          | (?i-u:step|phase|attempt|try|round|iteration|tier|level|day|week|python|java|node)[-_\#][0-9]{1,2}
+          | (?:[Tt]op|TOP|sub|mid|pre|post|under|over|all|early|late|error|status|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)-[0-9]{2,4}
+          # A library.
+          | (?i-u:node|vue|next|nuxt|react|three|chart|express|d3)\.js
+        )$
+        # A template that was not filled in.
+        | (?i-u:(?:path|link|url)[/\\_-]to[/\\_-] | \byour[_-] | \bxxx+\b | \bnnn+\b | yyyy | placeholder | [_-]here\b | \bfoo[/.]
+            | [/:\#-](?:todo|tbd)$ | /\.\.\./ ) | … | [/_](?:ID|NUMBER|SHA|OWNER|REPO)(?:/|$) | [A-Z]-0+$ | ^0{8}-0{4}
+        # A sample address, unless it has a number of its own.
+        | (?:^|//)(?:(?:www\.)?example\.(?:com|org|net) | localhost(?::[0-9]+)? | [a-z.]+/(?:owner|org|user|username)/repo)
+            (?:/[^0-9]*(?:123(?:45?)?)?)?$",
+    )
+});
+
+/// What a loop says of its own work. After a label, as in `ci:green`, these are no id.
+const VERDICTS: &str = "ok okay done pass passed passes passing good fine yes no true false success \
+    successful successfully succeeded approved complete completed finished verified validated \
+    confirmed resolved fixed clean works working green healthy ready high all none n a is was looks \
+    as expected manual manually self agent lgtm pending later";
+
+/// The work itself. With verdicts alone, these name nothing: `task_complete`, `tests/lint/build`.
+const WORK: &str = "task run loop graph flow exec audit status result test tests check checks lint \
+    linter build ci docs code fix script command deploy release verify id";
+
+pub(super) fn has_one(word: &str) -> bool {
+    // Most words are small letters, and need no pattern.
+    if word.chars().skip(1).all(char::is_lowercase) && !word.ends_with("file") {
+        return false;
+    }
+    let is_in =
+        |list: &str, piece: &str| list.split(' ').any(|known| known.eq_ignore_ascii_case(piece));
+    let is_talk = |text: &str| {
+        text.split(['_', '-', ':', '/']).all(|piece| is_in(VERDICTS, piece) || is_in(WORK, piece))
+    };
+    let is_verdict =
+        |(_, id): (&str, &str)| id.split(['_', '-', '/']).all(|piece| is_in(VERDICTS, piece));
+    SHAPE.is_match(word)
+        && !LOOKALIKE.is_match(word)
+        && !is_talk(word)
+        && !word.split_once(':').is_some_and(is_verdict)
+}
