@@ -1,5 +1,6 @@
 //! What stands between the runner and an implementation.
 
+mod group;
 mod process;
 mod reference;
 mod serve;
@@ -14,7 +15,7 @@ pub use reference::Reference;
 pub use serve::serve;
 
 /// The operations that also get `data_dir`, `vault_id` and `query`.
-pub(crate) const STORE_OPERATIONS: [&str; 13] = [
+pub(crate) const STORE_OPERATIONS: [&str; 18] = [
     "list_task_loops",
     "get_task_loop",
     "get_orchestrator_graph",
@@ -28,6 +29,11 @@ pub(crate) const STORE_OPERATIONS: [&str; 13] = [
     "propose",
     "wake",
     "impact",
+    "history",
+    "propose_pause",
+    "propose_cancel",
+    "propose_create",
+    "draw_graph",
 ];
 
 /// An implementation under test. `docs/conformance.md` describes each operation.

@@ -5,12 +5,17 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use clap::{CommandFactory, Parser};
-use loop_conformance::{Error, Level, Options, Process, Reference, Result, Suite, Tier, serve};
+use loop_conformance::{
+    Error, Level, Options, Process, Reference, Result, SIGNAL, Suite, Tier, serve,
+};
 use loop_schema::inert;
 use loop_schema::internal::Limit;
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 const EXAMPLES: &str = "Examples:
   loop-conformance run
@@ -121,14 +126,14 @@ fn run(args: Run) -> Result<bool> {
         let _ = writeln!(io::stderr(), "note: the known failure `{}` names no case", inert(id));
     }
 
-    let report = match args.command.split_first() {
+    let report = until_signalled(|| match args.command.split_first() {
         None => suite.run(&mut Reference, &options),
         Some((program, arguments)) => {
             let mut command = Command::new(program);
             command.args(arguments);
             suite.run(&mut Process::new(command, args.timeout_ms), &options)
         }
-    };
+    })?;
     if let Some(path) = args.junit {
         let mut xml = Vec::new();
         let written =
@@ -141,6 +146,21 @@ fn run(args: Run) -> Result<bool> {
         report.to_string()
     })?;
     Ok(report.is_ok())
+}
+
+/// On SIGINT or SIGTERM, `work` ends early and cleans up. The process then dies of that signal, as
+/// its caller expects.
+fn until_signalled<T>(work: impl FnOnce() -> T) -> Result<T> {
+    let signals = [SIGINT, SIGTERM];
+    let failed = |error| Error::io("handle signals", &error);
+    for (number, signal) in (1..).zip(signals) {
+        signal_hook::flag::register_usize(signal, Arc::clone(&SIGNAL), number).map_err(failed)?;
+    }
+    let outcome = work();
+    if let Some(index) = SIGNAL.load(Ordering::SeqCst).checked_sub(1) {
+        signal_hook::low_level::emulate_default_handler(signals[index]).map_err(failed)?;
+    }
+    Ok(outcome)
 }
 
 fn print(text: &str) -> Result<()> {

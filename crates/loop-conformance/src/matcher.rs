@@ -3,12 +3,15 @@
 //! An object may have more keys than are expected, and a list must match item by item. An object
 //! whose keys start with `$` is a set of conditions; `docs/conformance.md` lists them.
 
+use std::collections::HashSet;
+
 use loop_schema::Timestamp;
 use serde_json::Value;
 use similar::TextDiff;
 
 /// A diff of a huge answer would bury the report.
 const MOST_DIFF_LINES: usize = 60;
+const MOST_LINE_CHARACTERS: usize = 300;
 
 /// `actual` is `None` for an absent key.
 pub(crate) fn matches(expected: &Value, actual: Option<&Value>) -> bool {
@@ -49,6 +52,10 @@ fn holds(condition: &str, operand: &Value, actual: Option<&Value>) -> bool {
             items.is_some_and(|items| items.len() == operands.len()) && operands.iter().all(has)
         }
         "$each" => items.is_some_and(|items| items.iter().all(|item| matches(operand, Some(item)))),
+        "$unique" => items.zip(operand.as_str()).is_some_and(|(items, key)| {
+            let mut seen = HashSet::new();
+            items.iter().all(|item| seen.insert(&item[key]))
+        }),
         "$lacks_text" => actual.zip(operand.as_str()).is_some_and(|(actual, text)| {
             !actual.to_string().to_lowercase().contains(&text.to_lowercase())
         }),
@@ -81,7 +88,15 @@ pub(crate) fn diff(expected: &Value, actual: &Value) -> String {
         .diff_lines(&expected, &actual);
     let diff = diff.unified_diff().header("expected", "actual").to_string();
     let more = (diff.lines().count() > MOST_DIFF_LINES).then_some("…");
-    diff.lines().take(MOST_DIFF_LINES).chain(more).collect::<Vec<_>>().join("\n")
+    let lines = diff.lines().take(MOST_DIFF_LINES).chain(more);
+    lines.map(|line| cut(line, MOST_LINE_CHARACTERS, "…")).collect::<Vec<_>>().join("\n")
+}
+
+/// The text, or its first `most` characters and then `mark`.
+pub(crate) fn cut(text: &str, most: usize, mark: &str) -> String {
+    text.char_indices()
+        .nth(most)
+        .map_or_else(|| text.into(), |(end, _)| format!("{}{mark}", &text[..end]))
 }
 
 /// The expected value, with the actual one wherever that passes.
@@ -137,6 +152,7 @@ mod tests {
             (json!({"$contains": [2]}), json!([1, 2]), json!([1])),
             (json!({"$set": [1, 2]}), json!([2, 1]), json!([2, 1, 1])),
             (json!({"$each": 1}), json!([1, 1]), json!([1, 2])),
+            (json!({"$unique": "a"}), json!([{"a": 1}, {"a": 2}]), json!([{"a": 1}, {"a": 1}])),
             (json!({"$lacks_text": "Hush"}), json!({"a": "b"}), json!({"a": ["HUSH!"]})),
         ] {
             assert!(

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
+use crate::interrupt::interrupted;
 use crate::step::Failure;
 use crate::{Adapter, Case, CaseResult, Hello, Level, Outcome, Report, Suite, Tier};
 
@@ -11,7 +12,7 @@ use crate::{Adapter, Case, CaseResult, Hello, Level, Outcome, Report, Suite, Tie
 /// many of any operations, all do. Otherwise a run could take hours.
 const MOST_HANGS: usize = 3;
 
-/// Which cases to run, and how to judge them. The default runs them all.
+/// Which cases to run, and what to hold them to. The default runs them all.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Options {
@@ -30,6 +31,16 @@ pub struct Options {
 impl Suite {
     /// Runs the cases that the options select. A case that the adapter has no operation for, or
     /// too old a tzdb, is skipped. A panic of the adapter fails one case only.
+    ///
+    /// ```
+    /// use loop_conformance::{Options, Reference, Suite, Tier};
+    ///
+    /// let mut options = Options::default();
+    /// options.tiers = vec![Tier::E2e];
+    /// let report = Suite::embedded()?.run(&mut Reference, &options);
+    /// assert!(report.is_ok(), "{report}");
+    /// # Ok::<(), loop_conformance::Error>(())
+    /// ```
     pub fn run(&self, adapter: &mut dyn Adapter, options: &Options) -> Report {
         let selected = self.cases.iter().filter(|case| {
             case.level <= options.level
@@ -39,7 +50,12 @@ impl Suite {
         let hello = adapter.open().map_err(|error| format!("the adapter did not open: {error}"));
         let mut run =
             Run { suite: self, adapter, options, hangs: HashMap::new(), hangs_in_a_row: 0 };
-        Report::new(selected.map(|case| run.judge(case, &hello)).collect())
+        Report::new(
+            selected
+                .take_while(|_| !interrupted())
+                .map(|case| run.result_of(case, &hello))
+                .collect(),
+        )
     }
 }
 
@@ -52,7 +68,7 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn judge(&mut self, case: &'a Case, hello: &Result<Hello, String>) -> CaseResult {
+    fn result_of(&mut self, case: &'a Case, hello: &Result<Hello, String>) -> CaseResult {
         let (start, mut p95) = (Instant::now(), None);
         let is_known = self.options.known_failures.contains(&case.id);
         let (status, message) = match hello.as_ref().map(|hello| lack(case, hello)) {

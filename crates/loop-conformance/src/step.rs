@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::adapter::STORE_OPERATIONS;
 use crate::expand::{Templates, expand};
-use crate::matcher::{diff, matches};
+use crate::matcher::{cut, diff, matches};
 use crate::{Adapter, Reply};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -169,11 +169,7 @@ impl Step {
 }
 
 fn shortened(value: &Value) -> String {
-    let text = value.to_string();
-    text.char_indices().nth(1500).map_or_else(
-        || text.clone(),
-        |(end, _)| format!("{}… (`export` writes it whole)", &text[..end]),
-    )
+    cut(&value.to_string(), 1500, "… (`export` writes it whole)")
 }
 
 fn no_args() -> Value {

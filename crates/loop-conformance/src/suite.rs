@@ -59,6 +59,13 @@ struct Row {
 impl Suite {
     /// The cases of this release.
     ///
+    /// ```
+    /// let suite = loop_conformance::Suite::embedded()?;
+    /// let case = suite.cases().iter().find(|case| case.id == "e2e/school-trip");
+    /// assert_eq!(case.map(|case| case.level), Some(loop_conformance::Level::Spec));
+    /// # Ok::<(), loop_conformance::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// None, unless the cases that were embedded in this build are damaged.
     pub fn embedded() -> Result<Self> {

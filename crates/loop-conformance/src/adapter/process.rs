@@ -1,19 +1,37 @@
 //! The runner's side of the protocol: an adapter that is another program.
 
 use std::io::{self, BufReader, ErrorKind, Write};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
+use super::group::Group;
 use super::serve::read_line;
+use crate::interrupt::interrupted;
 use crate::{Adapter, Hello, Reply};
+
+/// How long a wait for an answer goes without a look at whether the run was interrupted.
+const PATIENCE: Duration = Duration::from_millis(50);
 
 /// An adapter that is a program, spoken to in JSON Lines on its stdin and stdout.
 ///
-/// After a crash, a hang or garbage, the program is killed, and started again for the next call.
+/// After a crash, a hang or garbage, the program is killed with its whole process group, and started
+/// again for the next call.
+///
+/// ```no_run
+/// use std::{process::Command, time::Duration};
+///
+/// use loop_conformance::{Options, Process, Suite};
+///
+/// let mut node = Command::new("node");
+/// node.arg("adapter.mjs");
+/// let mut adapter = Process::new(node, Duration::from_secs(5));
+/// println!("{}", Suite::embedded()?.run(&mut adapter, &Options::default()));
+/// # Ok::<(), loop_conformance::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Process {
     command: Command,
@@ -25,7 +43,7 @@ pub struct Process {
 /// Threads do the reading and writing, so that a full or silent pipe cannot stop the runner.
 #[derive(Debug)]
 struct Running {
-    child: Child,
+    group: Group,
     requests: Option<Sender<String>>,
     lines: Receiver<io::Result<Vec<u8>>>,
 }
@@ -39,10 +57,9 @@ impl Process {
 
     fn start(&mut self) -> io::Result<(Running, Hello)> {
         let program = self.command.get_program().display().to_string();
-        let mut child = self
-            .command
-            .spawn()
+        let mut group = Group::spawn(&mut self.command)
             .map_err(|error| io::Error::other(format!("cannot start `{program}`: {error}")))?;
+        let child = &mut group.leader;
         let ((requests, to_send), (received, lines)) =
             (mpsc::channel::<String>(), mpsc::sync_channel(1));
         if let (Some(mut stdin), Some(stdout), Some(mut stderr)) =
@@ -59,7 +76,7 @@ impl Process {
             // Passed on, not inherited, so that a stray grandchild cannot hold our stderr open.
             thread::spawn(move || io::copy(&mut stderr, &mut io::stderr()));
         }
-        let mut running = Running { child, requests: Some(requests), lines };
+        let mut running = Running { group, requests: Some(requests), lines };
         let line = running.next_line(self.timeout.saturating_mul(3))?;
         let hello =
             serde_json::from_slice(&line).map_err(|_| garbage("`{operations, tzdb}`", &line))?;
@@ -105,23 +122,27 @@ impl Drop for Process {
 
 impl Running {
     fn next_line(&mut self, timeout: Duration) -> io::Result<Vec<u8>> {
-        match self.lines.recv_timeout(timeout) {
-            Ok(line) => line,
-            Err(RecvTimeoutError::Timeout) => Err(io::Error::new(
-                ErrorKind::TimedOut,
-                format!("the adapter gave no answer in {timeout:?}; does it flush each line?"),
-            )),
-            Err(RecvTimeoutError::Disconnected) => {
-                let status = self.child.kill().and_then(|()| self.child.wait())?;
-                Err(io::Error::other(format!("the adapter ended without an answer ({status})")))
+        let start = Instant::now();
+        loop {
+            match self.lines.recv_timeout(PATIENCE.min(timeout)) {
+                Ok(line) => return line,
+                Err(RecvTimeoutError::Timeout) if interrupted() => {
+                    return Err(ErrorKind::Interrupted.into());
+                }
+                Err(RecvTimeoutError::Timeout) if start.elapsed() < timeout => {}
+                Err(RecvTimeoutError::Timeout) => {
+                    let cause = format!(
+                        "the adapter gave no answer in {timeout:?}; does it flush each line?"
+                    );
+                    return Err(io::Error::new(ErrorKind::TimedOut, cause));
+                }
+                Err(RecvTimeoutError::Disconnected) => {
+                    let cause =
+                        format!("the adapter ended without an answer ({})", self.group.end()?);
+                    return Err(io::Error::other(cause));
+                }
             }
         }
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.child.kill().and_then(|()| self.child.wait());
     }
 }
 

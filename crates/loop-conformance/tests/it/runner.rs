@@ -111,6 +111,46 @@ mod broken_adapters {
     }
 
     #[test]
+    fn a_huge_answer_is_cut_short() {
+        let huge = r#"printf '{"id": 1, "result": "%0999999d"}\n' 0; continue"#;
+        let (status, report) = with(huge, "key-longest");
+        let message = report["cases"][0]["message"].as_str().unwrap();
+        assert!(status == 1 && message.contains("000…") && message.len() < 2000);
+    }
+
+    /// The adapter's child holds a pipe open, so reading to its end returns once that child is gone.
+    #[test]
+    fn a_hang_or_a_signal_ends_the_whole_group_and_leaves_no_folder() {
+        use std::io::{BufRead, BufReader};
+        use std::os::unix::process::ExitStatusExt;
+
+        for (signal, timeout) in [(None, "2000"), (Some(2), "600000"), (Some(15), "600000")] {
+            let (folder, temporary) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+            let pipe = folder.path().join("pipe");
+            assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+            let script = r#"echo '{"operations": ["get_task_loop"]}'
+                read -r line; (echo started; sleep 60; echo survived) >"$0" & wait"#;
+            let mut runner = Command::new(RUNNER)
+                .args(["run", "--filter", "starter/school-trip", "--timeout-ms", timeout])
+                .args(["--", "sh", "-c", script])
+                .arg(&pipe)
+                .env("TMPDIR", temporary.path())
+                .stdout(std::process::Stdio::null())
+                .spawn()
+                .unwrap();
+            let mut lines = BufReader::new(fs::File::open(&pipe).unwrap()).lines();
+            assert_eq!(lines.next().unwrap().unwrap(), "started");
+            if let Some(signal) = signal {
+                let kill = format!("kill -{signal} {}", runner.id());
+                assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+            }
+            assert_eq!(runner.wait().unwrap().signal(), signal);
+            assert!(lines.next().is_none());
+            assert_eq!(fs::read_dir(temporary.path()).unwrap().count(), 0);
+        }
+    }
+
+    #[test]
     fn a_mute_or_absent_adapter_is_reported() {
         for command in [&["sleep", "20"][..], &["true"], &["echo", "hello"], &["no such program"]] {
             let (status, report) =
