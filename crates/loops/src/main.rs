@@ -7,30 +7,42 @@ mod input;
 mod output;
 mod table;
 
+use std::ffi::OsString;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::FromArgMatches;
-use loop_schema::{Code, Error};
+use loop_schema::{Code, Error, inert};
 
 use args::Args;
 use context::Context;
 use output::{Output, Status};
 
 fn main() -> ExitCode {
-    let args = match args::command()
-        .try_get_matches()
-        .and_then(|matches| Args::from_arg_matches(&matches))
-    {
+    let args = match parse(std::env::args_os()) {
         Ok(args) => args,
-        Err(error) if error.use_stderr() && std::env::args_os().any(|arg| arg == "--json") => {
-            let message = error.to_string();
-            let message = message.trim_start_matches("error: ").trim_end();
-            return Output::new(true).fail(&Error::new(Code::Usage, "arguments", message)).into();
-        }
-        Err(error) => error.exit(),
+        Err(error) if error.use_stderr() => return refuse(error).into(),
+        Err(help) => help.exit(),
     };
     let output = Output::new(args.global.json);
     let status: Status = commands::run(args.command, &Context::new(args.global, output))
         .unwrap_or_else(|error| output.fail(&error));
     status.into()
+}
+
+fn parse(words: impl Iterator<Item = OsString>) -> Result<Args, clap::Error> {
+    Args::from_arg_matches(&args::command().try_get_matches_from(words)?)
+}
+
+/// Clap's message repeats the wrong word as it is, so we ask for it again with inert words.
+fn refuse(error: clap::Error) -> Status {
+    let words = std::env::args_os().map(|word| inert(&word.to_string_lossy()).as_ref().into());
+    let message = parse(words).err().filter(clap::Error::use_stderr).unwrap_or(error).to_string();
+    let message = message.trim_end().lines().map(inert).collect::<Vec<_>>().join("\n");
+    if std::env::args_os().any(|word| word == "--json") {
+        let message = message.trim_start_matches("error: ");
+        return Output::new(true).fail(&Error::new(Code::Usage, "arguments", message));
+    }
+    let _ = writeln!(io::stderr(), "{message}");
+    Status::Usage
 }

@@ -24,3 +24,17 @@ fn every_command_has_an_example_that_works() {
         assert!(check_help(LOOPS, &text) > 0, "{text}");
     }
 }
+
+#[test]
+fn a_usage_error_repeats_the_wrong_word_as_inert_text() {
+    for args in [
+        "a\u{1b}[2J\nb\u{202e}",
+        "list --a\u{1b}[2J\nb",
+        "due --now a\u{7}\nb",
+        "due --catch-up a\r\nb",
+    ] {
+        let ran = Folder::new().run(args);
+        assert!(ran.status == 2 && ran.stderr.contains(r"\nb"), "{}", ran.stderr);
+        assert!(!ran.stderr.contains(['\u{1b}', '\u{7}', '\r', '\u{202e}']), "{}", ran.stderr);
+    }
+}
