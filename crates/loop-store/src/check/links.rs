@@ -1,271 +1,169 @@
-//! The faults that lie between records.
+//! The faults that lie between records, and among them the references that lead astray.
 
-use std::collections::hash_map::Entry;
+use std::borrow::Cow;
 use std::fmt::Display;
 
-use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
-use loop_schema::internal::Fault;
-use loop_schema::{Code, LoopId, LoopStatus, Scope};
-use petgraph::algo::kosaraju_scc;
-use petgraph::graphmap::DiGraphMap;
+use foldhash::{HashMap, HashMapExt, HashSet};
+use loop_schema::internal::Json;
+use loop_schema::{Code, GraphId, LoopId, LoopStatus, Scope};
 
-use super::rows::{Name, Record, Rows};
+use super::ledger::{Ledger, Purpose};
+use super::rows::{Graph, Loop, Name, Record, Rows, Task};
+use super::{ids, instances, wakes};
 
-const SOURCE: &str = "/recurrence/source_loop_ref";
-
-impl Rows<'_> {
-    /// `complete` says that these are all the rows of a vault, so that what they lack is missing.
-    pub(super) fn check_links(&self, complete: bool, faults: &mut [Vec<Fault>]) {
-        let loops = by_id(&self.loops, |row| &row.record, "loop_id", faults);
-        let graphs = by_id(&self.graphs, |row| &row.record, "graph_id", faults);
-        by_id(&self.tasks, |row| &row.record, "task_id", faults);
-        let runs: HashMap<_, _> = self.runs.iter().rev().map(|run| (&*run.id, run)).collect();
-        let loop_scope = |name: &Name<'_>| loops.get(&*name.text).map(|row| row.record.scope);
-        let mut links = Links { complete, faults };
-
-        let mut edges = HashSet::new();
-        for graph in &self.graphs {
-            for (index, node) in present(&graph.nodes) {
-                links.follow(&graph.record, format_args!("/nodes/{index}"), node, loop_scope(node));
-            }
-            let nodes: HashSet<_> = graph.nodes.iter().flatten().map(|node| &node.text).collect();
-            for (index, ends) in graph.edges.iter().enumerate() {
-                for (end, name) in present(ends).filter(|(_, name)| !nodes.contains(&name.text)) {
-                    let message = format!(
-                        "`{}` is not a node of this graph; add it to `nodes`, or remove the edge",
-                        name.text
-                    );
-                    let below = format_args!("/edges/{index}/{}", ["from", "to"][end]);
-                    graph.record.place.report(
-                        links.faults,
-                        Code::EdgeOutsideGraph,
-                        below,
-                        name.offset,
-                        message,
-                    );
-                }
-                if let [Some(from), Some(to)] = ends {
-                    edges.insert((&from.text, &to.text));
-                }
-            }
-        }
-
-        for series in &self.loops {
-            let record = &series.record;
-            for (index, graph) in present(&series.graphs) {
-                let target = graphs.get(&*graph.text).map(|row| row.record.scope);
-                links.follow(record, format_args!("/handoff_refs/{index}"), graph, target);
-            }
-            let Some(source) = &series.source else { continue };
-            links.follow(record, SOURCE, source, loop_scope(source));
-            let has_edge =
-                record.id.as_ref().is_none_or(|id| edges.contains(&(&source.text, &id.text)));
-            if complete && !has_edge && loop_scope(source).is_some() {
-                let message = format!(
-                    "no graph has an edge from `{}` to this loop, so nothing wakes it; add one",
-                    source.text
-                );
-                record.place.report(
-                    links.faults,
-                    Code::WakeWithoutEdge,
-                    SOURCE,
-                    source.offset,
-                    message,
-                );
-            }
-        }
-
-        let mut occurrences = HashSet::with_capacity(self.tasks.len());
-        for task in &self.tasks {
-            let (record, place) = (&task.record, task.record.place);
-            if let Some(series) = &task.series {
-                let target = loops.get(&*series.text);
-                links.follow(record, "/loop_ref", series, target.map(|row| row.record.scope));
-                if let Some(key) =
-                    task.key.as_ref().filter(|key| !occurrences.insert((&series.text, &key.text)))
-                {
-                    let message = "an earlier task has the same `loop_ref` and `occurrence_key`; remove one, or change its key";
-                    place.report(
-                        links.faults,
-                        Code::DuplicateOccurrence,
-                        "/occurrence_key",
-                        key.offset,
-                        message,
-                    );
-                }
-                if let Some(offset) = task
-                    .open
-                    .filter(|_| target.is_some_and(|row| row.status == Some(LoopStatus::Cancelled)))
-                {
-                    let message = format!(
-                        "the task is open, but `{}` is cancelled; finish or cancel the task",
-                        series.text
-                    );
-                    place.report(
-                        links.faults,
-                        Code::OpenInstanceOfCancelledLoop,
-                        "/status",
-                        offset,
-                        message,
-                    );
-                }
-            }
-            if let Some(name) = &task.run {
-                let run = runs.get(&*name.text);
-                links.follow(record, "/run_ref", name, run.map(|run| run.scope));
-                if run
-                    .and_then(|run| run.task.as_ref())
-                    .zip(record.id.as_ref())
-                    .is_some_and(|(theirs, id)| *theirs != id.text)
-                {
-                    let message = format!(
-                        "the `task_ref` of `{}` names another task; make the two name each other",
-                        name.text
-                    );
-                    place.report(
-                        links.faults,
-                        Code::RunLinkMismatch,
-                        "/run_ref",
-                        name.offset,
-                        message,
-                    );
-                }
-            }
-        }
-        self.check_cycles(faults);
+/// `runs` is the vault's bucket of that name.
+pub(super) fn check_links(
+    rows: &[Rows<'_>],
+    runs: Option<Json<'_>>,
+    has_state: &dyn Fn(&str) -> bool,
+    ledger: &mut Ledger<'_>,
+) {
+    if ledger.is_closed() {
+        return;
     }
+    let loops: Vec<_> = rows.iter().flat_map(|rows| &rows.loops).collect();
+    let graphs: Vec<_> = rows.iter().flat_map(|rows| &rows.graphs).collect();
+    let tasks: Vec<_> = rows.iter().flat_map(|rows| &rows.tasks).collect();
+    let by_id = first_by_id(&loops, |task_loop| &task_loop.record);
 
-    /// Rule 1 of the loop-state contract.
-    pub(super) fn check_states(
-        &self,
-        has_state: &impl Fn(&str) -> bool,
-        faults: &mut [Vec<Fault>],
-    ) {
-        let mut instances: Option<HashMap<&str, usize>> = None;
-        let mut seen = HashSet::new();
-        for series in self.loops.iter().filter(|series| series.status == Some(LoopStatus::Active)) {
-            let Some(id) = series.record.id.as_ref().filter(|id| !has_state(&id.text)) else {
-                continue;
-            };
-            let counts = instances.get_or_insert_with(|| {
-                let mut counts = HashMap::new();
-                for name in self.tasks.iter().filter_map(|task| task.series.as_ref()) {
-                    *counts.entry(&*name.text).or_default() += 1;
-                }
-                counts
-            });
-            let recurs = !series.manual || counts.get(&*id.text).is_some_and(|&count| count >= 2);
-            if recurs && id.text.parse::<LoopId>().is_ok() && seen.insert(&id.text) {
-                let message = format!(
-                    "rule 1: `{}` recurs, and has no state record; write one with that `loop_id`",
-                    id.text
-                );
-                series.record.place.report(
-                    faults,
-                    Code::MissingState,
-                    "/loop_id",
-                    id.offset,
-                    message,
-                );
-            }
-        }
+    graphs.iter().for_each(|graph| check_graph(graph, &by_id, ledger));
+    check_loops(&loops, &by_id, &first_by_id(&graphs, |graph| &graph.record), ledger);
+    check_runs(&tasks, runs, ledger);
+    let families = instances::group(&tasks, ledger);
+    for (id, tasks) in &families {
+        check_instances(id, by_id.get(id).copied(), tasks, ledger);
     }
-
-    /// One finding for each set of loops that can wake each other, at its first link.
-    fn check_cycles(&self, faults: &mut [Vec<Fault>]) {
-        let edges = self.graphs.iter().flat_map(|graph| {
-            graph.edges.iter().enumerate().filter_map(move |(index, [from, to])| {
-                Some((from.as_ref()?, to.as_ref()?, graph.record.place, Some(index)))
-            })
-        });
-        let sources = self.loops.iter().filter_map(|series| {
-            Some((series.source.as_ref()?, series.record.id.as_ref()?, series.record.place, None))
-        });
-        let links: Vec<_> = edges.chain(sources).collect();
-        let graph: DiGraphMap<&str, ()> =
-            links.iter().map(|(from, to, ..)| (&*from.text, &*to.text)).collect();
-        let mut circles = kosaraju_scc(&graph);
-        let numbered = circles.iter().enumerate();
-        let circle_of: HashMap<_, _> =
-            numbered.flat_map(|(n, ids)| ids.iter().map(move |&id| (id, n))).collect();
-
-        for (from, to, place, edge) in &links {
-            let circle = circle_of[&*from.text];
-            if circle != circle_of[&*to.text] || circles[circle].is_empty() {
-                continue;
-            }
-            let mut ids = std::mem::take(&mut circles[circle]);
-            ids.sort_unstable();
-            let more = if ids.len() > 5 { " and more" } else { "" };
-            let message = format!(
-                "waking goes in a circle through `{}`{more}; remove an edge, unless that is meant",
-                ids[..ids.len().min(5)].join("`, `")
-            );
-            let below = edge.map_or(SOURCE.into(), |index| format!("/edges/{index}"));
-            place.report(faults, Code::WakeCycle, below, from.offset, message);
-        }
+    if ledger.is_closed() {
+        return;
     }
+    instances::check_occurrences(&families, &by_id, ledger);
+    instances::check_states(&loops, &families, has_state, ledger);
+    wakes::check(&loops, &graphs, &by_id, ledger);
+    // Ids come last, since for seeding only a record with no other error holds one.
+    ids::check(&loops, &graphs, &tasks, ledger);
 }
 
-struct Links<'f> {
-    complete: bool,
-    faults: &'f mut [Vec<Fault>],
-}
-
-impl Links<'_> {
-    /// `target` is the scope of what `name` names, if there is such a row.
-    fn follow(
-        &mut self,
-        from: &Record<'_>,
-        below: impl Display,
-        name: &Name<'_>,
-        target: Option<Option<Scope>>,
-    ) {
-        let (code, message) = match (from.scope, target) {
-            (_, None) if self.complete => (
-                Code::DanglingRef,
-                format!("the vault has no `{}`; add it, or remove the reference", name.text),
-            ),
-            (Some(own), Some(Some(theirs))) if theirs > own => (
-                Code::ScopeLeak,
-                format!(
-                    "this {own} record names `{}` of the scope {theirs}, and so shows that it exists; give both one scope",
-                    name.text
-                ),
-            ),
-            _ => return,
-        };
-        from.place.report(self.faults, code, below, name.offset, message);
-    }
-}
-
-/// The first row of each id. The later ones are reported.
-fn by_id<'r, 'a: 'r, T>(
-    rows: &'r [T],
+fn first_by_id<'r, 'a: 'r, T>(
+    rows: &[&'r T],
     record: impl Fn(&'r T) -> &'r Record<'a>,
-    field: &str,
-    faults: &mut [Vec<Fault>],
 ) -> HashMap<&'r str, &'r T> {
-    let mut first = HashMap::with_capacity(rows.len());
-    for row in rows {
-        let Record { place, id: Some(id), .. } = record(row) else { continue };
-        match first.entry(&*id.text) {
-            Entry::Vacant(entry) => drop(entry.insert(row)),
-            Entry::Occupied(_) => {
-                let message = "an earlier record has the same id, and only one of them is served; remove or rename one";
-                place.report(
-                    faults,
-                    Code::DuplicateId,
-                    format_args!("/{field}"),
-                    id.offset,
-                    message,
-                );
-            }
-        }
-    }
-    first
+    rows.iter().rev().filter_map(|&row| Some((&*record(row).id.as_ref()?.text, row))).collect()
 }
 
-fn present<'r, 'a>(names: &'r [Option<Name<'a>>]) -> impl Iterator<Item = (usize, &'r Name<'a>)> {
-    names.iter().enumerate().filter_map(|(index, name)| Some((index, name.as_ref()?)))
+fn check_graph(graph: &Graph<'_>, loops: &HashMap<&str, &Loop<'_>>, ledger: &mut Ledger<'_>) {
+    let mut nodes = HashSet::default();
+    for (index, node) in Name::each::<LoopId>(graph.nodes) {
+        if ledger.is_closed() {
+            return;
+        }
+        let target = loops.get(&*node.text).map(|row| row.record.scope);
+        follow(&graph.record, format_args!("/nodes/{index}"), &node, target, ledger);
+        nodes.insert(node.text);
+    }
+    for (index, ends) in graph.edges() {
+        for (end, name) in ["from", "to"].into_iter().zip(ends) {
+            let Some(name) = name.filter(|name| !nodes.contains(&name.text)) else { continue };
+            let message = format_args!(
+                "`{}` is not a node of this graph; add it to `nodes`, or remove the edge",
+                name.text
+            );
+            let below = format_args!("/edges/{index}/{end}");
+            ledger.report(graph.record.origin, Code::EdgeOutsideGraph, below, name.offset, message);
+        }
+    }
+}
+
+fn check_loops(
+    rows: &[&Loop<'_>],
+    loops: &HashMap<&str, &Loop<'_>>,
+    graphs: &HashMap<&str, &Graph<'_>>,
+    ledger: &mut Ledger<'_>,
+) {
+    for Loop { record, graphs: handoffs, source, .. } in rows {
+        for (index, graph) in Name::each::<GraphId>(*handoffs) {
+            let target = graphs.get(&*graph.text).map(|row| row.record.scope);
+            follow(record, format_args!("/handoff_refs/{index}"), &graph, target, ledger);
+        }
+        if let Some(source) = source {
+            let target = loops.get(&*source.text).map(|row| row.record.scope);
+            follow(record, wakes::SOURCE, source, target, ledger);
+        }
+    }
+}
+
+/// The tasks whose `loop_ref` is `id`.
+fn check_instances(
+    id: &str,
+    target: Option<&Loop<'_>>,
+    tasks: &[&Task<'_>],
+    ledger: &mut Ledger<'_>,
+) {
+    if LoopId::validate(id).is_err() {
+        return;
+    }
+    let is_cancelled = target.is_some_and(|row| row.status == Some(LoopStatus::Cancelled));
+    for Task { record, loop_ref, open, .. } in tasks {
+        if let Some(name) = loop_ref {
+            follow(record, "/loop_ref", name, target.map(|row| row.record.scope), ledger);
+        }
+        if let Some(offset) = open.filter(|_| is_cancelled) {
+            let message = format_args!(
+                "the task is open, but `{id}` is cancelled; finish or cancel the task"
+            );
+            let code = Code::OpenInstanceOfCancelledLoop;
+            ledger.report(record.origin, code, "/status", offset, message);
+        }
+    }
+}
+
+fn check_runs(tasks: &[&Task<'_>], runs: Option<Json<'_>>, ledger: &mut Ledger<'_>) {
+    type Run<'a> = (Option<Scope>, Option<Cow<'a, str>>);
+
+    let linked = || tasks.iter().filter_map(|task| Some((&task.record, task.run.as_ref()?)));
+    // Only the runs that a task names are noted, each by its first row.
+    let mut wanted = HashMap::<_, Option<Run<'_>>>::new();
+    wanted.extend(linked().map(|(_, name)| (&*name.text, None)));
+    let runs = runs.filter(|_| !wanted.is_empty()).into_iter().flat_map(Json::iter_items);
+    for run in runs.filter_map(Json::members) {
+        if let Some(found) = run.string("run_id").and_then(|id| wanted.get_mut(&*id)) {
+            found.get_or_insert_with(|| (run.parsed("scope"), run.string("task_ref")));
+        }
+    }
+    for (task, name) in linked() {
+        let run = wanted[&*name.text].as_ref();
+        follow(task, "/run_ref", name, run.map(|(scope, _)| *scope), ledger);
+        let ids = run.and_then(|(_, task_ref)| task_ref.as_ref()).zip(task.id.as_ref());
+        if ids.is_some_and(|(theirs, own)| *theirs != own.text) {
+            let message = format_args!(
+                "the `task_ref` of `{}` names another task; make the two name each other",
+                name.text
+            );
+            ledger.report(task.origin, Code::RunLinkMismatch, "/run_ref", name.offset, message);
+        }
+    }
+}
+
+/// `target` is the scope of what `name` names, if there is such a row.
+fn follow(
+    from: &Record<'_>,
+    below: impl Display,
+    name: &Name<'_>,
+    target: Option<Option<Scope>>,
+    ledger: &mut Ledger<'_>,
+) {
+    let Name { text, offset } = name;
+    match (from.scope, target) {
+        (_, None) if ledger.purpose == Purpose::Store => {
+            let message =
+                format_args!("the vault has no `{text}`; add it, or remove the reference");
+            ledger.report(from.origin, Code::DanglingRef, below, *offset, message);
+        }
+        (Some(own), Some(Some(theirs))) if theirs > own => {
+            let message = format_args!(
+                "this {own} record names `{text}` of the scope {theirs}, and so shows that it exists; give both one scope"
+            );
+            ledger.report(from.origin, Code::ScopeLeak, below, *offset, message);
+        }
+        _ => {}
+    }
 }

@@ -1,57 +1,14 @@
 //! Checking each row alone, and noting what it says about others.
 
 use std::borrow::Cow;
-use std::fmt;
 use std::str::FromStr;
 
-use loop_schema::internal::{
-    Fault, Json, MOST_FAULTS, Members, Pointer, Recurrences, check_members,
-};
-use loop_schema::{Code, GraphId, LoopId, LoopStatus, RecordKind, RunId, Scope, TaskStatus};
+use chrono::{DateTime, Utc};
+use loop_schema::internal::{BucketKind, Faults, Json, Members, check_row};
+use loop_schema::{Code, LoopId, LoopStatus, RecordKind, RunId, Scope, TaskStatus, Timestamp};
 
-use super::schedule::check_schedule;
-
-/// Where a record stands.
-#[derive(Clone, Copy)]
-pub(super) enum Place<'a> {
-    /// It is the whole of one of the files that are checked together.
-    File(usize),
-    /// It is an item of a bucket of the one store that is checked.
-    Row(&'a Pointer<'a>, usize),
-}
-
-impl<'a> Place<'a> {
-    /// Adds a fault at a path below the record. `faults` has one list for each file.
-    pub(super) fn report(
-        self,
-        faults: &mut [Vec<Fault>],
-        code: Code,
-        below: impl fmt::Display,
-        offset: usize,
-        message: impl Into<String>,
-    ) {
-        let faults = &mut faults[self.file()];
-        if faults.len() <= MOST_FAULTS {
-            faults.push(Fault::new(
-                code,
-                format_args!("{}{below}", self.pointer()),
-                offset,
-                message,
-            ));
-        }
-    }
-
-    fn file(self) -> usize {
-        if let Self::File(file) = self { file } else { 0 }
-    }
-
-    fn pointer(self) -> Pointer<'a> {
-        match self {
-            Self::File(_) => Pointer::Root(""),
-            Self::Row(bucket, index) => Pointer::Index(bucket, index),
-        }
-    }
-}
+use super::ledger::Origin;
+use super::times::{Timing, check_times};
 
 /// A string of a record, and the byte at which it stands.
 pub(super) struct Name<'a> {
@@ -61,7 +18,7 @@ pub(super) struct Name<'a> {
 
 /// What every record has, as far as it can be read.
 pub(super) struct Record<'a> {
-    pub(super) place: Place<'a>,
+    pub(super) origin: Origin<'a>,
     pub(super) id: Option<Name<'a>>,
     pub(super) scope: Option<Scope>,
 }
@@ -70,39 +27,34 @@ pub(super) struct Loop<'a> {
     pub(super) record: Record<'a>,
     pub(super) status: Option<LoopStatus>,
     pub(super) manual: bool,
+    pub(super) timing: Timing<'a>,
     pub(super) source: Option<Name<'a>>,
-    pub(super) graphs: Vec<Option<Name<'a>>>,
+    pub(super) graphs: Option<Json<'a>>,
 }
 
 pub(super) struct Graph<'a> {
     pub(super) record: Record<'a>,
-    pub(super) nodes: Vec<Option<Name<'a>>>,
-    pub(super) edges: Vec<[Option<Name<'a>>; 2]>,
+    pub(super) nodes: Option<Json<'a>>,
+    edges: Option<Json<'a>>,
 }
 
 pub(super) struct Task<'a> {
     pub(super) record: Record<'a>,
     /// Where its status stands, if that is an open one.
     pub(super) open: Option<usize>,
-    pub(super) series: Option<Name<'a>>,
+    pub(super) loop_ref: Option<Name<'a>>,
     pub(super) key: Option<Name<'a>>,
+    pub(super) at: Option<DateTime<Utc>>,
     pub(super) run: Option<Name<'a>>,
 }
 
-pub(super) struct Run<'a> {
-    pub(super) id: Cow<'a, str>,
-    pub(super) scope: Option<Scope>,
-    pub(super) task: Option<Cow<'a, str>>,
-}
-
-/// The rows of one vault, or the records of one folder. A damaged one counts too, so that a single
-/// run reports all of its faults.
+/// Some rows of a vault, or the records of one folder. A damaged one counts too, so that a single
+/// run reports all of its faults. Lists stay as text, since they may be of any length.
 #[derive(Default)]
 pub(super) struct Rows<'a> {
     pub(super) loops: Vec<Loop<'a>>,
     pub(super) graphs: Vec<Graph<'a>>,
     pub(super) tasks: Vec<Task<'a>>,
-    pub(super) runs: Vec<Run<'a>>,
 }
 
 impl<'a> Rows<'a> {
@@ -111,75 +63,84 @@ impl<'a> Rows<'a> {
         kind: RecordKind,
         json: Json<'a>,
         members: Option<&Members<'a>>,
-        place: Place<'a>,
-        faults: &mut [Vec<Fault>],
+        origin: Origin<'a>,
+        faults: &mut Faults<'_>,
     ) {
-        let own = &mut faults[place.file()];
-        let before = own.len();
-        check_members(kind, json, members, &place.pointer(), Recurrences::Closed, own);
+        check_row(kind, json, members, &origin.pointer(), faults);
         let Some(members) = members else { return };
+        check_times(kind, members, &origin.pointer(), faults);
         let id = members.get(kind.id_field()).and_then(Name::of);
-        let record = Record { place, id, scope: members.parsed("scope") };
-        let list = |name| members.get(name).and_then(Json::items).unwrap_or_default().into_iter();
-
-        match kind {
-            RecordKind::Loop => {
-                check_schedule(json, members, &place.pointer(), before, own);
-                let recurrence =
-                    members.get("recurrence").and_then(Json::members).unwrap_or_default();
-                let kind = recurrence.string("kind").unwrap_or_default();
-                self.loops.push(Loop {
-                    record,
-                    status: members.parsed("status"),
-                    manual: kind == "manual",
-                    source: recurrence
-                        .get("source_loop_ref")
-                        .filter(|_| kind == "on_wake")
-                        .and_then(Name::valid::<LoopId>),
-                    graphs: list("handoff_refs").map(Name::valid::<GraphId>).collect(),
-                });
+        let record = Record { origin, id, scope: members.parsed("scope") };
+        match kind.bucket() {
+            BucketKind::Tasks => self.tasks.push(Task::new(record, members, faults)),
+            BucketKind::Loops => {
+                let task_loop = Loop::new(record, members);
+                task_loop.timing.check(json, &origin.pointer(), faults);
+                self.loops.push(task_loop);
             }
-            RecordKind::Graph => {
-                let ends = |edge: Json<'a>| {
-                    let edge = edge.members().unwrap_or_default();
-                    ["from", "to"].map(|end| edge.get(end).and_then(Name::valid::<LoopId>))
-                };
-                let nodes = list("nodes").map(Name::valid::<LoopId>).collect();
-                self.graphs.push(Graph { record, nodes, edges: list("edges").map(ends).collect() });
-            }
-            _ => {
-                let set = |name| members.get(name).filter(|value| !value.is_null());
-                let (series, key) = (set("loop_ref"), set("occurrence_key"));
-                if let Some(lone) = series.xor(key) {
-                    let absent = if key.is_none() { "/occurrence_key" } else { "/loop_ref" };
-                    let message = "an instance needs both `loop_ref` and `occurrence_key`; set both, or neither";
-                    place.report(
-                        faults,
-                        Code::IncompleteInstance,
-                        absent,
-                        lone.span().start,
-                        message,
-                    );
-                }
-                let open = members.parsed("status").is_some_and(TaskStatus::is_open);
-                self.tasks.push(Task {
-                    record,
-                    open: members.get("status").filter(|_| open).map(|status| status.span().start),
-                    series: series.and_then(Name::valid::<LoopId>),
-                    key: key.and_then(Name::of),
-                    run: members.get("run_ref").and_then(Name::valid::<RunId>),
-                });
+            BucketKind::Graphs => {
+                let (nodes, edges) = (members.get("nodes"), members.get("edges"));
+                self.graphs.push(Graph { record, nodes, edges });
             }
         }
     }
+}
 
-    pub(super) fn add_run(&mut self, run: &Members<'a>) {
-        let (scope, task) = (run.parsed("scope"), run.string("task_ref"));
-        self.runs.extend(run.string("run_id").map(|id| Run { id, scope, task }));
+impl<'a> Loop<'a> {
+    fn new(record: Record<'a>, members: &Members<'a>) -> Self {
+        let recurrence = members.get("recurrence");
+        let kind = recurrence.and_then(|recurrence| recurrence.get("kind"));
+        let is = |name| kind.is_some_and(|kind| kind.is(name));
+        let source = recurrence.filter(|_| is("on_wake")).and_then(|it| it.get("source_loop_ref"));
+        Self {
+            record,
+            status: members.parsed("status"),
+            manual: is("manual"),
+            timing: Timing::of(members),
+            source: source.and_then(Name::valid::<LoopId>),
+            graphs: members.get("handoff_refs"),
+        }
+    }
+}
+
+impl<'a> Graph<'a> {
+    /// The index of each edge, and where it leads from and to.
+    pub(super) fn edges(&self) -> impl Iterator<Item = (usize, [Option<Name<'a>>; 2])> + use<'a> {
+        let ends = |edge: Json<'a>| ["from", "to"].map(|end| Name::valid::<LoopId>(edge.get(end)?));
+        self.edges.into_iter().flat_map(Json::iter_items).map(ends).enumerate()
+    }
+}
+
+impl<'a> Task<'a> {
+    fn new(record: Record<'a>, members: &Members<'a>, faults: &mut Faults<'_>) -> Self {
+        let set = |name| members.get(name).filter(|value| !value.is_null());
+        let (loop_ref, key) = (set("loop_ref"), set("occurrence_key"));
+        if let Some(lone) = loop_ref.xor(key) {
+            let absent = if key.is_none() { "occurrence_key" } else { "loop_ref" };
+            let message =
+                "an instance needs both `loop_ref` and `occurrence_key`; set both, or neither";
+            let path = format_args!("{}/{absent}", record.origin.pointer());
+            faults.add(Code::IncompleteInstance, path, lone.span().start, message);
+        }
+        let is_open = |status: &Name<'_>| status.text.parse().is_ok_and(TaskStatus::is_open);
+        Self {
+            record,
+            open: set("status").and_then(Name::of).filter(is_open).map(|status| status.offset),
+            loop_ref: loop_ref.and_then(Name::of),
+            key: key.and_then(Name::of),
+            at: members.string("occurrence_at").and_then(|at| Timestamp::read_instant(&at).ok()),
+            run: set("run_ref").and_then(Name::valid::<RunId>),
+        }
     }
 }
 
 impl<'a> Name<'a> {
+    /// The well-formed ids of a list, each with its index.
+    pub(super) fn each<T: FromStr>(list: Option<Json<'a>>) -> impl Iterator<Item = (usize, Self)> {
+        let items = list.into_iter().flat_map(Json::iter_items).enumerate();
+        items.filter_map(|(index, item)| Some((index, Self::valid::<T>(item)?)))
+    }
+
     fn of(json: Json<'a>) -> Option<Self> {
         Some(Self { text: json.as_str()?, offset: json.span().start })
     }

@@ -1,106 +1,118 @@
 //! Adding rows to a store by inserting text, so that every byte that was there stays.
 
-use loop_schema::internal::Json;
+use loop_schema::internal::{BucketKind, Json};
 
-use super::Seed;
-use crate::document::{BUCKETS, Document, Vault};
+use crate::document::{Document, Vault};
 
 /// The buckets of a new vault that only Knowtation fills.
 const FOREIGN_BUCKETS: &str = r#""flows":[],"steps":[],"runs":[],"candidates":[],"projections":[]"#;
 
-pub(super) fn add(store: &Document, vault_id: &str, vault: &Vault, seeds: &[&Seed]) -> String {
-    let style = Style::of(store.root().text());
+/// The most white space that one seeding adds. Indenting a deep list could otherwise make it
+/// hundreds of times as large.
+const MOST_SPACE: usize = 64 << 20;
+
+/// Entries to put last in a list or an object.
+struct Insertion<'a> {
+    container: Json<'a>,
+    depth: usize,
+    /// Compact JSON, in pieces, so that no record is copied before it is laid out.
+    pieces: Vec<&'a str>,
+}
+
+/// `rows` are compact.
+pub(super) fn add(
+    store: &Document,
+    vault_id: &str,
+    vault: &Vault,
+    rows: &[(BucketKind, &str)],
+) -> String {
     let entry = store.entry(vault_id);
+    let keys = BucketKind::ALL.map(|bucket| format!(",\"{}\":[", bucket.name()));
     let (mut insertions, mut new_buckets) = (Vec::new(), Vec::new());
-    for (name, kind) in BUCKETS {
-        let rows: Vec<_> =
-            seeds.iter().filter(|seed| seed.kind == kind).map(|seed| &*seed.json).collect();
-        match vault.bucket(kind) {
-            _ if rows.is_empty() && entry.is_some() => {}
-            Some(bucket) => insertions.push(style.append(bucket, 3, &rows.join(","))),
-            None => new_buckets.push(format!("\"{name}\":[{}]", rows.join(","))),
-        }
-    }
-    if !new_buckets.is_empty() {
-        let buckets = new_buckets.join(",");
-        let new_vault =
-            format!("{}:{{{FOREIGN_BUCKETS},{buckets}}}", serde_json::Value::from(vault_id));
-        insertions.push(match (entry, store.vaults()) {
-            (Some(entry), _) => style.append(entry, 2, &buckets),
-            (None, Some(vaults)) => style.append(vaults, 1, &new_vault),
-            (None, None) => style.append(store.root(), 0, &format!("\"vaults\":{{{new_vault}}}")),
-        });
-    }
-
-    insertions.sort();
-    let added: usize = insertions.iter().map(|(_, text)| text.len()).sum();
-    let mut text = String::with_capacity(store.text.len() + added);
-    let mut copied = 0;
-    for (offset, insertion) in insertions {
-        text.push_str(&store.text[copied..offset]);
-        text.push_str(&insertion);
-        copied = offset;
-    }
-    text + &store.text[copied..]
-}
-
-/// How the file is laid out. Both parts are empty if it is on one line.
-struct Style<'a> {
-    newline: &'a str,
-    indent: &'a str,
-}
-
-impl<'a> Style<'a> {
-    fn of(root: &'a str) -> Self {
-        match root.split_once('\n') {
-            None => Self { newline: "", indent: "" },
-            Some((first, rest)) => {
-                let width = rest.bytes().take(8).take_while(|byte| b" \t".contains(byte)).count();
-                Self {
-                    newline: if first.ends_with('\r') { "\r\n" } else { "\n" },
-                    indent: &rest[..width],
-                }
+    for (bucket, key) in BucketKind::ALL.into_iter().zip(&keys) {
+        let rows = rows.iter().filter(|row| row.0 == bucket);
+        let pieces: Vec<_> = rows.flat_map(|row| [",", row.1]).skip(1).collect();
+        match vault.bucket(bucket.record_kind()) {
+            _ if pieces.is_empty() && entry.is_some() => {}
+            Some(container) => insertions.push(Insertion { container, depth: 3, pieces }),
+            None => {
+                let key = if new_buckets.is_empty() { &key[1..] } else { key };
+                new_buckets.extend([&[key], &*pieces, &["]"]].concat());
             }
         }
     }
+    let opening = format!("{}:{{{FOREIGN_BUCKETS},", serde_json::Value::from(vault_id));
+    if !new_buckets.is_empty() {
+        let (container, depth, before, after): (_, _, &[_], _) = match (entry, store.vaults()) {
+            (Some(entry), _) => (entry, 2, &[], ""),
+            (None, Some(vaults)) => (vaults, 1, &[&*opening], "}"),
+            (None, None) => (store.root(), 0, &["\"vaults\":{", &opening], "}}"),
+        };
+        let pieces = [before, &new_buckets, &[after]].concat();
+        insertions.push(Insertion { container, depth, pieces });
+    }
+    insertions.sort_by_key(|insertion| insertion.container.span().end);
 
-    /// Where and what to insert, to put compact `entries` last in a list or object.
-    fn append(&self, container: Json<'_>, depth: usize, entries: &str) -> (usize, String) {
+    let mut writer = Writer::like(store.root().text());
+    let added: usize = insertions.iter().flat_map(|it| &it.pieces).map(|piece| piece.len()).sum();
+    writer.text.reserve_exact(store.text.len() + added + MOST_SPACE.min(added * 8));
+    let mut copied = 0;
+    for Insertion { container, depth, pieces } in insertions {
         let open = &container.text()[..container.text().len() - 1];
         let filled = open.trim_ascii_end();
-        let mut text = String::from(if filled.len() > 1 { "," } else { "" });
-        self.line(&mut text, depth + 1);
-        self.lay_out(&mut text, entries, depth + 1);
+        let offset = container.span().start + filled.len();
+        writer.text.extend([&store.text[copied..offset], if filled.len() > 1 { "," } else { "" }]);
+        copied = offset;
+        writer.lay_out(&pieces, depth + 1);
         if open.len() == 1 {
-            self.line(&mut text, depth);
+            writer.line(depth);
         }
-        (container.span().start + filled.len(), text)
+    }
+    writer.text + &store.text[copied..]
+}
+
+/// The new text, and how the file is laid out. A file on one line has no `newline` or `indent`.
+struct Writer<'a> {
+    text: String,
+    newline: &'a str,
+    indent: &'a str,
+    space_added: usize,
+}
+
+impl<'a> Writer<'a> {
+    fn like(root: &'a str) -> Self {
+        let (newline, indent) = root.split_once('\n').map_or(("", ""), |(first, rest)| {
+            let width = rest.bytes().take(8).take_while(|byte| b" \t".contains(byte)).count();
+            (if first.ends_with('\r') { "\r\n" } else { "\n" }, &rest[..width])
+        });
+        Self { text: String::new(), newline, indent, space_added: 0 }
     }
 
-    /// Lays compact JSON out as `JSON.stringify` does.
-    fn lay_out(&self, text: &mut String, compact: &str, mut depth: usize) {
-        let mut rest = compact.chars().peekable();
+    /// Lays compact JSON out as `JSON.stringify` does, from a new line on.
+    fn lay_out(&mut self, pieces: &[&str], mut depth: usize) {
+        self.line(depth);
+        let mut rest = pieces.iter().flat_map(|piece| piece.chars()).peekable();
         while let Some(c) = rest.next() {
             if matches!(c, '}' | ']') {
                 depth -= 1;
-                self.line(text, depth);
+                self.line(depth);
             }
-            text.push(c);
+            self.text.push(c);
             match c {
                 '{' | '[' => match rest.next_if(|next| matches!(next, '}' | ']')) {
-                    Some(close) => text.push(close),
+                    Some(close) => self.text.push(close),
                     None => {
                         depth += 1;
-                        self.line(text, depth);
+                        self.line(depth);
                     }
                 },
-                ',' => self.line(text, depth),
-                ':' if !self.newline.is_empty() => text.push(' '),
+                ',' => self.line(depth),
+                ':' if !self.newline.is_empty() => self.space(" ", 1),
                 '"' => {
                     while let Some(c) = rest.next() {
-                        text.push(c);
+                        self.text.push(c);
                         match c {
-                            '\\' => text.extend(rest.next()),
+                            '\\' => self.text.extend(rest.next()),
                             '"' => break,
                             _ => {}
                         }
@@ -111,8 +123,15 @@ impl<'a> Style<'a> {
         }
     }
 
-    fn line(&self, text: &mut String, depth: usize) {
-        text.push_str(self.newline);
-        text.extend(std::iter::repeat_n(self.indent, depth));
+    fn line(&mut self, depth: usize) {
+        self.space(self.newline, 1);
+        self.space(self.indent, depth);
+    }
+
+    fn space(&mut self, space: &str, times: usize) {
+        self.space_added = self.space_added.saturating_add(space.len() * times);
+        if self.space_added <= MOST_SPACE {
+            self.text.extend(std::iter::repeat_n(space, times));
+        }
     }
 }

@@ -1,5 +1,7 @@
+mod drafts;
+
+use loop_store::check_records;
 use loop_store::loop_schema::Finding;
-use loop_store::{Posture, check_records};
 
 use super::*;
 
@@ -42,7 +44,7 @@ fn the_starter_set_is_sound() {
 }
 
 #[test]
-fn schedules_are_judged() {
+fn schedules_are_checked() {
     let one = |changes| json!({"task_loops": [series("loop_a", changes)]});
     let cron = |expression, zone| json!({"recurrence": {"kind": "cron", "expression": expression, "anchor_tz": zone}});
     assert_finds(one(json!({"timezone": "utc"})), &["unknown_timezone /task_loops/0/timezone"]);
@@ -91,7 +93,7 @@ fn schedules_are_judged() {
 }
 
 #[test]
-fn links_between_rows_are_judged() {
+fn links_between_rows_are_checked() {
     let wakes = |source| json!({"recurrence": {"kind": "on_wake", "source_loop_ref": source}});
     assert_finds(
         json!({
@@ -177,25 +179,63 @@ fn record_files_are_checked_against_each_other_but_may_point_elsewhere() {
 }
 
 #[test]
-fn a_proposed_loop_meets_the_posture_and_every_taken_id() {
-    let check = |record: Value, rrule_enabled| {
-        let mut posture = Posture::default();
-        posture.rrule_enabled |= rrule_enabled;
-        places(&lived_in("viewer").check_proposed(&record.to_string(), posture).unwrap())
+fn a_shared_task_id_is_a_duplicate_only_for_the_same_loop_and_key() {
+    let [north, south] =
+        ["north", "south"].map(|side| format!("loop_weekly_mentor_checkin_{side}"));
+    assert_finds(
+        json!({
+            "task_loops": [
+                series(&north, json!({})), series(&south, json!({})),
+                series("loop_weekly_mentor_checkup", json!({})),
+            ],
+            "tasks": [
+                instance("task_a", &north, "k"), instance("task_a", &south, "k"),
+                instance("task_a", &south, "other"), instance("task_a", &south, "k"),
+                task("task_b", json!({})), task("task_b", json!({})),
+            ],
+        }),
+        &[
+            "task_id_collision /task_loops/1/loop_id",
+            "task_id_collision /tasks/1/task_id",
+            "task_id_collision /tasks/2/task_id",
+            "duplicate_occurrence /tasks/3/occurrence_key",
+            "duplicate_id /tasks/3/task_id",
+            "duplicate_id /tasks/5/task_id",
+        ],
+    );
+}
+
+#[test]
+fn a_time_with_no_offset_is_ambiguous_and_a_date_is_not() {
+    let times = json!({"created": "2026-01-01 09:00", "updated": "2026-01-01"});
+    assert_finds(
+        json!({
+            "orchestrator_graphs": [with(graph("graph_a", &[("loop_a", "loop_b")]), times.clone())],
+            "task_loops": [
+                series("loop_a", json!({"until_at": "2027-01-01T09:00:00"})),
+                series("loop_b", json!({"until_at": "2027-01-01T09:00:00+01:00"})),
+            ],
+            "tasks": [with(task("task_a", times), json!({"due_at": "2026-01-02T09:00"}))],
+        }),
+        &[
+            "ambiguous_time /orchestrator_graphs/0/created",
+            "ambiguous_time /task_loops/0/until_at",
+            "ambiguous_time /tasks/0/created",
+            "ambiguous_time /tasks/0/due_at",
+        ],
+    );
+}
+
+#[test]
+fn a_long_bucket_is_checked_to_its_end_with_each_row_at_its_index() {
+    let faulty = [0, 1023, 1024, 1025, 2048, 2999];
+    let row = |n| {
+        if faulty.contains(&n) { json!(n) } else { task(&format!("task_{}", n % 2997), json!({})) }
     };
-    assert_eq!(check(series("loop_new", rule("FREQ=DAILY")), true), [""; 0]);
-    assert_eq!(
-        check(series("loop_new", rule("FREQ=HOURLY")), false),
-        ["rrule_not_enabled /recurrence/kind"]
-    );
-    assert_eq!(
-        check(series("loop_new", rule("FREQ=HOURLY")), true),
-        ["invalid_rrule /recurrence/rrule"]
-    );
-    for taken in ["loop_piano", "loop_mentor", "loop_damaged"] {
-        assert_eq!(check(series(taken, json!({})), false), ["TASK_LOOP_LINEAGE_CONFLICT /loop_id"]);
+    let mut expected = faulty.map(|n| format!("invalid_record /tasks/{n}")).to_vec();
+    expected.insert(5, "duplicate_id /tasks/2998/task_id".into());
+    let store = json!({"vaults": {"default": {"tasks": (0..3000).map(row).collect::<Vec<_>>()}}});
+    for text in [format!("{store}"), format!("{store:#}")] {
+        assert_eq!(places(&Store::from_bytes(text).unwrap().check().unwrap()), expected);
     }
-    assert_eq!(check(series("loop_new", json!({"kind": "assignment"})), false), [""; 0]);
-    let classroom = series("loop_new", json!({"kind": "assignment", "scope": "project"}));
-    assert_eq!(check(classroom, false), ["TASK_CLASSROOM_AUTHORITY_REQUIRED /scope"]);
 }

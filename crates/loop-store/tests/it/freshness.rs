@@ -75,3 +75,30 @@ fn readers_on_many_threads_each_see_one_whole_version_and_never_an_older_one() {
     });
     assert_eq!(titles(&store), "0200 0200 0200");
 }
+
+#[test]
+fn a_read_never_mixes_two_versions_that_were_written_in_place() {
+    use std::io::{Seek, Write};
+
+    let padded = |number| version(number).replace("},{", &format!("}},{}{{", " ".repeat(1 << 20)));
+    let (folder, path, _) = on_disk(padded(0));
+    let texts = [padded(1), padded(2)];
+    let reading = AtomicBool::new(true);
+    let seen = std::thread::scope(|threads| {
+        threads.spawn(|| {
+            let mut file = fs::File::options().write(true).open(&path).unwrap();
+            for text in texts.iter().cycle().take_while(|_| reading.load(Relaxed)) {
+                file.rewind().and_then(|()| file.write_all(text.as_bytes())).unwrap();
+                std::thread::sleep(std::time::Duration::from_millis(60));
+            }
+        });
+        let read = |_| Store::open(&folder).and_then(|store| store.to_bytes());
+        let seen: Vec<_> = (0..20).map(read).collect();
+        reading.store(false, Relaxed);
+        seen
+    });
+    for bytes in seen {
+        let text = String::from_utf8(bytes.unwrap()).unwrap();
+        assert!(text == padded(0) || texts.contains(&text));
+    }
+}

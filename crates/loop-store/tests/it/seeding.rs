@@ -1,3 +1,6 @@
+#[cfg(unix)]
+mod access;
+
 use loop_store::{Code, Seeded, Seeds};
 
 use super::*;
@@ -96,20 +99,70 @@ fn a_record_that_would_make_the_store_too_deep_is_not_written() {
     );
 }
 
-#[cfg(unix)]
 #[test]
-fn permissions_and_a_symlink_survive() {
-    use std::os::unix::fs::{PermissionsExt, symlink};
+fn each_skipped_record_is_named_with_its_reason() {
+    let store = store_of(&json!({
+        "task_loops": [series("loop_old", json!({}))],
+        "tasks": [instance("task_old", "loop_old", "k")],
+    }));
+    let texts = [
+        ("1", series("loop_old", json!({}))),
+        ("2", instance("task_new", "loop_old", "k")),
+        ("3", series("loop_bad", rule("FREQ=HOURLY"))),
+        ("4", json!([])),
+        ("5", instance("task_twin", "loop_old", "a")),
+        ("6", instance("task_twin", "loop_old", "b")),
+    ]
+    .map(|(name, record)| (name, record.to_string()));
+    let seeds = Seeds::from_texts(texts.iter().map(|(name, text)| (*name, &**text)));
+    let report = store.seed("default", &seeds).unwrap();
+    assert_eq!((report.seeded, report.skipped), (1, 5));
+    assert_eq!(column(&report, "skipped_records", "id"), "loop_old task_new loop_bad 4 task_twin");
+    assert_eq!(
+        column(&report, "skipped_records", "reason"),
+        "duplicate_id duplicate_occurrence invalid_rrule invalid_record duplicate_id"
+    );
+}
 
-    let (real, path, _) = on_disk("{}");
-    fs::set_permissions(&path, fs::Permissions::from_mode(0o640)).unwrap();
-    for target in [path.clone(), real.path().join("not yet.json")] {
-        let folder = tempfile::tempdir().unwrap();
-        symlink(&target, folder.path().join(STORE_FILE)).unwrap();
-        Store::open(&folder).unwrap().seed("default", &Seeds::starter()).unwrap();
-        assert_eq!(fs::read_link(folder.path().join(STORE_FILE)).unwrap(), target);
-        assert!(fs::read_to_string(target).unwrap().contains("loop_school_trip"));
+#[test]
+fn a_faulty_record_is_in_no_sound_one_s_way() {
+    let sound = [
+        series("loop_a", json!({})),
+        instance("task_a", "loop_a", "k"),
+        graph("graph_a", &[("loop_a", "loop_b")]),
+    ];
+    let faulty = [
+        with(sound[0].clone(), json!({"title": 1})),
+        with(instance("task_b", "loop_a", "k"), json!({"title": 1})),
+        with(sound[2].clone(), json!({"nodes": ["loop_a"]})),
+    ];
+    let texts: Vec<_> = faulty.iter().chain(&sound).map(Value::to_string).collect();
+    let seeds = Seeds::from_texts(texts.iter().map(|text| ("record", &**text)));
+    let report = store_of(&json!({})).seed("default", &seeds).unwrap();
+    assert_eq!(report.seeded, 3);
+    assert_eq!(
+        column(&report, "findings", "code"),
+        "invalid_record invalid_record edge_outside_graph"
+    );
+}
+
+#[test]
+fn a_store_of_records_serves_them_and_gives_its_bytes() {
+    let (plants, water) = (series("loop_a", json!({"n": 1})), instance("task_a", "loop_a", "k"));
+    let typed = Store::from_records(
+        &[serde_json::from_value(plants.clone()).unwrap()],
+        &[serde_json::from_value(water.clone()).unwrap()],
+        &[],
+    );
+    let raw = Store::from_json_records([&*plants.to_string()], [&*water.to_string()], []);
+    for store in [typed.unwrap(), raw.unwrap()] {
+        assert_eq!(store.check().unwrap(), []);
+        store.seed("default", &Seeds::starter()).unwrap();
+        let file: Value = serde_json::from_slice(&store.to_bytes().unwrap()).unwrap();
+        let vault = &file["vaults"]["default"];
+        assert_eq!(column(vault, "tasks", "task_id"), "task_a task_school_trip_2026_w25");
+        assert_eq!(vault["task_loops"][0]["n"], 1);
     }
-    assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o640);
-    assert_eq!(fs::read_dir(&real).unwrap().count(), 2);
+    let error = Store::from_json_records(["{}", "{}, {}"], [], []).unwrap_err();
+    assert_eq!((error.code(), error.file()), (Code::ParseError, Some(Path::new("task_loops[1]"))));
 }

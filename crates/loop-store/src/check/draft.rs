@@ -1,0 +1,252 @@
+//! Checking a loop that is not stored yet, and asking for it.
+
+mod request;
+
+use loop_rrule::TASK_LOOP_RRULE_ENABLED;
+use loop_schema::internal::{Budget, Faults, Json, Pointer, check_draft, is_blank, locate};
+use loop_schema::{Code, Error, Finding, LoopStatus, RecordKind, Result, Scope};
+use serde_json::value::RawValue;
+
+use super::bindings::check_bindings;
+use super::files::parse_record;
+use super::ids::{stem, stem_collision};
+use super::times::{Timing, add_errors, check_times};
+use crate::View;
+pub use request::{CreateKind, CreateProposal};
+
+const ROOT: Pointer<'static> = Pointer::Root("");
+
+/// What Knowtation takes in a proposal. It never affects reads or projection.
+///
+/// ```
+/// let mut posture = loop_store::Posture::default();
+/// assert!(!posture.rrule_enabled);
+/// posture.rrule_enabled = true;
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Posture {
+    /// Whether a proposed loop may have an `rrule` recurrence. The default is
+    /// [`TASK_LOOP_RRULE_ENABLED`].
+    pub rrule_enabled: bool,
+}
+
+impl Default for Posture {
+    fn default() -> Self {
+        Self { rrule_enabled: TASK_LOOP_RRULE_ENABLED }
+    }
+}
+
+impl View {
+    /// Every reason why Knowtation would refuse this loop as a new one in this vault, and every
+    /// fault that `check` would find in it afterwards, but for its references.
+    ///
+    /// The loop may lack what Knowtation fills in, and may stand inside a request's body. An id is
+    /// taken if any row has it, even one that the caller cannot see.
+    ///
+    /// ```
+    /// # use loop_store::{Code, Posture, Scopes, Store};
+    /// let draft = r#"{
+    ///     "loop_id": "loop_school_trip", "kind": "personal", "scope": "personal",
+    ///     "title": "Another trip", "workspace_id": "home", "recurrence": {"kind": "manual"},
+    ///     "timezone": "UTC", "boundary_policy": "observe_only"
+    /// }"#;
+    /// let view = Store::starter()?.view("default", Scopes::default())?;
+    /// let findings = view.check_proposed(draft, Posture::default())?;
+    /// assert_eq!((findings.len(), findings[0].code), (1, Code::TaskLoopLineageConflict));
+    /// # Ok::<(), loop_store::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Code::ParseError`] or [`Code::LimitExceeded`] if the text cannot be read.
+    pub fn check_proposed(&self, json: &str, posture: Posture) -> Result<Vec<Finding>> {
+        Ok(self.review(&Draft::parse(json)?, posture).0)
+    }
+
+    /// The request that asks Knowtation to create a loop. `json` is as for
+    /// [`check_proposed`](Self::check_proposed).
+    ///
+    /// ```
+    /// # use loop_store::{Posture, Scopes, Store};
+    /// let draft = r#"{
+    ///     "loop_id": "loop_plants", "kind": "personal", "scope": "personal",
+    ///     "title": "Water the plants", "workspace_id": "home", "recurrence": {"kind": "manual"},
+    ///     "timezone": "UTC", "boundary_policy": "observe_only"
+    /// }"#;
+    /// let view = Store::starter()?.view("default", Scopes::default())?;
+    /// let body = serde_json::to_value(view.propose_create(draft, Posture::default())?)?;
+    /// assert_eq!(body["proposal_kind"], "task_loop_create");
+    /// assert_eq!(body["loop"]["loop_id"], "loop_plants");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Code::TaskScopeDenied`] for a scope that the caller cannot see. Otherwise those of
+    /// `check_proposed`, and one of the errors that it finds: a want of authority before a fault,
+    /// and a fault before a taken id.
+    pub fn propose_create(&self, json: &str, posture: Posture) -> Result<CreateProposal> {
+        let draft = Draft::parse(json)?;
+        if let Some(scope) = draft.scope().filter(|&scope| !self.scopes.contains(scope)) {
+            let message =
+                format!("you cannot see the scope {scope}; check the role, or choose another");
+            return Err(Error::new(Code::TaskScopeDenied, "scope", message));
+        }
+        let (findings, errors) = self.review(&draft, posture);
+        let rank = |finding: &&Finding| {
+            let code = finding.code;
+            (code != Code::TaskClassroomAuthorityRequired, code == Code::TaskLoopLineageConflict)
+        };
+        if let Some(finding) = findings.iter().filter(|found| found.is_error()).min_by_key(rank) {
+            return Err(draft.refusal(finding, errors));
+        }
+        let own = || format!("Create the loop {}.", draft.text("loop_id"));
+        let intent = draft.body.and_then(|body| body.get("intent")?.as_str());
+        let task_loop = RawValue::from_string(draft.json.compact())
+            .map_err(|error| Error::new(Code::InvalidRecord, "loop", error.to_string()))?;
+        let intent = intent.map_or_else(own, String::from);
+        Ok(CreateProposal { proposal_kind: CreateKind::TaskLoopCreate, intent, task_loop })
+    }
+
+    /// The findings, and those of them that are not of the draft's shape as errors too.
+    fn review(&self, draft: &Draft<'_>, posture: Posture) -> (Vec<Finding>, Vec<Error>) {
+        let (mut list, mut budget) = (Vec::new(), Budget::default());
+        let faults = &mut budget.paying_for(&mut list);
+        let mut errors = Vec::new();
+        if draft.body.is_none_or(|body| check_body(body, faults)) {
+            let at = Pointer::Root(draft.pointer());
+            check_draft(draft.json, &at, faults);
+            check_bindings(draft.json, &at, faults);
+            if let Some(members) = draft.json.members() {
+                check_times(RecordKind::Loop, &members, &at, faults);
+                errors = draft.schedule_errors(&Timing::of(&members), posture);
+                errors.extend(draft.refusals().chain(self.clash(&draft.text("loop_id"))));
+                add_errors(&errors, draft.json, &at, faults);
+            }
+        }
+        (locate(draft.source, list), errors)
+    }
+
+    /// How a new loop's id meets those of the vault.
+    fn clash(&self, id: &str) -> Option<Error> {
+        if self.vault.has_id(RecordKind::Loop, id) {
+            let message = "the vault has a loop with this id already; choose another";
+            return Some(fault(Code::TaskLoopLineageConflict, "loop_id", message));
+        }
+        let own = stem(id)?;
+        let rows = self.vault.bucket(RecordKind::Loop)?.iter_items().filter_map(Json::members);
+        let visible =
+            rows.filter(|row| row.parsed("scope").is_some_and(|it| self.scopes.contains(it)));
+        let other =
+            visible.filter_map(|row| row.string("loop_id")).find(|it| stem(it) == Some(own))?;
+        Some(fault(Code::TaskIdCollision, "loop_id", &stem_collision(&other)))
+    }
+}
+
+/// A proposed loop, and the body of the request that holds it, if one does.
+struct Draft<'a> {
+    source: &'a str,
+    body: Option<Json<'a>>,
+    json: Json<'a>,
+}
+
+impl<'a> Draft<'a> {
+    fn parse(text: &'a str) -> Result<Self> {
+        let (source, root) = parse_record(text)?;
+        let inner = root.get("loop");
+        // A loop may have unknown fields of any name, but a request to create one has no `loop_id`.
+        let is_body = match root.get("loop_id") {
+            Some(_) => root.get("proposal_kind").is_some() && root.get("recurrence").is_none(),
+            None => inner.or(root.get("proposal_kind")).is_some(),
+        };
+        let (body, json) = if is_body { (Some(root), inner.unwrap_or(root)) } else { (None, root) };
+        Ok(Self { source, body, json })
+    }
+
+    fn pointer(&self) -> &'static str {
+        self.body.map_or("", |_| "/loop")
+    }
+
+    fn text(&self, field: &str) -> String {
+        self.json.get(field).and_then(Json::as_str).unwrap_or_default().into()
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        self.text("scope").parse().ok()
+    }
+
+    /// Why Knowtation would refuse a loop that is valid as a record.
+    fn refusals(&self) -> impl Iterator<Item = Error> + use<> {
+        let status = self.text("status").parse().ok();
+        let inactive =
+            status.filter(|status: &LoopStatus| *status != LoopStatus::Active).map(|_| {
+                let message = "a new loop must be `active`; change `status`, or leave it out";
+                fault(Code::InvalidRecord, "status", message)
+            });
+        let is_shared = self.scope().is_some_and(|scope| scope != Scope::Personal);
+        let classroom = (is_shared && self.text("kind") == "assignment").then(|| {
+            let message = "a recurring assignment outside the personal scope needs classroom authority, which does not exist yet; make it personal";
+            fault(Code::TaskClassroomAuthorityRequired, "scope", message)
+        });
+        inactive.into_iter().chain(classroom)
+    }
+
+    fn schedule_errors(&self, timing: &Timing<'_>, posture: Posture) -> Vec<Error> {
+        let mut errors = timing.errors();
+        let field = |name| timing.recurrence?.get(name)?.as_str();
+        if field("kind").is_none_or(|kind| kind != "rrule") {
+            return errors;
+        }
+        if !posture.rrule_enabled {
+            errors.retain(|error| !error.pointer().is_some_and(|it| it.starts_with("/recurrence")));
+            let message = "`rrule` loops are not enabled for proposals; use `cron` or `interval`, or enable them";
+            errors.push(
+                Error::new(Code::RruleNotEnabled, "kind", message).with_pointer("/recurrence/kind"),
+            );
+        } else if let Some(rule) = field("rrule").filter(|rule| has_lower_case_frequency(rule)) {
+            let message = "Knowtation takes the value of FREQ in upper case only; write it so";
+            let error = Error::new(Code::InvalidRrule, "FREQ", message);
+            errors
+                .push(error.with_pointer("/recurrence/rrule").with_suggestion(rule.to_uppercase()));
+        }
+        errors
+    }
+
+    /// A finding as an error, with the detail and the suggestion of the one that it was made of.
+    fn refusal(&self, finding: &Finding, errors: Vec<Error>) -> Error {
+        let Finding { code, path, message, .. } = finding;
+        let known = errors.into_iter().find(|it| (it.code(), it.message()) == (*code, message));
+        let error = known.unwrap_or_else(|| {
+            let below = path.strip_prefix(self.pointer()).unwrap_or(path);
+            Error::new(*code, below.split('/').nth(1).unwrap_or("loop"), message)
+        });
+        error.with_pointer(path).at_line(finding.line.unwrap_or(1), finding.column.unwrap_or(1))
+    }
+}
+
+/// Whether the body holds a loop to check.
+fn check_body(body: Json<'_>, faults: &mut Faults<'_>) -> bool {
+    let mut refuse = |name, message| {
+        let offset = body.get(name).unwrap_or(body).span().start;
+        faults.add(Code::InvalidRecord, Pointer::Key(&ROOT, name), offset, message);
+    };
+    if body.get("proposal_kind").is_some_and(|kind| !kind.is(CreateKind::TaskLoopCreate.as_str())) {
+        refuse("proposal_kind", "`proposal_kind` must be `task_loop_create` for a new loop");
+    }
+    if body.get("intent").and_then(Json::as_str).is_none_or(|intent| is_blank(&intent)) {
+        refuse("intent", "`intent` must be a sentence for the reviewer; write one");
+    }
+    if body.get("loop").is_none() {
+        refuse("loop", "`loop` is missing; add the new loop");
+    }
+    body.get("loop").is_some()
+}
+
+fn has_lower_case_frequency(rule: &str) -> bool {
+    rule.split(';').filter_map(|part| part.split_once('=')).any(|(name, value)| {
+        name.trim().eq_ignore_ascii_case("FREQ") && value.bytes().any(|it| it.is_ascii_lowercase())
+    })
+}
+
+fn fault(code: Code, field: &str, message: &str) -> Error {
+    Error::new(code, field, message).with_pointer(format!("/{field}"))
+}

@@ -1,0 +1,91 @@
+//! Checking records that each have a file of their own.
+
+use std::sync::Arc;
+
+use loop_schema::internal::{BucketKind, Budget, Json, Members, record_text};
+use loop_schema::{Code, Finding, RecordKind, Result};
+
+use super::ledger::{Ledger, Origin, Purpose};
+use super::links::check_links;
+use super::rows::Rows;
+
+/// One file after its check.
+pub(crate) struct Checked<'a> {
+    pub(crate) file: Arc<str>,
+    /// `None` if it could not be read or parsed.
+    pub(crate) json: Option<Json<'a>>,
+    pub(crate) findings: Vec<Finding>,
+}
+
+/// Every fault of some loops, graphs and tasks, given as file names with their JSON texts.
+///
+/// They are also checked against each other, as for repeated ids. A reference to a record that is
+/// not among them is no fault, since the store may hold it. A text that does not parse is a finding.
+///
+/// ```
+/// use loop_store::{Code, check_records};
+///
+/// let findings = check_records([("plants.json", r#"{"loop_id": "Plants"}"#)]);
+/// let id = findings.iter().find(|finding| finding.path == "/loop_id").unwrap();
+/// assert_eq!((id.code, id.line, id.column), (Code::InvalidRecord, Some(1), Some(13)));
+/// ```
+pub fn check_records<'a>(texts: impl IntoIterator<Item = (&'a str, &'a str)>) -> Vec<Finding> {
+    check_records_within(&mut Budget::default(), texts)
+}
+
+/// [`check_records`], as part of a larger run.
+pub fn check_records_within<'a>(
+    budget: &mut Budget,
+    texts: impl IntoIterator<Item = (&'a str, &'a str)>,
+) -> Vec<Finding> {
+    let texts = texts.into_iter().map(|(name, text)| (name, Ok(text)));
+    let checked = check_each(texts, Purpose::Records, budget);
+    checked.into_iter().flat_map(|checked| checked.findings).collect()
+}
+
+/// The type of a record, by its `schema`, or else by its fields.
+pub fn kind_of(members: &Members<'_>) -> Option<RecordKind> {
+    let kinds = || BucketKind::ALL.into_iter().map(BucketKind::record_kind);
+    let schema = members.string("schema").unwrap_or_default();
+    let by_schema = kinds().find(|kind| kind.schema().eq_ignore_ascii_case(schema.trim()));
+    // A task or a graph may mention a loop by its id, so the loop comes last.
+    let with_id = kinds().filter(|kind| members.get(kind.id_field()).is_some());
+    by_schema.or_else(|| with_id.min_by_key(|kind| *kind == RecordKind::Loop))
+}
+
+pub(crate) fn check_each<'a>(
+    texts: impl Iterator<Item = (&'a str, Result<&'a str>)>,
+    purpose: Purpose,
+    budget: &mut Budget,
+) -> Vec<Checked<'a>> {
+    let files: Vec<_> = texts.map(|(name, text)| (name, text.and_then(parse_record))).collect();
+    let (mut ledger, mut rows) = (Ledger::new(purpose, files.len(), budget), Rows::default());
+    for (file, (_, parsed)) in files.iter().enumerate() {
+        let (Ok((_, json)), false) = (parsed, ledger.is_closed()) else { continue };
+        let (members, origin) = (json.members(), Origin::File(file));
+        match members.as_ref().and_then(kind_of) {
+            Some(kind) => rows.add(kind, *json, members.as_ref(), origin, &mut ledger.of(origin)),
+            None => {
+                let message = "this is no loop, graph or task; a record is one object, whose `schema` names its type";
+                ledger.report(origin, Code::InvalidRecord, "", json.span().start, message);
+            }
+        }
+    }
+    check_links(&[rows], None, &|_| true, &mut ledger);
+
+    let finish = |(index, (name, parsed)): (_, (&str, Result<_>))| {
+        let file = Arc::from(name);
+        let (json, findings) = match parsed {
+            Ok((text, json)) => (Some(json), ledger.findings(index, text, Some(Arc::clone(&file)))),
+            Err(error) => (None, vec![Finding::from(&error.in_file(name))]),
+        };
+        Checked { file, json, findings }
+    };
+    files.into_iter().enumerate().map(finish).collect()
+}
+
+/// The text without a byte-order mark, and its value.
+pub(super) fn parse_record(text: &str) -> Result<(&str, Json<'_>)> {
+    let text = record_text(text)?;
+    Ok((text, Json::parse(text)?))
+}

@@ -1,0 +1,103 @@
+//! The faults of a row's times and of a loop's schedule, which its shape does not show.
+
+use std::borrow::Cow;
+
+use loop_rrule::{Schedule, Series};
+use loop_schema::internal::{BucketKind, Clock, Faults, Json, Members, Pointer, Written, is_blank};
+use loop_schema::{Code, Error, RecordKind, Timestamp};
+
+/// The fields that decide when a loop occurs, as far as they can be read. The others have a fault
+/// of their shape already.
+pub(super) struct Timing<'a> {
+    pub(super) recurrence: Option<Json<'a>>,
+    zone: Option<Cow<'a, str>>,
+    until_at: Option<Timestamp>,
+}
+
+impl<'a> Timing<'a> {
+    pub(super) fn of(members: &Members<'a>) -> Self {
+        Self {
+            recurrence: members.get("recurrence"),
+            zone: members.string("timezone").filter(|zone| !is_blank(zone)),
+            until_at: members.string("until_at").and_then(|until| Timestamp::read(&until).ok()),
+        }
+    }
+
+    /// Every fault and warning of the schedule, each with its pointer within the loop.
+    pub(super) fn errors(&self) -> Vec<Error> {
+        let Some(recurrence) = self.recurrence.map(Json::to_value) else { return Vec::new() };
+        let until_at = self.until_at.as_ref().map(Timestamp::instant);
+        let zone = self.zone.as_deref().unwrap_or("UTC");
+        let (code, message) = match Schedule::new(&recurrence, Series::new(zone, until_at)) {
+            Err(error) if error.code() == Code::UnknownTimezone => {
+                return vec![error.with_pointer("/timezone")];
+            }
+            Err(error) => {
+                let field = match error.detail() {
+                    "timezone_mismatch" => "anchor_tz",
+                    part if part.bytes().all(|byte| byte.is_ascii_uppercase()) => "rrule",
+                    field => field,
+                };
+                let pointer = format!("/recurrence/{field}");
+                return vec![error.with_pointer(pointer)];
+            }
+            Ok(schedule) if schedule.is_timed() && schedule.range(..).next().is_none() => {
+                (Code::NeverFires, "the schedule has no occurrence at all")
+            }
+            Ok(schedule) => match schedule.surprise() {
+                Some(surprise) => (Code::SurprisingSchedule, surprise),
+                None => return Vec::new(),
+            },
+        };
+        vec![Error::new(code, "recurrence", message).with_pointer("/recurrence")]
+    }
+
+    pub(super) fn check(&self, row: Json<'_>, at: &Pointer<'_>, faults: &mut Faults<'_>) {
+        add_errors(&self.errors(), row, at, faults);
+    }
+
+    pub(super) fn compile(&self) -> Option<Schedule> {
+        let until_at = self.until_at.as_ref().map(Timestamp::instant);
+        Schedule::new(&self.recurrence?.to_value(), Series::new(self.zone.as_deref()?, until_at))
+            .ok()
+    }
+}
+
+/// Adds errors whose pointers are within `row`.
+pub(super) fn add_errors(
+    errors: &[Error],
+    row: Json<'_>,
+    at: &Pointer<'_>,
+    faults: &mut Faults<'_>,
+) {
+    for error in errors {
+        let below = error.pointer().unwrap_or_default();
+        let offset = row.nearest(below).span().start;
+        faults.add(error.code(), format_args!("{at}{below}"), offset, error.message());
+    }
+}
+
+/// Warns of each time outside a recurrence that has no offset. A date alone is no such time.
+pub(super) fn check_times(
+    kind: RecordKind,
+    members: &Members<'_>,
+    at: &Pointer<'_>,
+    faults: &mut Faults<'_>,
+) {
+    let fields: &[_] = match kind.bucket() {
+        BucketKind::Tasks => &["created", "updated", "due_at", "occurrence_at"],
+        BucketKind::Loops => &["created", "updated", "until_at"],
+        BucketKind::Graphs => &["created", "updated"],
+    };
+    let is_local = |text: Cow<'_, str>| {
+        !text.ends_with('Z') && Written::read(&text).is_ok_and(|time| time.clock == Clock::Local)
+    };
+    for field in fields {
+        if let Some(time) = members.get(field).filter(|time| time.as_str().is_some_and(is_local)) {
+            let message = format_args!(
+                "`{field}` has no offset, so it is read as UTC, while Knowtation reads it in its host's zone; add `Z` or an offset"
+            );
+            faults.add(Code::AmbiguousTime, Pointer::Key(at, field), time.span().start, message);
+        }
+    }
+}

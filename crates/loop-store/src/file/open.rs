@@ -1,0 +1,61 @@
+//! Opening a path that somebody else chose: it may be a pipe, or a link that leads nowhere.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use loop_schema::internal::{Encoding, Limit, decode, read_limited};
+use loop_schema::{Error, Result};
+
+/// Reads a regular file under a size limit, in any of the encodings that we take.
+pub fn read_text(path: &Path, limit: Limit) -> Result<(String, Encoding)> {
+    let read = || {
+        let (file, metadata) = open(path).map_err(|error| unreadable(path, error))?;
+        decode(read_limited(file, metadata.len(), limit)?)
+    };
+    read().map_err(|error| error.in_file(path))
+}
+
+/// Opens a regular file, and refuses anything else without waiting for it.
+pub(super) fn open(path: &Path) -> io::Result<(File, Metadata)> {
+    let mut options = File::options();
+    options.read(true);
+    // Opening a FIFO would otherwise wait for a writer. Regular files ignore the flag.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(
+        &mut options,
+        rustix::fs::OFlags::NONBLOCK.bits().cast_signed(),
+    );
+    let file = options.open(path)?;
+    let metadata = file.metadata()?;
+    require_regular(&metadata).map(|()| (file, metadata))
+}
+
+pub(super) fn require_regular(metadata: &Metadata) -> io::Result<()> {
+    let (kind, message) = match metadata.file_type() {
+        found if found.is_file() => return Ok(()),
+        found if found.is_dir() => (ErrorKind::IsADirectory, "this is a folder, and not a file"),
+        _ => (ErrorKind::InvalidInput, "this is a pipe (FIFO) or a device, and not a regular file"),
+    };
+    Err(io::Error::new(kind, message))
+}
+
+/// The error for a path that could not be opened.
+pub(super) fn unreadable(path: &Path, error: io::Error) -> Error {
+    let link = (error.kind() == ErrorKind::NotFound).then(|| dangling_link(path)).flatten();
+    link.unwrap_or_else(|| Error::io("read", &error).in_file(path))
+}
+
+/// The error for a path that is missing because it, or a folder on its way, is a link to nothing.
+/// What it should hold is then out of reach, and not known to be absent.
+pub(crate) fn dangling_link(path: &Path) -> Option<Error> {
+    // A slash at the end would make the system follow the link.
+    let link = path.components().as_path().ancestors().find(|up| up.symlink_metadata().is_ok())?;
+    let target = fs::read_link(link).ok()?;
+    let cause = fs::metadata(link).err()?;
+    let message = format!(
+        "this is a dangling link to {}: {cause}; mount or restore its target, or remove the link",
+        target.display()
+    );
+    Some(Error::io("read", &io::Error::new(cause.kind(), message)).in_file(link))
+}

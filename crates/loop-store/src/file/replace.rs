@@ -1,0 +1,218 @@
+//! Replacing a file: locked, atomic, and only if nobody has changed it meanwhile.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use loop_schema::internal::Limit;
+use loop_schema::{Error, Result};
+
+use super::access;
+use super::open::{dangling_link, unreadable};
+use super::version::Version;
+
+/// How often a replacement starts over before it gives way to a writer that never pauses.
+const ATTEMPTS: usize = 100;
+
+/// A wait for the lock that is shorter than this is not worth a word.
+const MOMENT: Duration = Duration::from_millis(200);
+
+/// Replaces a small file by what `change` makes of its bytes, with all the care of seeding.
+///
+/// `change` is called again if the file changes meanwhile, and its error writes nothing. The file
+/// must exist and must not be read-only. `patience` is how long to wait for the folder's lock.
+pub fn rewrite(
+    path: &Path,
+    patience: Duration,
+    mut change: impl FnMut(Vec<u8>) -> Result<Vec<u8>>,
+) -> Result<()> {
+    if fs::metadata(path).map_err(|error| unreadable(path, error))?.permissions().readonly() {
+        let cause = io::Error::new(ErrorKind::PermissionDenied, "the file is read-only");
+        return Err(Error::io("write", &cause).in_file(path));
+    }
+    let replacement = Replacement {
+        path,
+        verb: "write",
+        noun: "file",
+        limit: Limit::Record,
+        temporary: ".loops.editing",
+        patience,
+        on_wait: &|| {},
+    };
+    let change = |bytes: Option<_>| {
+        change(bytes.ok_or_else(|| unreadable(path, ErrorKind::NotFound.into()))?).map(Some)
+    };
+    replacement.run(change).map(drop).map_err(Error::from)
+}
+
+/// Which file to replace, and on what terms.
+pub(crate) struct Replacement<'a> {
+    pub(crate) path: &'a Path,
+    /// What a message calls the work, and the file.
+    pub(crate) verb: &'a str,
+    pub(crate) noun: &'a str,
+    pub(crate) limit: Limit,
+    /// The name of the new file until it is whole. Only the holder of the lock writes it, so one
+    /// name serves, and the next holder can clear it.
+    pub(crate) temporary: &'a str,
+    /// How long to wait for the lock.
+    pub(crate) patience: Duration,
+    /// Called once if that takes more than a moment.
+    pub(crate) on_wait: &'a dyn Fn(),
+}
+
+#[derive(Debug)]
+pub(crate) enum Failure {
+    /// We may not write there, so a read may fall back on memory.
+    Unwritable(Error),
+    Other(Error),
+}
+
+/// The points at which tests crash, fail, or write to the file themselves.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Step {
+    Read,
+    Created,
+    Written,
+    Checked,
+    Renamed,
+}
+
+impl Replacement<'_> {
+    /// `change` gets the file's bytes if it exists, and gives the new ones, or `None` to leave it.
+    /// Returns how many hard links were split off, and keep the old content.
+    pub(crate) fn run(
+        &self,
+        change: impl FnMut(Option<Vec<u8>>) -> Result<Option<Vec<u8>>>,
+    ) -> Result<u64, Failure> {
+        self.run_in_steps(change, |_| Ok(()))
+    }
+
+    fn run_in_steps(
+        &self,
+        mut change: impl FnMut(Option<Vec<u8>>) -> Result<Option<Vec<u8>>>,
+        mut reached: impl FnMut(Step) -> io::Result<()>,
+    ) -> Result<u64, Failure> {
+        let path = self.path;
+        dangling_link(path).map_or(Ok(()), Err)?;
+        let target = match path.is_symlink() {
+            true => fs::canonicalize(path).map_err(|error| unreadable(path, error))?,
+            false => Path::new(".").join(path),
+        };
+        let folder = target.parent().unwrap_or(&target);
+        let lock = self.lock(folder).map_err(|error| self.failure(error))?;
+        let temporary = Temporary(folder.join(self.temporary));
+
+        for _ in 0..ATTEMPTS {
+            let (old, bytes) = Version::read(path, self.limit)?;
+            let Some(new) = change(bytes).map_err(|error| error.in_file(path))? else {
+                return Ok(0);
+            };
+            let mut replace = || {
+                reached(Step::Read)?;
+                temporary.clear()?;
+                let mut file = access::create_like(&old, &temporary.0, folder)?;
+                reached(Step::Created)?;
+                file.write_all(&new)?;
+                access::copy_rights(&old, &file)?;
+                file.sync_all()?;
+                drop(file);
+                reached(Step::Written)?;
+                if !old.is_current(path) {
+                    return Ok(false);
+                }
+                reached(Step::Checked)?;
+                fs::rename(&temporary.0, &target).map(|()| true)
+            };
+            if replace().map_err(|error| self.failure(error))? {
+                // On Unix the lock is the folder itself, and syncing it makes the rename durable.
+                let synced = reached(Step::Renamed).and_then(|()| lock.sync_all());
+                synced.map_err(|error| {
+                    Error::io("sync the folder after writing", &error).in_file(folder)
+                })?;
+                return Ok(access::other_links(&old));
+            }
+        }
+        let message = "another program keeps changing it, so try again when that pauses";
+        Err(self.failure(io::Error::other(message)))
+    }
+
+    /// The system releases the lock when the file is closed, however the process ends.
+    fn lock(&self, folder: &Path) -> io::Result<File> {
+        let file = if cfg!(unix) {
+            File::open(folder)?
+        } else {
+            let path = folder.join(self.temporary).with_extension("lock");
+            File::options().append(true).read(true).create(true).open(path)?
+        };
+        let (start, mut has_told) = (Instant::now(), false);
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(file),
+                Err(TryLockError::Error(error)) => return Err(error),
+                Err(TryLockError::WouldBlock) if start.elapsed() >= self.patience => {
+                    let message = format!(
+                        "another process has held the folder's lock for {} seconds",
+                        self.patience.as_secs()
+                    );
+                    return Err(io::Error::new(ErrorKind::TimedOut, message));
+                }
+                Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(5)),
+            }
+            if !has_told && start.elapsed() > MOMENT {
+                (self.on_wait)();
+                has_told = true;
+            }
+        }
+    }
+
+    fn failure(&self, error: io::Error) -> Failure {
+        let message = format!("cannot {}: {error}; the {} is as it was", self.verb, self.noun);
+        let described = Error::io("write", &error).with_message(message);
+        match error.kind() {
+            ErrorKind::PermissionDenied
+            | ErrorKind::ReadOnlyFilesystem
+            | ErrorKind::TimedOut
+            // A file that is mounted by itself, as in a container, cannot be renamed over.
+            | ErrorKind::ResourceBusy => Failure::Unwritable(described.in_file(self.path)),
+            _ => Failure::Other(described.in_file(self.path)),
+        }
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Other(error)
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        let (Failure::Unwritable(error) | Failure::Other(error)) = failure;
+        error
+    }
+}
+
+/// A path that is cleared on every way out.
+struct Temporary(PathBuf);
+
+impl Temporary {
+    fn clear(&self) -> io::Result<()> {
+        match fs::remove_file(&self.0) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            removed => removed,
+        }
+    }
+}
+
+impl Drop for Temporary {
+    fn drop(&mut self) {
+        // What cannot be removed here is met again by the next holder of the lock.
+        let _ = self.clear();
+    }
+}
+
+#[cfg(test)]
+mod tests;
