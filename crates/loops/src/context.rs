@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use chrono::{DateTime, Utc};
 use loop_schema::Result;
-use loop_store::{Scopes, Seeded, Store, View};
+use loop_store::{Notice, Scopes, Store, View};
 
 use crate::args::Global;
 use crate::output::{Output, note};
@@ -16,7 +16,7 @@ pub(crate) struct Context {
     pub(crate) may_seed: bool,
     pub(crate) now: DateTime<Utc>,
     pub(crate) output: Output,
-    scopes: Scopes,
+    pub(crate) scopes: Scopes,
 }
 
 impl Context {
@@ -53,15 +53,11 @@ impl Context {
         if !self.may_seed {
             return self.view();
         }
-        let view = self.store_with_vault()?.view_or_seed(&self.vault, self.scopes)?;
-        match view.seeded() {
-            Some(Seeded::View) => {
-                note("the data folder is not writable, so the starter set is served from memory")
-            }
-            Some(_) => note("the vault had no loops, so it was seeded with the starter set"),
-            None => {}
-        }
-        Ok(view)
+        let tell = |notice: &Notice| match notice {
+            Notice::StarterAdded { .. } => note(format_args!("{notice}; --no-seed prevents this")),
+            _ => note(notice),
+        };
+        self.store_with_vault()?.on_notice(tell).view_or_seed(&self.vault, self.scopes)
     }
 
     fn store_with_vault(&self) -> Result<Store> {

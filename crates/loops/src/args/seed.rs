@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-/// Add the starter set, or a folder of records, to the store
+/// Add the starter set, or your own records, to the store
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  loops --data-dir data seed")]
+#[command(
+    after_help = "Examples:\n  loops --data-dir data seed\n  loops --data-dir data seed --from plants.json"
+)]
 pub(crate) struct Seed {
-    /// A folder of JSON files, each with one loop, graph or task
-    #[arg(long, value_name = "DIR")]
+    /// A JSON file with one loop, graph or task (`-` for stdin), or a folder of such files
+    #[arg(long, value_name = "DIR|FILE")]
     pub(crate) from: Option<PathBuf>,
 }

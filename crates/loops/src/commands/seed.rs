@@ -1,12 +1,14 @@
 //! `seed`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use loop_schema::{Code, Error, Result};
-use loop_store::{Seeds, Store};
+use loop_schema::internal::is_blank;
+use loop_schema::{Code, Error, Result, inert};
+use loop_store::{Seeds, SkippedRecord, Store};
 
 use crate::context::Context;
-use crate::output::{Status, counted};
+use crate::input;
+use crate::output::{Status, counted, note};
 
 pub(super) fn seed(context: &Context, from: Option<PathBuf>) -> Result<Status> {
     if !context.may_seed {
@@ -23,11 +25,19 @@ pub(super) fn seed(context: &Context, from: Option<PathBuf>) -> Result<Status> {
             "`seed` needs a folder; pass --data-dir, or set KNOWTATION_DATA_DIR",
         ));
     };
-    let seeds = from.map_or_else(|| Ok(Seeds::starter()), Seeds::from_dir)?;
-    let report = Store::create(data_dir)?.seed(&context.vault, &seeds)?;
+    // Whatever can be refused is refused before the folder is created.
+    if is_blank(&context.vault) {
+        return Err(Error::new(Code::BadRequest, "vault", "the vault's name must not be blank"));
+    }
+    let seeds = from.as_deref().map_or_else(|| Ok(Seeds::starter()), read)?;
+    let store = Store::create(data_dir)?.on_notice(|notice| note(notice));
+    let report = store.seed(&context.vault, &seeds)?;
 
     context.output.answer(&report, |out| {
         report.findings.iter().try_for_each(|finding| writeln!(out, "{finding}"))?;
+        for SkippedRecord { id, reason, message, .. } in &report.skipped_records {
+            writeln!(out, "skipped {} [{reason}]: {}", inert(id), inert(message))?;
+        }
         writeln!(
             out,
             "Seeded {}, and skipped {}.",
@@ -37,4 +47,12 @@ pub(super) fn seed(context: &Context, from: Option<PathBuf>) -> Result<Status> {
     })?;
     let errors = report.findings.iter().filter(|finding| finding.is_error());
     Ok(errors.map(|finding| Status::of(finding.code)).max().unwrap_or(Status::Fine))
+}
+
+fn read(path: &Path) -> Result<Seeds> {
+    if path.as_os_str() != "-" && path.is_dir() {
+        return Seeds::from_dir(path);
+    }
+    let name = input::name(path).to_string_lossy();
+    input::parse(path, |text| Ok(Seeds::from_texts([(&*name, text)])))
 }
