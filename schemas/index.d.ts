@@ -2,16 +2,20 @@
 
 /** The occurrences of all visible, active loops in a range. */
 export type Agenda = {
+  /** How many invalid, visible rows could have changed this answer. */
+  left_out: number;
   /** By time, and then by loop id. */
   occurrences: Array<AgendaEntry>;
-  /** Whether the range holds more than the cap of 10,000. */
-  truncated: boolean;
   /** The loops whose schedule cannot be read. */
   skipped: Array<SkippedLoop>;
+  /** Whether the range holds more than the cap of 10,000. */
+  truncated: boolean;
 };
 
 /** One occurrence, with its instance if it has one. */
 export type AgendaEntry = {
+  /** The same instant, with the offset that the loop's zone has then. */
+  local: LocalTime;
   /** The loop. */
   loop_id: LoopId;
   /** When it occurs. */
@@ -52,6 +56,18 @@ export type Completed = {
 
 export type CompositionTier = "personal_safe";
 
+export type CreateKind = "task_loop_create";
+
+/** The body of a request that asks Knowtation to create a loop. */
+export type CreateProposal = {
+  /** What is asked for. */
+  proposal_kind: CreateKind;
+  /** A sentence for the reviewer: the one that came with the draft, or else our own. */
+  intent: string;
+  /** The draft, with every field as it was spelt. */
+  loop: DraftLoop;
+};
+
 /** A recurrence by a five-field cron expression. */
 export type CronRecurrence = {
   /** The expression. */
@@ -61,10 +77,51 @@ export type CronRecurrence = {
   [key: string]: unknown;
 };
 
+/** A loop that is not stored yet. It may lack what Knowtation fills in. */
+export type DraftLoop = {
+  /** The series' id. */
+  loop_id: LoopId;
+  /** What sort of work it is. */
+  kind: TaskKind;
+  /** Who may see it. */
+  scope: Scope;
+  /** Untrusted text for display. */
+  title: NonBlank;
+  /** The workspace that it belongs to. */
+  workspace_id: NonBlank;
+  /** When it occurs. */
+  recurrence: Recurrence;
+  /** The IANA zone of its occurrences. */
+  timezone: NonBlank;
+  /** The most that an agent may do in a pass. */
+  boundary_policy: BoundaryPolicy;
+  /** When the record was made. */
+  created?: Timestamp;
+  /** The flow that an agent runs in a pass. */
+  flow_id?: string | null;
+  /** The graphs that it takes part in. */
+  handoff_refs?: Array<GraphId> | null;
+  /** Pointers to what the series remembers. */
+  memory_links?: Array<MemoryLink>;
+  /** The record's type and version. */
+  schema?: TaskLoopTag;
+  /** Whether it is running. */
+  status?: LoopStatus;
+  /** Whether its writer left something out. */
+  truncated?: boolean;
+  /** The last instant at which it may occur. */
+  until_at?: Timestamp | null;
+  /** When the record last changed. */
+  updated?: Timestamp;
+  [key: string]: unknown;
+};
+
 /** What is due, and when to ask again. */
 export type Due = {
   /** The loops that missed an occurrence, by id. */
   due: Array<DueLoop>;
+  /** How many invalid, visible rows could have changed this answer. */
+  left_out: number;
   /** The earliest occurrence after that, of any visible, active loop. */
   next_wake_at: Instant | null;
   /** The time that was asked about. */
@@ -151,12 +208,38 @@ export type Finding = {
 /** The id of an orchestrator graph, such as `graph_school_trip`. */
 export type GraphId = string;
 
+/** How loops have done. */
+export type History = {
+  /** How many invalid, visible rows could have changed this answer. */
+  left_out: number;
+  /** By id. */
+  loops: Array<LoopHistory>;
+  /** The loops whose schedule cannot be read. */
+  skipped: Array<SkippedLoop>;
+};
+
+/** One occurrence, or one task that stands for none. */
+export type HistoryEntry = {
+  /** The same instant, with the offset that the loop's zone has then. */
+  local: LocalTime;
+  /** When it occurred. For a task with no `occurrence_at`, that is when it was due, or else made. */
+  occurrence_at: Instant;
+  /** The occurrence's key, or else the task's. */
+  occurrence_key: OccurrenceKey | null;
+  /** What became of it. */
+  outcome: Outcome;
+  /** Its instance. */
+  task_id: TaskId | null;
+};
+
 /** What cancelling a loop would cancel with it. */
 export type Impact = {
-  /** The loop. */
-  loop_id: LoopId;
   /** Its visible instances that are pending, in progress or blocked, by id. */
   cascade_task_ids: Array<TaskId>;
+  /** How many invalid, visible rows could have changed this answer. */
+  left_out: number;
+  /** The loop. */
+  loop_id: LoopId;
 };
 
 /** Work that is open. */
@@ -195,6 +278,23 @@ export type Lesson = {
 
 /** A pointer to a note or an artifact, never its content. */
 export type LinkRef = string;
+
+/** RFC 3339 with the offset of the loop's zone: 2026-06-08T09:00:00-07:00. */
+export type LocalTime = string;
+
+/** How one loop has done. */
+export type LoopHistory = {
+  /** The loop. */
+  loop_id: LoopId;
+  /** How many entries have each outcome. */
+  counts: OutcomeCounts;
+  /** Oldest first. Empty unless this loop alone was asked for. */
+  entries: Array<HistoryEntry>;
+  /** Whether there is more before the newest 10,000 entries, which are all that is counted. */
+  truncated: boolean;
+  /** The newest outcomes, oldest first, if any were asked for. */
+  latest?: Array<Outcome>;
+};
 
 /** The id of a series, such as `loop_weekly_checkin`. */
 export type LoopId = string;
@@ -341,6 +441,22 @@ export type OrchestratorGraphGetTag = "knowtation.orchestrator_graph_get/v0";
 
 export type OrchestratorGraphTag = "knowtation.orchestrator_graph/v0";
 
+export type Outcome = "done" | "cancelled" | "open" | "overdue" | "missed";
+
+/** How many entries have each outcome. */
+export type OutcomeCounts = {
+  /** Their task was cancelled. */
+  cancelled: number;
+  /** Their task is done. */
+  done: number;
+  /** They have no task. */
+  missed: number;
+  /** Their task is open, and not past its `due_at`. */
+  open: number;
+  /** Their task is open, and past its `due_at`. */
+  overdue: number;
+};
+
 /** When a series occurs. */
 export type Recurrence =
   | ({
@@ -410,6 +526,8 @@ export type SeedReport = {
   seeded: number;
   /** How many were not: the vault has their id or their occurrence, or they have an error. */
   skipped: number;
+  /** Each of those, in the order in which they were offered. */
+  skipped_records: Array<SkippedRecord>;
   /** The faults of the records that were offered. */
   findings: Array<Finding>;
 };
@@ -421,7 +539,7 @@ export type Severity = "warning" | "error";
 /** Why an occurrence was skipped, in at most 256 characters. */
 export type SkipReason = string;
 
-/** An active loop whose schedule cannot be read. */
+/** A loop whose schedule cannot be read. */
 export type SkippedLoop = {
   /** The loop. */
   loop_id: LoopId;
@@ -431,8 +549,34 @@ export type SkippedLoop = {
   detail: string;
 };
 
+/** A record that seeding did not add. */
+export type SkippedRecord = {
+  /** Its id, or the name of its file if it has none that can be read. */
+  id: string;
+  /** `duplicate_id` or `duplicate_occurrence` if that is taken, or the code of its first error. */
+  reason: string;
+  /** The file that held it. */
+  file: string;
+  /** The reason, for people. */
+  message: string;
+};
+
 /** Text that is neither blank nor a placeholder: TODO, TBD, n/a, none or -. */
 export type Stated = string;
+
+export type StatusChange = "task_loop_pause" | "task_loop_cancel";
+
+/** The body of a request that asks Knowtation to pause or cancel a loop. */
+export type StatusProposal = {
+  /** A hash of the loop, by which Knowtation refuses a proposal for a loop that has changed. */
+  base_state_id: string;
+  /** A sentence for the reviewer. It never holds the loop's title. */
+  intent: string;
+  /** The loop. */
+  loop_id: LoopId;
+  /** Which of the two. */
+  proposal_kind: StatusChange;
+};
 
 /** A reason to stop that has come true. */
 export type StopCondition = {
@@ -736,6 +880,8 @@ export type Vault = {
 
 /** The loops that one outcome of a loop wakes. */
 export type Wake = {
+  /** How many invalid, visible rows could have changed this answer. */
+  left_out: number;
   /** Each target once, by id. */
   wake: Array<WakeTarget>;
 };
@@ -748,6 +894,6 @@ export type WakeTarget = {
   graph_id: GraphId;
   /** The loop. */
   loop_id: LoopId;
-  /** Its instance for the given key. Null if no key was given, or the instance exists. */
+  /** What `propose` gives for the key. Null if no key was given, or `propose` refuses. */
   proposal: MaterializeProposal | null;
 };

@@ -8,9 +8,13 @@ use crate::tag::{
 use crate::{Scope, StoredGraph, StoredLoop, Task, TaskLoopSummary, TaskSummary};
 
 macro_rules! envelope {
-    ($(#[$meta:meta])* $name:ident, $tag:ty { $($(#[$field_meta:meta])* $field:ident: $type:ty,)+ }) => {
+    (
+        $(#[$meta:meta])*
+        $name:ident, $tag:ty { $($(#[$field_meta:meta])* $field:ident: $type:ty,)+ }
+        $(and $left_out:ident)?
+    ) => {
         $(#[$meta])*
-        #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+        #[derive(Debug, Clone, Serialize, Deserialize)]
         #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
         #[non_exhaustive]
         pub struct $name {
@@ -21,14 +25,31 @@ macro_rules! envelope {
             /// The scope filter, or else the highest scope that the caller sees.
             pub effective_scope: Scope,
             $($(#[$field_meta])* pub $field: $type,)+
+            $(
+                /// How many invalid, visible rows might have been on this page. The envelope is
+                /// Knowtation's, so this is neither serialized nor compared.
+                #[serde(skip)]
+                pub $left_out: usize,
+            )?
         }
 
         impl $name {
             /// Wraps a payload.
             pub fn new(vault_id: impl Into<String>, effective_scope: Scope, $($field: $type),+) -> Self {
-                Self { schema: <$tag>::V0, vault_id: vault_id.into(), effective_scope, $($field),+ }
+                let (schema, vault_id) = (<$tag>::V0, vault_id.into());
+                Self { schema, vault_id, effective_scope, $($field,)+ $($left_out: 0)? }
             }
         }
+
+        impl PartialEq for $name {
+            fn eq(&self, other: &Self) -> bool {
+                self.vault_id == other.vault_id
+                    && self.effective_scope == other.effective_scope
+                    $(&& self.$field == other.$field)+
+            }
+        }
+
+        impl Eq for $name {}
     };
 }
 
@@ -40,7 +61,7 @@ envelope! {
         loops: Vec<TaskLoopSummary>,
         /// Whether more loops follow.
         truncated: bool,
-    }
+    } and left_out
 }
 
 envelope! {
@@ -51,7 +72,7 @@ envelope! {
         tasks: Vec<TaskSummary>,
         /// Whether more tasks follow.
         truncated: bool,
-    }
+    } and left_out
 }
 
 envelope! {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::internal::Members;
+use crate::internal::{Json, Members};
 use crate::tag::{TaskLoopTag, TaskTag};
 use crate::{
     BoundaryPolicy, LoopId, LoopStatus, NonBlank, OccurrenceKey, RunId, Scope, Task, TaskId,
@@ -85,8 +85,28 @@ impl From<&TaskLoop<Value>> for TaskLoopSummary {
     }
 }
 
+impl TaskLoopSummary {
+    /// The summary of a valid row, whose other fields are never parsed.
+    #[doc(hidden)]
+    pub fn of_row(row: &Members<'_>) -> Option<Self> {
+        let recurrence_kind = row.get("recurrence")?.get("kind").and_then(Json::as_str);
+        Some(Self {
+            schema: TaskLoopTag::V0,
+            loop_id: row.parsed("loop_id")?,
+            kind: row.parsed("kind")?,
+            scope: row.parsed("scope")?,
+            status: row.parsed("status")?,
+            title: row.parsed("title")?,
+            workspace_id: row.parsed("workspace_id")?,
+            recurrence_kind: recurrence_kind.map(String::from),
+            boundary_policy: row.parsed("boundary_policy")?,
+            truncated: row.is_true("truncated"),
+        })
+    }
+}
+
 impl TaskSummary {
-    /// The summary of a valid row whose members have been read already, which saves a second pass.
+    /// The summary of a valid row, whose other fields are never parsed.
     #[doc(hidden)]
     pub fn of_row(row: &Members<'_>) -> Option<Self> {
         Some(Self {
@@ -97,11 +117,11 @@ impl TaskSummary {
             status: row.parsed("status")?,
             title: row.parsed("title")?,
             workspace_id: row.parsed("workspace_id")?,
-            due_at: row.parsed("due_at"),
+            due_at: row.string("due_at").and_then(|time| Timestamp::read(&time).ok()),
             run_ref: row.parsed("run_ref"),
             loop_ref: row.parsed("loop_ref"),
             occurrence_key: row.parsed("occurrence_key"),
-            truncated: row.get("truncated").is_some_and(|flag| flag.text() == "true"),
+            truncated: row.is_true("truncated"),
         })
     }
 }

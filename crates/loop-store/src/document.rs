@@ -1,26 +1,28 @@
 //! One version of a store's text, and where its vaults and buckets stand.
 
+mod recurrence;
+mod task_loop;
+mod vault;
+
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use loop_rrule::Schedule;
-use loop_schema::internal::{Encoding, Json, Members, Reader};
-use loop_schema::{Code, Error, OrchestratorGraph, RecordKind, Result, TaskLoop, TaskSummary};
-use serde_json::Value;
+use loop_schema::internal::{Encoding, Json, Reader};
+use loop_schema::{Code, Error, Result};
 
-use crate::bucket::{Bucket, Record};
 use crate::span::Span;
-
-/// The buckets that hold our records, in the order of the specification.
-pub(crate) const BUCKETS: [(&str, RecordKind); 3] = [
-    ("tasks", RecordKind::Task),
-    ("task_loops", RecordKind::Loop),
-    ("orchestrator_graphs", RecordKind::Graph),
-];
+pub(crate) use recurrence::outline;
+pub(crate) use task_loop::Loop;
+pub(crate) use vault::{BUCKETS, STRIDE, Vault};
+use vault::{Layout, object_or_value};
 
 /// What a missing file stands for.
 pub(crate) const EMPTY_STORE: &str = "{\n  \"vaults\": {}\n}\n";
+
+/// A shorter vault is read again when it is asked for, so that very many take little memory.
+const SHORTEST_KEPT: usize = 256;
 
 /// A text that is valid JSON, and an object of vaults.
 pub(crate) struct Document {
@@ -28,15 +30,26 @@ pub(crate) struct Document {
     pub(crate) encoding: Encoding,
     root: Span,
     vaults: Option<Span>,
-    entries: BTreeMap<Box<str>, Entry>,
+    /// The names of the vaults, end to end.
+    names: String,
+    /// By name.
+    entries: Vec<Entry>,
+    /// What is known of the longer vaults, by their offsets.
+    kept: BTreeMap<u32, (Layout, OnceLock<Arc<Vault>>)>,
+    /// Where every [`STRIDE`]th row of each bucket starts.
+    strides: Vec<u32>,
 }
 
-/// Where a vault stands.
+/// Where a vault's name stands in `names`, and where its value stands in the text.
 struct Entry {
-    span: Span,
-    /// The values of [`BUCKETS`], and then of `runs`.
-    parts: [Span; 4],
-    index: OnceLock<Arc<Vault>>,
+    name: [u32; 2],
+    offset: u32,
+}
+
+impl Entry {
+    fn name<'a>(&self, names: &'a str) -> &'a str {
+        &names[self.name[0] as usize..self.name[1] as usize]
+    }
 }
 
 impl Document {
@@ -45,20 +58,32 @@ impl Document {
     pub(crate) fn parse(text: String, encoding: Encoding, wanted: Option<&str>) -> Result<Self> {
         let text = Arc::new(text);
         let mut reader = Reader::new(&text, 0);
-        let (mut vaults, mut entries, mut keys) = (None, BTreeMap::new(), 0);
+        let (mut vaults, mut keys, mut strides) = (None, 0, Vec::new());
+        let (mut names, mut entries, mut kept) = (String::new(), Vec::new(), BTreeMap::new());
         let root = object_or_value(&mut reader, |reader, key| {
             keys += 1;
             if key != "vaults" {
                 return reader.value().map(drop);
             }
             entries.clear();
+            kept.clear();
+            let mut indexed = None;
             vaults = Some(object_or_value(reader, |reader, name| {
                 let mut vault = (wanted == Some(name)).then(|| Vault::absent(&text));
-                let (span, parts) = read_vault(reader, vault.as_mut())?;
-                let index = vault.map_or_else(OnceLock::new, |vault| Arc::new(vault).into());
-                entries.insert(name.into(), Entry { span, parts, index });
+                let layout = Layout::read(reader, vault.as_mut(), &mut strides)?;
+                let span = layout.vault(&text).span();
+                let (start, offset) = (names.len() as u32, span.start as u32);
+                names.push_str(name);
+                entries.push(Entry { name: [start, names.len() as u32], offset });
+                if span.len() >= SHORTEST_KEPT {
+                    kept.insert(offset, (layout, OnceLock::new()));
+                }
+                indexed = vault.map(|vault| (offset, vault)).or(indexed.take());
                 Ok(())
             })?);
+            if let Some((offset, vault)) = indexed {
+                kept.entry(offset).and_modify(|kept| kept.1 = Arc::new(vault).into());
+            }
             Ok(())
         })?;
         reader.finish()?;
@@ -74,7 +99,10 @@ impl Document {
             }
         }
         let (root, vaults) = (Span::of(root), vaults.map(Span::of));
-        Ok(Self { text, encoding, root, vaults, entries })
+        // The last of repeated keys counts.
+        entries.sort_unstable_by_key(|entry| (entry.name(&names), Reverse(entry.offset)));
+        entries.dedup_by_key(|entry| entry.name(&names));
+        Ok(Self { text, encoding, root, vaults, names, entries, kept, strides })
     }
 
     pub(crate) fn root(&self) -> Json<'_> {
@@ -88,33 +116,51 @@ impl Document {
 
     /// The name and value of every vault, with the values of its [`BUCKETS`] and of its `runs`.
     pub(crate) fn entries(&self) -> impl Iterator<Item = (&str, Json<'_>, [Option<Json<'_>>; 4])> {
-        let part = |span: Span| (span != Span::default()).then(|| span.json(&self.text));
-        self.entries
-            .iter()
-            .map(move |(name, entry)| (&**name, entry.span.json(&self.text), entry.parts.map(part)))
+        self.entries.iter().map(|entry| {
+            let layout = self.layout(entry.offset);
+            (entry.name(&self.names), layout.vault(&self.text), layout.parts(&self.text))
+        })
+    }
+
+    /// Where a bucket's rows number [`STRIDE`], twice that, and so on, start.
+    pub(crate) fn strides(&self, bucket: Json<'_>) -> &[u32] {
+        let before = |offset| self.strides.partition_point(|&start| (start as usize) < offset);
+        &self.strides[before(bucket.span().start)..before(bucket.span().end)]
     }
 
     pub(crate) fn entry(&self, vault_id: &str) -> Option<Json<'_>> {
-        self.entries.get(vault_id).map(|entry| entry.span.json(&self.text))
+        let found = self.entries.binary_search_by_key(&vault_id, |entry| entry.name(&self.names));
+        Some(self.layout(self.entries[found.ok()?].offset).vault(&self.text))
     }
 
     /// The rows of a vault, of which an absent one has none.
     pub(crate) fn vault(&self, vault_id: &str) -> Result<Arc<Vault>> {
-        let Some(Entry { span, index, .. }) = self.entries.get(vault_id) else {
+        let Some(json) = self.entry(vault_id) else {
             return Ok(Arc::new(Vault::absent(&self.text)));
         };
-        let json = span.json(&self.text);
         expect(b'{', "a vault", json, &self.text)?;
-        let vault = index.get_or_init(|| {
+        let offset = json.span().start as u32;
+        let index = || {
             let mut vault = Vault::absent(&self.text);
-            // The text was validated as a whole, so reading a part again cannot fail.
-            let _ = read_vault(&mut Reader::new(&self.text, json.span().start), Some(&mut vault));
+            self.read_again(offset, Some(&mut vault));
             Arc::new(vault)
-        });
+        };
+        let kept = self.kept.get(&offset);
+        let vault = kept.map_or_else(index, |(_, kept)| Arc::clone(kept.get_or_init(index)));
         for (name, kind) in BUCKETS {
             vault.bucket(kind).map_or(Ok(()), |rows| expect(b'[', name, rows, &self.text))?;
         }
-        Ok(Arc::clone(vault))
+        Ok(vault)
+    }
+
+    fn layout(&self, offset: u32) -> Layout {
+        self.kept.get(&offset).map_or_else(|| self.read_again(offset, None), |(layout, _)| *layout)
+    }
+
+    /// The text was validated as a whole, so reading a part again cannot fail.
+    fn read_again(&self, offset: u32, rows: Option<&mut Vault>) -> Layout {
+        let mut reader = Reader::new(&self.text, offset as usize);
+        Layout::read(&mut reader, rows, &mut Vec::new()).unwrap_or_default()
     }
 }
 
@@ -122,76 +168,6 @@ impl Document {
 impl fmt::Debug for Document {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Document").field("bytes", &self.text.len()).finish_non_exhaustive()
-    }
-}
-
-/// The rows of one vault, of every scope.
-pub(crate) struct Vault {
-    pub(crate) loops: Bucket<Loop>,
-    pub(crate) graphs: Bucket<OrchestratorGraph>,
-    pub(crate) tasks: Bucket<TaskSummary>,
-}
-
-impl Vault {
-    fn absent(text: &Arc<String>) -> Self {
-        Self {
-            loops: Bucket::absent(text, RecordKind::Loop),
-            graphs: Bucket::absent(text, RecordKind::Graph),
-            tasks: Bucket::absent(text, RecordKind::Task),
-        }
-    }
-
-    pub(crate) fn bucket(&self, kind: RecordKind) -> Option<Json<'_>> {
-        match kind {
-            RecordKind::Loop => self.loops.json(),
-            RecordKind::Graph => self.graphs.json(),
-            _ => self.tasks.json(),
-        }
-    }
-
-    /// Whether any row has this id, even a hidden or a damaged one.
-    pub(crate) fn has_id(&self, kind: RecordKind, id: &str) -> bool {
-        match kind {
-            RecordKind::Loop => self.loops.with_id(id).next().is_some(),
-            RecordKind::Graph => self.graphs.with_id(id).next().is_some(),
-            _ => self.tasks.with_id(id).next().is_some(),
-        }
-    }
-
-    /// Whether the list of loops has any row, even a hidden or a damaged one.
-    pub(crate) fn has_loops(&self) -> bool {
-        self.loops.json().is_some_and(|rows| Reader::new(rows.text(), 1).peek() != Some(b']'))
-    }
-}
-
-/// A valid row of `task_loops`.
-#[derive(Debug)]
-pub(crate) struct Loop {
-    pub(crate) record: TaskLoop<Value>,
-    schedule: OnceLock<Result<Schedule>>,
-}
-
-impl Loop {
-    pub(crate) fn schedule(&self) -> Result<&Schedule, &Error> {
-        self.schedule.get_or_init(|| Schedule::try_from(&self.record)).as_ref()
-    }
-}
-
-impl Record for Loop {
-    fn of_row(row: Json<'_>, _: &Members<'_>) -> Option<Self> {
-        Some(Self { record: row.decode().ok()?, schedule: OnceLock::new() })
-    }
-}
-
-impl Record for OrchestratorGraph {
-    fn of_row(row: Json<'_>, _: &Members<'_>) -> Option<Self> {
-        row.decode().ok()
-    }
-}
-
-impl Record for TaskSummary {
-    fn of_row(_: Json<'_>, members: &Members<'_>) -> Option<Self> {
-        Self::of_row(members)
     }
 }
 
@@ -209,37 +185,4 @@ pub(crate) fn misfit(bracket: u8, name: &str, value: Json<'_>) -> Option<String>
 
 fn misshapen(message: String, value: Json<'_>, text: &str) -> Error {
     Error::new(Code::InvalidStore, "shape", message).at_offset(text, value.span().start)
-}
-
-/// Finds a vault's parts, and indexes its rows too if it is given a place for them.
-fn read_vault(reader: &mut Reader<'_>, mut rows: Option<&mut Vault>) -> Result<(Span, [Span; 4])> {
-    let mut parts = [Span::default(); 4];
-    let vault = object_or_value(reader, |reader, key| {
-        let part =
-            BUCKETS.iter().map(|(name, _)| *name).chain(["runs"]).position(|name| name == key);
-        let value = match (part.and_then(|part| BUCKETS.get(part)), &mut rows) {
-            (Some((_, RecordKind::Loop)), Some(rows)) => rows.loops.read(reader)?,
-            (Some((_, RecordKind::Graph)), Some(rows)) => rows.graphs.read(reader)?,
-            (Some(_), Some(rows)) => rows.tasks.read(reader)?,
-            _ => reader.value()?,
-        };
-        if let Some(part) = part {
-            parts[part] = Span::of(value);
-        }
-        Ok(())
-    })?;
-    Ok((Span::of(vault), parts))
-}
-
-/// Passes over a value of the wrong type too, so that a syntax error is always reported first.
-fn object_or_value<'a>(
-    reader: &mut Reader<'a>,
-    mut member: impl FnMut(&mut Reader<'a>, &str) -> Result<()>,
-) -> Result<Json<'a>> {
-    match reader.peek() {
-        Some(b'{') => {
-            reader.object(|reader, key| member(reader, &key.as_str().unwrap_or_default()))
-        }
-        _ => reader.value(),
-    }
 }

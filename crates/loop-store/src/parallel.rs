@@ -1,35 +1,39 @@
 //! Sharing large work between a few short-lived threads.
 
-use std::sync::Mutex;
-use std::thread;
-
-use crate::store::lock;
+use std::sync::{Mutex, PoisonError};
+use std::{panic, thread};
 
 const MOST_THREADS: usize = 4;
 
-/// The result of each part, in order. A single part starts no thread, and if none can be started,
-/// the caller does all the work.
+/// The result of each part, in order. A single part starts no thread, and where there are none to
+/// start, as in WebAssembly, the caller does all the work.
 pub(crate) fn map<T, R: Send>(
     parts: impl ExactSizeIterator<Item = T> + Send,
     work: impl Fn(T) -> R + Sync,
 ) -> Vec<R> {
-    if parts.len() < 2 {
+    let threads = if parts.len() < 2 { 1 } else { threads().min(parts.len()) };
+    if threads == 1 {
         return parts.map(work).collect();
     }
-    let threads =
-        thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS).min(parts.len());
-    let (parts, done) = (Mutex::new(parts.enumerate()), Mutex::new(Vec::new()));
-    let worker = || {
-        for (index, part) in std::iter::from_fn(|| lock(&parts).next()) {
-            let result = work(part);
-            lock(&done).push((index, result));
-        }
+    let parts = Mutex::new(parts.enumerate());
+    let next = || parts.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let worker = || -> Vec<_> {
+        std::iter::from_fn(next).map(|(index, part)| (index, work(part))).collect()
     };
-    thread::scope(|scope| {
-        (1..threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, worker)));
-        worker();
+    let mut done = thread::scope(|scope| {
+        let start = |_| thread::Builder::new().spawn_scoped(scope, worker).ok();
+        let others: Vec<_> = (1..threads).filter_map(start).collect();
+        let mut done = worker();
+        for other in others {
+            done.extend(other.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
+        }
+        done
     });
-    let mut done = std::mem::take(&mut *lock(&done));
     done.sort_unstable_by_key(|(index, _)| *index);
     done.into_iter().map(|(_, result)| result).collect()
+}
+
+/// How many parts can be worked on at once.
+pub(crate) fn threads() -> usize {
+    thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS)
 }

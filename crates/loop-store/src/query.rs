@@ -3,16 +3,23 @@
 mod agenda;
 mod draw;
 mod due;
+mod history;
 mod impact;
 mod instances;
 mod list;
+pub(crate) mod pairing;
 mod propose;
 mod scheduled;
 mod wake;
+mod wire;
 
 pub use agenda::{Agenda, AgendaEntry, MAX_AGENDA_ENTRIES};
 pub use draw::GraphFormat;
-pub use due::{CatchUp, Due, DueLoop, MAX_MISSED};
+pub use due::{CatchUp, Due, DueLoop, DueOptions, MAX_MISSED};
+pub use history::{
+    History, HistoryEntry, HistoryOptions, LoopHistory, MAX_HISTORY_ENTRIES, Outcome, OutcomeCounts,
+};
 pub use impact::Impact;
+pub use propose::{StatusChange, StatusProposal};
 pub use scheduled::SkippedLoop;
 pub use wake::{Wake, WakeTarget};

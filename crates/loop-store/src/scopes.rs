@@ -6,6 +6,12 @@ use loop_schema::Scope;
 
 const ALL: [Scope; 3] = [Scope::Personal, Scope::Project, Scope::Org];
 
+/// How many different [`Scopes`] there are.
+pub(crate) const SCOPE_SETS: usize = 1 << ALL.len();
+
+/// Each role, with how many of the scopes it sees.
+const ROLES: [(&str, usize); 3] = [("viewer", 1), ("editor", 2), ("admin", 3)];
+
 /// The set of scopes that a caller sees. The default is `personal` alone.
 ///
 /// ```
@@ -20,13 +26,19 @@ pub struct Scopes(u8);
 
 impl Scopes {
     /// The scopes of a Knowtation role: `editor` also sees `project`, and `admin` sees all three.
-    /// Any other role sees `personal` alone.
+    /// Any other role sees `personal` alone. Case and outer spaces do not matter.
     pub fn of_role(role: &str) -> Self {
-        match role {
-            "admin" => Self::from_iter(ALL),
-            "editor" => Self::from_iter([Scope::Personal, Scope::Project]),
-            _ => Self::default(),
-        }
+        reach(role).map_or_else(Self::default, |reach| ALL.into_iter().take(reach).collect())
+    }
+
+    /// Whether this is `viewer`, `editor` or `admin`, and not a role that adds nothing.
+    ///
+    /// ```
+    /// # use loop_store::Scopes;
+    /// assert!(Scopes::knows_role(" Admin") && !Scopes::knows_role("amdin"));
+    /// ```
+    pub fn knows_role(role: &str) -> bool {
+        reach(role).is_some()
     }
 
     /// Whether the caller sees this scope.
@@ -36,6 +48,11 @@ impl Scopes {
 
     pub(crate) fn highest(self) -> Scope {
         self.iter().last().unwrap_or(Scope::Personal)
+    }
+
+    /// A number below [`SCOPE_SETS`] that no other set has.
+    pub(crate) fn index(self) -> usize {
+        self.0.into()
     }
 
     fn iter(self) -> impl Iterator<Item = Scope> {
@@ -59,4 +76,8 @@ impl fmt::Debug for Scopes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_set().entries(self.iter()).finish()
     }
+}
+
+fn reach(role: &str) -> Option<usize> {
+    ROLES.iter().find(|(name, _)| name.eq_ignore_ascii_case(role.trim())).map(|(_, reach)| *reach)
 }

@@ -1,4 +1,4 @@
-//! A place in the store's text, in eight bytes.
+//! A position in the store's text, in eight bytes.
 
 use loop_schema::internal::Json;
 
@@ -22,5 +22,10 @@ impl Span {
     pub(crate) fn json(self, text: &str) -> Json<'_> {
         Json::from_span(text, self.0 as usize..(self.1 & !PLAIN) as usize)
             .plain(self.1 & PLAIN != 0)
+    }
+
+    #[inline]
+    pub(crate) fn present(self, text: &str) -> Option<Json<'_>> {
+        (self != Self::default()).then(|| self.json(text))
     }
 }

@@ -27,7 +27,16 @@ pub struct Query<O = ()> {
     pub options: O,
 }
 
-/// One page of loops. A vault with no loops is seeded first.
+/// One page of loops. A vault with no loops is seeded first, unless the request is refused.
+///
+/// ```
+/// # use loop_store::{Query, list_task_loops};
+/// # let temporary = tempfile::tempdir()?;
+/// # let folder = temporary.path();
+/// let page = list_task_loops(folder, "default", &Query::default())?;
+/// assert_eq!((page.loops.len(), page.truncated), (6, false));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 ///
 /// # Errors
 /// Those of [`Store::view_or_seed`] and [`View::list_task_loops`](crate::View::list_task_loops).
@@ -36,13 +45,25 @@ pub fn list_task_loops(
     vault_id: &str,
     query: &Query<LoopFilter>,
 ) -> Result<TaskLoopList> {
-    Store::open(data_dir)?.view_or_seed(vault_id, query.scopes)?.list_task_loops(&query.options)
+    let store = Store::open(data_dir)?;
+    query.options.validate(query.scopes)?;
+    store.view_or_seed(vault_id, query.scopes)?.list_task_loops(&query.options)
 }
 
 /// One loop as it is stored, or `None`. A vault with no loops is seeded first.
 ///
+/// ```
+/// # use loop_store::{Query, get_task_loop};
+/// # let temporary = tempfile::tempdir()?;
+/// # let folder = temporary.path();
+/// let trip = get_task_loop(folder, "default", "loop_school_trip", &Query::default())?;
+/// assert_eq!(trip.ok_or("none")?.recurrence_kind(), Some("manual"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
 /// # Errors
-/// [`Code::BadRequest`] for a malformed id, and those of [`Store::view_or_seed`].
+/// [`Code::BadRequest`] for a malformed id, [`Code::InvalidRecord`] for a damaged row, and those
+/// of [`Store::view_or_seed`].
 pub fn get_task_loop(
     data_dir: impl AsRef<Path>,
     vault_id: &str,
@@ -56,8 +77,18 @@ pub fn get_task_loop(
 
 /// One graph as it is stored, or `None`. A vault with no loops is seeded first.
 ///
+/// ```
+/// # use loop_store::{Query, get_orchestrator_graph};
+/// # let temporary = tempfile::tempdir()?;
+/// # let folder = temporary.path();
+/// let graph = get_orchestrator_graph(folder, "default", "graph_school_trip", &Query::default())?;
+/// assert_eq!(graph.ok_or("none")?.nodes.len(), 5);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
 /// # Errors
-/// [`Code::BadRequest`] for a malformed id, and those of [`Store::view_or_seed`].
+/// [`Code::BadRequest`] for a malformed id, [`Code::InvalidRecord`] for a damaged row, and those
+/// of [`Store::view_or_seed`].
 pub fn get_orchestrator_graph(
     data_dir: impl AsRef<Path>,
     vault_id: &str,
@@ -71,6 +102,17 @@ pub fn get_orchestrator_graph(
 
 /// One page of tasks. It never writes.
 ///
+/// ```
+/// # use loop_store::{Query, TaskFilter, list_tasks};
+/// # let temporary = tempfile::tempdir()?;
+/// # let folder = temporary.path();
+/// # loop_store::Store::open(folder)?.seed("default", &loop_store::Seeds::starter())?;
+/// let mut query = Query::<TaskFilter>::default();
+/// query.options.loop_ref = Some("loop_school_trip".parse()?);
+/// assert_eq!(list_tasks(folder, "default", &query)?.tasks.len(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
 /// # Errors
 /// Those of [`Store::view`] and [`View::list_tasks`](crate::View::list_tasks).
 pub fn list_tasks(
@@ -83,8 +125,19 @@ pub fn list_tasks(
 
 /// The known fields of one task, or `None`. It never writes.
 ///
+/// ```
+/// # use loop_store::{Query, get_task};
+/// # let temporary = tempfile::tempdir()?;
+/// # let folder = temporary.path();
+/// # loop_store::Store::open(folder)?.seed("default", &loop_store::Seeds::starter())?;
+/// let task = get_task(folder, "default", "task_school_trip_2026_w25", &Query::default())?;
+/// assert!(task.ok_or("none")?.status.is_open());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
 /// # Errors
-/// [`Code::BadRequest`] for a malformed id, and those of [`Store::view`].
+/// [`Code::BadRequest`] for a malformed id, [`Code::InvalidRecord`] for a damaged row, and those
+/// of [`Store::view`].
 pub fn get_task(
     data_dir: impl AsRef<Path>,
     vault_id: &str,

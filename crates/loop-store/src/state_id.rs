@@ -1,9 +1,9 @@
 //! The hash by which Knowtation notices that a loop has changed since a proposal was made.
 
 use loop_schema::StoredLoop;
-use loop_schema::internal::Json;
+use loop_schema::internal::{Json, Members};
 
-/// The fields that are hashed, in sorted order, each with what stands for its absence.
+/// The fields that are hashed, in sorted order, each with what stands for absence or null.
 const COVERED: [(&str, &str); 14] = [
     ("boundary_policy", "null"),
     ("flow_id", "null"),
@@ -23,16 +23,25 @@ const COVERED: [(&str, &str); 14] = [
 
 /// The `base_state_id` of a loop: `loopst1_` and the FNV-1a 64 hash of its defining fields, as
 /// JavaScript would write them with sorted keys.
+///
+/// ```
+/// use loop_store::{Mode, Scopes, Store, state_id};
+///
+/// let view = Store::starter()?.view("default", Scopes::default())?;
+/// let id = "loop_school_trip".parse()?;
+/// let stored = view.get_task_loop(&id, Mode::Stored)?.task_loop;
+/// assert_eq!(state_id(&stored), view.propose_pause(&id)?.base_state_id);
+/// # Ok::<(), loop_store::Error>(())
+/// ```
 pub fn state_id(series: &StoredLoop) -> String {
-    of_row(Json::from_span(series.json(), 0..series.json().len()))
+    of_members(&series.raw().members().unwrap_or_default())
 }
 
-pub(crate) fn of_row(row: Json<'_>) -> String {
-    let members = row.members().unwrap_or_default();
+pub(crate) fn of_members(members: &Members<'_>) -> String {
     let mut hash = Fnv(0xcbf2_9ce4_8422_2325);
     hash.sequence("{", COVERED, "}", |hash, (name, absent)| {
         ["\"", name, "\":"].into_iter().for_each(|part| hash.text(part));
-        match members.get(name) {
+        match members.get(name).filter(|value| !value.is_null()) {
             Some(value) => hash.value(value),
             None => hash.text(absent),
         }
@@ -52,19 +61,22 @@ impl Fnv {
     fn value(&mut self, value: Json<'_>) {
         match value.first() {
             b'{' => {
-                // Reversed, so that the last of repeated keys is the one that stays.
-                let members = value.members().unwrap_or_default().0.into_iter().rev();
-                let mut members: Vec<_> =
-                    members.map(|member| (member.0.utf16().collect::<Vec<_>>(), member)).collect();
-                members.sort_by(|left, right| left.0.cmp(&right.0));
-                members.dedup_by(|later, kept| later.0 == kept.0);
-                self.sequence("{", members, "}", |hash, (_, (key, value))| {
+                // Offsets stand for the keys, so that a wide object takes less memory than its text.
+                let mut keys: Vec<_> =
+                    value.iter_members().map(|(key, _)| key.span().start as u32).collect();
+                let key = |offset: u32| value.at(offset as usize).unwrap_or(value);
+                let units = |offset: u32| value.utf16_at(offset as usize);
+                let compare = |left, right| units(left).cmp(units(right));
+                // The last of repeated keys is the one that stays.
+                keys.sort_unstable_by(|&left, &right| compare(left, right).then(right.cmp(&left)));
+                keys.dedup_by(|later, kept| compare(*later, *kept).is_eq());
+                self.sequence("{", keys.into_iter().map(key), "}", |hash, key| {
                     hash.string(key);
                     hash.text(":");
-                    hash.value(value);
+                    key.value_of_key().into_iter().for_each(|value| hash.value(value));
                 });
             }
-            b'[' => self.sequence("[", value.items().unwrap_or_default(), "]", Self::value),
+            b'[' => self.sequence("[", value.iter_items(), "]", Self::value),
             b'"' => self.string(value),
             _ => match value.as_f64() {
                 Some(number) if number.is_finite() => {

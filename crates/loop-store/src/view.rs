@@ -1,24 +1,39 @@
 //! One version of one vault as one caller sees it, and the three gets.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
 use loop_rrule::Schedule;
-use loop_schema::internal::Json;
+use loop_schema::internal::Members;
 use loop_schema::{
-    Code, Error, GraphId, LoopId, MAX_ARTIFACT_LINKS, OrchestratorGraph, OrchestratorGraphGet,
-    Result, Stored, Task, TaskGet, TaskId, TaskLoopGet,
+    Code, Error, GraphId, LoopId, OrchestratorGraphGet, Result, StoredGraph, StoredLoop, Task,
+    TaskGet, TaskId, TaskLoopGet,
 };
 
-use crate::bucket::Row;
+use crate::bucket::{Bucket, Row};
 use crate::document::{Document, Loop, Vault};
-use crate::{Mode, Scopes};
+use crate::filter::Mode;
+use crate::scopes::Scopes;
 
 /// One whole version of one vault, as one caller sees it.
 ///
 /// Its queries are pure: they read no clock and no file, and later changes to the store do not
 /// reach them. A record that the caller cannot see answers exactly as a missing one does. Cloning
 /// is cheap.
+///
+/// ```
+/// use loop_store::{CatchUp, Scopes, Store};
+///
+/// let view = Store::starter()?.view("default", Scopes::of_role("editor"))?;
+/// let due = view.due("2026-06-09T00:00:00Z".parse()?, CatchUp::Latest);
+/// assert_eq!(due.due[0].loop_id.as_str(), "loop_weekly_checkin");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// A query that names a damaged record fails with [`Code::InvalidRecord`], whose detail is the
+/// field at fault.
 #[derive(Clone)]
 pub struct View {
     pub(crate) vault: Arc<Vault>,
@@ -40,47 +55,93 @@ pub enum Seeded {
 impl View {
     /// One loop, as it is stored.
     ///
+    /// ```
+    /// # use loop_store::{Mode, Scopes, Store};
+    /// # let view = Store::starter()?.view("default", Scopes::default())?;
+    /// let got = view.get_task_loop(&"loop_weekly_checkin".parse()?, Mode::Validate)?;
+    /// assert_eq!(got.task_loop.recurrence_kind(), Some("rrule"));
+    /// assert_eq!(got.task_loop.recurrence_validation_error(), None);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
-    /// [`Code::UnknownTaskLoop`].
+    /// [`Code::UnknownTaskLoop`] and [`Code::InvalidRecord`].
     pub fn get_task_loop(&self, id: &LoopId, mode: Mode) -> Result<TaskLoopGet> {
-        let (row, series) = self.series(id)?;
-        let mut stored = stored(series.record.clone(), row.json())?;
-        if mode == Mode::Validate {
-            stored = stored.with_validation_error(series.schedule().err().map(Into::into));
-        }
+        let found = self.task_loop(id)?;
+        let stored = StoredLoop::of_row(found.row.json(), &found.members);
+        let stored = stored.map(|stored| match mode {
+            Mode::Stored => stored,
+            Mode::Validate => {
+                stored.with_validation_error(found.schedule().err().as_ref().map(Into::into))
+            }
+        });
+        let stored = stored.ok_or_else(|| found.row.refusal())?;
         Ok(TaskLoopGet::new(&*self.vault_id, self.scopes.highest(), stored))
     }
 
     /// One graph, as it is stored.
     ///
+    /// ```
+    /// # use loop_store::{Scopes, Store};
+    /// # let view = Store::starter()?.view("default", Scopes::default())?;
+    /// let graph = view.get_orchestrator_graph(&"graph_school_trip".parse()?)?.graph;
+    /// assert_eq!((graph.nodes.len(), graph.edges.len()), (5, 4));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
-    /// [`Code::UnknownOrchestratorGraph`].
+    /// [`Code::UnknownOrchestratorGraph`] and [`Code::InvalidRecord`].
     pub fn get_orchestrator_graph(&self, id: &GraphId) -> Result<OrchestratorGraphGet> {
-        let (row, graph) = self.graph(id)?;
-        let stored = stored(graph.clone(), row.json())?;
+        let (row, members) = self.graph(id)?;
+        let stored = StoredGraph::of_row(row.json(), &members).ok_or_else(|| row.refusal())?;
         Ok(OrchestratorGraphGet::new(&*self.vault_id, self.scopes.highest(), stored))
     }
 
-    /// The known fields of one task, with at most [`MAX_ARTIFACT_LINKS`] links.
+    /// The known fields of one task, with at most
+    /// [`MAX_ARTIFACT_LINKS`](loop_schema::MAX_ARTIFACT_LINKS) links. Of several tasks with this
+    /// id, it gives the first.
+    ///
+    /// ```
+    /// # use loop_store::{Scopes, Store};
+    /// # let view = Store::starter()?.view("default", Scopes::default())?;
+    /// let task = view.get_task(&"task_school_trip_2026_w25".parse()?)?.task;
+    /// assert_eq!(task.loop_ref, Some("loop_school_trip".parse()?));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
-    /// [`Code::UnknownTask`].
+    /// [`Code::UnknownTask`] and [`Code::InvalidRecord`].
     pub fn get_task(&self, id: &TaskId) -> Result<TaskGet> {
-        let found = self.vault.tasks.get(id.as_str(), self.scopes);
-        let (row, _) = found.ok_or_else(|| unknown(Code::UnknownTask, "task"))?;
-        let mut task: Task = row.json().decode().map_err(unreadable)?;
-        task.extra.clear();
-        task.truncated |= task.artifact_links.len() > MAX_ARTIFACT_LINKS;
-        task.artifact_links.truncate(MAX_ARTIFACT_LINKS);
-        Ok(TaskGet::new(&*self.vault_id, self.scopes.highest(), task))
+        let row = self.find(&self.vault.tasks, id.as_str(), Code::UnknownTask, "task")?;
+        let task = row.valid_members().and_then(|members| Task::of_row(&members));
+        Ok(TaskGet::new(&*self.vault_id, self.scopes.highest(), task.ok_or_else(|| row.refusal())?))
     }
 
     /// The compiled schedule of a loop, whatever its status.
     ///
+    /// ```
+    /// # use loop_store::{Scopes, Store};
+    /// # let view = Store::starter()?.view("default", Scopes::default())?;
+    /// let weekly = view.schedule(&"loop_weekly_checkin".parse()?)?;
+    /// let next = weekly.next_after("2026-06-10T00:00:00Z".parse()?).ok_or("none")?;
+    /// assert_eq!(next.key().as_str(), "2026-W25");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
-    /// [`Code::UnknownTaskLoop`], or the validator's error if the schedule cannot be read.
+    /// [`Code::UnknownTaskLoop`], [`Code::InvalidRecord`], or the validator's error if the schedule
+    /// cannot be read.
     pub fn schedule(&self, id: &LoopId) -> Result<&Schedule> {
-        self.series(id)?.1.schedule().map_err(Error::clone)
+        let row = self.loop_row(id)?;
+        let kept = row.kept_schedule().ok_or_else(|| row.refusal())?;
+        let compile = || Loop::of(row).ok_or_else(|| row.refusal())?.compile();
+        (**kept.get_or_init(|| compile().into())).as_ref().map_err(Error::clone)
+    }
+
+    /// Like [`schedule`](Self::schedule), but a large one is not kept.
+    #[doc(hidden)]
+    pub fn schedule_once(&self, id: &LoopId) -> Result<Cow<'_, Schedule>> {
+        self.task_loop(id)?.schedule()
     }
 
     /// Where the starter set went, if taking this view seeded it.
@@ -88,10 +149,10 @@ impl View {
         self.seeded
     }
 
-    /// How many visible loops and tasks the queries so far have met, and left out as invalid.
+    /// Whether a read would leave the vault unseeded.
     #[doc(hidden)]
-    pub fn damaged_rows(&self) -> usize {
-        self.vault.loops.damaged(self.scopes) + self.vault.tasks.damaged(self.scopes)
+    pub fn has_loops(&self) -> bool {
+        self.vault.has_loops()
     }
 
     pub(crate) fn new(document: &Document, vault_id: &str, scopes: Scopes) -> Result<Self> {
@@ -107,17 +168,34 @@ impl View {
         Self { seeded, ..self }
     }
 
-    pub(crate) fn series(&self, id: &LoopId) -> Result<(Row<'_, Loop>, &Loop)> {
-        let found = self.vault.loops.get(id.as_str(), self.scopes);
-        found.ok_or_else(|| unknown(Code::UnknownTaskLoop, "loop"))
+    pub(crate) fn task_loop(&self, id: &LoopId) -> Result<Loop<'_>> {
+        let row = self.loop_row(id)?;
+        Loop::of(row).ok_or_else(|| row.refusal())
     }
 
-    pub(crate) fn graph(
-        &self,
-        id: &GraphId,
-    ) -> Result<(Row<'_, OrchestratorGraph>, &OrchestratorGraph)> {
-        let found = self.vault.graphs.get(id.as_str(), self.scopes);
-        found.ok_or_else(|| unknown(Code::UnknownOrchestratorGraph, "graph"))
+    pub(crate) fn graph(&self, id: &GraphId) -> Result<(Row<'_>, Members<'_>)> {
+        let unknown = Code::UnknownOrchestratorGraph;
+        let row = self.find(&self.vault.graphs, id.as_str(), unknown, "graph")?;
+        Ok((row, row.valid_members().ok_or_else(|| row.refusal())?))
+    }
+
+    fn loop_row(&self, id: &LoopId) -> Result<Row<'_>> {
+        self.find(&self.vault.loops, id.as_str(), Code::UnknownTaskLoop, "loop")
+    }
+
+    /// The first visible row with an id that is valid, or else the first that is not.
+    fn find<'a>(&self, bucket: &'a Bucket, id: &str, unknown: Code, noun: &str) -> Result<Row<'a>> {
+        let mut rows = bucket.with_id(id).filter(|row| row.is_in(self.scopes)).peekable();
+        let Some(first) = rows.next() else {
+            let message = format!(
+                "no {noun} that you can see has this id; check the id, the vault and the role"
+            );
+            return Err(Error::new(unknown, format!("{noun}_id"), message));
+        };
+        if rows.peek().is_none() || first.is_valid() {
+            return Ok(first);
+        }
+        Ok(rows.find(|row| row.is_valid()).unwrap_or(first))
     }
 }
 
@@ -127,18 +205,4 @@ impl fmt::Debug for View {
         let mut view = f.debug_struct("View");
         view.field("vault_id", &self.vault_id).field("scopes", &self.scopes).finish_non_exhaustive()
     }
-}
-
-fn unknown(code: Code, noun: &str) -> Error {
-    let message =
-        format!("no {noun} that you can see has this id; check the id, the vault and the role");
-    Error::new(code, format!("{noun}_id"), message)
-}
-
-fn stored<T>(record: T, json: Json<'_>) -> Result<Stored<T>> {
-    Stored::from_parts(record, json).map_err(unreadable)
-}
-
-fn unreadable(error: serde_json::Error) -> Error {
-    Error::new(Code::InvalidRecord, "record", format!("the record cannot be read: {error}"))
 }

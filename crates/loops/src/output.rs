@@ -1,5 +1,6 @@
 //! Printing answers, failures and notes, and the exit status.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -43,6 +44,11 @@ impl Output {
         Self { json }
     }
 
+    /// For a command whose two forms need different work.
+    pub(crate) fn is_json(self) -> bool {
+        self.json
+    }
+
     /// Prints the answer as JSON, or else as `for_people` writes it.
     pub(crate) fn answer(
         self,
@@ -60,7 +66,7 @@ impl Output {
 
     /// Prints a text that is inert already.
     pub(crate) fn text(self, text: &str) -> Result<Status> {
-        self.answer(&serde_json::json!({ "text": text }), |out| out.write_all(text.as_bytes()))
+        self.answer(&BTreeMap::from([("text", text)]), |out| out.write_all(text.as_bytes()))
     }
 
     pub(crate) fn fail(self, error: &Error) -> Status {
@@ -89,8 +95,8 @@ pub(crate) fn note(text: impl Display) {
 }
 
 /// An answer that leaves rows out should not look complete.
-pub(crate) fn note_damage(view: &loop_store::View) {
-    if let count @ 1.. = view.damaged_rows() {
+pub(crate) fn note_left_out(count: usize) {
+    if count > 0 {
         note(format_args!("left out {}; `loops check` says why", counted(count, "invalid row")));
     }
 }

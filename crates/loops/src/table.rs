@@ -1,5 +1,6 @@
 //! Aligned, inert tables, and times as people read them.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, Write};
 
@@ -20,7 +21,7 @@ impl<const N: usize> Table<N> {
     }
 
     pub(crate) fn row(&mut self, cells: [&dyn Display; N]) {
-        self.0.push(cells.map(|cell| inert(&cell.to_string()).into_owned()));
+        self.0.push(cells.map(|cell| cell.to_string()));
     }
 
     /// Writes `empty` in place of a table that has only its header.
@@ -29,18 +30,38 @@ impl<const N: usize> Table<N> {
     }
 
     pub(crate) fn write(&self, out: &mut dyn Write, indent: &str) -> io::Result<()> {
-        let width =
-            |column: usize| self.0.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-        let widths: Vec<_> = (0..N - 1).map(width).collect();
-        for row in &self.0 {
-            let mut line = String::from(indent);
-            for (cell, width) in row.iter().zip(&widths) {
-                line.extend(cell.chars().chain(std::iter::repeat(' ')).take(width + 2));
-            }
-            writeln!(out, "{}", (line + &row[N - 1]).trim_end())?;
-        }
-        Ok(())
+        stream(out, indent, || self.0.iter().map(|row| row.each_ref().map(Cow::from)))
     }
+}
+
+/// Writes a table that is too long to hold. `rows` is called twice, first for the widths.
+pub(crate) fn stream<'a, const N: usize, I: Iterator<Item = [Cow<'a, str>; N]>>(
+    out: &mut dyn Write,
+    indent: &str,
+    rows: impl Fn() -> I,
+) -> io::Result<()> {
+    let mut widths = vec![0; N - 1];
+    for row in rows() {
+        for (width, cell) in widths.iter_mut().zip(&row) {
+            *width = inert(cell).chars().count().max(*width);
+        }
+    }
+    for row in rows() {
+        let mut line = String::from(indent);
+        for (cell, width) in row.iter().zip(&widths) {
+            line.extend(inert(cell).chars().chain(std::iter::repeat(' ')).take(width + 2));
+        }
+        match inert(&row[N - 1]).trim_end() {
+            "" => writeln!(out, "{}", line.trim_end())?,
+            last => writeln!(out, "{line}{last}")?,
+        }
+    }
+    Ok(())
+}
+
+/// A row of short cells for [`stream`].
+pub(crate) fn cells<const N: usize>(cells: [&dyn Display; N]) -> [Cow<'static, str>; N] {
+    cells.map(|cell| cell.to_string().into())
 }
 
 /// An instant in a loop's own zone, or in UTC if the caller can read no schedule of it.

@@ -7,7 +7,7 @@ use loop_schema::{
     Recurrence, Report, StoredLoop, Task, TaskGet, TaskList, TaskLoop, TaskLoopGet, TaskLoopList,
     ValidationResult,
 };
-use loop_store::{Agenda, Due, Impact, SeedReport, Wake};
+use loop_store::{Agenda, CreateProposal, Due, History, Impact, SeedReport, StatusProposal, Wake};
 use schemars::{JsonSchema, Schema};
 
 use super::derive::of;
@@ -30,8 +30,11 @@ pub(super) fn schemas() -> Vec<(&'static str, Schema)> {
         ("projection", of::<OccurrenceProjection>()),
         ("occurrences", of::<Occurrences>()),
         ("proposal", of::<MaterializeProposal>()),
+        ("create-proposal", of::<CreateProposal>()),
+        ("status-proposal", of::<StatusProposal>()),
         ("agenda", of::<Agenda>()),
         ("due", of::<Due>()),
+        ("history", of::<History>()),
         ("wake", of::<Wake>()),
         ("impact", of::<Impact>()),
         ("seed-report", of::<SeedReport>()),

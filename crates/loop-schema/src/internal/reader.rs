@@ -22,6 +22,11 @@ impl<'a> Reader<'a> {
         Self { source, at, depth: 0 }
     }
 
+    /// The byte at which it stands.
+    pub fn offset(&self) -> usize {
+        self.at
+    }
+
     /// The first byte of the next token.
     #[inline]
     pub fn peek(&mut self) -> Option<u8> {

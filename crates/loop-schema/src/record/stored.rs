@@ -1,23 +1,56 @@
 //! A record together with the JSON that it was read from.
 
-use std::ops::Deref;
+mod read;
+mod rows;
+mod write;
 
-use serde::de::{self, DeserializeOwned};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::fmt;
+use std::ops::Deref;
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use crate::internal::Json;
 use crate::{OrchestratorGraph, Recurrence, Refusal, TaskLoop};
+use write::Verbatim;
 
 /// A typed view of a stored record that serializes as the stored JSON itself, with its key order,
 /// its absent fields and the spelling of its numbers. Only white space is dropped.
 ///
-/// It derefs to the record. Its serde implementations work with `serde_json` alone.
-#[derive(Debug, Clone)]
+/// It derefs to the record. One that a store returns is parsed at the first deref, so its unknown
+/// fields cost no more than their text until then.
+///
+/// ```
+/// use loop_schema::StoredGraph;
+///
+/// let text = r#"{"schema":"knowtation.orchestrator_graph/v0","graph_id":"graph_a",
+///     "scope":"personal","workspace_id":"ws","title":"A","nodes":["loop_a"],"edges":[],
+///     "composition_tier":"personal_safe","created":"2026-06-01","updated":"2026-06-01",
+///     "weight":1.50}"#;
+/// let graph: StoredGraph = serde_json::from_str(text)?;
+/// assert_eq!(graph.nodes[0].as_str(), "loop_a");
+/// assert!(serde_json::to_string(&graph)?.ends_with(r#""weight":1.50}"#));
+/// assert_eq!(graph.to_value()["weight"], 1.5);
+/// # Ok::<(), serde_json::Error>(())
+/// ```
+///
+/// # Outside plain JSON
+///
+/// Keeping the spelling has a price: only `serde_json` can write raw text. Under
+/// `#[serde(flatten)]`, or in another format such as YAML, a `Stored` writes a private key of
+/// `serde_json` instead. Use the portable form there: [`to_value`](Self::to_value), or
+/// [`serialize_portable`](Self::serialize_portable) on a field.
+///
+/// It can be read from any self-describing format, and within a tagged or untagged enum. There
+/// serde hands over values and not text, so their spelling and the order of keys are lost.
+#[derive(Clone)]
 pub struct Stored<T> {
-    record: T,
-    json: Box<RawValue>,
+    json: Box<str>,
+    /// The record, or only its single values if there is a way to `complete` it.
+    outline: T,
+    complete: Option<fn(&T, Json<'_>) -> T>,
+    completed: OnceLock<Box<T>>,
 }
 
 /// A loop as the store holds it. Its recurrence is open: it may be invalid, or of an unknown kind.
@@ -31,17 +64,43 @@ const VALIDATION_ERROR: &str = "recurrence_validation_error";
 impl<T> Stored<T> {
     /// The stored JSON, compact.
     pub fn json(&self) -> &str {
-        self.json.get()
+        &self.json
     }
 
     /// The typed record alone.
     pub fn into_record(self) -> T {
-        self.record
+        match self.complete {
+            Some(complete) => complete(&self.outline, self.raw()),
+            None => self.outline,
+        }
+    }
+
+    /// The portable form: the stored fields as a plain value, which any serializer can write.
+    pub fn to_value(&self) -> Value {
+        self.raw().to_value()
+    }
+
+    /// Writes the portable form, for `#[serde(serialize_with = "Stored::serialize_portable")]`.
+    ///
+    /// # Errors
+    /// Those of the serializer.
+    pub fn serialize_portable<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.to_value().serialize(serializer)
+    }
+
+    /// The record's single values. Its lists, recurrence and unknown fields may be empty.
+    #[doc(hidden)]
+    pub fn outline(&self) -> &T {
+        &self.outline
     }
 
     #[doc(hidden)]
-    pub fn from_parts(record: T, json: Json<'_>) -> serde_json::Result<Self> {
-        Ok(Self { record, json: RawValue::from_string(json.compact())? })
+    pub fn raw(&self) -> Json<'_> {
+        Json::from_span(self.json(), 0..self.json().len())
+    }
+
+    fn new(json: String, outline: T, complete: Option<fn(&T, Json<'_>) -> T>) -> Self {
+        Self { json: json.into(), outline, complete, completed: OnceLock::new() }
     }
 }
 
@@ -60,27 +119,26 @@ impl TaskLoop<Value> {
 impl StoredLoop {
     /// Why the schedule cannot be read, after a get in validate mode.
     pub fn recurrence_validation_error(&self) -> Option<Refusal> {
-        Refusal::deserialize(self.extra.get(VALIDATION_ERROR)?).ok()
+        self.raw().get(VALIDATION_ERROR)?.decode().ok()
     }
 
     /// Sets the verdict of validate mode, in place of any that the stored row claims.
     #[doc(hidden)]
     pub fn with_validation_error(self, error: Option<Refusal>) -> Self {
-        if error.is_none() && !self.extra.contains_key(VALIDATION_ERROR) {
+        if error.is_none() && self.raw().get(VALIDATION_ERROR).is_none() {
             return self;
         }
-        let members = Json::parse(self.json()).ok().and_then(Json::members).unwrap_or_default();
-        let kept = members
-            .0
-            .iter()
-            .filter(|(key, _)| key.as_str().is_some_and(|key| key != VALIDATION_ERROR));
-        let added =
-            error.map(|error| format!("\"{VALIDATION_ERROR}\":{}", serde_json::json!(error)));
-        let members: Vec<_> = kept
-            .map(|(key, value)| format!("{}:{}", key.text(), value.text()))
-            .chain(added)
-            .collect();
-        serde_json::from_str(&format!("{{{}}}", members.join(","))).unwrap_or(self)
+        let added = error.map_or_else(String::new, |error| {
+            format!("\"{VALIDATION_ERROR}\":{},", serde_json::json!(error))
+        });
+        let mut json = String::with_capacity(self.json().len() + added.len());
+        json.push('{');
+        for (key, value) in self.raw().iter_members().filter(|(key, _)| !key.is(VALIDATION_ERROR)) {
+            json.extend([key.text(), ":", value.text(), ","]);
+        }
+        json += &added;
+        json.replace_range(json.len() - 1.., "}");
+        Self::new(json, self.outline, Some(rows::complete_loop))
     }
 }
 
@@ -88,13 +146,20 @@ impl<T> Deref for Stored<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        &self.record
+        let Some(complete) = self.complete else { return &self.outline };
+        self.completed.get_or_init(|| Box::new(complete(&self.outline, self.raw())))
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Stored<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Stored").field("record", &**self).field("json", &self.json).finish()
     }
 }
 
 impl<T: PartialEq> PartialEq for Stored<T> {
     fn eq(&self, other: &Self) -> bool {
-        self.record == other.record
+        **self == **other
     }
 }
 
@@ -102,15 +167,7 @@ impl<T: Eq> Eq for Stored<T> {}
 
 impl<T> Serialize for Stored<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.json.serialize(serializer)
-    }
-}
-
-impl<'de, T: DeserializeOwned> Deserialize<'de> for Stored<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let raw = Box::<RawValue>::deserialize(deserializer)?;
-        let json = Json::parse(raw.get()).map_err(de::Error::custom)?;
-        json.decode().and_then(|record| Self::from_parts(record, json)).map_err(de::Error::custom)
+        Verbatim(self.raw()).serialize(serializer)
     }
 }
 

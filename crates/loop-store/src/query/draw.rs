@@ -1,10 +1,14 @@
 //! A graph as a tree, as Mermaid or as DOT.
 
-use std::collections::{HashMap, HashSet};
+mod shape;
 
-use loop_schema::{Edge, GraphId, LoopId, OrchestratorGraph, Result, inert};
+use std::fmt::{self, Write};
 
-use crate::View;
+use loop_schema::{GraphId, Result, inert};
+
+use super::wire::admit_answer;
+use crate::view::View;
+use shape::Shape;
 
 /// A tree is indented no deeper, so that a long chain does not make its drawing quadratic.
 const DEEPEST: usize = 32;
@@ -28,100 +32,165 @@ impl View {
     /// Draws a graph. Titles are escaped for the format, and a loop that is missing or hidden
     /// appears by its id alone.
     ///
+    /// ```
+    /// # use loop_store::{GraphFormat, Scopes, Store};
+    /// # let view = Store::starter()?.view("default", Scopes::default())?;
+    /// let chart = view.draw_graph(&"graph_school_trip".parse()?, GraphFormat::Mermaid)?;
+    /// assert!(chart.contains("loop_school_trip -->|on_pass| loop_packing_list"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
-    /// [`Code::UnknownOrchestratorGraph`](crate::Code::UnknownOrchestratorGraph).
+    /// [`Code::UnknownOrchestratorGraph`](crate::Code::UnknownOrchestratorGraph), and
+    /// [`Code::LimitExceeded`](crate::Code::LimitExceeded) for a drawing over 1 GiB.
     pub fn draw_graph(&self, id: &GraphId, format: GraphFormat) -> Result<String> {
-        let graph = self.graph(id)?.1;
-        let ends = graph.edges.iter().flat_map(|edge| [&edge.from, &edge.to]);
-        let mut seen = HashSet::new();
-        let nodes: Vec<_> = graph.nodes.iter().chain(ends).filter(|id| seen.insert(*id)).collect();
-        let label = |id: &LoopId| match self.series(id) {
-            Ok((_, series)) => format!("{id}: {}", inert(series.record.title.as_str())),
-            Err(_) => id.to_string(),
-        };
-
-        let mut lines = Vec::new();
-        let edges = graph.edges.iter();
-        match format {
-            GraphFormat::Text => lines = tree(graph, &nodes, label),
-            GraphFormat::Mermaid => {
-                lines.push("flowchart TD".into());
-                lines.extend(
-                    nodes.iter().map(|id| format!("    {id}[\"{}\"]", mermaid(&label(id)))),
-                );
-                lines
-                    .extend(edges.map(|edge| {
-                        format!("    {} -->|{}| {}", edge.from, edge.trigger, edge.to)
-                    }));
-            }
-            GraphFormat::Dot => {
-                lines.push(format!("digraph {id} {{"));
-                lines.push(format!("    label=\"{}\";", dot(&inert(graph.title.as_str()))));
-                lines.extend(
-                    nodes.iter().map(|id| format!("    {id} [label=\"{}\"];", dot(&label(id)))),
-                );
-                lines.extend(edges.map(|edge| {
-                    format!("    {} -> {} [label=\"{}\"];", edge.from, edge.to, edge.trigger)
-                }));
-                lines.push("}".into());
-            }
-        }
-        Ok(lines.join("\n") + "\n")
+        let (row, members) = self.graph(id)?;
+        let title = members.string("title").unwrap_or_default();
+        let drawing =
+            Drawing { view: self, id, title: &title, shape: Shape::of(row.json(), &members) };
+        // Neither writer can fail. Measuring first spares the memory of a drawing that is refused.
+        let mut size = Size(0);
+        let _ = drawing.write(&mut size, format);
+        admit_answer(size.0, "split the graph, or shorten its loops' titles")?;
+        let mut text = String::with_capacity(size.0 as usize);
+        let _ = drawing.write(&mut text, format);
+        Ok(text)
     }
 }
 
-/// Each loop is unfolded once, so a cycle ends.
-fn tree(
-    graph: &OrchestratorGraph,
-    nodes: &[&LoopId],
-    label: impl Fn(&LoopId) -> String,
-) -> Vec<String> {
-    let mut children: HashMap<_, Vec<&Edge>> = HashMap::new();
-    for edge in &graph.edges {
-        children.entry(&edge.from).or_default().push(edge);
-    }
-    let woken: HashSet<_> = graph.edges.iter().map(|edge| &edge.to).collect();
-    let mut lines = vec![format!("{}: {}", graph.graph_id, inert(graph.title.as_str()))];
-    let mut shown = HashSet::new();
+struct Drawing<'a> {
+    view: &'a View,
+    id: &'a GraphId,
+    title: &'a str,
+    shape: Shape<'a>,
+}
 
-    // A cycle may have no root, so every node gets a turn after the roots.
-    for &root in nodes.iter().filter(|id| !woken.contains(*id)).chain(nodes) {
-        if shown.contains(root) {
-            continue;
+/// Writes one character of a label.
+type Escape = fn(&mut dyn Write, char) -> fmt::Result;
+
+impl Drawing<'_> {
+    fn write(&self, out: &mut dyn Write, format: GraphFormat) -> fmt::Result {
+        let shape = &self.shape;
+        let mut edges =
+            shape.edges.iter().map(|edge| (shape.id(edge.from), edge.trigger, shape.id(edge.to)));
+        match format {
+            GraphFormat::Text => self.tree(out),
+            GraphFormat::Mermaid => {
+                writeln!(out, "flowchart TD")?;
+                for &node in &shape.nodes {
+                    write!(out, "    {}[\"", shape.id(node))?;
+                    self.label(out, node, mermaid)?;
+                    writeln!(out, "\"]")?;
+                }
+                edges.try_for_each(|(from, on, to)| writeln!(out, "    {from} -->|{on}| {to}"))
+            }
+            GraphFormat::Dot => {
+                write!(out, "digraph {} {{\n    label=\"", self.id)?;
+                escaped(out, self.title, dot)?;
+                writeln!(out, "\";")?;
+                for &node in &shape.nodes {
+                    write!(out, "    {} [label=\"", shape.id(node))?;
+                    self.label(out, node, dot)?;
+                    writeln!(out, "\"];")?;
+                }
+                for (from, on, to) in edges {
+                    writeln!(out, "    {from} -> {to} [label=\"{on}\"];")?;
+                }
+                writeln!(out, "}}")
+            }
         }
-        let mut stack = vec![(root, String::new(), String::new())];
-        while let Some((id, lead, indent)) = stack.pop() {
-            if !shown.insert(id) {
-                lines.push(format!("{lead}{id} (shown above)"));
+    }
+
+    /// Each loop is unfolded once, so a cycle ends.
+    fn tree(&self, out: &mut dyn Write) -> fmt::Result {
+        write!(out, "{}: ", self.id)?;
+        escaped(out, self.title, plain)?;
+        writeln!(out)?;
+
+        let (nodes, mut edges) = (&self.shape.nodes, self.shape.edges.clone());
+        edges.sort_by_key(|edge| edge.from);
+        let before = |node| edges.partition_point(|edge| edge.from < node);
+        let (mut woken, mut shown) = (vec![false; nodes.len()], vec![false; nodes.len()]);
+        edges.iter().for_each(|edge| woken[edge.to as usize] = true);
+
+        // A cycle may have no root, so every node gets a turn after the roots.
+        for &root in nodes.iter().filter(|&&node| !woken[node as usize]).chain(nodes) {
+            if std::mem::replace(&mut shown[root as usize], true) {
                 continue;
             }
-            lines.push(format!("{lead}{}", label(id)));
-            for (from_last, edge) in children.get(id).into_iter().flatten().rev().enumerate() {
-                let (branch, rail) =
-                    if from_last == 0 { ("└─", "   ") } else { ("├─", "│  ") };
-                let rail = if indent.chars().count() < 3 * DEEPEST { rail } else { "" };
-                stack.push((
-                    &edge.to,
-                    format!("{indent}{branch} {} → ", edge.trigger),
-                    format!("{indent}{rail}"),
-                ));
+            self.label(out, root, plain)?;
+            writeln!(out)?;
+            // For each loop on the way down, the edges that are still to be drawn.
+            let mut path = Vec::new();
+            path.push(before(root)..before(root + 1));
+            while let Some((rest, above)) = path.split_last_mut() {
+                let Some(edge) = rest.next().map(|edge| edges[edge]) else {
+                    path.pop();
+                    continue;
+                };
+                for rest in above.iter().take(DEEPEST) {
+                    out.write_str(if rest.start == rest.end { "   " } else { "│  " })?;
+                }
+                let branch = if rest.start == rest.end { "└─" } else { "├─" };
+                write!(out, "{branch} {} → ", edge.trigger)?;
+                if std::mem::replace(&mut shown[edge.to as usize], true) {
+                    write!(out, "{} (shown above)", self.shape.id(edge.to))?;
+                } else {
+                    self.label(out, edge.to, plain)?;
+                    path.push(before(edge.to)..before(edge.to + 1));
+                }
+                writeln!(out)?;
             }
         }
+        Ok(())
     }
-    lines
+
+    fn label(&self, out: &mut dyn Write, node: u32, escape: Escape) -> fmt::Result {
+        let id = self.shape.id(node);
+        out.write_str(&id)?;
+        let task_loop = id.parse().and_then(|id| self.view.task_loop(&id));
+        let Some(title) = task_loop.ok().and_then(|it| it.members.string("title")) else {
+            return Ok(());
+        };
+        out.write_str(": ")?;
+        escaped(out, &title, escape)
+    }
+}
+
+/// Counts what is written to it.
+struct Size(u64);
+
+impl Write for Size {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0 += text.len() as u64;
+        Ok(())
+    }
+}
+
+fn escaped(out: &mut dyn Write, text: &str, escape: Escape) -> fmt::Result {
+    text.chars().try_for_each(|c| {
+        inert(c.encode_utf8(&mut [0; 4])).chars().try_for_each(|shown| escape(out, shown))
+    })
+}
+
+fn plain(out: &mut dyn Write, c: char) -> fmt::Result {
+    out.write_char(c)
 }
 
 /// Mermaid reads HTML, Markdown and its own directives inside a label, so all punctuation that it
 /// might act on becomes an entity.
-fn mermaid(label: &str) -> String {
-    let escape = |c: char| match c {
-        '_' | ':' | '.' | ',' | '-' | '?' => c.to_string(),
-        c if c.is_ascii_punctuation() => format!("#{};", u32::from(c)),
-        c => c.to_string(),
-    };
-    label.chars().map(escape).collect()
+fn mermaid(out: &mut dyn Write, c: char) -> fmt::Result {
+    if c.is_ascii_punctuation() && !"_:.,-?".contains(c) {
+        write!(out, "#{};", u32::from(c))
+    } else {
+        out.write_char(c)
+    }
 }
 
-fn dot(label: &str) -> String {
-    label.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+fn dot(out: &mut dyn Write, c: char) -> fmt::Result {
+    match c {
+        '\\' | '"' => write!(out, "\\{c}"),
+        '&' => out.write_str("&amp;"),
+        c => out.write_char(c),
+    }
 }

@@ -3,13 +3,19 @@
 use std::ops::Bound::{Excluded, Included};
 
 use chrono::{DateTime, Utc};
-use loop_schema::{LoopId, MaterializeProposal};
-use serde::Serialize;
+use loop_rrule::Schedule;
+use loop_schema::{LoopId, MaterializeProposal, Result};
+use serde::{Deserialize, Serialize};
 
-use super::instances::Instances;
+use super::instances::{Instance, Instances};
+use super::pairing::{Ground, Pairing, occurrence_of_key};
 use super::propose::proposal;
-use super::scheduled::Scheduled;
-use crate::{SkippedLoop, View, state_id};
+use super::scheduled::{SkippedLoop, Statuses};
+use super::wire::admit_answer;
+use crate::bucket::{Field, Row};
+use crate::document::Loop;
+use crate::state_id;
+use crate::view::View;
 
 /// The most missed occurrences that are counted, or proposed, for one loop.
 pub const MAX_MISSED: usize = 200;
@@ -27,8 +33,22 @@ loop_schema::string_enum! {
     }
 }
 
+/// How to ask what is due. The default proposes the newest missed occurrence of every loop.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct DueOptions {
+    /// Which missed occurrences to propose.
+    pub catch_up: CatchUp,
+    /// Nothing before this time counts as missed.
+    #[serde(deserialize_with = "super::wire::read_optional_instant")]
+    pub since: Option<DateTime<Utc>>,
+    /// Only this loop.
+    pub loop_id: Option<LoopId>,
+}
+
 /// What is due, and when to ask again.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::internal::schema::all_required))]
 #[non_exhaustive]
 pub struct Due {
@@ -38,6 +58,7 @@ pub struct Due {
     pub now: DateTime<Utc>,
     /// The earliest occurrence after that, of any visible, active loop.
     #[serde(serialize_with = "loop_schema::internal::optional_instant")]
+    #[serde(deserialize_with = "super::wire::read_optional_instant")]
     #[cfg_attr(
         feature = "schemars",
         schemars(with = "Option<loop_schema::internal::schema::Instant>")
@@ -47,10 +68,13 @@ pub struct Due {
     pub due: Vec<DueLoop>,
     /// The loops whose schedule cannot be read.
     pub skipped: Vec<SkippedLoop>,
+    /// How many invalid, visible rows could have changed this answer.
+    #[serde(default)]
+    pub left_out: usize,
 }
 
 /// A loop whose latest occurrences have no instance.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct DueLoop {
@@ -64,40 +88,135 @@ pub struct DueLoop {
     pub proposals: Vec<MaterializeProposal>,
 }
 
+/// No proposal is longer than this in JSON.
+const LONGEST_PROPOSAL: u64 = 400;
+
 impl View {
-    /// What each visible, active loop has missed: its occurrences up to and including `now` that
-    /// are newer than its last one with an instance, and no older than the loop itself.
+    /// What each visible, active loop has missed: its occurrences up to and including `now`, back
+    /// to the newest that has an instance, and no older than the loop itself.
+    ///
+    /// The walk back also ends at a past task that stands for no occurrence, as after a change of
+    /// schedule, and where Knowtation made a task of an interval by its own count.
+    ///
+    /// ```
+    /// # use loop_store::{CatchUp, Scopes, Store};
+    /// # let view = Store::starter()?.view("default", Scopes::default())?;
+    /// let due = view.due("2026-06-16T00:00:00Z".parse()?, CatchUp::All);
+    /// let keys: Vec<_> = due.due[0].proposals.iter().map(|it| it.occurrence_key.as_str()).collect();
+    /// assert_eq!(keys, ["2026-W24", "2026-W25"]);
+    /// assert_eq!(due.next_wake_at, Some("2026-06-22T16:00:00Z".parse()?));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// It has no limit on its size. For a store that you don't trust, use
+    /// [`due_with`](Self::due_with).
     pub fn due(&self, now: DateTime<Utc>, catch_up: CatchUp) -> Due {
-        let ask = |series: Scheduled<'_>| {
-            (series.schedule.next_after(now), self.missed(&series, now, catch_up))
-        };
-        let (answers, skipped) = self.scheduled(ask);
-        let next_wake_at = answers.iter().filter_map(|(next, _)| next.map(|next| next.at())).min();
-        let due = answers.into_iter().filter_map(|(_, missed)| missed).collect();
-        Due { now, next_wake_at, due, skipped }
+        self.due_of(&self.all_loop_rows(), now, catch_up, None)
     }
 
-    fn missed(
+    /// Like [`due`](Self::due), with options.
+    ///
+    /// ```
+    /// # use loop_store::{DueOptions, Scopes, Store};
+    /// # let view = Store::starter()?.view("default", Scopes::default())?;
+    /// let mut options = DueOptions::default();
+    /// options.since = Some("2026-12-01T00:00:00Z".parse()?);
+    /// assert_eq!(view.due_with("2026-12-15T00:00:00Z".parse()?, &options)?.due[0].missed, 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Code::LimitExceeded`](crate::Code::LimitExceeded) for an answer over 1 GiB, and
+    /// [`Code::UnknownTaskLoop`](crate::Code::UnknownTaskLoop).
+    pub fn due_with(&self, now: DateTime<Utc>, options: &DueOptions) -> Result<Due> {
+        let rows = self.loop_rows(options.loop_id.as_ref())?;
+        let admit = |bytes| admit_answer(bytes, "catch up on the latest, or since a later time");
+        let at_most = rows.len() as u64 * MAX_MISSED as u64 * LONGEST_PROPOSAL;
+        if options.catch_up == CatchUp::All && admit(at_most).is_err() {
+            let size = |due: DueLoop| {
+                let latest = serde_json::to_vec(&due.proposals).unwrap_or_default();
+                (due.missed * latest.len()) as u64
+            };
+            let latest = self.due_of(&rows, now, CatchUp::Latest, options.since);
+            admit(latest.due.into_iter().map(size).sum())?;
+        }
+        Ok(self.due_of(&rows, now, options.catch_up, options.since))
+    }
+
+    fn due_of(
         &self,
-        series: &Scheduled<'_>,
+        rows: &[Row<'_>],
         now: DateTime<Utc>,
         catch_up: CatchUp,
+        since: Option<DateTime<Utc>>,
+    ) -> Due {
+        let survey = self.survey(rows, Statuses::Active, |task_loop, schedule| {
+            let instances =
+                schedule.is_timed().then(|| Instances::new(self, task_loop, schedule))?;
+            let ends = |task: &Instance<'_>| ends_walk(task, schedule, now);
+            let end = instances.all().iter().filter_map(ends).max();
+            let left_out = instances.damaged(|task| end.is_some() && ends(task) == end);
+            let walk = Walk { now, end, since, catch_up };
+            let next = schedule.next_after(now).map(|next| next.at());
+            Some((next, walk.missed(task_loop, schedule, &instances), left_out))
+        });
+        Due {
+            now,
+            next_wake_at: survey.answers.iter().filter_map(|(next, ..)| *next).min(),
+            left_out: survey.left_out + survey.answers.iter().map(|it| it.2).sum::<usize>(),
+            due: survey.answers.into_iter().filter_map(|(_, missed, _)| missed).collect(),
+            skipped: survey.skipped,
+        }
+    }
+}
+
+/// The walk back through one loop's occurrences.
+struct Walk {
+    now: DateTime<Utc>,
+    /// The latest instant that a task accounts for.
+    end: Option<DateTime<Utc>>,
+    since: Option<DateTime<Utc>>,
+    catch_up: CatchUp,
+}
+
+impl Walk {
+    fn missed(
+        &self,
+        task_loop: &Loop<'_>,
+        schedule: &Schedule,
+        instances: &Instances<'_>,
     ) -> Option<DueLoop> {
-        let id = &series.record.loop_id;
-        let created = series.record.created.instant();
-        let newest = Instances::new(self, id, series.schedule).newest(series.schedule, now);
-        let start = newest.filter(|newest| *newest >= created).map_or(Included(created), Excluded);
-        let mut walk = series.schedule.range((start, Included(now))).rev().fuse();
+        let first = task_loop.instant("created").max(self.since)?;
+        let start = self.end.filter(|end| *end >= first).map_or(Included(first), Excluded);
+        let mut walk = schedule.range((start, Included(self.now))).rev().fuse();
         let mut proposed = vec![walk.next()?];
-        if catch_up == CatchUp::All {
+        if self.catch_up == CatchUp::All {
             proposed.extend(walk.by_ref().take(MAX_MISSED - 1));
         }
         let missed = proposed.len() + walk.by_ref().take(MAX_MISSED - proposed.len()).count();
         let truncated = walk.next().is_some();
 
-        let state = state_id::of_row(series.row.json());
+        let (id, state) = (&task_loop.id, state_id::of_members(&task_loop.members));
         let proposals =
-            proposed.iter().rev().map(|next| proposal(id, next.key(), next.at(), &state));
+            proposed.iter().rev().map(|it| proposal(id, instances.free_key(it), it.at(), &state));
         Some(DueLoop { loop_id: id.clone(), missed, truncated, proposals: proposals.collect() })
     }
+}
+
+/// The latest instant, up to `now`, before which this task lets nothing count as missed.
+fn ends_walk(
+    task: &Instance<'_>,
+    schedule: &Schedule,
+    now: DateTime<Utc>,
+) -> Option<DateTime<Utc>> {
+    let past = |at: Option<DateTime<Utc>>| at.filter(|at| *at <= now);
+    let Some(Pairing { at, by }) = task.pairing else {
+        return past(task.row.instant(Field::OccurrenceAt));
+    };
+    // Knowtation made it by its own count, for whatever was due then.
+    let is_counted = by == Ground::Anchor && {
+        let key = task.row.text(Field::OccurrenceKey).unwrap_or_default();
+        occurrence_of_key(schedule, &key).is_none_or(|own| own.at() != at)
+    };
+    past(Some(at)).max(past(is_counted.then(|| task.created()).flatten()))
 }

@@ -1,55 +1,109 @@
-//! Which occurrences of a loop have an instance.
+//! The tasks of one loop, each with the occurrence that it stands for.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use chrono::{DateTime, Utc};
 use loop_rrule::{Occurrence, Schedule};
-use loop_schema::{LoopId, OccurrenceKey, TaskSummary};
+use loop_schema::{OccurrenceKey, Timestamp};
 
+use super::pairing::{Claim, Pairing, fallback_key, occurrence_of_key, pair};
 use crate::bucket::{Field, Row};
-use crate::{Scopes, View};
+use crate::document::Loop;
+use crate::view::View;
 
-/// The tasks of one scheduled loop, by the instants that they stand for.
+/// The visible tasks of a loop. A damaged one counts by whatever can be read of it.
 pub(super) struct Instances<'a> {
-    covered: Vec<(DateTime<Utc>, Row<'a, TaskSummary>)>,
-    scopes: Scopes,
+    schedule: &'a Schedule,
+    /// Those that stand for no occurrence, and then the others by their occurrences.
+    tasks: Vec<Instance<'a>>,
+    keys: OnceCell<Vec<Cow<'a, str>>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Instance<'a> {
+    pub(super) row: Row<'a>,
+    pub(super) pairing: Option<Pairing>,
+    /// Whether its key and time can be read, so that no mending can change what it stands for.
+    is_legible: bool,
 }
 
 impl<'a> Instances<'a> {
-    /// A task stands for the occurrence that its key names, and for the one at its `occurrence_at`.
-    pub(super) fn new(view: &'a View, id: &LoopId, schedule: &Schedule) -> Self {
-        let rows: Vec<_> = view.vault.tasks.of_loop(id.as_str()).collect();
-        let by_key = rows.iter().filter_map(|&row| {
-            Some((schedule.occurrence(&row.text(Field::OccurrenceKey)?.parse().ok()?)?.at(), row))
+    pub(super) fn new(view: &'a View, task_loop: &Loop<'_>, schedule: &'a Schedule) -> Self {
+        let rows = view.vault.tasks.of_loop(task_loop.id.as_str());
+        let mut tasks = Vec::new();
+        let claims = rows.filter(|row| row.counts(view.scopes)).map(|row| {
+            let (key, at) = (row.text(Field::OccurrenceKey), row.instant(Field::OccurrenceAt));
+            let is_legible = row.is_legible(Field::OccurrenceKey)
+                && (at.is_some() || row.is_legible(Field::OccurrenceAt));
+            tasks.push(Instance { row, pairing: None, is_legible });
+            Claim { key, at }
         });
-        let by_time = rows.iter().filter_map(|&row| Some((row.instant(Field::OccurrenceAt)?, row)));
-        let mut covered: Vec<_> = by_key.chain(by_time).collect();
-        // The sort is stable, so a match by key comes before a match by time.
-        covered.sort_by_key(|entry| entry.0);
-        Self { covered, scopes: view.scopes }
+        let pairings = pair(schedule, task_loop.recurrence, claims);
+        tasks.iter_mut().zip(pairings).for_each(|(task, pairing)| task.pairing = pairing);
+        tasks.sort_unstable_by_key(|task| (task.pairing, task.row.json().span().start));
+        Self { schedule, tasks, keys: OnceCell::new() }
     }
 
-    /// When the newest occurrence that has a visible instance was, up to and including `now`.
-    pub(super) fn newest(&self, schedule: &Schedule, now: DateTime<Utc>) -> Option<DateTime<Utc>> {
-        let occurs = |at| schedule.latest_at_or_before(at).is_some_and(|found| found.at() == at);
-        let mut covered = self.covered.iter().rev();
-        covered
-            .find(|(at, row)| *at <= now && occurs(*at) && row.served(self.scopes).is_some())
-            .map(|entry| entry.0)
+    pub(super) fn all(&self) -> &[Instance<'a>] {
+        &self.tasks
     }
 
-    /// The visible instance of an occurrence, in any status.
-    pub(super) fn of(&self, occurrence: &Occurrence) -> Option<&'a TaskSummary> {
-        let at = occurrence.at();
-        let rest = &self.covered[self.covered.partition_point(|entry| entry.0 < at)..];
-        rest.iter().take_while(|entry| entry.0 == at).find_map(|entry| entry.1.served(self.scopes))
+    /// The instance of the occurrence at this instant, in any status. Of several, it is a valid
+    /// one with the best claim.
+    pub(super) fn of(&self, at: DateTime<Utc>) -> Option<Row<'a>> {
+        let rest = &self.tasks[self.tasks.partition_point(|task| task.stands_at() < Some(at))..];
+        match &rest[..rest.partition_point(|task| task.stands_at() == Some(at))] {
+            [only] => Some(only.row),
+            rivals => {
+                let valid = rivals.iter().find(|task| task.row.is_valid());
+                valid.or(rivals.first()).map(|task| task.row)
+            }
+        }
+    }
+
+    /// How many are damaged, of those that an answer rests on, or might once they are mended.
+    pub(super) fn damaged(&self, rests_on: impl Fn(&Instance<'a>) -> bool) -> usize {
+        let bearing = self.tasks.iter().filter(|task| !task.is_legible || rests_on(task));
+        bearing.filter(|task| !task.row.is_valid()).count()
+    }
+
+    /// Whether Knowtation would refuse another task of this loop with this key.
+    pub(super) fn has_key(&self, key: &str) -> bool {
+        let keys = self.keys.get_or_init(|| {
+            let keys = self.tasks.iter().filter_map(|task| task.row.text(Field::OccurrenceKey));
+            let mut keys: Vec<_> = keys.collect();
+            keys.sort_unstable();
+            keys
+        });
+        keys.binary_search_by_key(&key, |own| own).is_ok()
+    }
+
+    /// The key under which to propose an occurrence: its own, or else its local date and time. If
+    /// that is taken too, as under cron, where the two are the same, it gets `.2`, `.3` and so on.
+    pub(super) fn free_key(&self, occurrence: &Occurrence) -> OccurrenceKey {
+        let own = occurrence.key();
+        if !self.has_key(own.as_str()) {
+            return own;
+        }
+        let fallback = fallback_key(occurrence);
+        let numbered = (2_u64..).map(|number| format!("{fallback}.{number}"));
+        let is_anothers = |key: &str| {
+            occurrence_of_key(self.schedule, key).is_some_and(|it| it.at() != occurrence.at())
+        };
+        let mut keys = std::iter::once(fallback.clone()).chain(numbered);
+        let free = keys.find(|key| !self.has_key(key) && !is_anothers(key));
+        free.and_then(|key| key.parse().ok()).unwrap_or(own)
     }
 }
 
-impl View {
-    /// Whether a visible instance of the loop has this key.
-    pub(super) fn has_instance(&self, id: &LoopId, key: &OccurrenceKey) -> bool {
-        let mut rows = self.vault.tasks.of_loop(id.as_str());
-        rows.any(|row| {
-            row.is(Field::OccurrenceKey, key.as_str()) && row.served(self.scopes).is_some()
-        })
+impl Instance<'_> {
+    /// When the occurrence that it stands for is.
+    pub(super) fn stands_at(&self) -> Option<DateTime<Utc>> {
+        self.pairing.map(|pairing| pairing.at)
+    }
+
+    pub(super) fn created(&self) -> Option<DateTime<Utc>> {
+        Timestamp::read_instant(&self.row.json().get("created")?.as_str()?).ok()
     }
 }

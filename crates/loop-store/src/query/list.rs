@@ -1,118 +1,145 @@
 //! The two lists.
 
-use loop_schema::internal::is_blank;
+use loop_schema::internal::Members;
 use loop_schema::{
-    Code, Error, MAX_TASK_LOOP_SUMMARIES, MAX_TASK_SUMMARIES, Result, Scope, TaskList, TaskLoopList,
+    Code, Error, MAX_TASK_LOOP_SUMMARIES, MAX_TASK_SUMMARIES, Result, TaskList, TaskLoopList,
+    TaskLoopSummary, TaskSummary,
 };
 
-use crate::bucket::{Field, Rank, Record, Row};
-use crate::{LoopFilter, TaskFilter, View};
+use crate::bucket::{Field, Rank, Row, Standing};
+use crate::filter::{LoopFilter, TaskFilter};
+use crate::view::View;
+
+/// The value that a filter wants in each field, if it wants any.
+type Wanted<'a> = [(Field, Option<&'a str>)];
+
+struct Page<S> {
+    summaries: Vec<S>,
+    truncated: bool,
+    left_out: usize,
+}
 
 impl View {
     /// One page of loops, in the order of their ids.
     ///
+    /// ```
+    /// # use loop_store::{LoopFilter, Scopes, Store};
+    /// # let view = Store::starter()?.view("default", Scopes::default())?;
+    /// let page = view.list_task_loops(&LoopFilter::default())?;
+    /// assert_eq!((page.loops.len(), page.truncated, page.left_out), (6, false, 0));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
-    /// [`Code::TaskLoopScopeDenied`] for a scope that the caller cannot see, and
-    /// [`Code::BadRequest`] for a limit of 0 or a blank workspace.
+    /// Those of [`LoopFilter::validate`].
     pub fn list_task_loops(&self, filter: &LoopFilter) -> Result<TaskLoopList> {
-        let scope = self.effective_scope(filter.scope, Code::TaskLoopScopeDenied)?;
+        filter.validate(self.scopes)?;
         let wanted = [
             (Field::Scope, text(&filter.scope)),
-            (Field::WorkspaceId, workspace(&filter.workspace_id)?),
+            (Field::WorkspaceId, text(&filter.workspace_id)),
             (Field::Status, text(&filter.status)),
             (Field::Kind, text(&filter.kind)),
         ];
-        let limit = limit(filter.limit, MAX_TASK_LOOP_SUMMARIES)?;
-        let cursor = text(&filter.after_id).map(|id| Rank::new(None, id.into()));
+        let cursor = text(&filter.after_id).map(Rank::after_loop);
         let rows = self.vault.loops.in_order_after(cursor.as_ref());
-        let (page, truncated) = self.page(rows, &wanted, limit, |series| (&series.record).into());
-        Ok(TaskLoopList::new(&*self.vault_id, scope, page, truncated))
+        let limit = limit(filter.limit, MAX_TASK_LOOP_SUMMARIES);
+        let page = self.page(rows, &wanted, limit, TaskLoopSummary::of_row);
+
+        let scope = filter.scope.unwrap_or(self.scopes.highest());
+        let mut list = TaskLoopList::new(&*self.vault_id, scope, page.summaries, page.truncated);
+        list.left_out = page.left_out;
+        Ok(list)
     }
 
-    /// One page of tasks, by due date with undated ones last, and then by id.
+    /// One page of tasks, by due date with undated ones last, and then by id. Tasks that share an
+    /// id are all listed if they differ in their loop or key.
+    ///
+    /// ```
+    /// # use loop_store::{TaskFilter, Scopes, Store};
+    /// # let view = Store::starter()?.view("default", Scopes::default())?;
+    /// let mut filter = TaskFilter::default();
+    /// filter.occurrence_key = Some("2026-W25".parse()?);
+    /// assert_eq!(view.list_tasks(&filter)?.tasks[0].task_id.as_str(), "task_school_trip_2026_w25");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     /// [`Code::TaskScopeDenied`] for a scope that the caller cannot see, and [`Code::BadRequest`]
     /// for a limit of 0, a blank workspace, or a cursor that names no visible task.
     pub fn list_tasks(&self, filter: &TaskFilter) -> Result<TaskList> {
-        let scope = self.effective_scope(filter.scope, Code::TaskScopeDenied)?;
+        filter.validate(self.scopes)?;
         let wanted = [
             (Field::Scope, text(&filter.scope)),
-            (Field::WorkspaceId, workspace(&filter.workspace_id)?),
+            (Field::WorkspaceId, text(&filter.workspace_id)),
             (Field::Status, text(&filter.status)),
             (Field::Kind, text(&filter.kind)),
+            (Field::LoopRef, text(&filter.loop_ref)),
             (Field::OccurrenceKey, text(&filter.occurrence_key)),
         ];
-        let limit = limit(filter.limit, MAX_TASK_SUMMARIES)?;
-        let tasks = &self.vault.tasks;
-        let cursor = text(&filter.after_id).map(|id| match tasks.get(id, self.scopes) {
-            Some((row, _)) => Ok(row.rank()),
-            None => Err(bad(
-                "after_id",
-                "the cursor names no task that you can see; start from the first page",
-            )),
-        });
-        let cursor = cursor.transpose()?;
-
-        let (page, truncated) = match text(&filter.loop_ref) {
-            None => self.page(tasks.in_order_after(cursor.as_ref()), &wanted, limit, Clone::clone),
+        let (tasks, cursor) = (&self.vault.tasks, self.task_cursor(filter, &wanted)?);
+        let rows: Box<dyn Iterator<Item = Row<'_>>> = match text(&filter.loop_ref) {
+            None => Box::new(tasks.in_order_after(cursor.as_ref())),
             Some(id) => {
-                let ranked = tasks.of_loop(id).map(|row| (row.rank(), row));
-                let mut rows: Vec<_> =
-                    ranked.filter(|(rank, _)| Some(rank) > cursor.as_ref()).collect();
-                rows.sort_by(|left, right| left.0.cmp(&right.0));
-                self.page(rows.into_iter().map(|(_, row)| row), &wanted, limit, Clone::clone)
+                let rows = tasks.of_loop(id).chain(tasks.loose(self.scopes));
+                let is_after = |row: &Row<'_>| cursor.as_ref().is_none_or(|it| row.rank() > *it);
+                Box::new(tasks.sorted(rows.filter(is_after)))
             }
         };
-        Ok(TaskList::new(&*self.vault_id, scope, page, truncated))
+        let limit = limit(filter.limit, MAX_TASK_SUMMARIES);
+        let page = self.page(rows, &wanted, limit, TaskSummary::of_row);
+
+        let scope = filter.scope.unwrap_or(self.scopes.highest());
+        let mut list = TaskList::new(&*self.vault_id, scope, page.summaries, page.truncated);
+        list.left_out = page.left_out;
+        Ok(list)
     }
 
-    fn effective_scope(&self, filter: Option<Scope>, denied: Code) -> Result<Scope> {
-        match filter {
-            None => Ok(self.scopes.highest()),
-            Some(scope) if self.scopes.contains(scope) => Ok(scope),
-            Some(scope) => {
-                let message = format!(
-                    "your role cannot see the scope `{scope}`; drop the filter, or use a role that can"
-                );
-                Err(Error::new(denied, "scope", message))
+    fn task_cursor(&self, filter: &TaskFilter, wanted: &Wanted<'_>) -> Result<Option<Rank<'_>>> {
+        let Some(id) = text(&filter.after_id) else { return Ok(None) };
+        let given = [
+            (Field::LoopRef, text(&filter.after_loop)),
+            (Field::OccurrenceKey, text(&filter.after_key)),
+        ];
+        let rows = self.vault.tasks.with_id(id).filter(|&row| passes(row, &given, Row::is));
+        let served = rows.filter(|row| row.standing(self.scopes) == Standing::Served);
+        // A task that has left the list since the page before still marks a point in it.
+        let last = served.map(|row| (passes(row, wanted, Row::is), row.rank())).max();
+        last.map(|(_, rank)| Some(rank)).ok_or_else(|| {
+            let message = "the cursor names no task that you can see; start from the first page";
+            Error::new(Code::BadRequest, "after_id", message)
+        })
+    }
+
+    /// A damaged row is counted on the page where it would have stood.
+    fn page<'a, S>(
+        &self,
+        rows: impl Iterator<Item = Row<'a>>,
+        wanted: &Wanted<'_>,
+        limit: usize,
+        summary: impl Fn(&Members<'_>) -> Option<S>,
+    ) -> Page<S> {
+        let (mut summaries, mut left_out, mut past_the_end) = (Vec::new(), 0, 0);
+        for row in rows.filter(|&row| passes(row, wanted, Row::may_be) && row.counts(self.scopes)) {
+            let is_full = summaries.len() == limit;
+            match row.valid_members() {
+                Some(_) if is_full => return Page { summaries, truncated: true, left_out },
+                Some(members) => summaries.extend(summary(&members)),
+                None if is_full => past_the_end += 1,
+                None => left_out += 1,
             }
         }
+        Page { summaries, truncated: false, left_out: left_out + past_the_end }
     }
+}
 
-    fn page<'a, T: Record + 'a, S>(
-        &self,
-        rows: impl Iterator<Item = Row<'a, T>>,
-        wanted: &[(Field, Option<&str>)],
-        limit: usize,
-        summary: impl Fn(&T) -> S,
-    ) -> (Vec<S>, bool) {
-        let passes = |row: &Row<'_, T>| {
-            wanted.iter().all(|&(field, value)| value.is_none_or(|value| row.is(field, value)))
-        };
-        let mut served = rows.filter(passes).filter_map(|row| row.served(self.scopes));
-        (served.by_ref().take(limit).map(summary).collect(), served.next().is_some())
-    }
+fn passes<'a>(row: Row<'a>, wanted: &Wanted<'_>, test: fn(Row<'a>, Field, &str) -> bool) -> bool {
+    wanted.iter().all(|&(field, value)| value.is_none_or(|value| test(row, field, value)))
 }
 
 fn text(value: &Option<impl AsRef<str>>) -> Option<&str> {
     value.as_ref().map(AsRef::as_ref)
 }
 
-fn workspace(id: &Option<String>) -> Result<Option<&str>> {
-    match id.as_deref() {
-        Some(id) if is_blank(id) => Err(bad("workspace_id", "the workspace must not be blank")),
-        id => Ok(id),
-    }
-}
-
-fn limit(limit: Option<usize>, cap: usize) -> Result<usize> {
-    match limit {
-        Some(0) => Err(bad("limit", "the limit must be at least 1")),
-        limit => Ok(limit.unwrap_or(cap).min(cap)),
-    }
-}
-
-fn bad(detail: &str, message: &str) -> Error {
-    Error::new(Code::BadRequest, detail, message)
+fn limit(limit: Option<usize>, cap: usize) -> usize {
+    limit.unwrap_or(cap).min(cap)
 }

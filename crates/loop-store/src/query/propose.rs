@@ -1,17 +1,50 @@
-//! A proposal on demand.
+//! The requests about one stored loop: an instance, a pause and a cancel.
 
 use chrono::{DateTime, SubsecRound, Utc};
+use loop_rrule::{Occurrence, Schedule};
 use loop_schema::{
-    Code, Error, LoopId, LoopStatus, MaterializeProposal, OccurrenceKey, Result, TaskLoop,
+    Code, Error, LoopId, LoopStatus, MaterializeProposal, OccurrenceKey, Result, Scope, TaskKind,
 };
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
 
 use super::instances::Instances;
-use crate::{View, state_id};
+use super::pairing::occurrence_of_key;
+use crate::bucket::Field;
+use crate::document::Loop;
+use crate::state_id;
+use crate::view::View;
+
+loop_schema::string_enum! {
+    /// What a [`StatusProposal`] asks for.
+    #[non_exhaustive]
+    StatusChange, "proposal kind" {
+        /// That the loop gets no more instances. Knowtation has no request that resumes it.
+        Pause = "task_loop_pause",
+        /// That it ends, and that its open instances are cancelled.
+        Cancel = "task_loop_cancel",
+    }
+}
+
+/// The body of a request that asks Knowtation to pause or cancel a loop.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::internal::schema::all_required))]
+#[non_exhaustive]
+pub struct StatusProposal {
+    /// Which of the two.
+    pub proposal_kind: StatusChange,
+    /// A sentence for the reviewer. It never holds the loop's title.
+    pub intent: String,
+    /// The loop.
+    pub loop_id: LoopId,
+    /// A hash of the loop, by which Knowtation refuses a proposal for a loop that has changed.
+    #[cfg_attr(feature = "schemars", schemars(pattern(r"^loopst1_[0-9a-f]{16}$")))]
+    pub base_state_id: String,
+}
 
 impl View {
     /// Proposes one instance of a loop: the occurrence that `key` names, or else the next one
-    /// after `now` that has no instance.
+    /// after `now` that has no instance. If another task holds the occurrence's key, the proposal's
+    /// key is its local date and time.
     ///
     /// With no schedule to go by (`manual`, `on_wake`), `key` is required, and the time is `at` or
     /// `now`.
@@ -30,9 +63,10 @@ impl View {
     /// ```
     ///
     /// # Errors
-    /// [`Code::UnknownTaskLoop`], [`Code::LoopNotActive`], [`Code::OccurrenceExists`] and
-    /// [`Code::NoOccurrence`]; the validator's error if the schedule cannot be read; and
-    /// [`Code::BadRequest`] for a missing key, or for `at` on a scheduled loop.
+    /// [`Code::UnknownTaskLoop`], [`Code::TaskClassroomAuthorityRequired`],
+    /// [`Code::LoopNotActive`], [`Code::OccurrenceExists`] and [`Code::NoOccurrence`]; the
+    /// validator's error if the schedule cannot be read; and [`Code::BadRequest`] for a missing
+    /// key, or for `at` on a scheduled loop.
     pub fn propose(
         &self,
         id: &LoopId,
@@ -40,15 +74,10 @@ impl View {
         at: Option<DateTime<Utc>>,
         now: DateTime<Utc>,
     ) -> Result<MaterializeProposal> {
-        let (row, series) = self.series(id)?;
-        if series.record.status != LoopStatus::Active {
-            let message = format!(
-                "the loop is {}, and only an active loop gets instances",
-                series.record.status
-            );
-            return Err(Error::new(Code::LoopNotActive, "status", message));
-        }
-        let schedule = series.schedule().map_err(Error::clone)?;
+        let task_loop = self.open_to_requests(id)?;
+        require_active(&task_loop, "gets instances")?;
+        let schedule = task_loop.schedule()?;
+        let instances = Instances::new(self, &task_loop, &schedule);
 
         let (key, at) = match (schedule.is_timed(), key) {
             (true, _) if at.is_some() => {
@@ -57,35 +86,75 @@ impl View {
                 return Err(Error::new(Code::BadRequest, "at", message));
             }
             (true, None) => {
-                let instances = Instances::new(self, id, schedule);
-                let next = schedule.after(now).find(|next| instances.of(next).is_none());
-                next.map(|next| (next.key(), next.at())).ok_or_else(ended)?
+                let next = schedule.after(now).find(|next| instances.of(next.at()).is_none());
+                next.map(|next| (instances.free_key(&next), next.at())).ok_or_else(ended)?
             }
             (true, Some(key)) => {
-                let named = schedule.occurrence(key).ok_or_else(|| {
-                    let sample =
-                        schedule.next_after(now).or_else(|| schedule.latest_at_or_before(now));
-                    let hint =
-                        sample.map(|sample| format!("; its keys look like `{}`", sample.key()));
-                    let message =
-                        format!("the series has no occurrence `{key}`{}", hint.unwrap_or_default());
-                    Error::new(Code::NoOccurrence, "occurrence_key", message)
-                })?;
-                if Instances::new(self, id, schedule).of(&named).is_some() {
+                let wanted = wanted(&schedule, &instances, key, now)?;
+                if instances.of(wanted.at()).is_some() {
                     return Err(exists(key));
                 }
-                (key.clone(), named.at())
+                (instances.free_key(&wanted), wanted.at())
             }
             (false, None) => {
                 let message =
                     "this loop has no schedule, so give the occurrence a key, such as `2026-W25`";
                 return Err(Error::new(Code::BadRequest, "occurrence_key", message));
             }
-            (false, Some(key)) if self.has_instance(id, key) => return Err(exists(key)),
-            (false, Some(_)) if has_ended(&series.record, at.unwrap_or(now)) => return Err(ended()),
+            (false, Some(key)) if instances.has_key(key.as_str()) => return Err(exists(key)),
+            (false, Some(_)) if task_loop.has_ended(at.unwrap_or(now)) => return Err(ended()),
             (false, Some(key)) => (key.clone(), at.unwrap_or(now)),
         };
-        Ok(proposal(id, key, at, &state_id::of_row(row.json())))
+        Ok(proposal(id, key, at, &state_id::of_members(&task_loop.members)))
+    }
+
+    /// Proposes to pause an active loop.
+    ///
+    /// ```
+    /// # use loop_store::{Scopes, Store};
+    /// # let view = Store::starter()?.view("default", Scopes::default())?;
+    /// let pause = view.propose_pause(&"loop_weekly_checkin".parse()?)?;
+    /// assert_eq!(serde_json::to_value(&pause)?["proposal_kind"], "task_loop_pause");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Code::UnknownTaskLoop`], [`Code::TaskClassroomAuthorityRequired`] and
+    /// [`Code::LoopNotActive`].
+    pub fn propose_pause(&self, id: &LoopId) -> Result<StatusProposal> {
+        let task_loop = self.open_to_requests(id)?;
+        require_active(&task_loop, "can be paused")?;
+        Ok(change(task_loop, StatusChange::Pause, format!("Pause {id}.")))
+    }
+
+    /// Proposes to cancel a loop in any status. [`impact`](Self::impact) tells which tasks would
+    /// go with it.
+    ///
+    /// ```
+    /// # use loop_store::{StatusChange, Scopes, Store};
+    /// # let view = Store::starter()?.view("default", Scopes::default())?;
+    /// let cancel = view.propose_cancel(&"loop_school_trip".parse()?)?;
+    /// assert_eq!(cancel.proposal_kind, StatusChange::Cancel);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Code::UnknownTaskLoop`] and [`Code::TaskClassroomAuthorityRequired`].
+    pub fn propose_cancel(&self, id: &LoopId) -> Result<StatusProposal> {
+        let intent = format!("Cancel {id}, and its open tasks.");
+        Ok(change(self.open_to_requests(id)?, StatusChange::Cancel, intent))
+    }
+
+    /// A loop, unless Knowtation refuses every request about it.
+    fn open_to_requests(&self, id: &LoopId) -> Result<Loop<'_>> {
+        let task_loop = self.task_loop(id)?;
+        if task_loop.row.is(Field::Kind, TaskKind::Assignment.as_str())
+            && !task_loop.row.is(Field::Scope, Scope::Personal.as_str())
+        {
+            let message = "an assignment outside the personal scope needs classroom authority, so Knowtation refuses every request about it";
+            return Err(Error::new(Code::TaskClassroomAuthorityRequired, "scope", message));
+        }
+        Ok(task_loop)
     }
 }
 
@@ -107,8 +176,35 @@ pub(super) fn proposal(
     }
 }
 
-pub(super) fn has_ended(series: &TaskLoop<Value>, at: DateTime<Utc>) -> bool {
-    series.until_at.as_ref().is_some_and(|end| end.instant() < at)
+fn change(task_loop: Loop<'_>, proposal_kind: StatusChange, intent: String) -> StatusProposal {
+    let base_state_id = state_id::of_members(&task_loop.members);
+    StatusProposal { proposal_kind, intent, loop_id: task_loop.id, base_state_id }
+}
+
+/// The occurrence that a caller's key names. A fallback key does so only where it is in use.
+fn wanted(
+    schedule: &Schedule,
+    instances: &Instances<'_>,
+    key: &OccurrenceKey,
+    now: DateTime<Utc>,
+) -> Result<Occurrence> {
+    let in_use = |found: &Occurrence| {
+        found.key() == *key || instances.has_key(key.as_str()) || instances.free_key(found) == *key
+    };
+    occurrence_of_key(schedule, key.as_str()).filter(in_use).ok_or_else(|| {
+        let sample = schedule.next_after(now).or_else(|| schedule.latest_at_or_before(now));
+        let hint = sample.map(|sample| format!("; its keys look like `{}`", sample.key()));
+        let message = format!("the series has no occurrence `{key}`{}", hint.unwrap_or_default());
+        Error::new(Code::NoOccurrence, "occurrence_key", message)
+    })
+}
+
+fn require_active(task_loop: &Loop<'_>, to: &str) -> Result<()> {
+    if task_loop.status == LoopStatus::Active {
+        return Ok(());
+    }
+    let message = format!("the loop is {}, and only an active loop {to}", task_loop.status);
+    Err(Error::new(Code::LoopNotActive, "status", message))
 }
 
 fn ended() -> Error {

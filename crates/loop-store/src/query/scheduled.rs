@@ -1,18 +1,18 @@
-//! The loops that the clock drives.
+//! Asking one question of many loops.
 
 use loop_rrule::Schedule;
-use loop_schema::{Code, LoopId, LoopStatus, TaskLoop};
-use serde::Serialize;
-use serde_json::Value;
+use loop_schema::{Code, LoopId, LoopStatus, Result};
+use serde::{Deserialize, Serialize};
 
-use crate::bucket::Row;
+use crate::bucket::{Field, Row, Standing};
 use crate::document::Loop;
-use crate::{View, parallel};
+use crate::parallel;
+use crate::view::View;
 
-const LOOPS_IN_A_PART: usize = 512;
+const LOOPS_IN_A_PART: usize = 256;
 
-/// An active loop whose schedule cannot be read.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+/// A loop whose schedule cannot be read.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct SkippedLoop {
@@ -25,44 +25,80 @@ pub struct SkippedLoop {
     pub detail: String,
 }
 
-pub(super) struct Scheduled<'a> {
-    pub(super) row: Row<'a, Loop>,
-    pub(super) record: &'a TaskLoop<Value>,
-    pub(super) schedule: &'a Schedule,
+/// Which loops a question is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Statuses {
+    Active,
+    Any,
+}
+
+/// The answers of some loops, by id, and what was passed over.
+pub(super) struct Survey<R> {
+    pub(super) answers: Vec<R>,
+    pub(super) skipped: Vec<SkippedLoop>,
+    /// The damaged loops, and the tasks whose loop cannot be read.
+    pub(super) left_out: usize,
 }
 
 impl View {
-    /// What `ask` makes of each visible, active loop that has occurrences, and the loops that cannot
-    /// tell. Both are by id.
-    pub(super) fn scheduled<'a, R: Send>(
+    /// The rows of one loop that can be served, or else of all loops, by id.
+    pub(super) fn loop_rows(&self, only: Option<&LoopId>) -> Result<Vec<Row<'_>>> {
+        let Some(id) = only else { return Ok(self.all_loop_rows()) };
+        self.task_loop(id)?;
+        Ok(self.vault.loops.with_id(id.as_str()).collect())
+    }
+
+    pub(super) fn all_loop_rows(&self) -> Vec<Row<'_>> {
+        self.vault.loops.in_order_after(None).collect()
+    }
+
+    /// What `ask` makes of each of these loops that the caller is served, and whose schedule can
+    /// be read.
+    pub(super) fn survey<'a, R: Send>(
         &'a self,
-        ask: impl Fn(Scheduled<'a>) -> R + Sync,
-    ) -> (Vec<R>, Vec<SkippedLoop>) {
-        let one = |&row: &Row<'a, Loop>| {
-            let series = row
-                .served(self.scopes)
-                .filter(|series| series.record.status == LoopStatus::Active)?;
-            let record = &series.record;
-            match series.schedule() {
-                Ok(schedule) => {
-                    schedule.is_timed().then(|| Ok(ask(Scheduled { row, record, schedule })))
-                }
-                Err(error) => Some(Err(SkippedLoop {
-                    loop_id: record.loop_id.clone(),
-                    code: error.code(),
-                    detail: error.detail().into(),
-                })),
-            }
+        rows: &[Row<'a>],
+        statuses: Statuses,
+        ask: impl Fn(&Loop<'a>, &Schedule) -> Option<R> + Sync,
+    ) -> Survey<R> {
+        let is_wanted = |row: &&Row<'_>| {
+            row.counts(self.scopes)
+                && (statuses == Statuses::Any
+                    || row.may_be(Field::Status, LoopStatus::Active.as_str()))
         };
-        let rows: Vec<_> = self.vault.loops.in_order_after(None).collect();
-        let parts = parallel::map(rows.chunks(LOOPS_IN_A_PART), |part| {
-            part.iter().filter_map(one).collect::<Vec<_>>()
+        let parts = parallel::map(rows.chunks(LOOPS_IN_A_PART), |rows| {
+            let mut part = Survey { answers: Vec::new(), skipped: Vec::new(), left_out: 0 };
+            for &row in rows.iter().filter(is_wanted) {
+                let Some(task_loop) = Loop::of(row) else {
+                    part.left_out += 1;
+                    continue;
+                };
+                match task_loop.schedule() {
+                    Ok(schedule) => part.answers.extend(ask(&task_loop, &schedule)),
+                    Err(error) => part.skipped.push(SkippedLoop {
+                        loop_id: task_loop.id,
+                        code: error.code(),
+                        detail: error.detail().into(),
+                    }),
+                }
+            }
+            part
         });
 
-        let (mut answers, mut skipped) = (Vec::new(), Vec::new());
-        for result in parts.into_iter().flatten() {
-            result.map_or_else(|refusal| skipped.push(refusal), |answer| answers.push(answer));
+        let mut all = Survey { answers: Vec::new(), skipped: Vec::new(), left_out: self.loose() };
+        for part in parts {
+            all.answers.extend(part.answers);
+            all.skipped.extend(part.skipped);
+            all.left_out += part.left_out;
         }
-        (answers, skipped)
+        all
+    }
+
+    /// How many visible tasks may belong to any loop, since their `loop_ref` cannot be read.
+    pub(super) fn loose(&self) -> usize {
+        self.damaged(self.vault.tasks.loose(self.scopes))
+    }
+
+    pub(super) fn damaged<'a>(&self, rows: impl Iterator<Item = Row<'a>>) -> usize {
+        rows.filter(|row| row.standing(self.scopes) == Standing::Damaged).count()
     }
 }

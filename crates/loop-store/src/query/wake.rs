@@ -3,26 +3,30 @@
 use std::collections::BTreeMap;
 
 use chrono::{DateTime, Utc};
+use loop_schema::internal::Json;
 use loop_schema::{
     BoundaryPolicy, GraphId, LoopId, LoopStatus, MaterializeProposal, OccurrenceKey, Result,
     Trigger,
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::propose::{has_ended, proposal};
-use crate::{View, state_id};
+use crate::bucket::{Field, Row, Standing};
+use crate::view::View;
 
 /// The loops that one outcome of a loop wakes.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::internal::schema::all_required))]
 #[non_exhaustive]
 pub struct Wake {
     /// Each target once, by id.
     pub wake: Vec<WakeTarget>,
+    /// How many invalid, visible rows could have changed this answer.
+    #[serde(default)]
+    pub left_out: usize,
 }
 
 /// A loop to wake.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::internal::schema::all_required))]
 #[non_exhaustive]
 pub struct WakeTarget {
@@ -32,7 +36,7 @@ pub struct WakeTarget {
     pub graph_id: GraphId,
     /// The most that an agent may do in its pass.
     pub boundary_policy: BoundaryPolicy,
-    /// Its instance for the given key. Null if no key was given, or the instance exists.
+    /// What `propose` gives for the key. Null if no key was given, or `propose` refuses.
     pub proposal: Option<MaterializeProposal>,
 }
 
@@ -40,7 +44,19 @@ impl View {
     /// The visible, active loops that have not ended, and to which a visible graph has an edge
     /// from this loop on this trigger. It goes one hop.
     ///
-    /// With a key, each target that lacks that instance gets a proposal that occurs `now`.
+    /// With a key, each target gets the proposal that [`propose`](Self::propose) gives for it.
+    ///
+    /// ```
+    /// # use loop_store::{Scopes, Store};
+    /// # let view = Store::starter()?.view("default", Scopes::default())?;
+    /// use loop_store::loop_schema::Trigger;
+    ///
+    /// let (trip, now) = ("loop_school_trip".parse()?, "2026-06-22T09:00:00Z".parse()?);
+    /// let woken = view.wake(&trip, Trigger::OnPass, Some(&"2026-W25".parse()?), now)?.wake;
+    /// assert_eq!(woken.len(), 3);
+    /// assert!(woken.iter().all(|target| target.proposal.is_some()));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     /// [`Code::UnknownTaskLoop`](crate::Code::UnknownTaskLoop).
@@ -51,29 +67,63 @@ impl View {
         key: Option<&OccurrenceKey>,
         now: DateTime<Utc>,
     ) -> Result<Wake> {
-        self.series(id)?;
-        let mut targets = BTreeMap::new();
-        for graph in
-            self.vault.graphs.in_order_after(None).filter_map(|row| row.served(self.scopes))
-        {
-            for edge in
-                graph.edges.iter().filter(|edge| edge.from == *id && edge.trigger == trigger)
-            {
-                targets.entry(&edge.to).or_insert(&graph.graph_id);
+        self.task_loop(id)?;
+        let (targets, mut left_out) = self.targets(id, trigger);
+        let mut wake = Vec::new();
+        for (id, graph) in targets {
+            let rows = self.vault.loops.with_id(id.as_str());
+            left_out += self
+                .damaged(rows.filter(|row| row.may_be(Field::Status, LoopStatus::Active.as_str())));
+            let Ok(target) = self.task_loop(&id) else { continue };
+            if target.status != LoopStatus::Active || target.has_ended(now) {
+                continue;
+            }
+            if key.is_some() {
+                left_out += self.damaged(self.vault.tasks.of_loop(id.as_str()));
+            }
+            wake.push(WakeTarget {
+                graph_id: graph.parsed(Field::Id).ok_or_else(|| graph.refusal())?,
+                boundary_policy: (target.members.parsed("boundary_policy"))
+                    .ok_or_else(|| target.row.refusal())?,
+                proposal: key.and_then(|key| self.propose(&id, Some(key), None, now).ok()),
+                loop_id: id,
+            });
+        }
+        if key.is_some() && !wake.is_empty() {
+            left_out += self.loose();
+        }
+        Ok(Wake { wake, left_out })
+    }
+
+    /// The loops that the edges lead to, each with its first graph, and how many damaged graphs
+    /// might hold such an edge.
+    fn targets(&self, id: &LoopId, trigger: Trigger) -> (BTreeMap<LoopId, Row<'_>>, usize) {
+        let may_lead = |edge: &Json<'_>| {
+            let text = |field| edge.get(field).and_then(Json::as_str).unwrap_or_default();
+            let from = text("from");
+            (from == id.as_str() || LoopId::validate(&from).is_err())
+                && text("trigger").parse().ok().is_none_or(|own: Trigger| own == trigger)
+        };
+        let (mut targets, mut damaged) = (BTreeMap::new(), 0);
+        for graph in self.vault.graphs.in_order_after(None) {
+            let edges = || graph.json().get("edges").filter(|edges| edges.first() == b'[');
+            match graph.standing(self.scopes) {
+                Standing::Absent => {}
+                Standing::Damaged => {
+                    let may_hold = |edges: Json<'_>| edges.iter_items().any(|edge| may_lead(&edge));
+                    damaged += usize::from(edges().is_none_or(may_hold));
+                }
+                Standing::Served => {
+                    let edges = edges().into_iter().flat_map(Json::iter_items).filter(may_lead);
+                    let ends = edges.filter_map(|edge| edge.get("to")?.as_str()?.parse().ok());
+                    for to in ends.filter(|to: &LoopId| {
+                        self.vault.loops.with_id(to.as_str()).next().is_some()
+                    }) {
+                        targets.entry(to).or_insert(graph);
+                    }
+                }
             }
         }
-        let target = |(id, graph_id): (&LoopId, &GraphId)| {
-            let (row, series) = self.series(id).ok()?;
-            let record = &series.record;
-            (record.status == LoopStatus::Active && !has_ended(record, now)).then(|| WakeTarget {
-                loop_id: id.clone(),
-                graph_id: graph_id.clone(),
-                boundary_policy: record.boundary_policy,
-                proposal: key
-                    .filter(|key| !self.has_instance(id, key))
-                    .map(|key| proposal(id, key.clone(), now, &state_id::of_row(row.json()))),
-            })
-        };
-        Ok(Wake { wake: targets.into_iter().filter_map(target).collect() })
+        (targets, damaged)
     }
 }

@@ -1,5 +1,7 @@
 //! The arguments of the orchestrator's queries.
 
+use std::path::PathBuf;
+
 use chrono::{DateTime, Utc};
 use clap::Subcommand;
 use loop_schema::Trigger;
@@ -18,6 +20,9 @@ pub(crate) enum Plan {
         /// The end, which is left out [default: 7 days after the start]
         #[arg(long, value_name = "T", value_parser = instant)]
         to: Option<DateTime<Utc>>,
+        /// Only this loop
+        #[arg(long = "loop", value_name = "ID")]
+        loop_id: Option<String>,
     },
     /// Show what was missed, and when to wake next
     #[command(after_help = "Example:\n  loops due --catch-up all --json")]
@@ -25,19 +30,26 @@ pub(crate) enum Plan {
         /// Which missed occurrences to propose
         #[arg(long, default_value = "latest", value_parser = one_of::<CatchUp>(&["latest", "all"]))]
         catch_up: CatchUp,
-    },
-    /// Print the request for one instance of a loop
-    #[command(after_help = "Example:\n  loops propose loop_school_trip --key 2026-W26")]
-    Propose {
-        /// The loop
-        loop_id: String,
-        /// The occurrence [default: the next one with no instance]
-        #[arg(long)]
-        key: Option<String>,
-        /// When a manual or on_wake loop occurs [default: now]
+        /// Count nothing before this time as missed
         #[arg(long, value_name = "T", value_parser = instant)]
-        at: Option<DateTime<Utc>>,
+        since: Option<DateTime<Utc>>,
     },
+    /// Show how each loop has done, or every occurrence of one
+    #[command(after_help = "Examples:
+  loops history
+  loops history loop_weekly_checkin --from 2026-06-01")]
+    History {
+        /// The loop [default: the counts of every loop]
+        loop_id: Option<String>,
+        /// The start [default: when each loop was created]
+        #[arg(long, value_name = "T", value_parser = instant)]
+        from: Option<DateTime<Utc>>,
+    },
+    /// Print a request for Knowtation: for an instance, or to create, pause or cancel a loop
+    #[command(after_help = "Examples:
+  loops propose loop_school_trip --key 2026-W26
+  loops propose loop_weekly_checkin --pause --json")]
+    Propose(Propose),
     /// Show whom a loop wakes
     #[command(after_help = "Example:\n  loops wake loop_school_trip --on on_pass --key 2026-W25")]
     Wake {
@@ -56,4 +68,29 @@ pub(crate) enum Plan {
         /// The loop
         loop_id: String,
     },
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Propose {
+    /// The loop
+    #[arg(required_unless_present = "create")]
+    pub(crate) loop_id: Option<String>,
+    /// The occurrence [default: the next one with no instance]
+    #[arg(long)]
+    pub(crate) key: Option<String>,
+    /// When a manual or on_wake loop occurs [default: now]
+    #[arg(long, value_name = "T", value_parser = instant)]
+    pub(crate) at: Option<DateTime<Utc>>,
+    /// Ask to pause the loop; Knowtation cannot resume it
+    #[arg(long, conflicts_with_all = ["key", "at", "cancel"])]
+    pub(crate) pause: bool,
+    /// Ask to cancel the loop, and its open tasks
+    #[arg(long, conflicts_with_all = ["key", "at"])]
+    pub(crate) cancel: bool,
+    /// Ask to create the loop that this file drafts, or - for stdin
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["loop_id", "key", "at", "pause", "cancel"])]
+    pub(crate) create: Option<PathBuf>,
+    /// Let that loop have an rrule recurrence
+    #[arg(long, requires = "create", conflicts_with = "loop_id")]
+    pub(crate) rrule_enabled: bool,
 }

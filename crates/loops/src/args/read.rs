@@ -12,16 +12,7 @@ pub(crate) enum Read {
     List(Filters),
     /// List tasks
     #[command(after_help = "Example:\n  loops tasks --loop loop_school_trip --key 2026-W25")]
-    Tasks {
-        #[command(flatten)]
-        filters: Filters,
-        /// Only the instances of this loop
-        #[arg(long = "loop", value_name = "ID")]
-        loop_ref: Option<String>,
-        /// Only the instances with this occurrence key
-        #[arg(long)]
-        key: Option<String>,
-    },
+    Tasks(Tasks),
     /// Show one loop, graph or task
     #[command(after_help = "Example:\n  loops get loop_weekly_checkin")]
     Get {
@@ -59,4 +50,22 @@ pub(crate) struct Filters {
     /// Start after this id, the last of the page before
     #[arg(long, value_name = "ID")]
     pub(crate) after_id: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Tasks {
+    #[command(flatten)]
+    pub(crate) filters: Filters,
+    /// The loop of that last task, since instances of different loops may share an id
+    #[arg(long, value_name = "ID")]
+    pub(crate) after_loop: Option<String>,
+    /// The occurrence key of that last task
+    #[arg(long, value_name = "KEY")]
+    pub(crate) after_key: Option<String>,
+    /// Only the instances of this loop
+    #[arg(long = "loop", value_name = "ID")]
+    pub(crate) loop_ref: Option<String>,
+    /// Only the instances with this occurrence key
+    #[arg(long)]
+    pub(crate) key: Option<String>,
 }

@@ -2,8 +2,9 @@
 
 use std::fmt::Display;
 
+use loop_schema::internal::Json;
 use loop_schema::{Code, Error, GraphId, LoopId, LoopStatus, Result, TaskId, Timestamp};
-use loop_store::{GraphFormat, Mode};
+use loop_store::{DEFAULT_VAULT, GraphFormat, Mode, Store, View};
 
 use crate::context::Context;
 use crate::output::{Status, describe};
@@ -11,7 +12,7 @@ use crate::table::{Table, in_zone_of, or_dash, when};
 
 pub(super) fn get(context: &Context, id: &str) -> Result<Status> {
     match id.split_once('_') {
-        Some(("loop", _)) => series(context, &id.parse()?),
+        Some(("loop", _)) => task_loop(context, &id.parse()?),
         Some(("graph", _)) => graph(context, &id.parse()?),
         Some(("task", _)) => task(context, &id.parse()?),
         _ => Err(Error::new(
@@ -22,45 +23,45 @@ pub(super) fn get(context: &Context, id: &str) -> Result<Status> {
     }
 }
 
-fn series(context: &Context, id: &LoopId) -> Result<Status> {
-    let view = context.view_or_seed()?;
-    let got = view.get_task_loop(id, Mode::Validate)?;
+fn task_loop(context: &Context, id: &LoopId) -> Result<Status> {
+    let (view, got) = seeding_read(context, |view| view.get_task_loop(id, Mode::Validate))?;
     context.output.answer(&got, |out| {
-        let (series, schedule) = (&got.task_loop, view.schedule(id));
+        let (record, schedule) = (got.task_loop.outline(), view.schedule(id));
+        let list = |name| got.task_loop.raw().get(name).into_iter().flat_map(Json::iter_items);
         let local = |time: &Timestamp| when(in_zone_of(&view, Some(id), time.instant()));
         let next = schedule
             .as_ref()
             .ok()
-            .filter(|_| series.status == LoopStatus::Active)
+            .filter(|_| record.status == LoopStatus::Active)
             .and_then(|schedule| schedule.next_after(context.now));
         fields([
             ("Loop", id),
-            ("Title", &series.title),
-            ("Status", &series.status),
+            ("Title", &record.title),
+            ("Status", &record.status),
             ("Schedule", &schedule.as_ref().map_or_else(describe, ToString::to_string)),
             ("Next", &or_dash(next.map(|next| format!("{} ({})", when(next.local()), next.key())))),
-            ("Until", &or_dash(series.until_at.as_ref().map(local))),
-            ("Zone", &series.timezone),
-            ("Kind", &series.kind),
-            ("Scope", &series.scope),
-            ("Workspace", &series.workspace_id),
-            ("Boundary", &series.boundary_policy),
-            ("Flow", &or_dash(series.flow_id.as_ref())),
-            ("Graphs", &joined(series.handoff_refs.iter())),
-            ("Memory", &joined(series.memory_links.iter().map(|link| &link.target))),
-            ("Created", &local(&series.created)),
-            ("Updated", &local(&series.updated)),
+            ("Until", &or_dash(record.until_at.as_ref().map(local))),
+            ("Zone", &record.timezone),
+            ("Kind", &record.kind),
+            ("Scope", &record.scope),
+            ("Workspace", &record.workspace_id),
+            ("Boundary", &record.boundary_policy),
+            ("Flow", &or_dash(record.flow_id.as_ref())),
+            ("Graphs", &joined(list("handoff_refs").filter_map(Json::as_str))),
+            ("Memory", &joined(list("memory_links").filter_map(|link| link.get("ref")?.as_str()))),
+            ("Created", &local(&record.created)),
+            ("Updated", &local(&record.updated)),
         ])
         .write(out, "")
     })
 }
 
 fn graph(context: &Context, id: &GraphId) -> Result<Status> {
-    let view = context.view_or_seed()?;
-    let got = view.get_orchestrator_graph(id)?;
-    let tree = view.draw_graph(id, GraphFormat::Text)?;
+    let (view, got) = seeding_read(context, |view| view.get_orchestrator_graph(id))?;
+    let tree = (!context.output.is_json()).then(|| view.draw_graph(id, GraphFormat::Text));
+    let tree = tree.transpose()?.unwrap_or_default();
     context.output.answer(&got, |out| {
-        let graph = &got.graph;
+        let graph = got.graph.outline();
         fields([
             ("Graph", id),
             ("Scope", &graph.scope),
@@ -100,6 +101,20 @@ fn task(context: &Context, id: &TaskId) -> Result<Status> {
     })
 }
 
+/// A read that seeds a vault with no loops, unless it would fail all the same.
+fn seeding_read<T>(context: &Context, read: impl Fn(&View) -> Result<T>) -> Result<(View, T)> {
+    let starter = Store::starter()?.view(DEFAULT_VAULT, context.scopes)?;
+    if read(&starter).is_err() {
+        let view = context.view()?;
+        let got = read(&view)?;
+        if view.has_loops() {
+            return Ok((view, got));
+        }
+    }
+    let view = context.view_or_seed()?;
+    read(&view).map(|got| (view, got))
+}
+
 fn fields<const N: usize>(fields: [(&str, &dyn Display); N]) -> Table<2> {
     let mut table = Table::headless();
     fields.into_iter().for_each(|(name, value)| table.row([&name, value]));
@@ -107,6 +122,6 @@ fn fields<const N: usize>(fields: [(&str, &dyn Display); N]) -> Table<2> {
 }
 
 fn joined(items: impl Iterator<Item = impl Display>) -> String {
-    let items: Vec<_> = items.map(|item| item.to_string()).collect();
-    or_dash((!items.is_empty()).then(|| items.join(", ")))
+    let mut items = items.map(|item| item.to_string());
+    or_dash(items.next().map(|first| items.fold(first, |list, item| list + ", " + &item)))
 }

@@ -3,13 +3,13 @@
 use std::fmt::Display;
 use std::num::IntErrorKind;
 
-use loop_schema::{Code, Error, LoopId, OccurrenceKey, Result};
+use loop_schema::{Code, Error, Result, TaskSummary};
 use loop_store::{LoopFilter, TaskFilter};
 
-use crate::args::read::Filters;
+use crate::args::read::{Filters, Tasks};
 use crate::args::values::parsed;
 use crate::context::Context;
-use crate::output::{Status, note, note_damage};
+use crate::output::{Status, note, note_left_out};
 use crate::table::{Table, in_zone_of, or_dash, when};
 
 pub(super) fn loops(context: &Context, args: Filters) -> Result<Status> {
@@ -18,9 +18,10 @@ pub(super) fn loops(context: &Context, args: Filters) -> Result<Status> {
         (parsed(args.scope)?, parsed(args.status)?, parsed(args.kind)?);
     (filter.workspace_id, filter.limit, filter.after_id) =
         (args.workspace, limit(args.limit)?, parsed(args.after_id)?);
+    filter.validate(context.scopes)?;
     let view = context.view_or_seed()?;
     let page = view.list_task_loops(&filter)?;
-    note_damage(&view);
+    note_left_out(page.left_out);
 
     context.output.answer(&page, |out| {
         let mut table = Table::new(["LOOP", "STATUS", "SCOPE", "SCHEDULE", "TITLE"]);
@@ -37,21 +38,18 @@ pub(super) fn loops(context: &Context, args: Filters) -> Result<Status> {
     })
 }
 
-pub(super) fn tasks(
-    context: &Context,
-    args: Filters,
-    loop_ref: Option<LoopId>,
-    key: Option<OccurrenceKey>,
-) -> Result<Status> {
+pub(super) fn tasks(context: &Context, args: Tasks) -> Result<Status> {
     let mut filter = TaskFilter::default();
-    (filter.loop_ref, filter.occurrence_key) = (loop_ref, key);
+    (filter.loop_ref, filter.occurrence_key) = (parsed(args.loop_ref)?, parsed(args.key)?);
+    (filter.after_loop, filter.after_key) = (parsed(args.after_loop)?, parsed(args.after_key)?);
+    let args = args.filters;
     (filter.scope, filter.status, filter.kind) =
         (parsed(args.scope)?, parsed(args.status)?, parsed(args.kind)?);
     (filter.workspace_id, filter.limit, filter.after_id) =
         (args.workspace, limit(args.limit)?, parsed(args.after_id)?);
     let view = context.view()?;
     let page = view.list_tasks(&filter)?;
-    note_damage(&view);
+    note_left_out(page.left_out);
 
     context.output.answer(&page, |out| {
         let mut table = Table::new(["TASK", "STATUS", "DUE", "LOOP", "KEY", "TITLE"]);
@@ -64,9 +62,15 @@ pub(super) fn tasks(
                 (or_dash(row.loop_ref.as_ref()), or_dash(row.occurrence_key.as_ref()));
             table.row([&row.task_id, &row.status, &or_dash(due), &series, &key, &row.title]);
         }
-        note_more(page.tasks.last().filter(|_| page.truncated).map(|last| &last.task_id));
+        note_more(page.tasks.last().filter(|_| page.truncated).map(cursor));
         table.write_or(out, "No tasks.")
     })
+}
+
+fn cursor(last: &TaskSummary) -> String {
+    let of_loop = last.loop_ref.as_ref().map(|id| format!(" --after-loop {id}"));
+    let key = last.occurrence_key.as_ref().map(|key| format!(" --after-key {key}"));
+    format!("{}{}{}", last.task_id, of_loop.unwrap_or_default(), key.unwrap_or_default())
 }
 
 fn limit(text: Option<String>) -> Result<Option<usize>> {

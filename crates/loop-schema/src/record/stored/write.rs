@@ -1,0 +1,27 @@
+//! Serializing stored text, without building a value of it.
+
+use serde::{Serialize, Serializer};
+use serde_json::value::RawValue;
+
+use crate::internal::Json;
+
+/// A value that `serde_json` writes as it is spelt.
+pub(super) struct Verbatim<'a>(pub(super) Json<'a>);
+
+impl Serialize for Verbatim<'_> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        // `serde_json` refuses raw text that has a key with its private name, so that goes in parts.
+        if let Ok(raw) = serde_json::from_str::<&RawValue>(self.0.text()) {
+            return raw.serialize(to);
+        }
+        match self.0.first() {
+            b'{' => to.collect_map(
+                self.0
+                    .iter_members()
+                    .map(|(key, it)| (key.as_str().unwrap_or_default(), Verbatim(it))),
+            ),
+            b'[' => to.collect_seq(self.0.iter_items().map(Verbatim)),
+            _ => self.0.to_value().serialize(to),
+        }
+    }
+}

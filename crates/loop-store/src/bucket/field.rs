@@ -1,0 +1,82 @@
+//! The fields by which rows are found, filtered, ordered and paired with occurrences.
+
+use loop_schema::internal::{Json, Reader, is_blank};
+use loop_schema::{
+    LoopId, LoopStatus, OccurrenceKey, RecordKind, Result, Scope, TaskKind, TaskStatus, Timestamp,
+};
+
+use crate::span::Span;
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Field {
+    Id,
+    Scope,
+    Status,
+    Kind,
+    WorkspaceId,
+    DueAt,
+    LoopRef,
+    OccurrenceKey,
+    OccurrenceAt,
+}
+
+/// Where each [`Field`] of a row stands.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Fields([Span; Field::OccurrenceAt as usize + 1]);
+
+impl Field {
+    /// Whether a row may have this value here, or lack one. `None` is an absent field.
+    pub(super) fn allows(self, value: Option<Json<'_>>, kind: RecordKind) -> bool {
+        let is_set = value.is_some_and(|value| !value.is_null());
+        let text = value.and_then(Json::as_str).unwrap_or_default();
+        match self {
+            Self::Id => !text.is_empty(),
+            Self::Scope => text.parse::<Scope>().is_ok(),
+            Self::Status if kind == RecordKind::Task => text.parse::<TaskStatus>().is_ok(),
+            Self::Status => text.parse::<LoopStatus>().is_ok(),
+            Self::Kind => text.parse::<TaskKind>().is_ok(),
+            Self::WorkspaceId => !is_blank(&text),
+            Self::LoopRef => !is_set || LoopId::validate(&text).is_ok(),
+            Self::OccurrenceKey => !is_set || OccurrenceKey::validate(&text).is_ok(),
+            Self::DueAt | Self::OccurrenceAt => !is_set || Timestamp::read_instant(&text).is_ok(),
+        }
+    }
+
+    #[inline(always)]
+    fn of_key(key: &str, kind: RecordKind) -> Option<Self> {
+        let is_task = kind == RecordKind::Task;
+        Some(match key {
+            "scope" => Self::Scope,
+            "status" => Self::Status,
+            "kind" => Self::Kind,
+            "workspace_id" => Self::WorkspaceId,
+            "due_at" if is_task => Self::DueAt,
+            "loop_ref" if is_task => Self::LoopRef,
+            "occurrence_key" if is_task => Self::OccurrenceKey,
+            "occurrence_at" if is_task => Self::OccurrenceAt,
+            "task_id" | "loop_id" | "graph_id" if key == kind.id_field() => Self::Id,
+            _ => return None,
+        })
+    }
+}
+
+impl Fields {
+    /// Passes the object that the reader stands before.
+    #[inline]
+    pub(super) fn read<'a>(reader: &mut Reader<'a>, kind: RecordKind) -> Result<(Json<'a>, Self)> {
+        let mut fields = Self::default();
+        let row = reader.object(|reader, key| {
+            let value = reader.value()?;
+            if let Some(field) = key.as_str().and_then(|key| Field::of_key(&key, kind)) {
+                fields.0[field as usize] = Span::of(value);
+            }
+            Ok(())
+        })?;
+        Ok((row, fields))
+    }
+
+    #[inline]
+    pub(super) fn get<'a>(&self, field: Field, text: &'a str) -> Option<Json<'a>> {
+        self.0[field as usize].present(text)
+    }
+}

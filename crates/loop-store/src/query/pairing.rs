@@ -1,0 +1,124 @@
+//! The one rule for which occurrence a task stands for.
+//!
+//! Knowtation makes instances too, with other keys and times than ours, so neither a task's key
+//! nor its time is enough by itself.
+
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+
+use chrono::{DateTime, Utc};
+use loop_rrule::{Occurrence, Schedule};
+use loop_schema::Timestamp;
+use loop_schema::internal::Json;
+
+/// How a key spells a local date and time.
+const FALLBACK: &str = "%Y-%m-%dT%H:%M";
+
+/// What can be read of a task's `occurrence_key` and `occurrence_at`.
+pub(crate) struct Claim<'a> {
+    pub(crate) key: Option<Cow<'a, str>>,
+    pub(crate) at: Option<DateTime<Utc>>,
+}
+
+/// The occurrence that a task stands for. Of two tasks with one occurrence, the lesser has the
+/// better claim.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Pairing {
+    pub(crate) at: DateTime<Utc>,
+    pub(crate) by: Ground,
+}
+
+/// Why a task stands for its occurrence. The first that applies decides.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Ground {
+    /// Its time is an interval's anchor, which is only Knowtation's default. Such tasks take the
+    /// earliest occurrences that no other has by its time, one for each key, in the file's order.
+    Anchor,
+    /// The occurrence is at exactly its time.
+    Time,
+    /// Its key names the occurrence.
+    Key,
+    /// The occurrence is the nearest to its time on the same local day.
+    Day,
+}
+
+/// For each task of one loop, in the order of the file, the occurrence that it stands for.
+pub(crate) fn pair<'a>(
+    schedule: &Schedule,
+    recurrence: Json<'_>,
+    claims: impl Iterator<Item = Claim<'a>>,
+) -> Vec<Option<Pairing>> {
+    let anchors = anchors(schedule, recurrence);
+    let (mut pairings, mut anchored) = (Vec::new(), Vec::new());
+    for claim in claims {
+        match claim {
+            Claim { key: Some(key), at } if at.is_some() && anchors.contains(&at) => {
+                anchored.push((pairings.len(), key));
+                pairings.push(None);
+            }
+            claim => pairings.push(pair_alone(schedule, &claim)),
+        }
+    }
+    if anchored.is_empty() {
+        return pairings;
+    }
+
+    let by_time = pairings.iter().flatten().filter(|pairing| pairing.by == Ground::Time);
+    let held: HashSet<_> = by_time.map(|pairing| pairing.at).collect();
+    let mut free = schedule.range(..).map(|free| free.at()).filter(|at| !held.contains(at)).fuse();
+    let mut by_key = HashMap::new();
+    for (index, key) in anchored {
+        let at = *by_key.entry(key).or_insert_with(|| free.next());
+        pairings[index] = at.map(|at| Pairing { at, by: Ground::Anchor });
+    }
+    pairings
+}
+
+/// The occurrence at exactly this instant.
+pub(super) fn occurrence_at(schedule: &Schedule, at: DateTime<Utc>) -> Option<Occurrence> {
+    schedule.latest_at_or_before(at).filter(|found| found.at() == at)
+}
+
+/// The occurrence that has this key, or has it as its [`fallback_key`].
+pub(super) fn occurrence_of_key(schedule: &Schedule, key: &str) -> Option<Occurrence> {
+    schedule.occurrence(&key.parse().ok()?).or_else(|| {
+        let wall = chrono::NaiveDateTime::parse_from_str(key, FALLBACK).ok()?.and_utc();
+        // The offsets of a day before and after cover both sides of any change of the clock.
+        let near = [-1, 1].map(|days| wall + chrono::TimeDelta::days(days));
+        near.into_iter()
+            .filter_map(|near| occurrence_at(schedule, wall - *schedule.local_time(near).offset()))
+            .find(|found| fallback_key(found) == key)
+    })
+}
+
+/// The key for an occurrence whose own is taken: its local date and time.
+pub(super) fn fallback_key(occurrence: &Occurrence) -> String {
+    occurrence.local().format(FALLBACK).to_string()
+}
+
+fn pair_alone(schedule: &Schedule, claim: &Claim<'_>) -> Option<Pairing> {
+    let pairing = |by| move |found: Occurrence| Pairing { at: found.at(), by };
+    let by_time = || occurrence_at(schedule, claim.at?).map(pairing(Ground::Time));
+    let by_key = || occurrence_of_key(schedule, claim.key.as_ref()?).map(pairing(Ground::Key));
+    let by_day = || nearest_on_day(schedule, claim.at?).map(pairing(Ground::Day));
+    by_time().or_else(by_key).or_else(by_day)
+}
+
+/// Of two that are equally near, the earlier.
+fn nearest_on_day(schedule: &Schedule, at: DateTime<Utc>) -> Option<Occurrence> {
+    let day = schedule.local_time(at).date_naive();
+    let neighbours = [schedule.latest_at_or_before(at), schedule.next_after(at)];
+    let on_day = neighbours.into_iter().flatten().filter(|near| near.local().date_naive() == day);
+    on_day.min_by_key(|near| (near.at() - at).abs())
+}
+
+/// The instants that an interval's `anchor_at` may be in a task. They differ for one with no
+/// offset, which the schedule reads in its zone, and which Knowtation copies to a field read in UTC.
+fn anchors(schedule: &Schedule, recurrence: Json<'_>) -> [Option<DateTime<Utc>>; 2] {
+    if !recurrence.get("kind").is_some_and(|kind| kind.is("interval")) {
+        return [None; 2];
+    }
+    let copied = recurrence.get("anchor_at").and_then(Json::as_str);
+    let copied = copied.and_then(|anchor| Timestamp::read_instant(&anchor).ok());
+    [schedule.range(..).next().map(|first| first.at()), copied]
+}

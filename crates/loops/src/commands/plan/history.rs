@@ -1,0 +1,81 @@
+//! `history`.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use chrono::{DateTime, Utc};
+use loop_schema::{LoopId, Result};
+use loop_store::{HistoryEntry, HistoryOptions, LoopHistory, MAX_HISTORY_ENTRIES, Outcome};
+
+use super::note_skipped;
+use crate::context::Context;
+use crate::output::{Status, note, note_left_out};
+use crate::table::{Table, cells, or_dash, stream, when};
+
+/// How many outcomes a strip shows.
+const STRIP: usize = 30;
+
+const OUTCOMES: [Outcome; 5] =
+    [Outcome::Done, Outcome::Cancelled, Outcome::Open, Outcome::Overdue, Outcome::Missed];
+
+pub(super) fn run(
+    context: &Context,
+    only: Option<LoopId>,
+    from: Option<DateTime<Utc>>,
+) -> Result<Status> {
+    let mut options = HistoryOptions::default();
+    (options.loop_id, options.from) = (only, from);
+    if !context.output.is_json() {
+        // One more tells whether the strip is the whole history.
+        options.latest = STRIP + 1;
+    }
+    let history = context.view()?.history(context.now, &options)?;
+    note_left_out(history.left_out);
+    context.output.answer(&history, |out| {
+        note_skipped(&history.skipped);
+        for LoopHistory { loop_id, .. } in history.loops.iter().filter(|it| it.truncated) {
+            note(format_args!(
+                "{loop_id} is counted over its newest {MAX_HISTORY_ENTRIES} entries"
+            ));
+        }
+        match &*history.loops {
+            [] => return writeln!(out, "No loops."),
+            [only] if !only.entries.is_empty() => write_entries(out, &only.entries)?,
+            _ => {}
+        }
+        let header = ["LOOP", "DONE", "CANCELLED", "OPEN", "OVERDUE", "MISSED", "OLDEST TO NEWEST"];
+        let header = || [header.map(Cow::from)].into_iter();
+        stream(out, "", || header().chain(history.loops.iter().map(summary)))?;
+        let legend = OUTCOMES.map(|outcome| format!("{} {outcome}", mark(outcome)));
+        writeln!(out, "\n{}", legend.join("   "))
+    })
+}
+
+fn write_entries(out: &mut dyn Write, entries: &[HistoryEntry]) -> io::Result<()> {
+    let mut table = Table::new(["AT", "KEY", "OUTCOME", "TASK"]);
+    for entry in entries {
+        let (key, task) = (or_dash(entry.occurrence_key.as_ref()), or_dash(entry.task_id.as_ref()));
+        table.row([&when(entry.local), &key, &entry.outcome, &task]);
+    }
+    table.write(out, "")?;
+    writeln!(out)
+}
+
+fn summary(history: &LoopHistory) -> [Cow<'static, str>; 7] {
+    let mut strip: String = history.latest.iter().copied().map(mark).collect();
+    if history.latest.len() > STRIP {
+        strip.replace_range(..1, "<");
+    }
+    let LoopHistory { loop_id, counts: it, .. } = history;
+    cells([loop_id, &it.done, &it.cancelled, &it.open, &it.overdue, &it.missed, &strip])
+}
+
+fn mark(outcome: Outcome) -> char {
+    match outcome {
+        Outcome::Done => '#',
+        Outcome::Cancelled => 'x',
+        Outcome::Open => 'o',
+        Outcome::Overdue => '!',
+        Outcome::Missed => '.',
+    }
+}
