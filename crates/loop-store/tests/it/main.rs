@@ -3,11 +3,17 @@
 #![allow(clippy::unwrap_used)]
 
 mod check;
+mod damage;
 mod freshness;
+mod history;
+mod instances;
+mod memory;
 mod orchestrator;
 mod properties;
 mod reads;
 mod seeding;
+mod wire;
+mod year;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -103,4 +109,18 @@ fn column(answer: impl serde::Serialize, list: &str, field: &str) -> String {
     let cell =
         |row: &Value| row[field].as_str().map_or_else(|| row[field].to_string(), String::from);
     answer[list].as_array().unwrap().iter().map(cell).collect::<Vec<_>>().join(" ")
+}
+
+fn id<T: std::str::FromStr<Err = loop_store::Error>>(text: &str) -> T {
+    text.parse().unwrap()
+}
+
+/// A task of `loop_a` with a key and a time.
+fn dated(id: &str, key: &str, time: &str) -> Value {
+    with(instance(id, "loop_a", key), json!({"occurrence_at": time}))
+}
+
+/// A vault of `loop_a` and its tasks.
+fn view_of_loop(changes: Value, tasks: Value) -> View {
+    view_of(json!({"task_loops": [series("loop_a", changes)], "tasks": tasks}))
 }

@@ -28,7 +28,10 @@ fn vaults() -> impl Strategy<Value = Value> {
     let graphs =
         vec((select(LOOPS), select(LOOPS)), 1..4).prop_map(|edges| graph("graph_a", &edges));
     fn rows(row: impl Strategy<Value = Value>) -> impl Strategy<Value = Vec<Value>> {
-        vec((row, select(SCOPES)).prop_map(|(row, scope)| with(row, json!({"scope": scope}))), 0..7)
+        let damage = select(vec![json!({}), json!({}), json!({}), json!({"title": ""})]);
+        let row = (row, select(SCOPES), damage)
+            .prop_map(|(row, scope, damage)| with(with(row, damage), json!({"scope": scope})));
+        vec(row, 0..7)
     }
     (rows(loops), rows(tasks), rows(graphs))
         .prop_map(|(loops, tasks, graphs)| json!({"task_loops": loops, "tasks": tasks, "orchestrator_graphs": graphs}))
@@ -40,6 +43,9 @@ fn answers(view: &View) -> Vec<Value> {
     let mut all = vec![
         json!(view.due(now, CatchUp::All)),
         json!(view.agenda(at("2026-01-01T00:00:00Z")..now)),
+        json!(view.history(now, &Default::default())),
+        json!(view.list_tasks(&Default::default()).unwrap().left_out),
+        json!(view.list_task_loops(&Default::default()).unwrap().left_out),
         json!(view.get_orchestrator_graph(&graph)),
         json!(view.draw_graph(&graph, GraphFormat::Text)),
     ];

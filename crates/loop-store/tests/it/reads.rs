@@ -26,7 +26,8 @@ fn each_role_sees_its_own_rows_in_collation_order() {
         "course future_kind garden hostile legacy mentor piano piano_fees piano2 rent"
     );
     assert_eq!(ids("admin"), format!("ci_triage {}", ids("editor")));
-    assert_eq!(ids("Admin"), ids("viewer"));
+    assert_eq!(ids(" Admin "), ids("admin"));
+    assert_eq!(ids("member"), ids("viewer"));
 }
 
 #[test]
@@ -46,14 +47,17 @@ fn a_scope_filter_only_narrows() {
 }
 
 #[test]
-fn a_hidden_or_damaged_loop_answers_as_a_missing_one() {
+fn a_hidden_loop_answers_as_a_missing_one_and_a_damaged_one_does_not() {
     let get = |id: &str| {
         lived_in("viewer").get_task_loop(&id.parse().unwrap(), Mode::Validate).unwrap_err()
     };
     assert_eq!(get("loop_nowhere").code(), Code::UnknownTaskLoop);
-    for id in ["loop_mentor", "loop_damaged", "loop_leaky"] {
+    // The scope of `loop_damaged` cannot be read, so nobody sees it.
+    for id in ["loop_mentor", "loop_damaged"] {
         assert_eq!(get(id), get("loop_nowhere"));
     }
+    let leaky = get("loop_leaky");
+    assert_eq!((leaky.code(), leaky.detail()), (Code::InvalidRecord, "memory_links"));
 }
 
 #[test]
