@@ -1,62 +1,74 @@
 //! Occurrences that are left out.
 
-use crate::Occurrence;
-use crate::sorted::Sorted;
+use std::ops::RangeInclusive;
 
-/// The exdates of a series, from its start on. A search passes any run of them in one step.
+use loop_schema::MAX_EXDATES;
+
+use crate::sorted::Sorted;
+use crate::units::Instant;
+
+// An index of an exdate is kept in 16 bits, since a store may hold millions of them.
+const _: () = assert!(MAX_EXDATES <= u16::MAX as usize);
+
+/// The exdates of a series. A search passes any run of them in one step.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Exdates {
-    instants: Sorted,
-    /// For each exdate, the run that it is part of.
-    runs: Vec<Run>,
-}
-
-/// An unbroken run of excluded occurrences.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Run {
-    pub(crate) start: i64,
-    /// The occurrence after it, so that going forward needs no second search.
-    pub(crate) next: Option<Occurrence>,
+    instants: Sorted<Instant>,
+    /// For each exdate, the first and the last of a run with no kept occurrence between them.
+    runs: Box<[(u16, u16)]>,
+    /// How many lie before the start of the series, and so are not counted as skipped.
+    early: usize,
 }
 
 impl Exdates {
     /// `first_from` gives the first occurrence at or after an instant, with nothing left out.
     pub(crate) fn new(
-        mut instants: Vec<i64>,
-        first_from: impl Fn(i64) -> Option<Occurrence>,
+        mut instants: Vec<Instant>,
+        start: Instant,
+        first_from: impl Fn(Instant) -> Option<Instant>,
     ) -> Self {
         instants.sort_unstable();
         let mut runs = Vec::with_capacity(instants.len());
-        while let Some(&start) = instants.get(runs.len()) {
-            let mut covered = runs.len() + 1;
-            let mut next = first_from(start).filter(|found| found.instant == start);
-            while let Some(found) = &mut next {
-                covered += instants[covered..]
-                    .iter()
-                    .take_while(|&&exdate| exdate <= found.instant)
-                    .count();
-                if instants[covered - 1] != found.instant {
-                    found.skipped_exdates = covered as u16;
-                    break;
-                }
-                next = first_from(found.instant + 1);
+        let mut next = instants.first().and_then(|&first| first_from(first));
+        for (index, &exdate) in instants.iter().enumerate() {
+            // An answer holds until it is passed, so a rare rule is not searched for each exdate.
+            if next.is_some_and(|next| next <= exdate) {
+                next = first_from(exdate + 1);
             }
-            runs.resize(covered, Run { start, next });
+            let following = instants.get(index + 1);
+            if following.is_none_or(|&following| next.is_some_and(|next| next < following)) {
+                runs.resize(index + 1, (narrow(runs.len()), narrow(index)));
+            }
         }
-        Self { instants: Sorted::new(instants), runs }
+        let early = instants.partition_point(|&exdate| exdate < start);
+        Self { instants: Sorted::new(instants), runs: runs.into(), early }
     }
 
-    /// How many exdates lie before an occurrence, or else the run that excludes it.
+    /// How many exdates lie between the start and an occurrence, or else the stretch of time around
+    /// it in which every occurrence is left out.
     #[inline]
-    pub(crate) fn judge(&self, occurrence: i64) -> Result<u16, &Run> {
-        let before = self.instants.count_before(occurrence);
-        match self.instants.get(before) {
-            Some(&exdate) if exdate == occurrence => Err(&self.runs[before]),
-            _ => Ok(before as u16),
+    pub(crate) fn skipped_before(&self, at: Instant) -> Result<u16, RangeInclusive<Instant>> {
+        if self.instants.is_empty() {
+            return Ok(0);
         }
+        let before = self.instants.count_before(at);
+        if self.instants.get(before) != Some(&at) {
+            return Ok(narrow(before.saturating_sub(self.early)));
+        }
+        let (first, last) = self.runs[before];
+        Err(self.instants[usize::from(first)]..=self.instants[usize::from(last)])
     }
 
-    pub(crate) fn instants(&self) -> &[i64] {
+    pub(crate) fn all(&self) -> &[Instant] {
         &self.instants
     }
+
+    pub(crate) fn since_start(&self) -> &[Instant] {
+        &self.instants[self.early..]
+    }
+}
+
+#[inline]
+fn narrow(index: usize) -> u16 {
+    index.try_into().unwrap_or(u16::MAX)
 }

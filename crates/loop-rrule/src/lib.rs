@@ -1,36 +1,50 @@
 #![doc = include_str!("../README.md")]
+#![warn(
+    clippy::cast_possible_truncation,
+    clippy::cast_possible_wrap,
+    clippy::cast_precision_loss,
+    clippy::cast_sign_loss
+)]
 
+#[doc(hidden)]
+pub mod internal;
+
+mod bits;
 mod builder;
-mod calendar;
+mod constructors;
 #[cfg(feature = "rrule")]
 mod convert;
 #[cfg(feature = "cron")]
 mod cron;
-mod days;
+mod english;
 mod exdates;
-mod nearest_zone;
+mod key;
 mod occurrence;
-mod occurrences;
+mod offer;
+mod pattern;
 mod recurrence;
 mod rewrite;
 mod rule;
 mod schedule;
 mod sorted;
 mod spec;
-mod words;
+mod timeline;
+mod units;
 mod zone;
 
 pub use builder::*;
+#[doc(no_inline)]
+pub use chrono;
 #[doc(no_inline)]
 pub use chrono_tz::Tz;
 pub use loop_schema::{
     Code, Error, IntervalUnit, OccurrenceKey, OccurrenceProjection, Result, ValidationResult,
 };
 pub use occurrence::Occurrence;
-pub use occurrences::Occurrences;
 pub use recurrence::Series;
 pub use rewrite::*;
-pub use schedule::Schedule;
+pub use rule::{ByDay, Frequency, Rule, Until};
+pub use schedule::{IntoOccurrences, Occurrences, Schedule};
 pub use spec::{
     TASK_LOOP_RRULE_ENABLED, project_next_occurrence, validate_recurrence,
     validate_task_loop_rrule, validate_task_loop_rrule_in_series,

@@ -1,17 +1,18 @@
 //! Validating a stored recurrence of any kind, and compiling it.
 
 use std::str::FromStr;
-use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use loop_schema::internal::count;
 use loop_schema::{Code, Error, ExactTimestamp, MAX_EXDATES, Result, TaskLoop, Timestamp};
 use serde_json::{Map, Value};
 
-use crate::Schedule;
-use crate::days::Start;
-use crate::rule::{Rule, invalid};
-use crate::schedule::{Kind, load, too_many_exdates};
+use crate::constructors;
+use crate::pattern::ShortMonths;
+use crate::rule::{check_text, invalid};
+use crate::schedule::{Kind, Schedule, too_many_exdates};
+use crate::timeline::{Start, last_instant};
+use crate::units::Instant;
 use crate::zone::Zone;
 
 const KINDS: [&str; 5] = ["rrule", "cron", "interval", "manual", "on_wake"];
@@ -29,8 +30,8 @@ impl<'a> Series<'a> {
         Self { timezone, until_at }
     }
 
-    fn zone(self) -> Result<Arc<Zone>> {
-        load(self.timezone, Code::UnknownTimezone, "timezone")
+    fn zone(self) -> Result<&'static Zone> {
+        Zone::load(self.timezone, Code::UnknownTimezone, "timezone")
     }
 }
 
@@ -100,7 +101,7 @@ pub(crate) fn rrule(recurrence: &Value, series: Series<'_>) -> Result<Schedule> 
     if fields.text("kind") != "rrule" {
         return Err(invalid("kind", "the recurrence's `kind` must be `rrule`"));
     }
-    Rule::admit(fields.text("rrule"))?;
+    check_text(fields.text("rrule"))?;
     let dtstart = fields.parse::<ExactTimestamp>("dtstart")?.instant();
     let zone = fields.zone()?;
     if zone.name != series.timezone {
@@ -111,12 +112,12 @@ pub(crate) fn rrule(recurrence: &Value, series: Series<'_>) -> Result<Schedule> 
         return Err(invalid("timezone_mismatch", message));
     }
     let exdates = exdates(fields.map.get("exdates"))?;
-    let start = Start::new(dtstart.timestamp(), &zone);
-    let rule = Rule::parse(fields.text("rrule"), start)?;
+    let start = Start::at_instant(Instant::of(dtstart), zone);
+    let rule = constructors::subset_rule(fields.text("rrule"), start, zone)?;
     if rule
         .until
         .zip(series.until_at)
-        .is_some_and(|(until, end)| until.instant(&zone) > end.timestamp())
+        .is_some_and(|(until, end)| last_instant(until, zone) > Instant::of(end))
     {
         return Err(invalid(
             "UNTIL",
@@ -131,7 +132,7 @@ pub(crate) fn rrule(recurrence: &Value, series: Series<'_>) -> Result<Schedule> 
             "`source_ical` must be a string",
         ));
     }
-    Schedule::of_rule(rule, start, zone).except(exdates)
+    Schedule::of_rule(rule, start, ShortMonths::Skip, zone).except(exdates)
 }
 
 fn exdates(list: Option<&Value>) -> Result<Vec<DateTime<Utc>>> {
@@ -177,10 +178,10 @@ fn interval(fields: Fields<'_>, series: Series<'_>) -> Result<Schedule> {
     let every = every.ok_or_else(|| {
         fields.error("every", "`every` must be a whole number from 1 to 4294967295")
     })?;
-    let rule = Rule::every(every, fields.parse("unit")?);
+    let unit = fields.parse("unit")?;
     let anchor = fields.parse::<ExactTimestamp>("anchor_at")?.instant();
     let zone = series.zone()?;
-    Ok(Schedule::of_rule(rule, Start::new(anchor.timestamp(), &zone), zone))
+    Ok(constructors::interval(every, unit, Start::at_instant(Instant::of(anchor), zone), zone))
 }
 
 /// The fields of a recurrence, and the code of their faults.
@@ -209,8 +210,8 @@ impl<'a> Fields<'a> {
         })
     }
 
-    fn zone(self) -> Result<Arc<Zone>> {
-        load(self.text("anchor_tz"), self.code, "anchor_tz")
+    fn zone(self) -> Result<&'static Zone> {
+        Zone::load(self.text("anchor_tz"), self.code, "anchor_tz")
     }
 
     fn error(self, detail: &str, message: &str) -> Error {

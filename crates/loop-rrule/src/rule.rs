@@ -1,167 +1,254 @@
-//! A rule of the RRULE subset, and the days that it stands for.
+//! A recurrence rule of RFC 5545, as a typed value.
 
-mod offer;
 mod parse;
+mod part;
+mod subset;
 
+use std::fmt;
 use std::num::NonZeroU32;
 
-use loop_schema::IntervalUnit;
+use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, Timelike, Utc, Weekday};
 
-use crate::calendar::{self, DAY};
-use crate::days::{DayChoice, DaySeries, Days, MonthMasks, Monthly, Start, Weekly};
-use crate::occurrence::KeyStyle;
-use crate::zone::Zone;
+pub(crate) use parse::{check_text, invalid, without_prefix};
+use part::Part;
 
-pub(crate) use parse::invalid;
-
-const EVERY_MONTH: u16 = 0xfff;
-
-/// A valid rule. An `interval` recurrence is one too, with no `BY` part, whose months clamp.
-#[derive(Debug, Clone)]
-pub(crate) struct Rule {
+/// A recurrence rule in the whole grammar of RFC 5545, section 3.3.10.
+///
+/// It says nothing of a start or a zone: [`Schedule::rfc5545`](crate::Schedule::rfc5545) adds
+/// those. A list keeps the order in which it was written, without repeats, and is empty where its
+/// part is absent. Two rules are equal if they print the same.
+///
+/// ```
+/// use loop_rrule::{Frequency, Rule};
+///
+/// let payday: Rule = "bysetpos=-1; freq=monthly; byday=MO,TU,WE,TH,FR".parse()?;
+/// assert_eq!(payday.frequency(), Frequency::Monthly);
+/// assert_eq!(payday.by_set_pos(), [-1]);
+/// assert_eq!(payday.to_string(), "FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1");
+///
+/// // What the RFC forbids is refused by the name of the part.
+/// assert_eq!("FREQ=WEEKLY;BYDAY=2MO".parse::<Rule>().unwrap_err().detail(), "BYDAY");
+/// # Ok::<(), loop_rrule::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Rule {
     pub(crate) frequency: Frequency,
-    pub(crate) interval: u32,
-    pub(crate) choice: DayChoice,
-    pub(crate) count: Option<u32>,
+    pub(crate) interval: NonZeroU32,
+    pub(crate) count: Option<NonZeroU32>,
     pub(crate) until: Option<Until>,
-    /// Whether a day that a month lacks becomes its last day, and is not skipped.
-    pub(crate) clamps: bool,
+    pub(crate) week_start: Option<Weekday>,
+    pub(crate) by_month: Vec<u8>,
+    pub(crate) by_week_no: Vec<i8>,
+    pub(crate) by_year_day: Vec<i16>,
+    pub(crate) by_day: Vec<ByDay>,
+    pub(crate) by_month_day: Vec<i8>,
+    pub(crate) by_hour: Vec<u8>,
+    pub(crate) by_minute: Vec<u8>,
+    pub(crate) by_second: Vec<u8>,
+    pub(crate) by_set_pos: Vec<i16>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Frequency {
+/// The value of `FREQ`. The shorter period is the lesser.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Frequency {
+    /// `SECONDLY`.
+    Secondly,
+    /// `MINUTELY`.
+    Minutely,
+    /// `HOURLY`.
+    Hourly,
+    /// `DAILY`.
     Daily,
+    /// `WEEKLY`.
     Weekly,
+    /// `MONTHLY`.
     Monthly,
+    /// `YEARLY`.
     Yearly,
 }
 
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Until {
-    /// Through the whole of a local day.
-    Day(i64),
-    Local(i64),
-    Instant(i64),
+/// An entry of `BYDAY`, such as `MO` or `-1FR`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ByDay {
+    /// Which of them in the month or the year, from its end if negative. `None` is every one.
+    pub nth: Option<i8>,
+    /// The day of the week.
+    pub weekday: Weekday,
 }
 
-impl Until {
-    /// The last instant that it includes.
-    pub(crate) fn instant(self, zone: &Zone) -> i64 {
-        match self {
-            Self::Day(day) => zone.resolve((day + 1) * DAY - 1).0,
-            Self::Local(local) => zone.resolve(local).0,
-            Self::Instant(instant) => instant,
-        }
-    }
+/// The value of `UNTIL`, which is included in the series.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Until {
+    /// The whole of a local day.
+    Date(NaiveDate),
+    /// A time on the clock of the series' zone.
+    Local(NaiveDateTime),
+    /// A time that was written with `Z`.
+    Instant(DateTime<Utc>),
 }
 
 impl Rule {
-    pub(crate) fn every(every: NonZeroU32, unit: IntervalUnit) -> Self {
-        let frequency = match unit {
-            IntervalUnit::Day => Frequency::Daily,
-            IntervalUnit::Week => Frequency::Weekly,
-            IntervalUnit::Month => Frequency::Monthly,
-        };
-        let clamps = frequency == Frequency::Monthly;
+    /// The rule with a `FREQ` and nothing else.
+    pub fn new(frequency: Frequency) -> Self {
         Self {
             frequency,
-            interval: every.get(),
-            choice: DayChoice::default(),
+            interval: NonZeroU32::MIN,
             count: None,
             until: None,
-            clamps,
+            week_start: None,
+            by_month: Vec::new(),
+            by_week_no: Vec::new(),
+            by_year_day: Vec::new(),
+            by_day: Vec::new(),
+            by_month_day: Vec::new(),
+            by_hour: Vec::new(),
+            by_minute: Vec::new(),
+            by_second: Vec::new(),
+            by_set_pos: Vec::new(),
         }
     }
 
-    /// The rule's days from `start` to its `COUNT` or its last day, if there is any.
-    pub(crate) fn series(&self, start: Start) -> Option<DaySeries> {
-        let days = self.days(start);
-        let last_day = match self.until {
-            Some(Until::Day(day)) => Some(day),
-            _ => self.count.and_then(|count| days.nth_from(start.day, count)),
-        };
-        DaySeries::new(days, start, last_day, self.key_style())
+    /// The same rule with another `COUNT`, or with none.
+    #[must_use]
+    pub fn with_count(self, count: Option<NonZeroU32>) -> Self {
+        Self { count, ..self }
     }
 
-    /// The `BY` parts, or else the day of the week or month that `start` implies.
-    pub(crate) fn effective_choice(&self, start: Start) -> DayChoice {
-        match self.frequency {
-            _ if self.choice != DayChoice::default() => self.choice,
-            Frequency::Daily => self.choice,
-            Frequency::Weekly => {
-                DayChoice { every_weekday: 1 << calendar::weekday(start.day), ..self.choice }
+    /// The same rule with another `UNTIL`, or with none.
+    #[must_use]
+    pub fn with_until(self, until: Option<Until>) -> Self {
+        Self { until, ..self }
+    }
+
+    /// `FREQ`.
+    pub fn frequency(&self) -> Frequency {
+        self.frequency
+    }
+
+    /// `INTERVAL`, which is 1 unless it is given.
+    pub fn interval(&self) -> NonZeroU32 {
+        self.interval
+    }
+
+    /// `COUNT`.
+    pub fn count(&self) -> Option<NonZeroU32> {
+        self.count
+    }
+
+    /// `UNTIL`.
+    pub fn until(&self) -> Option<Until> {
+        self.until
+    }
+
+    /// `WKST`. Without it, weeks start on Monday.
+    pub fn week_start(&self) -> Option<Weekday> {
+        self.week_start
+    }
+
+    /// `BYMONTH`: 1 to 12.
+    pub fn by_month(&self) -> &[u8] {
+        &self.by_month
+    }
+
+    /// `BYWEEKNO`: ±1 to ±53.
+    pub fn by_week_no(&self) -> &[i8] {
+        &self.by_week_no
+    }
+
+    /// `BYYEARDAY`: ±1 to ±366.
+    pub fn by_year_day(&self) -> &[i16] {
+        &self.by_year_day
+    }
+
+    /// `BYDAY`.
+    pub fn by_day(&self) -> &[ByDay] {
+        &self.by_day
+    }
+
+    /// `BYMONTHDAY`: ±1 to ±31.
+    pub fn by_month_day(&self) -> &[i8] {
+        &self.by_month_day
+    }
+
+    /// `BYHOUR`: 0 to 23.
+    pub fn by_hour(&self) -> &[u8] {
+        &self.by_hour
+    }
+
+    /// `BYMINUTE`: 0 to 59.
+    pub fn by_minute(&self) -> &[u8] {
+        &self.by_minute
+    }
+
+    /// `BYSECOND`: 0 to 60, of which 60 never occurs.
+    pub fn by_second(&self) -> &[u8] {
+        &self.by_second
+    }
+
+    /// `BYSETPOS`: ±1 to ±366.
+    pub fn by_set_pos(&self) -> &[i16] {
+        &self.by_set_pos
+    }
+
+    /// The same rule, with the days and times that it takes from a start spelt out.
+    pub(crate) fn explicit(&self, start: NaiveDateTime) -> Self {
+        let mut rule = self.with_days_of(start.date());
+        for (list, frequency, own) in [
+            (&mut rule.by_hour, Frequency::Hourly, start.hour()),
+            (&mut rule.by_minute, Frequency::Minutely, start.minute()),
+            (&mut rule.by_second, Frequency::Secondly, start.second()),
+        ] {
+            if list.is_empty() && self.frequency > frequency {
+                list.extend(u8::try_from(own));
             }
-            _ => DayChoice { from_start: 1 << calendar::month_of(start.day).1, ..self.choice },
         }
+        rule
     }
 
-    /// What about this rule would surprise most people who wrote it.
-    pub(crate) fn surprise(&self, start: Start) -> Option<&'static str> {
-        match self.frequency {
-            Frequency::Yearly if self.choice.has_numbers() => Some(
-                "YEARLY with BYMONTHDAY fires in every month; for once a year, drop BYMONTHDAY and start on that date",
-            ),
-            Frequency::Monthly if !self.choice.has_weekdays() => {
-                let (masks, first) = (self.masks(start), calendar::month_of(start.day).0);
-                let mut months = (0..48)
-                    .map(|step| (first + step * i64::from(self.interval)) % calendar::CYCLE_MONTHS);
-                months.any(|month| masks.of(month).1 == 0).then_some(
-                    "the rule skips the months that lack its day; for each month's end, use BYMONTHDAY=-1 or an `interval` in months",
-                )
-            }
-            _ => None,
+    /// The same rule, with the days that it takes from a start spelt out.
+    pub(crate) fn with_days_of(&self, start: NaiveDate) -> Self {
+        let mut rule = self.clone();
+        if self.has_day_part() || self.frequency <= Frequency::Daily {
+            return rule;
         }
-    }
-
-    fn days(&self, start: Start) -> Days {
-        let interval = i64::from(self.interval);
-        let monthly = |origin, period, width| {
-            Days::Monthly(Monthly::new(origin, period, width, EVERY_MONTH, self.masks(start)))
-        };
-        let month = calendar::month_of(start.day).0;
-        match self.frequency {
-            Frequency::Daily => {
-                Days::Weekly(Weekly { origin: start.day, period: interval, chosen: 1 })
+        if self.frequency == Frequency::Weekly || !self.by_week_no.is_empty() {
+            rule.by_day.push(ByDay { nth: None, weekday: start.weekday() });
+        } else {
+            rule.by_month_day.extend(i8::try_from(start.day()));
+            if self.frequency == Frequency::Yearly && self.by_month.is_empty() {
+                rule.by_month.extend(u8::try_from(start.month()));
             }
-            Frequency::Weekly => Days::Weekly(Weekly {
-                origin: start.day - i64::from(calendar::weekday(start.day)),
-                period: 7 * interval,
-                chosen: self.effective_choice(start).every_weekday.into(),
-            }),
-            Frequency::Monthly => monthly(month, interval, 1),
-            Frequency::Yearly if self.choice.has_numbers() => {
-                monthly(month - month.rem_euclid(12), 12 * interval, 12)
-            }
-            Frequency::Yearly => monthly(month, 12 * interval, 1),
         }
+        rule
     }
 
-    fn masks(&self, start: Start) -> MonthMasks {
-        let choice = self.effective_choice(start);
-        let (numbers, weekdays) = (choice.has_numbers(), choice.has_weekdays());
-        MonthMasks::new(|length, first| {
-            if self.clamps {
-                return choice.from_start.min(1 << (length - 1));
-            }
-            let by_number = if numbers { choice.by_number(length) } else { u32::MAX };
-            by_number & if weekdays { choice.by_weekday(length, first) } else { u32::MAX }
-        })
+    /// The weekday on which weeks start. Monday is 0.
+    pub(crate) fn first_weekday(&self) -> u32 {
+        self.week_start.map_or(0, |day| day.num_days_from_monday())
     }
 
-    fn key_style(&self) -> KeyStyle {
-        let choice = &self.choice;
-        match self.frequency {
-            Frequency::Daily => KeyStyle::Date,
-            Frequency::Weekly if choice.every_weekday.count_ones() > 1 => KeyStyle::WeekDate,
-            Frequency::Weekly => KeyStyle::Week,
-            _ if choice.has_numbers()
-                || choice.every_weekday != 0
-                || choice.numbered_weekdays().count() > 1 =>
-            {
-                KeyStyle::Date
+    pub(crate) fn has_day_part(&self) -> bool {
+        !(self.by_day.is_empty() && self.by_month_day.is_empty() && self.by_year_day.is_empty())
+    }
+
+    pub(crate) fn has_time_part(&self) -> bool {
+        !(self.by_hour.is_empty() && self.by_minute.is_empty() && self.by_second.is_empty())
+    }
+
+    pub(crate) fn has_numbered_day(&self) -> bool {
+        self.by_day.iter().any(|day| day.nth.is_some())
+    }
+}
+
+/// The rule as RFC 5545 writes it, in upper case and with no `RRULE:` prefix.
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for part in Part::ALL {
+            if let Some(value) = part.write(self) {
+                let separator = if part == Part::Freq { "" } else { ";" };
+                write!(f, "{separator}{}={value}", part.name())?;
             }
-            Frequency::Monthly => KeyStyle::Month,
-            Frequency::Yearly => KeyStyle::Year,
         }
+        Ok(())
     }
 }

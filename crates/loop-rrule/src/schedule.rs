@@ -1,24 +1,23 @@
-//! The compiled schedule, and the questions that it answers.
+//! The compiled schedule.
 
-use std::iter::Rev;
-use std::num::NonZeroU32;
-use std::ops::{Bound, RangeBounds};
-use std::sync::Arc;
+mod occurrences;
+mod questions;
+mod surprises;
+mod words;
 
-use chrono::{DateTime, FixedOffset, Utc};
-use chrono_tz::Tz;
-use loop_schema::{Code, Error, IntervalUnit, LoopId, MAX_EXDATES, OccurrenceKey, Result};
+use chrono::{DateTime, Utc};
+use loop_schema::{Error, LoopId, MAX_EXDATES, Result};
 
-use crate::calendar::{EARLIEST, LATEST};
 #[cfg(feature = "cron")]
 use crate::cron::Cron;
-use crate::days::{DaySeries, Start};
 use crate::exdates::Exdates;
-use crate::nearest_zone::unknown_zone;
-use crate::occurrence::{key_start, with_offset};
-use crate::rule::{self, Rule, Until};
+use crate::occurrence::Occurrence;
+use crate::pattern::ShortMonths;
+use crate::rule::{self, Rule};
+use crate::timeline::{Start, Timeline};
+use crate::units::Instant;
 use crate::zone::Zone;
-use crate::{Occurrence, Occurrences};
+pub use occurrences::{IntoOccurrences, Occurrences};
 
 /// A recurrence of any kind, compiled for searching.
 ///
@@ -50,15 +49,15 @@ use crate::{Occurrence, Occurrences};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
-/// Cron follows Debian. If its minute or hour field starts with `*`, it tracks the wall clock,
+/// Cron has Debian's rule. If its minute or hour field starts with `*`, it tracks the wall clock,
 /// so a gap has no run and a repeated hour has two. Otherwise each match fires once,
 /// on the first pass or as the gap ends.
 #[derive(Debug, Clone)]
 pub struct Schedule {
     pub(crate) kind: Kind,
-    pub(crate) zone: Arc<Zone>,
+    pub(crate) zone: &'static Zone,
     /// The last instant at which anything may occur.
-    pub(crate) end: i64,
+    pub(crate) end: Instant,
     pub(crate) exdates: Exdates,
 }
 
@@ -68,211 +67,134 @@ pub struct Schedule {
     reason = "the large kinds are the common ones, and are searched in place"
 )]
 pub(crate) enum Kind {
-    Days {
-        rule: Rule,
-        start: Start,
-        series: Option<DaySeries>,
-    },
+    Rule(Anchored),
     #[cfg(feature = "cron")]
     Cron(Cron),
     Manual,
     OnWake(LoopId),
 }
 
+/// A rule with its start. An `interval` is one too, with no `BY` part, whose months clamp.
+#[derive(Debug, Clone)]
+pub(crate) struct Anchored {
+    pub(crate) rule: Rule,
+    pub(crate) start: Start,
+    pub(crate) short_months: ShortMonths,
+    timeline: Option<Timeline>,
+}
+
 impl Schedule {
-    /// Compiles an RRULE. `dtstart` gives the time of day, and is an occurrence only if it matches.
-    ///
-    /// Only the name of `zone` is used: its offsets come from the bundled database.
-    ///
-    /// # Errors
-    /// [`Code::InvalidRrule`], whose detail names the part at fault.
-    pub fn rrule(rule: &str, dtstart: DateTime<Utc>, zone: Tz) -> Result<Self> {
-        let zone = load(zone.name(), Code::InvalidRrule, "anchor_tz")?;
-        let start = Start::new(dtstart.timestamp(), &zone);
-        Ok(Self::of_rule(Rule::parse(rule, start)?, start, zone))
-    }
-
-    /// Compiles a five-field cron expression, or a nickname such as `@daily`.
-    ///
-    /// # Errors
-    /// [`Code::InvalidCron`], also for an expression that can never fire.
-    #[cfg(feature = "cron")]
-    pub fn cron(expression: &str, zone: Tz) -> Result<Self> {
-        Ok(Self::of(
-            Kind::Cron(Cron::parse(expression)?),
-            load(zone.name(), Code::InvalidCron, "anchor_tz")?,
-        ))
-    }
-
-    /// Occurs at `anchor`, and then every so many calendar days, weeks or months. Months clamp and
-    /// do not drift: 31 January, 28 February, 31 March.
-    ///
-    /// # Errors
-    /// [`Code::UnknownTimezone`] if the bundled database lacks the zone.
-    pub fn interval(
-        every: NonZeroU32,
-        unit: IntervalUnit,
-        anchor: DateTime<Utc>,
-        zone: Tz,
-    ) -> Result<Self> {
-        let zone = load(zone.name(), Code::UnknownTimezone, "timezone")?;
-        Ok(Self::of_rule(Rule::every(every, unit), Start::new(anchor.timestamp(), &zone), zone))
-    }
-
     /// Ends the series at an instant, which is included. An earlier end still holds.
+    ///
+    /// ```
+    /// # use loop_rrule::{Schedule, Tz};
+    /// let daily = Schedule::rrule("FREQ=DAILY", "2026-06-01T09:00:00Z".parse()?, Tz::UTC)?;
+    /// assert_eq!(daily.until("2026-06-03T09:00:00Z".parse()?).range(..).count(), 3);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn until(mut self, end: DateTime<Utc>) -> Self {
-        self.end = self.end.min(end.timestamp().max(EARLIEST));
+        self.end = self.end.min(Instant::of(end).max(Instant::EARLIEST));
         self
     }
 
     /// Also leaves out the occurrences at these instants. They still count toward `COUNT`.
     ///
+    /// ```
+    /// # use loop_rrule::{Schedule, Tz};
+    /// let thrice = Schedule::rrule("FREQ=DAILY;COUNT=3", "2026-06-01T09:00:00Z".parse()?, Tz::UTC)?;
+    /// let twice = thrice.except(["2026-06-02T09:00:00Z".parse()?])?;
+    /// let keys: Vec<_> = twice.range(..).map(|it| it.key().to_string()).collect();
+    /// assert_eq!(keys, ["2026-06-01", "2026-06-03"]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
-    /// [`Code::InvalidRrule`] if that makes more than [`MAX_EXDATES`](loop_schema::MAX_EXDATES).
-    pub fn except(mut self, exdates: impl IntoIterator<Item = DateTime<Utc>>) -> Result<Self> {
-        let added = exdates.into_iter().map(|exdate| exdate.timestamp().min(LATEST));
-        let mut instants: Vec<_> =
-            self.exdates.instants().iter().copied().chain(added).take(MAX_EXDATES + 1).collect();
+    /// [`Code::InvalidRrule`](crate::Code::InvalidRrule) if that makes more than [`MAX_EXDATES`].
+    pub fn except(self, exdates: impl IntoIterator<Item = DateTime<Utc>>) -> Result<Self> {
+        let added = exdates.into_iter().map(Instant::of);
+        let all = self.exdates.all().iter().copied().chain(added).take(MAX_EXDATES + 1).collect();
+        self.with_exdates(all)
+    }
+
+    pub(crate) fn of(kind: Kind, zone: &'static Zone) -> Self {
+        Self { kind, zone, end: Instant::LATEST, exdates: Exdates::default() }
+    }
+
+    pub(crate) fn of_rule(
+        rule: Rule,
+        start: Start,
+        short_months: ShortMonths,
+        zone: &'static Zone,
+    ) -> Self {
+        let timeline = Timeline::new(&rule, start, short_months, zone);
+        Self::of(Kind::Rule(Anchored { rule, start, short_months, timeline }), zone)
+    }
+
+    /// Replaces the exdates.
+    pub(crate) fn with_exdates(mut self, instants: Vec<Instant>) -> Result<Self> {
         if instants.len() > MAX_EXDATES {
             return Err(too_many_exdates());
         }
-        let start = if let Kind::Days { start, .. } = self.kind { start.instant } else { EARLIEST };
-        instants.retain(|&exdate| exdate >= start);
-        self.exdates = Exdates::new(instants, |from| self.scheduled_from(from));
+        let start =
+            if let Kind::Rule(rule) = &self.kind { rule.start.instant } else { Instant::EARLIEST };
+        let first_from = |from| self.scheduled_from(from).map(|found| found.instant);
+        self.exdates = Exdates::new(instants, start, first_from);
         Ok(self)
     }
 
-    /// The first occurrence strictly after an instant.
-    pub fn next_after(&self, instant: DateTime<Utc>) -> Option<Occurrence> {
-        self.first_from(instant.timestamp() + 1)
-    }
-
-    /// The latest occurrence at or before an instant.
-    pub fn latest_at_or_before(&self, instant: DateTime<Utc>) -> Option<Occurrence> {
-        self.last_until(instant.timestamp())
-    }
-
-    /// The occurrences strictly after an instant, the earliest first.
-    pub fn after(&self, instant: DateTime<Utc>) -> Occurrences<'_> {
-        self.range((Bound::Excluded(instant), Bound::Unbounded))
-    }
-
-    /// The occurrences at or before an instant, the latest first.
-    pub fn at_or_before(&self, instant: DateTime<Utc>) -> Rev<Occurrences<'_>> {
-        self.range(..=instant).rev()
-    }
-
-    /// The occurrences in a range, such as `from..to`, `from..=to` or `..`.
-    pub fn range(&self, range: impl RangeBounds<DateTime<Utc>>) -> Occurrences<'_> {
-        let ceiling = |instant: &DateTime<Utc>| {
-            instant.timestamp() + i64::from(instant.timestamp_subsec_nanos() > 0)
-        };
-        let from = match range.start_bound() {
-            Bound::Included(from) => ceiling(from),
-            Bound::Excluded(from) => from.timestamp() + 1,
-            Bound::Unbounded => EARLIEST,
-        };
-        let to = match range.end_bound() {
-            Bound::Included(to) => to.timestamp(),
-            Bound::Excluded(to) => ceiling(to) - 1,
-            Bound::Unbounded => LATEST,
-        };
-        Occurrences { schedule: self, from, to }
-    }
-
-    /// The occurrence that a key names, if the series has it.
-    pub fn occurrence(&self, key: &OccurrenceKey) -> Option<Occurrence> {
-        let local = key_start(key.as_str())?;
-        let instant = match &self.kind {
-            Kind::Days { series, .. } => series.as_ref()?.scheduled_from(&self.zone, local)?,
-            #[cfg(feature = "cron")]
-            Kind::Cron(_) => Cron::instant_of(&self.zone, local, key.as_str().ends_with("_2")),
-            Kind::Manual | Kind::OnWake(_) => return None,
-        };
-        self.first_from(instant).filter(|found| found.spell_key().as_str() == key.as_str())
-    }
-
-    /// Whether the clock starts this series. It does not start a `manual` or `on_wake` one.
-    pub fn is_timed(&self) -> bool {
-        !matches!(self.kind, Kind::Manual | Kind::OnWake(_))
-    }
-
-    /// The zone of the occurrences, unless it is newer than `chrono-tz`'s list of names.
-    pub fn timezone(&self) -> Option<Tz> {
-        self.zone.name.parse().ok()
-    }
-
-    /// Any instant, on the clock of the schedule's zone.
-    pub fn local_time(&self, instant: DateTime<Utc>) -> DateTime<FixedOffset> {
-        with_offset(instant, self.zone.span(instant.timestamp()).offset as i32)
-    }
-
-    /// A sentence on why this valid schedule probably does not do what its author meant.
-    pub fn surprise(&self) -> Option<&'static str> {
-        match &self.kind {
-            Kind::Days { rule, start, .. } => rule.surprise(*start),
-            #[cfg(feature = "cron")]
-            Kind::Cron(cron) => cron.surprise(),
-            Kind::Manual | Kind::OnWake(_) => None,
+    #[inline]
+    fn first_from(&self, mut from: Instant) -> Option<Occurrence> {
+        while from <= self.end {
+            let mut found = self.scheduled_from(from).filter(|found| found.instant <= self.end)?;
+            match self.exdates.skipped_before(found.instant) {
+                Ok(skipped) => {
+                    found.skipped_exdates = skipped;
+                    return Some(found);
+                }
+                Err(run) => from = *run.end() + 1,
+            }
         }
-    }
-
-    pub(crate) fn of(kind: Kind, zone: Arc<Zone>) -> Self {
-        Self { kind, zone, end: LATEST, exdates: Exdates::default() }
-    }
-
-    pub(crate) fn of_rule(rule: Rule, start: Start, zone: Arc<Zone>) -> Self {
-        // A last day bounds the days themselves, since a gap may move its occurrence past midnight.
-        let end = rule
-            .until
-            .filter(|until| !matches!(until, Until::Day(_)))
-            .map_or(LATEST, |until| until.instant(&zone).min(LATEST));
-        Self { end, ..Self::of(Kind::Days { series: rule.series(start), rule, start }, zone) }
+        None
     }
 
     #[inline]
-    pub(crate) fn first_from(&self, instant: i64) -> Option<Occurrence> {
-        let from = Some(instant.max(EARLIEST)).filter(|&from| from <= self.end)?;
-        let found = self.scheduled_from(from)?;
-        let kept = match self.exdates.judge(found.instant) {
-            Ok(skipped_exdates) => Occurrence { skipped_exdates, ..found },
-            Err(run) => run.next?,
-        };
-        (kept.instant <= self.end).then_some(kept)
-    }
-
-    #[inline]
-    pub(crate) fn last_until(&self, instant: i64) -> Option<Occurrence> {
-        let mut to = instant.clamp(EARLIEST, self.end.max(EARLIEST));
+    fn last_until(&self, to: Instant) -> Option<Occurrence> {
+        let mut to = to.min(self.end);
         loop {
-            let found = match &self.kind {
-                Kind::Days { series, .. } => series.as_ref()?.last_until(&self.zone, to)?,
-                #[cfg(feature = "cron")]
-                Kind::Cron(cron) => cron.last_until(&self.zone, to)?,
-                Kind::Manual | Kind::OnWake(_) => return None,
-            };
-            match self.exdates.judge(found.instant) {
-                Ok(skipped_exdates) => return Some(Occurrence { skipped_exdates, ..found }),
-                Err(run) => to = run.start - 1,
+            let mut found = self.scheduled_until(to)?;
+            match self.exdates.skipped_before(found.instant) {
+                Ok(skipped) => {
+                    found.skipped_exdates = skipped;
+                    return Some(found);
+                }
+                Err(run) => to = *run.start() - 1,
             }
         }
     }
 
     /// The first occurrence from an instant on, before the end and the exdates are applied.
     #[inline]
-    fn scheduled_from(&self, instant: i64) -> Option<Occurrence> {
+    pub(crate) fn scheduled_from(&self, from: Instant) -> Option<Occurrence> {
+        let from = from.clamp(Instant::EARLIEST, Instant::LATEST);
         match &self.kind {
-            Kind::Days { series, .. } => series.as_ref()?.first_from(&self.zone, instant),
+            Kind::Rule(rule) => rule.timeline.as_ref()?.first_from(self.zone, from),
             #[cfg(feature = "cron")]
-            Kind::Cron(cron) => cron.first_from(&self.zone, instant),
+            Kind::Cron(cron) => cron.first_from(self.zone, from),
             Kind::Manual | Kind::OnWake(_) => None,
         }
     }
-}
 
-pub(crate) fn load(name: &str, code: Code, field: &str) -> Result<Arc<Zone>> {
-    Zone::get(name).ok_or_else(|| Error::new(code, field, unknown_zone(field, name)))
+    #[inline]
+    fn scheduled_until(&self, to: Instant) -> Option<Occurrence> {
+        let to = to.max(Instant::EARLIEST);
+        match &self.kind {
+            Kind::Rule(rule) => rule.timeline.as_ref()?.last_until(self.zone, to),
+            #[cfg(feature = "cron")]
+            Kind::Cron(cron) => cron.last_until(self.zone, to),
+            Kind::Manual | Kind::OnWake(_) => None,
+        }
+    }
 }
 
 pub(crate) fn too_many_exdates() -> Error {

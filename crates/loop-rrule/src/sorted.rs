@@ -1,53 +1,64 @@
-//! Sorted instants that are searched in about constant time.
+//! Sorted times that are searched in about constant time.
 
 use std::ops::Deref;
 
-/// A directory of equal time slices narrows each search to the few instants in one slice.
+/// A directory of equal slices of time narrows each search to the few entries in one slice.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Sorted {
-    instants: Vec<i64>,
+pub(crate) struct Sorted<T> {
+    entries: Box<[T]>,
     /// Where the slices start. Each is `1 << shift` seconds long.
     base: i64,
     shift: u32,
-    /// How many instants lie before each slice, and then how many there are.
-    directory: Vec<u32>,
+    /// How many entries lie before each slice, and then how many there are.
+    directory: Box<[u32]>,
 }
 
-impl Sorted {
-    /// The first and the last instant may be far out, and are left to the outer slices.
-    pub(crate) fn new(instants: Vec<i64>) -> Self {
-        let [_, base, .., top, _] = *instants else { return Self { instants, ..Self::default() } };
-        let shift = ((top - base) / instants.len() as i64).max(1).ilog2();
-        let mut directory = vec![0; ((top - base) >> shift) as usize + 2];
-        let last = directory.len() - 2;
-        for instant in &instants {
-            directory[(((instant - base).max(0) >> shift) as usize).min(last) + 1] += 1;
+impl<T: Copy + Into<i64>> Sorted<T> {
+    /// The first and the last entry may be far out, and are left to the outer slices.
+    pub(crate) fn new(entries: Vec<T>) -> Self {
+        let mut sorted =
+            Self { entries: entries.into(), base: 0, shift: 0, directory: Box::default() };
+        let [_, base, .., top, _] = *sorted.entries else { return sorted };
+        let width = top.into().abs_diff(base.into());
+        sorted.base = base.into();
+        sorted.shift = (width / sorted.entries.len() as u64).max(1).ilog2();
+        let last = sorted.slice(top, 2 * sorted.entries.len());
+        let mut directory = vec![0; last + 2];
+        for &entry in &sorted.entries {
+            directory[sorted.slice(entry, last) + 1] += 1;
         }
         for slice in 1..directory.len() {
             directory[slice] += directory[slice - 1];
         }
-        Self { instants, base, shift, directory }
+        Self { directory: directory.into(), ..sorted }
     }
 
-    /// How many instants lie before this one.
+    /// How many entries are less than this one.
     #[inline]
-    pub(crate) fn count_before(&self, instant: i64) -> usize {
+    pub(crate) fn count_before(&self, entry: T) -> usize {
         let (from, to) = match self.directory.len().checked_sub(2) {
-            None => (0, self.instants.len()),
+            None => (0, self.entries.len()),
             Some(last) => {
-                let slice = (((instant - self.base).max(0) >> self.shift) as usize).min(last);
+                let slice = self.slice(entry, last);
                 (self.directory[slice] as usize, self.directory[slice + 1] as usize)
             }
         };
-        from + self.instants[from..to].partition_point(|&other| other < instant)
+        from + self.entries[from..to].partition_point(|&other| other.into() < entry.into())
+    }
+
+    /// A far entry's slice may not fit a 32-bit `usize`, and is then the last one too.
+    #[inline]
+    fn slice(&self, entry: T, last: usize) -> usize {
+        let slice = (entry.into() - self.base).max(0) >> self.shift;
+        usize::try_from(slice).map_or(last, |slice| slice.min(last))
     }
 }
 
-impl Deref for Sorted {
-    type Target = [i64];
+impl<T> Deref for Sorted<T> {
+    type Target = [T];
 
     #[inline]
-    fn deref(&self) -> &[i64] {
-        &self.instants
+    fn deref(&self) -> &[T] {
+        &self.entries
     }
 }

@@ -1,11 +1,15 @@
-//! From a cron expression to sets of bits, by way of `croner`.
+//! From a cron expression to its fields, by way of `croner`.
 
+use chrono::Weekday;
 use croner::CronComponent;
 use croner::parser::CronParser;
 use loop_schema::{Code, Error, MAX_RULE_BYTES, Result};
 
 use super::Cron;
-use crate::days::{DayChoice, MonthMasks, Monthly};
+use crate::bits::Bits;
+use crate::pattern::{self, Days, MonthMasks, Monthly, Product, Times};
+use crate::rule::ByDay;
+use crate::units::{Month, Wall};
 
 // The flags that `CronComponent`'s methods take. `croner` does not export their names.
 const ALL_BIT: u8 = 1;
@@ -14,9 +18,50 @@ const LAST_BIT: u8 = 1 << 6;
 
 const FIELDS: &str = "five fields (minute, hour, day of month, month, day of week)";
 
+/// What each field of a cron expression chooses, in rising order.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CronFields {
+    /// From 0 to 59.
+    pub minutes: Vec<u8>,
+    /// From 0 to 23.
+    pub hours: Vec<u8>,
+    /// From 1 to 12.
+    pub months: Vec<u8>,
+    /// From 1 to 31, and then -1 for `L`. It is empty for a bare `*`.
+    pub month_days: Vec<i8>,
+    /// Empty for a bare `*`. If neither day field is, a day may match either.
+    pub weekdays: Vec<ByDay>,
+    /// Whether it fires whenever the clock shows a match. Otherwise each match fires exactly once.
+    pub follows_clock: bool,
+}
+
 impl Cron {
     pub(crate) fn parse(expression: &str) -> Result<Self> {
-        let fields = admit(expression)?;
+        let fields = CronFields::parse(expression)?;
+        let (numbers, weekdays) = (&fields.month_days, &fields.weekdays);
+        let masks = if numbers.is_empty() || weekdays.is_empty() {
+            MonthMasks::new(numbers, weekdays)
+        } else {
+            MonthMasks::new(numbers, &[]).union(&MonthMasks::new(&[], weekdays))
+        };
+        let days = Monthly::new(Month(0), 1, 1, pattern::months(&fields.months), masks);
+        let set = |list: &[u8]| list.iter().copied().collect();
+        let matches = Times::new(set(&fields.hours), set(&fields.minutes), Bits::below(1))
+            .map(|times| Product { days: Days::Monthly(days), times })
+            .filter(|matches| matches.first_from(Wall::FIRST).is_some())
+            .ok_or_else(never_fires)?;
+        Ok(Self { fields, matches })
+    }
+}
+
+impl CronFields {
+    /// Reads five fields, or a nickname such as `@daily`.
+    ///
+    /// # Errors
+    /// [`Code::InvalidCron`].
+    pub fn parse(expression: &str) -> Result<Self> {
+        let fields = split(expression)?;
         let parsed = CronParser::builder().sloppy_ranges(true).build().parse(expression).map_err(|error| {
             let cause = error.to_string();
             invalid(format!("the cron expression cannot be read ({}); it needs {FIELDS}, with values in range and ranges that do not wrap", cause.trim_end_matches('.')))
@@ -33,45 +78,30 @@ impl Cron {
         };
 
         let is_set = |field| !matches!(field, "*" | "?");
-        // Cron's week starts on Sunday, and ours on Monday.
-        let weekdays = |bit| {
-            let set = set(&pattern.days_of_week, bit) as u8;
-            (set >> 1 | set << 6) & 0x7f
-        };
-        let mut choice = DayChoice::default();
+        let mut month_days = Vec::new();
         if is_set(day) {
-            choice.from_start = (set(&pattern.days, ALL_BIT) >> 1) as u32;
-            choice.from_end = pattern.days.is_feature_enabled(LAST_BIT).into();
+            month_days = values(&pattern.days, ALL_BIT);
+            month_days.extend(pattern.days.is_feature_enabled(LAST_BIT).then_some(-1));
         }
-        if is_set(weekday) {
-            choice.every_weekday = weekdays(ALL_BIT);
-            choice.nth_weekday = std::array::from_fn(|nth| weekdays(NTH_1ST_BIT << nth));
-            choice.nth_last_weekday[0] = weekdays(LAST_BIT);
-        }
-        let every_day = if is_set(day) || is_set(weekday) { 0 } else { u32::MAX };
-        let masks = MonthMasks::new(|length, first| {
-            every_day | choice.by_number(length) | choice.by_weekday(length, first)
-        });
-        let months = (set(&pattern.months, ALL_BIT) >> 1) as u16;
-        let cron = Self {
-            minutes: set(&pattern.minutes, ALL_BIT),
-            hours: set(&pattern.hours, ALL_BIT),
-            months,
-            choice,
-            days: Monthly::new(0, 1, 1, months, masks),
+        let fields = Self {
+            minutes: values(&pattern.minutes, ALL_BIT),
+            hours: values(&pattern.hours, ALL_BIT),
+            months: values(&pattern.months, ALL_BIT),
+            month_days,
+            weekdays: if is_set(weekday) { weekdays(&pattern.days_of_week) } else { Vec::new() },
             follows_clock: minute.starts_with('*') || hour.starts_with('*'),
         };
-        if cron.minutes == 0 || cron.hours == 0 || cron.days.first_from(0).is_none() {
-            return Err(invalid(
-                "the cron expression can never fire: none of its months has such a day",
-            ));
+        // An empty list stands for `*`, so a field that chose nothing must not pass as one.
+        let no_day = fields.month_days.is_empty() && fields.weekdays.is_empty();
+        if fields.months.is_empty() || (no_day && (is_set(day) || is_set(weekday))) {
+            return Err(never_fires());
         }
-        Ok(cron)
+        Ok(fields)
     }
 }
 
 /// Refuses the forms that `croner` would take, but on which tools disagree.
-fn admit(expression: &str) -> Result<Vec<&str>> {
+fn split(expression: &str) -> Result<Vec<&str>> {
     if expression.len() > MAX_RULE_BYTES {
         return Err(invalid(format!(
             "the cron expression is over the limit of {MAX_RULE_BYTES} bytes"
@@ -104,8 +134,24 @@ fn admit(expression: &str) -> Result<Vec<&str>> {
     }
 }
 
-fn set(component: &CronComponent, bit: u8) -> u64 {
-    component.get_set_values(bit).into_iter().fold(0, |set, value| set | 1 << value)
+fn values<T: TryFrom<u16>>(component: &CronComponent, bit: u8) -> Vec<T> {
+    component.get_set_values(bit).into_iter().filter_map(|value| value.try_into().ok()).collect()
+}
+
+fn weekdays(component: &CronComponent) -> Vec<ByDay> {
+    let numbered = (1..=5).map(|nth| (Some(nth), NTH_1ST_BIT << (nth - 1)));
+    let mut entries = Vec::new();
+    for (nth, bit) in [(None, ALL_BIT)].into_iter().chain(numbered).chain([(Some(-1), LAST_BIT)]) {
+        // Cron's week starts on Sunday, and ours on Monday.
+        let days: Bits = values::<u8>(component, bit).iter().map(|day| (day + 6) % 7).collect();
+        let days = days.iter().filter_map(|day| Weekday::try_from(u8::try_from(day).ok()?).ok());
+        entries.extend(days.map(|weekday| ByDay { nth, weekday }));
+    }
+    entries
+}
+
+fn never_fires() -> Error {
+    invalid("the cron expression can never fire: none of its months has such a day")
 }
 
 fn invalid(message: impl Into<String>) -> Error {

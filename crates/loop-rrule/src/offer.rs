@@ -1,14 +1,19 @@
 //! A way forward from a refusal: a rule of the subset with exactly the same occurrences.
 
-use super::parse::{Parts, digits, entries, ordinal, read_weekday, split, without_prefix};
-use super::{Frequency, Rule};
-use crate::calendar::{self, bits};
-use crate::days::{MonthMasks, Start};
+use crate::bits::Bits;
+use crate::pattern::MonthMasks;
+use crate::rule::{Frequency, Rule, check_text, without_prefix};
+use crate::units::Wall;
 
 /// Rewrites what calendar applications emit. Each step either keeps the meaning or gives up.
-pub(super) fn equal_rule(text: &str, start: Start) -> Option<String> {
-    let mut draft =
-        Draft { parts: split(without_prefix(text).unwrap_or(text).trim()).ok()?, start };
+pub(crate) fn equal_rule(text: &str, start: Wall) -> Option<String> {
+    check_text(text).ok()?;
+    let text = without_prefix(text).unwrap_or(text).trim().to_ascii_uppercase();
+    let parts = text.split(';').filter(|part| !part.trim().is_empty()).map(|part| {
+        let (name, value) = part.split_once('=').filter(|_| !part.contains(char::is_control))?;
+        Some((name.trim().into(), value.trim().into()))
+    });
+    let mut draft = Draft { parts: parts.collect::<Option<_>>()?, start };
     let repeats = |(index, (name, _)): (usize, &(String, String))| {
         draft.parts[..index].iter().any(|(other, _)| other == name)
     };
@@ -29,12 +34,12 @@ pub(super) fn equal_rule(text: &str, start: Start) -> Option<String> {
     let rule = draft.rule()?;
     if let Some(week_start) = week_start {
         // The start of the week matters only if it parts a chosen day from the start's own week.
-        let week_start = read_weekday(&week_start)?;
-        let same_week =
-            |weekday| (weekday >= week_start) == (calendar::weekday(start.day) >= week_start);
+        let week_start =
+            format!("FREQ=DAILY;WKST={week_start}").parse::<Rule>().ok()?.first_weekday();
+        let same_week = |weekday| (weekday >= week_start) == (start.day().weekday() >= week_start);
         if rule.frequency == Frequency::Weekly
-            && rule.interval > 1
-            && !bits(rule.choice.every_weekday.into()).all(same_week)
+            && rule.interval.get() > 1
+            && !rule.by_day.iter().map(|day| day.weekday.num_days_from_monday()).all(same_week)
         {
             return None;
         }
@@ -51,14 +56,14 @@ pub(super) fn equal_rule(text: &str, start: Start) -> Option<String> {
 
 #[derive(Clone)]
 struct Draft {
-    parts: Parts,
-    start: Start,
+    parts: Vec<(String, String)>,
+    start: Wall,
 }
 
 impl Draft {
     /// A time part that only repeats the time of the start says nothing.
     fn drop_time_of_day(&mut self) -> Option<()> {
-        let time = self.start.time as u32;
+        let time = self.start.time().0;
         let own = [("BYHOUR", time / 3600), ("BYMINUTE", time / 60 % 60), ("BYSECOND", time % 60)];
         own.into_iter()
             .all(|(name, own)| self.take(name).is_none_or(|value| digits(&value) == Some(own)))
@@ -70,7 +75,7 @@ impl Draft {
         let chosen = entries(months).try_fold(0u16, |set, entry| {
             Some(set | 1 << digits(entry)?.checked_sub(1).filter(|&month| month < 12)?)
         })?;
-        let (own_month, own_day) = calendar::month_of(self.start.day);
+        let (own_month, own_day) = self.start.day().month();
         let interval = self.interval()?;
         let (step, laps) = match self.get("FREQ")? {
             "MONTHLY" => (interval, 1),
@@ -80,7 +85,7 @@ impl Draft {
             "DAILY" | "WEEKLY" if chosen == 0xfff => return Some(()),
             _ => return None,
         };
-        let is_chosen = |nth: i64| chosen >> (own_month + nth * step).rem_euclid(12) & 1 == 1;
+        let is_chosen = |nth: i64| chosen >> (own_month + nth * step).of_year() & 1 == 1;
         let spacing = [1, 2, 3, 4, 6, 12]
             .into_iter()
             .find(|spacing| (0..12).all(|nth| is_chosen(nth) == (nth % spacing == 0)))?;
@@ -104,21 +109,21 @@ impl Draft {
     /// Tries the forms that positions usually stand for, and keeps one only if it chooses the same
     /// days in every shape of month.
     fn fold_positions(&mut self, positions: &str) -> Option<()> {
-        let picks =
-            entries(positions).map(|entry| ordinal(entry, 366)).collect::<Option<Vec<_>>>()?;
-        let rule = self.rule().filter(|rule| rule.frequency == Frequency::Monthly)?;
-        let all = rule.masks(self.start);
-        let wanted = MonthMasks::new(|length, first| {
-            let days = all.of_shape(length, first);
-            let pick = |&(nth, from_end): &(u32, bool)| {
-                bits(days.into()).nth(if from_end {
-                    days.count_ones().checked_sub(nth + 1)?
-                } else {
-                    nth
-                } as usize)
+        let picks = format!("FREQ=DAILY;BYHOUR=0;BYSETPOS={positions}").parse::<Rule>().ok()?;
+        let chosen = |rule: Rule| {
+            let rule = rule.with_days_of(self.start.naive().date());
+            let masks = MonthMasks::new(&rule.by_month_day, &rule.by_day);
+            (0..28).map(|shape| masks.of_shape(28 + shape / 7, shape % 7)).collect::<Vec<_>>()
+        };
+        let pick = |days: Bits| {
+            let index = |&nth: &i16| match u32::from(nth.unsigned_abs()) {
+                number if nth < 0 => days.len().checked_sub(number),
+                number => Some(number - 1),
             };
-            picks.iter().filter_map(pick).fold(0, |set, day| set | 1 << day)
-        });
+            picks.by_set_pos.iter().filter_map(|nth| days.nth(index(nth)?)).collect::<Bits>()
+        };
+        let rule = self.rule().filter(|rule| rule.frequency == Frequency::Monthly)?;
+        let wanted: Vec<_> = chosen(rule).into_iter().map(pick).collect();
         let (mut numbered, mut by_number) = (self.clone(), self.clone());
         if let Some(weekday) = self.get("BYDAY") {
             numbered.set(
@@ -131,14 +136,15 @@ impl Draft {
         }
         by_number.take("BYDAY");
         by_number.set("BYMONTHDAY", positions);
-        let same =
-            |draft: &Self| draft.rule().is_some_and(|rule| rule.masks(draft.start) == wanted);
+        let same = |draft: &Self| draft.rule().is_some_and(|rule| chosen(rule) == wanted);
         *self = [self.clone(), numbered, by_number].into_iter().find(same)?;
         Some(())
     }
 
     fn rule(&self) -> Option<Rule> {
-        Rule::from_parts(&self.parts).ok()
+        let parts: Vec<_> =
+            self.parts.iter().map(|(name, value)| format!("{name}={value}")).collect();
+        Rule::parse_subset(&parts.join(";")).ok()
     }
 
     fn interval(&self) -> Option<i64> {
@@ -159,4 +165,12 @@ impl Draft {
             None => self.parts.push((name.into(), value.into())),
         }
     }
+}
+
+fn entries(value: &str) -> impl Iterator<Item = &str> {
+    value.split(',').map(str::trim)
+}
+
+fn digits(text: &str) -> Option<u32> {
+    text.parse().ok().filter(|_| !text.starts_with('+'))
 }

@@ -1,0 +1,112 @@
+//! The wall times that a schedule chooses, as endless sets that know nothing of zones.
+
+mod month_masks;
+mod monthly;
+mod product;
+mod times;
+mod weekly;
+
+pub(crate) use month_masks::MonthMasks;
+pub(crate) use monthly::Monthly;
+pub(crate) use product::{Days, Product};
+pub(crate) use times::Times;
+use weekly::Weekly;
+
+use crate::bits::Bits;
+use crate::rule::{Frequency, Rule};
+use crate::units::Wall;
+
+/// What becomes of a day that a month lacks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ShortMonths {
+    /// It is skipped, as in a rule.
+    Skip,
+    /// It becomes the month's last day, as in an `interval`.
+    Clamp,
+}
+
+/// The wall times of a rule, in the form that is quickest to search.
+#[derive(Debug, Clone)]
+pub(crate) enum Pattern {
+    Product(Product),
+}
+
+impl Pattern {
+    /// The start gives the phase of `INTERVAL` and what the rule leaves out, and is no bound.
+    /// There is no pattern if the rule plainly chooses nothing.
+    pub(crate) fn new(rule: &Rule, start: Wall, short_months: ShortMonths) -> Option<Self> {
+        let rule = rule.with_days_of(start.naive().date());
+        let (times, days) = (times(&rule, start)?, days(&rule, start, short_months)?);
+        Some(Self::Product(Product { days, times }))
+    }
+
+    /// The first wall time at or after this one.
+    #[inline]
+    pub(crate) fn first_from(&self, wall: Wall) -> Option<Wall> {
+        match self {
+            Self::Product(product) => product.first_from(wall),
+        }
+    }
+
+    /// The last wall time at or before this one.
+    #[inline]
+    pub(crate) fn last_until(&self, wall: Wall) -> Option<Wall> {
+        match self {
+            Self::Product(product) => product.last_until(wall),
+        }
+    }
+
+    /// The wall time from this one on that has `index` others before it, if time lasts that long.
+    pub(crate) fn nth_from(&self, wall: Wall, index: i64) -> Option<Wall> {
+        match self {
+            Self::Product(product) => product.nth_from(wall, index),
+        }
+    }
+}
+
+/// The months of a list that counts from 1, or all of them. January is 0.
+pub(crate) fn months(list: &[u8]) -> Bits {
+    if list.is_empty() { Bits::below(12) } else { list.iter().map(|month| month - 1).collect() }
+}
+
+/// The times that a rule gives each day, or each hour or minute under a shorter frequency.
+fn times(rule: &Rule, start: Wall) -> Option<Times> {
+    let set = |list: &[u8], unit: Frequency, own: u32| match list {
+        _ if rule.frequency <= unit => Bits::below(1),
+        [] => Bits::from_iter([own]),
+        _ => list.iter().copied().collect::<Bits>() & Bits::below(60),
+    };
+    let (hour, minute, second) = start.time().split();
+    Times::new(
+        set(&rule.by_hour, Frequency::Hourly, hour),
+        set(&rule.by_minute, Frequency::Minutely, minute),
+        set(&rule.by_second, Frequency::Secondly, second),
+    )
+}
+
+/// The days of a rule, if plain arithmetic finds them and each has the same times.
+fn days(rule: &Rule, start: Wall, short_months: ShortMonths) -> Option<Days> {
+    let (day, interval) = (start.day(), i64::from(rule.interval.get()));
+    let monthly = |origin, period, width| {
+        let masks = match short_months {
+            ShortMonths::Skip => MonthMasks::new(&rule.by_month_day, &rule.by_day),
+            ShortMonths::Clamp => MonthMasks::clamped(day.month().1),
+        };
+        Days::Monthly(Monthly::new(origin, period, width, months(&rule.by_month), masks))
+    };
+    let needs_whole_year = !rule.by_week_no.is_empty()
+        || !rule.by_year_day.is_empty()
+        || (rule.has_numbered_day() && rule.by_month.is_empty());
+    match rule.frequency {
+        _ if !rule.by_set_pos.is_empty() => None,
+        Frequency::Secondly | Frequency::Minutely | Frequency::Hourly => None,
+        Frequency::Daily => (!rule.has_day_part() && rule.by_month.is_empty()).then(|| {
+            Days::Weekly(Weekly { origin: day, period: interval, chosen: Bits::below(1) })
+        }),
+        Frequency::Weekly => rule.by_month.is_empty().then(|| Days::Weekly(Weekly::of(rule, day))),
+        Frequency::Monthly => Some(monthly(day.month().0, interval, 1)),
+        Frequency::Yearly => {
+            (!needs_whole_year).then(|| monthly(day.month().0.january(), 12 * interval, 12))
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! A rule's wall times as instants in a zone, from its start to its end.
+
+use crate::key::KeyStyle;
+use crate::occurrence::Occurrence;
+use crate::pattern::{Pattern, ShortMonths};
+use crate::rule::{Rule, Until};
+use crate::units::{Day, Instant, Wall};
+use crate::zone::{Span, Zone};
+
+/// The start of a series. Its wall time may be one that a gap skips, and its instant may be on the
+/// second pass of a repeated hour, so neither follows from the other.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Start {
+    pub(crate) instant: Instant,
+    pub(crate) wall: Wall,
+}
+
+impl Start {
+    pub(crate) fn at_instant(instant: Instant, zone: &Zone) -> Self {
+        Self { instant, wall: zone.wall(instant) }
+    }
+
+    pub(crate) fn at_wall(wall: Wall, zone: &Zone) -> Self {
+        Self { instant: zone.resolve(wall), wall }
+    }
+}
+
+/// The occurrences of a rule or an interval.
+#[derive(Debug, Clone)]
+pub(crate) struct Timeline {
+    pattern: Pattern,
+    /// The wall times of the series lie between these two, both included.
+    first: Wall,
+    last: Wall,
+    /// The last instant that `UNTIL` allows.
+    end: Instant,
+    style: KeyStyle,
+    /// A start on the second pass of a repeated hour, where no other occurrence can be.
+    repeated_start: Option<Occurrence>,
+}
+
+impl Timeline {
+    /// Settles `COUNT` and finds the first wall time, so that no search counts, and none looks for
+    /// what a rule that never fires does not have.
+    pub(crate) fn new(
+        rule: &Rule,
+        start: Start,
+        short_months: ShortMonths,
+        zone: &Zone,
+    ) -> Option<Self> {
+        let pattern = Pattern::new(rule, start.wall, short_months)?;
+        let style = KeyStyle::of(rule);
+        let (mut last, end) = match rule.until {
+            // A last day bounds the wall times, since a gap may move one of them past midnight.
+            Some(Until::Date(date)) => (Day::of(date).end().min(Wall::LAST), Instant::LATEST),
+            Some(until) => (Wall::LAST, last_instant(until, zone)),
+            None => (Wall::LAST, Instant::LATEST),
+        };
+        let span = zone.span(start.instant);
+        let is_repeated = span.repeats(start.wall);
+        let repeated_start = (is_repeated
+            && start.wall <= last
+            && pattern.first_from(start.wall) == Some(start.wall))
+        .then(|| Occurrence::shown(span, start.wall, style));
+        let from = if is_repeated { span.first_new_wall() } else { start.wall };
+        let first = pattern.first_from(from.max(Wall::FIRST)).unwrap_or(Wall::LAST + 1);
+        if let Some(count) = rule.count.filter(|_| first <= last) {
+            last = match i64::from(count.get()) - i64::from(repeated_start.is_some()) {
+                0 => from - 1,
+                left => pattern.nth_from(from, left - 1).map_or(last, |nth| nth.min(last)),
+            };
+        }
+        Some(Self { pattern, first, last, end, style, repeated_start })
+    }
+
+    #[inline]
+    pub(crate) fn first_from(&self, zone: &Zone, instant: Instant) -> Option<Occurrence> {
+        let found = match self.repeated_start {
+            _ if instant > self.end => return None,
+            Some(start) if instant <= start.instant => start,
+            _ => self.search_forward(zone, instant)?,
+        };
+        (found.instant <= self.end).then_some(found)
+    }
+
+    #[inline]
+    pub(crate) fn last_until(&self, zone: &Zone, instant: Instant) -> Option<Occurrence> {
+        let instant = instant.min(self.end);
+        self.search_back(zone, instant)
+            .or_else(|| self.repeated_start.filter(|start| start.instant <= instant))
+    }
+
+    /// The first scheduled wall time at or after this one, and its instant.
+    pub(crate) fn scheduled_from(&self, zone: &Zone, wall: Wall) -> Option<(Wall, Instant)> {
+        match self.repeated_start {
+            Some(start) if wall <= start.scheduled => Some((start.scheduled, start.instant)),
+            _ => self.wall_from(wall).map(|found| (found, zone.resolve(found))),
+        }
+    }
+
+    #[inline]
+    fn search_forward(&self, zone: &Zone, mut instant: Instant) -> Option<Occurrence> {
+        let mut span = zone.span(instant);
+        loop {
+            let shown = self.wall_from((instant + span.offset).max(span.first_new_wall()));
+            // Just after a gap, the times that it moved mingle with those that the clock shows. Of
+            // two on one instant, the one that it shows is the later, and gives the key.
+            if instant + span.previous_offset < span.gap().end
+                && let Some(moved) =
+                    self.moved(span, self.wall_from(instant + span.previous_offset))
+                && shown.is_none_or(|wall| wall - span.offset > moved.instant)
+            {
+                return Some(moved);
+            }
+            let wall = shown?;
+            if wall - span.offset >= span.end {
+                span = zone.first_span(wall);
+            }
+            if wall >= span.gap().end {
+                return Some(Occurrence::shown(span, wall, self.style));
+            }
+            instant = span.start;
+        }
+    }
+
+    #[inline]
+    fn search_back(&self, zone: &Zone, mut instant: Instant) -> Option<Occurrence> {
+        loop {
+            let mut span = zone.span(instant);
+            // During a second pass, the whole of the first pass lies behind.
+            let wall = self.wall_until((instant + span.offset).max(span.first_new_wall() - 1))?;
+            if wall < span.first_new_wall() {
+                span = zone.first_span(wall);
+            }
+            let gap = span.gap();
+            let shown = (wall >= gap.end).then(|| Occurrence::shown(span, wall, self.style));
+            if (wall - span.offset) + span.previous_offset < gap.end
+                && let to = (instant + span.previous_offset).min(gap.end - 1)
+                && let Some(moved) = self.moved(span, self.wall_until(to))
+                && shown.is_none_or(|shown| shown.instant < moved.instant)
+            {
+                return Some(moved);
+            }
+            if shown.is_some() {
+                return shown;
+            }
+            instant = span.start - 1;
+        }
+    }
+
+    /// The occurrence of a wall time, if it is in the gap before a span.
+    fn moved(&self, span: Span, wall: Option<Wall>) -> Option<Occurrence> {
+        let wall = wall.filter(|wall| span.gap().contains(wall))?;
+        Some(Occurrence::moved(span, wall, wall - span.previous_offset, self.style))
+    }
+
+    #[inline]
+    fn wall_from(&self, wall: Wall) -> Option<Wall> {
+        let from = Some(wall.max(self.first)).filter(|&from| from <= self.last)?;
+        self.pattern.first_from(from).filter(|&found| found <= self.last)
+    }
+
+    #[inline]
+    fn wall_until(&self, wall: Wall) -> Option<Wall> {
+        self.pattern.last_until(Some(wall.min(self.last)).filter(|&to| to >= self.first)?)
+    }
+}
+
+/// The last instant that an `UNTIL` includes.
+pub(crate) fn last_instant(until: Until, zone: &Zone) -> Instant {
+    match until {
+        Until::Date(date) => zone.resolve(Day::of(date).end()),
+        Until::Local(time) => zone.resolve(Wall::of(time)),
+        Until::Instant(time) => Instant::of(time),
+    }
+}

@@ -1,0 +1,263 @@
+//! Times as numbers that carry their unit, so that a wall time cannot pass for an instant.
+//!
+//! Adding a plain number to one moves it by that many of its own steps, and the difference of two
+//! is such a number.
+
+use std::ops::{Add, Sub};
+
+use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, Offset as _, Utc};
+
+pub(crate) const MINUTE: u32 = 60;
+pub(crate) const HOUR: u32 = 3_600;
+pub(crate) const DAY: u32 = 86_400;
+
+/// The calendar repeats, weekdays included, after 400 years.
+pub(crate) const CYCLE_DAYS: i64 = 146_097;
+pub(crate) const CYCLE_MONTHS: i64 = 4_800;
+
+/// How long before 1970 the year 0 had its 1 March. A year that starts there ends with its leap day.
+const MARCH_OF_YEAR_0: i64 = 719_468;
+
+macro_rules! units {
+    ($($(#[$doc:meta])* $name:ident,)*) => {$(
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub(crate) struct $name(pub(crate) i64);
+
+        impl Add<i64> for $name {
+            type Output = Self;
+            #[inline]
+            fn add(self, steps: i64) -> Self {
+                Self(self.0 + steps)
+            }
+        }
+
+        impl Sub<i64> for $name {
+            type Output = Self;
+            #[inline]
+            fn sub(self, steps: i64) -> Self {
+                Self(self.0 - steps)
+            }
+        }
+
+        impl Sub for $name {
+            type Output = i64;
+            #[inline]
+            fn sub(self, earlier: Self) -> i64 {
+                self.0 - earlier.0
+            }
+        }
+    )*};
+}
+
+units! {
+    /// Seconds since 1970 in UTC.
+    Instant,
+    /// Seconds since 1970 on a wall clock.
+    Wall,
+    /// Days since 1 January 1970.
+    Day,
+    /// Months since January of the year 0.
+    Month,
+}
+
+/// Seconds since midnight on a wall clock.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Time(pub(crate) u32);
+
+/// How many seconds a wall clock is ahead of UTC.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Offset(pub(crate) i32);
+
+impl Instant {
+    /// Every occurrence lies between these two, whatever its zone.
+    pub(crate) const EARLIEST: Self = Self(Wall::FIRST.0 - 2 * DAY as i64);
+    pub(crate) const LATEST: Self = Self(Wall::LAST.0 + 2 * DAY as i64);
+
+    /// Drops any fraction of a second.
+    pub(crate) fn of(time: DateTime<Utc>) -> Self {
+        Self(time.timestamp())
+    }
+
+    pub(crate) fn utc(self) -> DateTime<Utc> {
+        let nearest = if self.0 < 0 { DateTime::<Utc>::MIN_UTC } else { DateTime::<Utc>::MAX_UTC };
+        DateTime::from_timestamp(self.0, 0).unwrap_or(nearest)
+    }
+}
+
+impl Wall {
+    /// The years 1 to 9998, outside which nothing occurs.
+    pub(crate) const FIRST: Self = Day(-719_162).start();
+    pub(crate) const LAST: Self = Day(2_932_531).end();
+
+    /// Drops any fraction of a second.
+    pub(crate) fn of(time: NaiveDateTime) -> Self {
+        Self(time.and_utc().timestamp())
+    }
+
+    pub(crate) fn naive(self) -> NaiveDateTime {
+        Instant(self.0).utc().naive_utc()
+    }
+
+    #[inline]
+    pub(crate) fn day(self) -> Day {
+        Day(self.0.div_euclid(DAY.into()))
+    }
+
+    #[inline]
+    pub(crate) fn time(self) -> Time {
+        Time(remainder(self.0, DAY))
+    }
+}
+
+impl Day {
+    pub(crate) fn of(date: NaiveDate) -> Self {
+        Self(date.to_epoch_days().into())
+    }
+
+    #[inline]
+    pub(crate) const fn at(self, time: Time) -> Wall {
+        Wall(self.0 * DAY as i64 + time.0 as i64)
+    }
+
+    pub(crate) const fn start(self) -> Wall {
+        self.at(Time(0))
+    }
+
+    /// Its last second.
+    pub(crate) const fn end(self) -> Wall {
+        self.at(Time(DAY - 1))
+    }
+
+    /// Monday is 0.
+    #[inline]
+    pub(crate) fn weekday(self) -> u32 {
+        remainder(self.0 + 3, 7)
+    }
+
+    /// The first day of its week, where weeks start on the weekday `first`.
+    #[inline]
+    pub(crate) fn week_start(self, first: u32) -> Self {
+        self - i64::from((self.weekday() + 7 - first) % 7)
+    }
+
+    /// Its month, and how many days of that month lie before it.
+    ///
+    /// Unlike `chrono`'s, this has an answer for any day. It peels off centuries, years and months
+    /// by their mean lengths: 146097/4, 1461/4 and, from March on, 153/5 days.
+    #[inline]
+    pub(crate) fn month(self) -> (Month, u32) {
+        let quarters = 4 * (self.0 + MARCH_OF_YEAR_0) + 3;
+        let century = quarters.div_euclid(CYCLE_DAYS);
+        let quarters = remainder(quarters, 146_097) / 4 * 4 + 3;
+        let fifths = quarters % 1461 / 4 * 5 + 2;
+        let months = quarters / 1461 * 12 + fifths / 153 + 2;
+        (Month(century * 1200 + i64::from(months)), fifths % 153 / 5)
+    }
+}
+
+impl Month {
+    /// January is 0.
+    #[inline]
+    pub(crate) fn of_year(self) -> u32 {
+        remainder(self.0, 12)
+    }
+
+    /// The January of its year.
+    #[inline]
+    pub(crate) fn january(self) -> Self {
+        self - i64::from(self.of_year())
+    }
+
+    /// The inverse of [`Day::month`].
+    #[inline]
+    pub(crate) fn first_day(self) -> Day {
+        let (century, months) = ((self.0 - 2).div_euclid(1200), remainder(self.0 - 2, 1200));
+        let days = months / 12 * 1461 / 4 + (months % 12 * 153 + 2) / 5;
+        Day((century * CYCLE_DAYS).div_euclid(4) + i64::from(days) - MARCH_OF_YEAR_0)
+    }
+
+    /// How many days it has.
+    #[inline]
+    pub(crate) fn length(self) -> u32 {
+        match self.of_year() {
+            1 => 28 + u32::from(self.is_in_leap_year()),
+            3 | 5 | 8 | 10 => 30,
+            _ => 31,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_in_leap_year(self) -> bool {
+        let year = self.0.div_euclid(12);
+        year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)
+    }
+}
+
+impl Time {
+    #[inline]
+    pub(crate) fn new(hour: u32, minute: u32, second: u32) -> Self {
+        Self(hour * HOUR + minute * MINUTE + second)
+    }
+
+    /// The hour, minute and second.
+    #[inline]
+    pub(crate) fn split(self) -> (u32, u32, u32) {
+        (self.0 / HOUR, self.0 / MINUTE % 60, self.0 % 60)
+    }
+}
+
+impl Offset {
+    pub(crate) fn fixed(self) -> FixedOffset {
+        FixedOffset::east_opt(self.0).unwrap_or(Utc.fix())
+    }
+}
+
+impl Add<Offset> for Instant {
+    type Output = Wall;
+    #[inline]
+    fn add(self, offset: Offset) -> Wall {
+        Wall(self.0 + i64::from(offset.0))
+    }
+}
+
+impl Sub<Offset> for Wall {
+    type Output = Instant;
+    #[inline]
+    fn sub(self, offset: Offset) -> Instant {
+        Instant(self.0 - i64::from(offset.0))
+    }
+}
+
+impl From<Instant> for i64 {
+    #[inline]
+    fn from(instant: Instant) -> Self {
+        instant.0
+    }
+}
+
+/// What is left after taking out whole multiples, which is never negative.
+#[inline]
+pub(crate) fn remainder(number: i64, divisor: u32) -> u32 {
+    u32::try_from(number.rem_euclid(divisor.into())).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use chrono::Datelike;
+
+    use super::*;
+
+    #[test]
+    fn the_calendar_agrees_with_chrono_over_a_whole_cycle() {
+        let first = NaiveDate::from_ymd_opt(-3, 1, 1).unwrap();
+        for date in first.iter_days().take(148_000).chain([NaiveDate::MIN, NaiveDate::MAX]) {
+            let (day, month) = (Day::of(date), i64::from(date.year()) * 12);
+            let month = Month(month + i64::from(date.month0()));
+            assert_eq!(day.month(), (month, date.day0()));
+            assert_eq!(month.first_day() + i64::from(date.day0()), day);
+            assert_eq!(month.length(), u32::from(date.num_days_in_month()));
+            assert_eq!(day.weekday(), date.weekday().num_days_from_monday());
+        }
+    }
+}
