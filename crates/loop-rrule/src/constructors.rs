@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, NaiveDateTime, Utc};
 use chrono_tz::Tz;
 use loop_schema::{Code, IntervalUnit, Result};
 
@@ -14,7 +14,7 @@ use crate::rule::{Frequency, Rule};
 use crate::schedule::Kind;
 use crate::schedule::Schedule;
 use crate::timeline::Start;
-use crate::units::Instant;
+use crate::units::{Instant, Wall};
 use crate::zone::Zone;
 
 impl Schedule {
@@ -36,6 +36,29 @@ impl Schedule {
         let zone = Zone::load(zone.name(), Code::InvalidRrule, "anchor_tz")?;
         let start = Start::at_instant(Instant::of(dtstart), zone);
         Ok(Self::of_rule(subset_rule(rule, start, zone)?, start, ShortMonths::Skip, zone))
+    }
+
+    /// Compiles any rule of RFC 5545, from a start on the clock of an IANA zone.
+    ///
+    /// The start gives what the rule leaves out, and is an occurrence only if it matches. A rule
+    /// within the subset has the same occurrences and keys as in [`rrule`](Self::rrule).
+    ///
+    /// ```
+    /// # use loop_rrule::Schedule;
+    /// let last_working_day = "FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1".parse()?;
+    /// let payday = Schedule::rfc5545(&last_working_day, "2026-01-30T09:00:00".parse()?, "Europe/Berlin")?;
+    /// let next = payday.next_after("2126-08-01T00:00:00Z".parse()?).ok_or("none")?;
+    /// assert_eq!(next.local().to_rfc3339(), "2126-08-30T09:00:00+02:00");
+    /// assert_eq!(next.key().as_str(), "2126-08-30");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Code::UnknownTimezone`], with the nearest name as its suggestion.
+    pub fn rfc5545(rule: &Rule, start: NaiveDateTime, zone: &str) -> Result<Self> {
+        let zone = Zone::load(zone, Code::UnknownTimezone, "timezone")?;
+        let start = Start::at_wall(Wall::of(start), zone);
+        Ok(Self::of_rule(rule.clone(), start, ShortMonths::Skip, zone))
     }
 
     /// Compiles a five-field cron expression, or a nickname such as `@daily`.

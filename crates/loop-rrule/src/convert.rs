@@ -43,7 +43,10 @@ impl TryFrom<&Schedule> for RRuleSet {
         }
         let set = theirs.build(at(&start.instant));
         let set = set.map_err(|error| refuse("rrule", &error.to_string()))?;
-        Ok(set.set_exdates(schedule.exdates.all().iter().map(at).collect()))
+        let extra_dates = schedule.extra_dates.iter().filter(|&&date| date <= schedule.end);
+        Ok(set
+            .set_rdates(extra_dates.map(at).collect())
+            .set_exdates(schedule.exdates.all().iter().map(at).collect()))
     }
 }
 

@@ -1,20 +1,27 @@
 //! The wall times that a schedule chooses, as endless sets that know nothing of zones.
 
+mod cycle;
+mod day_set;
 mod month_masks;
 mod monthly;
+mod periods;
 mod product;
 mod times;
 mod weekly;
+mod year_masks;
 
-pub(crate) use month_masks::MonthMasks;
+use cycle::Cycle;
+pub(crate) use month_masks::{MonthMasks, months};
 pub(crate) use monthly::Monthly;
+use periods::{Periods, Unit};
 pub(crate) use product::{Days, Product};
 pub(crate) use times::Times;
 use weekly::Weekly;
+use year_masks::{YearMasks, numbers_weekdays_by_year};
 
 use crate::bits::Bits;
 use crate::rule::{Frequency, Rule};
-use crate::units::Wall;
+use crate::units::{DAY, HOUR, MINUTE, Wall};
 
 /// What becomes of a day that a month lacks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,7 +35,12 @@ pub(crate) enum ShortMonths {
 /// The wall times of a rule, in the form that is quickest to search.
 #[derive(Debug, Clone)]
 pub(crate) enum Pattern {
+    /// Any rule of the subset, and others that are as plain.
     Product(Product),
+    /// Any other weekly, monthly or yearly rule.
+    Periods(Box<Periods>),
+    /// Any other daily rule, and the frequencies under a day.
+    Cycle(Cycle),
 }
 
 impl Pattern {
@@ -36,8 +48,21 @@ impl Pattern {
     /// There is no pattern if the rule plainly chooses nothing.
     pub(crate) fn new(rule: &Rule, start: Wall, short_months: ShortMonths) -> Option<Self> {
         let rule = rule.with_days_of(start.naive().date());
-        let (times, days) = (times(&rule, start)?, days(&rule, start, short_months)?);
-        Some(Self::Product(Product { days, times }))
+        let times = times(&rule, start)?;
+        if let Some(days) = days(&rule, start, short_months) {
+            return Some(Self::Product(Product { days, times }));
+        }
+        let cycle = |unit| Cycle::new(&rule, start, unit, &times).map(Self::Cycle);
+        let unit = match rule.frequency {
+            Frequency::Secondly => return cycle(1),
+            Frequency::Minutely => return cycle(MINUTE),
+            Frequency::Hourly => return cycle(HOUR),
+            Frequency::Daily => return cycle(DAY),
+            Frequency::Weekly => Unit::week(&rule, start.day()),
+            Frequency::Monthly => Unit::month(&rule),
+            Frequency::Yearly => Unit::Year(YearMasks::new(&rule)),
+        };
+        Some(Self::Periods(Box::new(Periods::new(&rule, start.day(), unit, times))))
     }
 
     /// The first wall time at or after this one.
@@ -45,6 +70,8 @@ impl Pattern {
     pub(crate) fn first_from(&self, wall: Wall) -> Option<Wall> {
         match self {
             Self::Product(product) => product.first_from(wall),
+            Self::Periods(periods) => periods.first_from(wall),
+            Self::Cycle(cycle) => cycle.first_from(wall),
         }
     }
 
@@ -53,6 +80,8 @@ impl Pattern {
     pub(crate) fn last_until(&self, wall: Wall) -> Option<Wall> {
         match self {
             Self::Product(product) => product.last_until(wall),
+            Self::Periods(periods) => periods.last_until(wall),
+            Self::Cycle(cycle) => cycle.last_until(wall),
         }
     }
 
@@ -60,13 +89,10 @@ impl Pattern {
     pub(crate) fn nth_from(&self, wall: Wall, index: i64) -> Option<Wall> {
         match self {
             Self::Product(product) => product.nth_from(wall, index),
+            Self::Periods(periods) => periods.nth_from(wall, index),
+            Self::Cycle(cycle) => cycle.nth_from(wall, index),
         }
     }
-}
-
-/// The months of a list that counts from 1, or all of them. January is 0.
-pub(crate) fn months(list: &[u8]) -> Bits {
-    if list.is_empty() { Bits::below(12) } else { list.iter().map(|month| month - 1).collect() }
 }
 
 /// The times that a rule gives each day, or each hour or minute under a shorter frequency.
@@ -96,7 +122,7 @@ fn days(rule: &Rule, start: Wall, short_months: ShortMonths) -> Option<Days> {
     };
     let needs_whole_year = !rule.by_week_no.is_empty()
         || !rule.by_year_day.is_empty()
-        || (rule.has_numbered_day() && rule.by_month.is_empty());
+        || numbers_weekdays_by_year(rule);
     match rule.frequency {
         _ if !rule.by_set_pos.is_empty() => None,
         Frequency::Secondly | Frequency::Minutely | Frequency::Hourly => None,
@@ -106,7 +132,7 @@ fn days(rule: &Rule, start: Wall, short_months: ShortMonths) -> Option<Days> {
         Frequency::Weekly => rule.by_month.is_empty().then(|| Days::Weekly(Weekly::of(rule, day))),
         Frequency::Monthly => Some(monthly(day.month().0, interval, 1)),
         Frequency::Yearly => {
-            (!needs_whole_year).then(|| monthly(day.month().0.january(), 12 * interval, 12))
+            (!needs_whole_year).then(|| monthly(day.year().january(), 12 * interval, 12))
         }
     }
 }

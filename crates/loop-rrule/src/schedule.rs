@@ -1,5 +1,6 @@
 //! The compiled schedule.
 
+mod extra_dates;
 mod occurrences;
 mod questions;
 mod surprises;
@@ -14,6 +15,7 @@ use crate::exdates::Exdates;
 use crate::occurrence::Occurrence;
 use crate::pattern::ShortMonths;
 use crate::rule::{self, Rule};
+use crate::sorted::Sorted;
 use crate::timeline::{Start, Timeline};
 use crate::units::Instant;
 use crate::zone::Zone;
@@ -49,6 +51,8 @@ pub use occurrences::{IntoOccurrences, Occurrences};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
+/// Under `HOURLY`, `MINUTELY` and `SECONDLY`, a time in a gap neither occurs nor counts.
+///
 /// Cron has Debian's rule. If its minute or hour field starts with `*`, it tracks the wall clock,
 /// so a gap has no run and a repeated hour has two. Otherwise each match fires once,
 /// on the first pass or as the gap ends.
@@ -59,6 +63,8 @@ pub struct Schedule {
     /// The last instant at which anything may occur.
     pub(crate) end: Instant,
     pub(crate) exdates: Exdates,
+    /// Instants at which it also occurs.
+    pub(crate) extra_dates: Sorted<Instant>,
 }
 
 #[derive(Debug, Clone)]
@@ -118,7 +124,13 @@ impl Schedule {
     }
 
     pub(crate) fn of(kind: Kind, zone: &'static Zone) -> Self {
-        Self { kind, zone, end: Instant::LATEST, exdates: Exdates::default() }
+        Self {
+            kind,
+            zone,
+            end: Instant::LATEST,
+            exdates: Exdates::default(),
+            extra_dates: Sorted::default(),
+        }
     }
 
     pub(crate) fn of_rule(
@@ -177,23 +189,27 @@ impl Schedule {
     #[inline]
     pub(crate) fn scheduled_from(&self, from: Instant) -> Option<Occurrence> {
         let from = from.clamp(Instant::EARLIEST, Instant::LATEST);
-        match &self.kind {
-            Kind::Rule(rule) => rule.timeline.as_ref()?.first_from(self.zone, from),
+        let found = match &self.kind {
+            Kind::Rule(rule) => {
+                rule.timeline.as_ref().and_then(|it| it.first_from(self.zone, from))
+            }
             #[cfg(feature = "cron")]
             Kind::Cron(cron) => cron.first_from(self.zone, from),
             Kind::Manual | Kind::OnWake(_) => None,
-        }
+        };
+        if self.extra_dates.is_empty() { found } else { self.or_extra_date_from(from, found) }
     }
 
     #[inline]
     fn scheduled_until(&self, to: Instant) -> Option<Occurrence> {
         let to = to.max(Instant::EARLIEST);
-        match &self.kind {
-            Kind::Rule(rule) => rule.timeline.as_ref()?.last_until(self.zone, to),
+        let found = match &self.kind {
+            Kind::Rule(rule) => rule.timeline.as_ref().and_then(|it| it.last_until(self.zone, to)),
             #[cfg(feature = "cron")]
             Kind::Cron(cron) => cron.last_until(self.zone, to),
             Kind::Manual | Kind::OnWake(_) => None,
-        }
+        };
+        if self.extra_dates.is_empty() { found } else { self.or_extra_date_until(to, found) }
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::key::KeyStyle;
 use crate::occurrence::Occurrence;
 use crate::pattern::{Pattern, ShortMonths};
-use crate::rule::{Rule, Until};
+use crate::rule::{Frequency, Rule, Until};
 use crate::units::{Day, Instant, Wall};
 use crate::zone::{Span, Zone};
 
@@ -34,6 +34,8 @@ pub(crate) struct Timeline {
     last: Wall,
     /// The last instant that `UNTIL` allows.
     end: Instant,
+    /// Whether a time in a gap neither occurs nor counts. Otherwise it moves forward.
+    skips_gaps: bool,
     style: KeyStyle,
     /// A start on the second pass of a repeated hour, where no other occurrence can be.
     repeated_start: Option<Occurrence>,
@@ -50,7 +52,7 @@ impl Timeline {
     ) -> Option<Self> {
         let pattern = Pattern::new(rule, start.wall, short_months)?;
         let style = KeyStyle::of(rule);
-        let (mut last, end) = match rule.until {
+        let (last, end) = match rule.until {
             // A last day bounds the wall times, since a gap may move one of them past midnight.
             Some(Until::Date(date)) => (Day::of(date).end().min(Wall::LAST), Instant::LATEST),
             Some(until) => (Wall::LAST, last_instant(until, zone)),
@@ -64,13 +66,19 @@ impl Timeline {
         .then(|| Occurrence::shown(span, start.wall, style));
         let from = if is_repeated { span.first_new_wall() } else { start.wall };
         let first = pattern.first_from(from.max(Wall::FIRST)).unwrap_or(Wall::LAST + 1);
-        if let Some(count) = rule.count.filter(|_| first <= last) {
-            last = match i64::from(count.get()) - i64::from(repeated_start.is_some()) {
+        let skips_gaps = rule.frequency < Frequency::Daily;
+        let mut timeline = Self { pattern, first, last, end, skips_gaps, style, repeated_start };
+        if skips_gaps {
+            let found = timeline.search_forward(zone, Instant::EARLIEST);
+            timeline.first = found.map_or(Wall::LAST + 1, |found| found.scheduled);
+        }
+        if let Some(count) = rule.count.filter(|_| timeline.first <= last) {
+            timeline.last = match i64::from(count.get()) - i64::from(repeated_start.is_some()) {
                 0 => from - 1,
-                left => pattern.nth_from(from, left - 1).map_or(last, |nth| nth.min(last)),
+                left => timeline.nth_from(zone, from, left - 1).map_or(last, |nth| nth.min(last)),
             };
         }
-        Some(Self { pattern, first, last, end, style, repeated_start })
+        Some(timeline)
     }
 
     #[inline]
@@ -95,6 +103,23 @@ impl Timeline {
         match self.repeated_start {
             Some(start) if wall <= start.scheduled => Some((start.scheduled, start.instant)),
             _ => self.wall_from(wall).map(|found| (found, zone.resolve(found))),
+        }
+    }
+
+    /// The wall time from `from` on that has `index` others before it that count.
+    fn nth_from(&self, zone: &Zone, from: Wall, index: i64) -> Option<Wall> {
+        let mut nth = self.pattern.nth_from(from, index)?;
+        let (Pattern::Cycle(cycle), true) = (&self.pattern, self.skips_gaps) else {
+            return Some(nth);
+        };
+        // Make up for the times that gaps took on the way, which may lead past more gaps.
+        let mut gaps = zone.gaps_from(from).peekable();
+        loop {
+            let passed = std::iter::from_fn(|| gaps.next_if(|gap| gap.start <= nth));
+            match passed.map(|gap| cycle.count(gap)).sum() {
+                0 => return Some(nth),
+                lost => nth = self.pattern.nth_from(nth + 1, lost - 1)?,
+            }
         }
     }
 
@@ -148,9 +173,9 @@ impl Timeline {
         }
     }
 
-    /// The occurrence of a wall time, if it is in the gap before a span.
+    /// The occurrence of a wall time, if the gap before a span moves it.
     fn moved(&self, span: Span, wall: Option<Wall>) -> Option<Occurrence> {
-        let wall = wall.filter(|wall| span.gap().contains(wall))?;
+        let wall = wall.filter(|wall| !self.skips_gaps && span.gap().contains(wall))?;
         Some(Occurrence::moved(span, wall, wall - span.previous_offset, self.style))
     }
 

@@ -59,6 +59,8 @@ units! {
     Day,
     /// Months since January of the year 0.
     Month,
+    /// A year of the calendar.
+    Year,
 }
 
 /// Seconds since midnight on a wall clock.
@@ -141,6 +143,11 @@ impl Day {
         self - i64::from((self.weekday() + 7 - first) % 7)
     }
 
+    #[inline]
+    pub(crate) fn year(self) -> Year {
+        self.month().0.year()
+    }
+
     /// Its month, and how many days of that month lie before it.
     ///
     /// Unlike `chrono`'s, this has an answer for any day. It peels off centuries, years and months
@@ -163,10 +170,9 @@ impl Month {
         remainder(self.0, 12)
     }
 
-    /// The January of its year.
     #[inline]
-    pub(crate) fn january(self) -> Self {
-        self - i64::from(self.of_year())
+    pub(crate) fn year(self) -> Year {
+        Year(self.0.div_euclid(12))
     }
 
     /// The inverse of [`Day::month`].
@@ -181,16 +187,35 @@ impl Month {
     #[inline]
     pub(crate) fn length(self) -> u32 {
         match self.of_year() {
-            1 => 28 + u32::from(self.is_in_leap_year()),
+            1 => 28 + u32::from(self.year().is_leap()),
             3 | 5 | 8 | 10 => 30,
             _ => 31,
         }
     }
+}
+
+impl Year {
+    pub(crate) const FIRST: Self = Self(1);
+    pub(crate) const LAST: Self = Self(9998);
 
     #[inline]
-    pub(crate) fn is_in_leap_year(self) -> bool {
-        let year = self.0.div_euclid(12);
-        year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)
+    pub(crate) fn january(self) -> Month {
+        Month(12 * self.0)
+    }
+
+    #[inline]
+    pub(crate) fn first_day(self) -> Day {
+        self.january().first_day()
+    }
+
+    /// How many days it has.
+    pub(crate) fn length(self) -> u32 {
+        365 + u32::from(self.is_leap())
+    }
+
+    #[inline]
+    pub(crate) fn is_leap(self) -> bool {
+        self.0 % 4 == 0 && (self.0 % 100 != 0 || self.0 % 400 == 0)
     }
 }
 

@@ -107,6 +107,14 @@ impl Zone {
         span
     }
 
+    /// The ranges of wall times that the clock skips, from a wall time on.
+    pub(crate) fn gaps_from(&self, wall: Wall) -> impl Iterator<Item = Range<Wall>> {
+        let next = |span: &Span| (span.end <= Instant::LATEST).then(|| self.span(span.end));
+        std::iter::successors(Some(self.first_span(wall)), next)
+            .map(move |span| span.gap().start.max(wall)..span.gap().end)
+            .filter(|gap| !gap.is_empty())
+    }
+
     /// What the clock shows at an instant.
     pub(crate) fn wall(&self, instant: Instant) -> Wall {
         instant + self.span(instant).offset

@@ -71,6 +71,11 @@ impl MonthMasks {
     }
 }
 
+/// The months of a list that counts from 1, or all of them. January is 0.
+pub(crate) fn months(list: &[u8]) -> Bits {
+    if list.is_empty() { Bits::below(12) } else { list.iter().map(|month| month - 1).collect() }
+}
+
 /// Which of `count` things an ordinal names, from 0. The ordinal -1 is the last.
 #[inline]
 pub(super) fn index_of(ordinal: i16, count: u32) -> Option<u32> {

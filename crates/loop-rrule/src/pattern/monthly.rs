@@ -1,6 +1,6 @@
 //! Days that are chosen month by month.
 
-use super::MonthMasks;
+use super::month_masks::MonthMasks;
 use crate::bits::Bits;
 use crate::units::{CYCLE_MONTHS, Day, Month};
 

@@ -1,6 +1,8 @@
 //! A set of days times a set of times, which is every cron expression and most rules.
 
-use super::{Monthly, Times, Weekly};
+use super::monthly::Monthly;
+use super::times::Times;
+use super::weekly::Weekly;
 use crate::units::{Wall, remainder};
 
 /// The same times on each of some days.

@@ -132,7 +132,7 @@ impl Schedule {
             Kind::Cron(_) => None,
             Kind::Manual | Kind::OnWake(_) => None,
         };
-        // Any other key spells a whole time of day.
+        // The key of a cron match or an extra date spells a whole time of day.
         scheduled.or_else(|| {
             at(if second_pass { self.zone.second_pass(wall)? } else { self.zone.reaches(wall) })
         })
@@ -140,7 +140,7 @@ impl Schedule {
 
     /// Whether the clock starts this series. It does not start a `manual` or `on_wake` one.
     pub fn is_timed(&self) -> bool {
-        !matches!(self.kind, Kind::Manual | Kind::OnWake(_))
+        !matches!(self.kind, Kind::Manual | Kind::OnWake(_)) || !self.extra_dates.is_empty()
     }
 
     /// The IANA name of the zone of the occurrences.

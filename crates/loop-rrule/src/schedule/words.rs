@@ -38,6 +38,7 @@ impl fmt::Display for Schedule {
             }
             _ => {}
         }
+        dates(f, "plus", self.extra_dates.len())?;
         dates(f, "except", self.exdates.since_start().len())
     }
 }

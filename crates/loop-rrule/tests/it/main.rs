@@ -26,6 +26,12 @@ fn rrule(rule: &str, dtstart: &str, zone: &str) -> Result<Schedule> {
     Schedule::new(&recurrence, Series::new(zone, None))
 }
 
+/// Any rule, from a local start.
+fn rfc5545(rule: &str, start: &str, zone: &str) -> Schedule {
+    let start = loop_schema::Timestamp::read(start).unwrap().wall().unwrap();
+    Schedule::rfc5545(&rule.parse().unwrap(), start, zone).unwrap()
+}
+
 fn cron(expression: &str, zone: &str) -> Result<Schedule> {
     Schedule::new(
         &json!({"kind": "cron", "expression": expression, "anchor_tz": zone}),

@@ -1,12 +1,12 @@
 //! The vectors under `fixtures/vectors/`, which come from a model that shares nothing with us.
 
 use loop_rrule::{
-    OccurrenceProjection, Schedule, Series, project_next_occurrence, validate_recurrence,
-    validate_task_loop_rrule_in_series,
+    Occurrence, OccurrenceProjection, Schedule, Series, project_next_occurrence,
+    validate_recurrence, validate_task_loop_rrule_in_series,
 };
 use serde_json::{Value, json};
 
-use crate::at;
+use crate::{at, rfc5545};
 
 fn vectors(name: &str) -> Vec<Value> {
     let path = format!("{}/../../fixtures/vectors/{name}.jsonl", env!("CARGO_MANIFEST_DIR"));
@@ -127,5 +127,49 @@ fn each_kind_names_its_code_and_field() {
             json!({"ok": false, "code": code, "detail": detail}),
             "{recurrence}"
         );
+    }
+}
+
+fn text<'a>(case: &'a Value, field: &str) -> &'a str {
+    case[field].as_str().unwrap()
+}
+
+#[track_caller]
+fn assert_expected(found: &[Occurrence], case: &Value) {
+    let expected = case["expect"].as_array().unwrap().iter().map(|it| at(it.as_str().unwrap()));
+    let found: Vec<_> = found.iter().map(Occurrence::at).collect();
+    assert_eq!(found, expected.collect::<Vec<_>>(), "{case}");
+}
+
+#[test]
+fn the_whole_grammar() {
+    for case in vectors("grammar") {
+        let (id, after) = (&case["id"], at(text(&case, "after")));
+        let schedule = rfc5545(text(&case, "rrule"), text(&case, "dtstart"), text(&case, "tz"));
+        let found: Vec<_> =
+            schedule.after(after).take(case["take"].as_u64().unwrap() as usize).collect();
+        assert_expected(&found, &case);
+        for occurrence in &found {
+            assert_eq!(schedule.occurrence(&occurrence.key()), Some(*occurrence), "{id}");
+        }
+        let end = found.last().map_or(after, Occurrence::at);
+        let back = schedule.at_or_before(end).take_while(|it| it.at() > after);
+        assert!(back.eq(found.into_iter().rev()), "{id}");
+    }
+}
+
+#[test]
+fn rules_that_went_wrong_elsewhere() {
+    let mut rules = vectors("reports");
+    rules.retain(|case| case["recurrence"].is_object());
+    assert!(!rules.is_empty());
+    for case in rules {
+        let (recurrence, zone) = (&case["recurrence"], text(&case, "timezone"));
+        let start = chrono::DateTime::parse_from_rfc3339(text(recurrence, "dtstart")).unwrap();
+        let rule = text(recurrence, "rrule").parse().unwrap();
+        let schedule = Schedule::rfc5545(&rule, start.naive_local(), zone).unwrap();
+        let take = case["expect"].as_array().unwrap().len() + usize::from(case["ends"] == true);
+        let found: Vec<_> = schedule.after(at(text(&case, "after"))).take(take).collect();
+        assert_expected(&found, &case);
     }
 }
