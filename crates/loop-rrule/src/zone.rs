@@ -1,6 +1,9 @@
 //! Offsets from the bundled tzdb, and what a local time means when the clocks change.
 
 mod nearest;
+#[cfg(feature = "packed-zones")]
+mod packed;
+#[cfg_attr(feature = "packed-zones", allow(dead_code, reason = "the packed form stands in"))]
 pub(crate) mod tzdb;
 
 use std::collections::BTreeMap;
@@ -12,6 +15,10 @@ use loop_schema::{Code, Result};
 
 use crate::sorted::Sorted;
 use crate::units::{CYCLE_DAYS, DAY, Instant, Offset, Wall};
+#[cfg(feature = "packed-zones")]
+use packed::{changes, names};
+#[cfg(not(feature = "packed-zones"))]
+use tzdb::{changes, names};
 
 /// The version of the bundled IANA time zone database, such as `2026f`.
 ///
@@ -70,7 +77,7 @@ impl Zone {
     }
 
     fn tabulate(name: &str) -> Option<Self> {
-        let (name, first, changes) = tzdb::changes(name, LAST_CHANGE)?;
+        let (name, first, changes) = changes(name, LAST_CHANGE)?;
         let (mut starts, mut offsets) = (vec![FAR_PAST], vec![Offset(first)]);
         for (at, offset) in changes {
             starts.push(Instant(at));

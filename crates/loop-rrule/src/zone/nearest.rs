@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use loop_schema::{Code, Error};
 
-use super::tzdb;
+use super::names;
 
 /// Says that `field` names no zone, and offers the nearest name.
 pub(super) fn unknown_zone(name: &str, code: Code, field: &str) -> Error {
@@ -35,8 +35,8 @@ struct Spelling {
 
 /// Each zone under its full name, and then under its city alone.
 static SPELLINGS: LazyLock<Vec<Spelling>> = LazyLock::new(|| {
-    let full = tzdb::names().map(|zone| (zone, zone));
-    let cities = tzdb::names().filter_map(|zone| Some((zone, zone.rsplit_once('/')?.1)));
+    let full = names().map(|zone| (zone, zone));
+    let cities = names().filter_map(|zone| Some((zone, zone.rsplit_once('/')?.1)));
     let spell = |(zone, text): (_, &str)| {
         let text = text.to_ascii_lowercase();
         Spelling { zone, pairs: letter_pairs(&text), text }
