@@ -127,13 +127,7 @@ pub(crate) fn interval(
 }
 
 /// Reads a rule of the subset. A refusal offers an equal rule, where there is one.
-pub(crate) fn subset_rule(text: &str, start: Start, _zone: &Zone) -> Result<Rule> {
-    Rule::parse_subset(text).map_err(|error| match crate::offer::equal_rule(text, start.wall) {
-        Some(offer) => {
-            let message =
-                format!("{}. For this `dtstart`, `{offer}` says the same", error.message());
-            error.with_message(message)
-        }
-        None => error,
-    })
+pub(crate) fn subset_rule(text: &str, start: Start, zone: &Zone) -> Result<Rule> {
+    Rule::parse_subset(text)
+        .map_err(|error| crate::rewrite::with_offer(error, text, start.wall.naive(), zone.name))
 }

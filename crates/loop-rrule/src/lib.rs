@@ -20,7 +20,6 @@ mod english;
 mod exdates;
 mod key;
 mod occurrence;
-mod offer;
 mod pattern;
 mod recurrence;
 mod rewrite;

@@ -1,1 +1,25 @@
-//! Saying a rule within the subset.
+//! Saying any rule in the forms that a stored loop may have.
+//!
+//! Nothing here decides what a rule means. The engine is asked for the rule's times over a stretch
+//! in which they repeat, and loops are fitted to the answer.
+
+#[cfg(feature = "cron")]
+mod cron;
+mod equal;
+mod gaps;
+mod grid;
+mod idle;
+mod limit;
+mod months;
+mod offer;
+mod piece;
+mod runs;
+mod sample;
+mod search;
+mod source;
+mod walls;
+mod weeks;
+
+pub use equal::EqualLoop;
+pub(crate) use offer::{offered, with_offer};
+pub use search::{rewrite, rewrite_as_rules};

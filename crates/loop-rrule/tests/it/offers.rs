@@ -7,10 +7,11 @@ use rrule::RRuleSet;
 fn offer(rule: &str, start: &str) -> Option<String> {
     let error = crate::rrule(rule, start, "UTC").unwrap_err();
     let (_, offer) = error.message().split_once("For this `dtstart`, `")?;
-    Some(offer.split('`').next()?.to_owned())
+    assert_eq!(error.suggestion(), offer.split('`').next());
+    error.suggestion().map(String::from)
 }
 
-/// The `rrule` crate reads the original, which we cannot.
+/// The `rrule` crate gives a second opinion on the original.
 #[track_caller]
 fn assert_same_occurrences(rule: &str, offer: &str, start: &str) {
     let text = format!(
@@ -20,11 +21,10 @@ fn assert_same_occurrences(rule: &str, offer: &str, start: &str) {
     );
     let ours: Vec<_> =
         crate::rrule(offer, start, "UTC").unwrap().range(..).take(40).map(|it| it.at()).collect();
-    if !ours.is_empty() {
-        let theirs: Vec<_> =
-            text.parse::<RRuleSet>().unwrap().into_iter().take(40).map(|it| it.to_utc()).collect();
-        assert_eq!(ours, theirs, "{rule} is not {offer} from {start}");
-    }
+    assert!(!ours.is_empty(), "{offer} never fires, which proves nothing");
+    let theirs: Vec<_> =
+        text.parse::<RRuleSet>().unwrap().into_iter().take(40).map(|it| it.to_utc()).collect();
+    assert_eq!(ours, theirs, "{rule} is not {offer} from {start}");
 }
 
 #[test]
@@ -50,17 +50,42 @@ fn calendar_exports_get_an_equal_rule() {
 }
 
 #[test]
-fn nothing_is_offered_where_the_subset_cannot_say_the_same() {
+fn only_one_rule_with_the_same_start_is_a_suggestion() {
+    for (rule, offered) in [
+        ("FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1", "2 loops together say the same"),
+        ("FREQ=WEEKLY;INTERVAL=2;BYDAY=SU,MO;WKST=SU", "2 loops together say the same"),
+        ("FREQ=YEARLY;BYMONTH=11;BYDAY=4TH", "BYDAY=4TH` from 2026-11-26T09:00:00Z"),
+        ("FREQ=DAILY;BYHOUR=10", "`FREQ=DAILY` from 2026-06-08T10:00:00Z"),
+        ("FREQ=MINUTELY;INTERVAL=5", "the `cron` expression `*/5 * * * *`"),
+    ] {
+        let error = crate::rrule(rule, "2026-06-08T09:00:00Z", "UTC").unwrap_err();
+        assert!(error.message().contains(offered), "{error}");
+        assert_eq!(error.suggestion(), None, "{rule}");
+    }
+}
+
+#[test]
+fn nothing_is_offered_where_no_loops_say_the_same() {
     for rule in [
-        "FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1",
-        "FREQ=WEEKLY;INTERVAL=2;BYDAY=SU,MO;WKST=SU",
-        "FREQ=YEARLY;BYMONTH=11;BYDAY=4TH",
-        "FREQ=YEARLY;BYDAY=2MO",
-        "FREQ=DAILY;BYHOUR=10",
-        "FREQ=DAILY;INTERVAL=2;BYDAY=MO",
+        "FREQ=YEARLY;BYYEARDAY=100",
+        "FREQ=YEARLY;BYMONTH=6;BYMONTHDAY=31",
         "FREQ=DAILY;WKST=MO;WKST=SU",
     ] {
-        assert_eq!(offer(rule, "2026-06-08T09:00:00Z"), None, "{rule}");
+        let error = crate::rrule(rule, "2026-06-08T09:00:00Z", "UTC").unwrap_err();
+        assert!(error.suggestion().is_none() && !error.message().contains("the same"), "{error}");
+    }
+}
+
+#[test]
+fn an_offer_for_yearly_with_a_day_of_the_month_warns_that_it_fires_monthly() {
+    for (rule, warns) in [
+        ("FREQ=YEARLY;WKST=MO;INTERVAL=1;BYMONTHDAY=8", true),
+        ("RRULE:FREQ=YEARLY;BYMONTHDAY=8", true),
+        ("FREQ=YEARLY;BYMONTHDAY=8;BYHOUR=10", true),
+        ("FREQ=YEARLY;BYMONTHDAY=8;BYMONTH=6", false),
+    ] {
+        let error = crate::rrule(rule, "2026-06-08T09:00:00Z", "UTC").unwrap_err();
+        assert_eq!(error.message().contains("fires monthly"), warns, "{error}");
     }
 }
 

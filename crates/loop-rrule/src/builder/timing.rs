@@ -1,0 +1,130 @@
+//! From the schedule that a builder was given to the recurrence that is stored.
+
+use std::num::NonZeroU32;
+
+use chrono::{DateTime, Datelike, FixedOffset, NaiveDateTime, SubsecRound, Utc};
+use loop_schema::{
+    Code, Error, Extra, IntervalUnit, LoopId, ManualRecurrence, OnWakeRecurrence, Recurrence,
+    Result, Timestamp,
+};
+
+use crate::internal::Zone;
+use crate::rewrite::offered;
+use crate::{EqualLoop, Frequency, Rule, rewrite, rewrite_as_rules};
+
+#[derive(Debug, Clone)]
+pub(super) enum Timing {
+    Rule { rule: Rule, start: Timestamp },
+    Interval { every: NonZeroU32, unit: IntervalUnit, start: Timestamp },
+    Equal(EqualLoop),
+    OnWake(LoopId),
+    Manual,
+}
+
+/// A start on the clock of its zone.
+struct Start {
+    wall: NaiveDateTime,
+    /// There is none in a gap. In a repeated hour, an offset may have chosen the second pass.
+    exact: Option<DateTime<FixedOffset>>,
+}
+
+impl Timing {
+    /// The recurrence, and the end that it needs of its series.
+    pub(super) fn settle(
+        self,
+        zone: Zone,
+        has_skips: bool,
+        now: DateTime<Utc>,
+    ) -> Result<(Recurrence, Option<DateTime<Utc>>)> {
+        let equal = match self {
+            Self::Rule { rule, start } => {
+                one_loop(&rule, &Start::new(&start, zone), zone, has_skips, now)?
+            }
+            Self::Interval { every, unit, start } => {
+                let Start { wall, exact } = Start::new(&start, zone);
+                let anchor = exact.ok_or_else(|| {
+                    let message = format!(
+                        "a change of the clock skips {wall}, so an interval cannot start then; start on another day, or use {}",
+                        rule_like(every, unit, wall)
+                    );
+                    Error::new(Code::InvalidInterval, "anchor_at", message)
+                })?;
+                EqualLoop::Interval { every, unit, anchor, until: None }
+            }
+            Self::Equal(equal) => equal,
+            Self::OnWake(_) | Self::Manual if has_skips => {
+                let message = "a loop that is not timed has no occurrences to skip";
+                return Err(Error::new(Code::InvalidRecurrence, "exdates", message));
+            }
+            Self::OnWake(source_loop_ref) => {
+                let on_wake = OnWakeRecurrence { source_loop_ref, extra: Extra::default() };
+                return Ok((Recurrence::OnWake(on_wake), None));
+            }
+            Self::Manual => return Ok((Recurrence::Manual(ManualRecurrence::default()), None)),
+        };
+        let cannot_skip = |code, instead: &str| {
+            let message = format!("only an `rrule` loop can skip occurrences; use {instead}");
+            Err(Error::new(code, "exdates", message))
+        };
+        match equal {
+            EqualLoop::Interval { every, unit, anchor, .. } if has_skips => {
+                cannot_skip(Code::InvalidInterval, &rule_like(every, unit, anchor.naive_local()))
+            }
+            EqualLoop::Cron { .. } if has_skips => cannot_skip(Code::InvalidCron, "a rule"),
+            EqualLoop::Rule { .. } | EqualLoop::Interval { .. } | EqualLoop::Cron { .. } => {
+                Ok((equal.recurrence(zone)?, equal.until()))
+            }
+        }
+    }
+}
+
+impl Start {
+    fn new(start: &Timestamp, zone: Zone) -> Self {
+        let instant =
+            start.wall().map_or(start.instant(), |wall| zone.to_instant(wall.trunc_subsecs(0)));
+        let local = instant.trunc_subsecs(0).with_timezone(&zone.offset_at(instant));
+        let wall = start.wall().map_or(local.naive_local(), |wall| wall.trunc_subsecs(0));
+        Self { wall, exact: (local.naive_local() == wall).then_some(local) }
+    }
+}
+
+fn one_loop(
+    rule: &Rule,
+    start: &Start,
+    zone: Zone,
+    has_skips: bool,
+    now: DateTime<Utc>,
+) -> Result<EqualLoop> {
+    let rewrite = if has_skips { rewrite_as_rules } else { rewrite };
+    let mut loops = rewrite(rule, start.wall, zone.name())?;
+    let is_exact = match &mut loops[..] {
+        [EqualLoop::Rule { start: own, .. } | EqualLoop::Interval { anchor: own, .. }] => {
+            *own = start.exact.filter(|_| own.naive_local() == start.wall).unwrap_or(*own);
+            true
+        }
+        [cron @ EqualLoop::Cron { .. }] => {
+            let too_soon = now..zone.to_instant(start.wall);
+            cron.schedule(zone.name())?.range(too_soon).next().is_none()
+        }
+        _ => false,
+    };
+    if is_exact {
+        return Ok(loops.remove(0));
+    }
+    let refusal = rule.check_subset().err();
+    let detail = refusal.as_ref().map_or("dtstart", Error::detail);
+    let refusal =
+        Error::new(Code::InvalidRrule, detail, "no one loop has just this rule's occurrences");
+    Err(offered(refusal, rule, start.wall, &loops))
+}
+
+/// Words for the rule that an interval stands for.
+fn rule_like(every: NonZeroU32, unit: IntervalUnit, start: NaiveDateTime) -> String {
+    let frequency = match unit {
+        IntervalUnit::Day => Frequency::Daily,
+        IntervalUnit::Week => Frequency::Weekly,
+        IntervalUnit::Month if start.day() <= 28 => Frequency::Monthly,
+        IntervalUnit::Month => return "a rule".into(),
+    };
+    format!("the rule `{}`", Rule { interval: every, ..Rule::new(frequency) })
+}

@@ -1,0 +1,90 @@
+//! Where a gap in the clock makes loops differ from their rule.
+//!
+//! A loop moves a skipped time forward. A rule with a frequency under a day drops it instead, and
+//! any rule merges it with a time that it lands on, which two loops cannot do.
+
+use chrono::{DateTime, Datelike, NaiveTime, TimeDelta, Utc};
+use loop_schema::{Error, Result};
+
+use super::limit::because;
+use super::piece::Part;
+use super::source::Source;
+
+/// From this year on, each zone's gap comes by one yearly rule, at one time of day.
+pub(super) const SETTLED_YEAR: i32 = 2200;
+/// Exdates mend a series that ends, or a zone's history. They do not mend every year to come.
+const MAX_MENDED: usize = 100;
+
+pub(super) struct Gap {
+    pub(super) at: DateTime<Utc>,
+    pub(super) length: TimeDelta,
+    /// The first time of day that it skips.
+    from: NaiveTime,
+}
+
+/// The gaps that can touch the rule's occurrences.
+pub(super) fn gaps(source: &Source) -> impl Iterator<Item = Gap> {
+    let end = source.end().unwrap_or(DateTime::<Utc>::MAX_UTC);
+    source.changes().take_while(move |&at| at <= end).filter_map(|at| {
+        let second = TimeDelta::seconds(1);
+        let from = source.zone.to_local(at - second) + second;
+        let length = source.zone.to_local(at) - from;
+        (length >= second).then(|| Gap { at, length, from: from.time() })
+    })
+}
+
+/// Takes out each moved occurrence that the rule lacks, or that another part has already.
+pub(super) fn mend(source: &Source, mut parts: Vec<Part>) -> Result<Vec<Part>> {
+    if parts.len() == 1 && !source.is_under_a_day() {
+        return Ok(parts);
+    }
+    let times: Vec<_> = parts.iter().map(|part| part.start.time()).collect();
+    let may_differ = |gap: &Gap| {
+        let lands_on_another = |time: NaiveTime| times.contains(&(time + gap.length));
+        times
+            .iter()
+            .any(|&time| gap.skips(time) && (source.is_under_a_day() || lands_on_another(time)))
+    };
+    let mut doubtful = gaps(source)
+        .take_while(|gap| gap.at.year() < SETTLED_YEAR || may_differ(gap))
+        .filter(may_differ)
+        .peekable();
+    if doubtful.peek().is_none() {
+        return Ok(parts);
+    }
+    let schedules = parts.iter().map(|part| part.schedule(source)).collect::<Result<Vec<_>>>()?;
+    let mut surplus = Vec::new();
+    for gap in doubtful {
+        for (index, schedule) in schedules.iter().enumerate() {
+            let after_gap = schedule.range(gap.at..gap.at + gap.length);
+            for moved in after_gap.filter(|it| it.moved_from().is_some()).map(|it| it.at()) {
+                let holders =
+                    schedules.iter().filter(|it| it.range(moved..=moved).next().is_some());
+                if source.is_under_a_day() || holders.count() > 1 {
+                    surplus.push((index, moved));
+                }
+            }
+        }
+        if surplus.len() > MAX_MENDED {
+            return Err(differs(source, surplus[0].1));
+        }
+    }
+    for (index, moved) in surplus {
+        parts[index].exdates.push(moved);
+    }
+    parts.retain(|part| part.schedule(source).is_ok_and(|it| it.range(..).next().is_some()));
+    Ok(parts)
+}
+
+pub(super) fn differs(source: &Source, at: DateTime<Utc>) -> Error {
+    because(&format!(
+        "they would differ from it where the clocks go forward, as on {}; choose times outside that gap, or UTC",
+        source.zone.to_local(at).date()
+    ))
+}
+
+impl Gap {
+    fn skips(&self, time: NaiveTime) -> bool {
+        (time - self.from).num_seconds().rem_euclid(86_400) < self.length.num_seconds()
+    }
+}

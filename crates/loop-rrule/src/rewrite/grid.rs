@@ -1,0 +1,216 @@
+//! Days of a month in each of its shapes, and the `BYDAY` and `BYMONTHDAY` lists that choose them.
+//!
+//! A monthly rule sees only a day's weekday, its number and its month's length. A *row* holds the
+//! last two for one weekday: 32 bits for each length from 28 to 31, and among those a bit a day.
+
+use std::array;
+use std::cmp::Reverse;
+
+use chrono::Weekday::{self, Fri, Mon, Sat, Sun, Thu, Tue, Wed};
+
+use crate::ByDay;
+
+type Row = u128;
+
+pub(super) const WEEKDAYS: [Weekday; 7] = [Mon, Tue, Wed, Thu, Fri, Sat, Sun];
+const FIRST_DAYS: Row = bit(28, 0) | bit(29, 0) | bit(30, 0) | bit(31, 0);
+const LAST_DAYS: Row = bit(28, 27) | bit(29, 28) | bit(30, 29) | bit(31, 30);
+/// Within each length, the bits from the first day to the last.
+const ALL_DAYS: Row = (LAST_DAYS << 1) - FIRST_DAYS;
+
+/// The chosen days of some months.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Grid {
+    rows: [Row; 7],
+    /// The days that these months have. What a rule does in other lengths does not matter.
+    possible: Row,
+}
+
+/// The day parts of one rule. An empty list is absent.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Choice {
+    pub(super) weekdays: Vec<ByDay>,
+    pub(super) numbers: Vec<i8>,
+    rows: [Row; 7],
+}
+
+impl Grid {
+    /// Adds one shape of month. Bit 0 of `days` is its first day.
+    pub(super) fn add(&mut self, length: u32, first: Weekday, days: u32) {
+        self.possible |= bit(length, length) - bit(length, 0);
+        for day in (0..length).filter(|day| days >> day & 1 == 1) {
+            self.rows[(first.num_days_from_monday() + day) as usize % 7] |= bit(length, day);
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.rows == [0; 7]
+    }
+
+    /// Both as one, unless they differ in a length that both have.
+    pub(super) fn merge(self, other: &Self) -> Option<Self> {
+        let shared = self.possible & other.possible;
+        (0..7).all(|day| (self.rows[day] ^ other.rows[day]) & shared == 0).then(|| Self {
+            rows: array::from_fn(|day| self.rows[day] | other.rows[day]),
+            possible: self.possible | other.possible,
+        })
+    }
+
+    /// The day numbers that all of them choose, wherever they have such a day.
+    pub(super) fn common(grids: &[Self]) -> Self {
+        let possible = grids.iter().fold(0, |all, grid| all | grid.possible);
+        let refused =
+            |day: usize| grids.iter().fold(0, |all, it| all | it.possible & !it.rows[day]);
+        let all = Self { rows: [0; 7], possible };
+        Self { rows: array::from_fn(|day| all.whole_numbers(!refused(day))), possible }
+    }
+
+    pub(super) fn without(self, other: &Self) -> Self {
+        self.without_rows(other.rows)
+    }
+
+    /// Whether it is just this day, or the last day of a month that is too short for it.
+    pub(super) fn is_clamped(&self, day: i8) -> bool {
+        let short_ends = (28..day).fold(0, |all, end| all | number(end)) & LAST_DAYS;
+        self.rows == [(number(day) | short_ends) & self.possible; 7]
+    }
+
+    /// Few choices that share no day and together are the grid. Each is the largest that was found.
+    pub(super) fn choices(mut self) -> Option<Vec<Choice>> {
+        let mut choices = Vec::new();
+        while !self.is_empty() {
+            let plain = [self.by_weekdays(Vec::new()), self.by_numbers(all_numbers())];
+            let whole = plain.iter().filter(|it| it.rows == self.rows).min_by_key(|it| it.length());
+            let choice = match whole {
+                Some(whole) => whole.clone(),
+                None => (plain.into_iter().chain(self.intersections()))
+                    .filter(|it| it.size() > 0 && self.without_rows(it.rows).is_numbered())
+                    .min_by_key(|it| (Reverse(it.size()), it.length()))?,
+            };
+            self = self.without_rows(choice.rows);
+            choices.push(choice);
+        }
+        Some(choices)
+    }
+
+    /// Cron's two day fields, of which either may match. Both are empty for every day.
+    #[cfg(feature = "cron")]
+    pub(super) fn either(&self) -> Option<Choice> {
+        if self.rows == [self.possible; 7] {
+            return Some(Choice::default());
+        }
+        let numbers = self.by_numbers((1..=31).chain([-1]));
+        let weekdays = self.weekdays_within(self.possible, &[0, 1, 2, 3, 4, 5, -1]);
+        let rows = array::from_fn(|day| numbers.rows[day] | weekdays.rows[day]);
+        let both = Choice { rows, numbers: numbers.numbers.clone(), ..weekdays.clone() };
+        [numbers, weekdays, both].into_iter().find(|choice| choice.rows == self.rows)
+    }
+
+    /// The choices with both parts that are worth trying.
+    fn intersections(&self) -> impl Iterator<Item = Choice> {
+        let any = self.rows.iter().fold(0, |any, row| any | row);
+        let touching = |sign: i8| {
+            (1..=31).map(|day| sign * day).filter(|&day| number(day) & any != 0).collect()
+        };
+        let inside = |row| self.fewest(all_numbers().map(|day| (day, number(day))), row).0;
+        // One weekday's numbers, for just the weekdays like it, never spoil what is left.
+        let alike = self.rows.into_iter().map(move |row| {
+            let rows = self.rows.map(|other| if other == row { row } else { 0 });
+            Self { rows, ..*self }.by_weekdays(inside(row))
+        });
+        let lists =
+            self.rows.into_iter().chain([any]).map(inside).chain([touching(1), touching(-1)]);
+        lists.map(|numbers| self.by_weekdays(numbers)).chain(alike)
+    }
+
+    fn by_numbers(&self, allowed: impl Iterator<Item = i8>) -> Choice {
+        let always = self.rows.iter().fold(ALL_DAYS, |always, row| always & row);
+        let (numbers, row) = self.fewest(allowed.map(|day| (day, number(day))), always);
+        Choice { weekdays: Vec::new(), numbers, rows: [row; 7] }
+    }
+
+    fn by_weekdays(&self, numbers: Vec<i8>) -> Choice {
+        let filter = numbers.iter().map(|&day| number(day)).reduce(|all, day| all | day);
+        let nths = [0, 1, 2, 3, 4, 5, -1, -2, -3, -4, -5];
+        Choice { numbers, ..self.weekdays_within(filter.unwrap_or(ALL_DAYS), &nths) }
+    }
+
+    /// The `nths` of each weekday that choose nothing wrong within `filter`. 0 is every one.
+    fn weekdays_within(&self, filter: Row, nths: &[i8]) -> Choice {
+        let mut choice = Choice::default();
+        for (index, weekday) in WEEKDAYS.into_iter().enumerate() {
+            let entries = nths.iter().map(|&nth| (nth, week(nth) & filter));
+            let (nths, row) = self.fewest(entries, self.rows[index]);
+            let entry = |nth| ByDay { nth: (nth != 0).then_some(nth), weekday };
+            choice.weekdays.extend(nths.into_iter().map(entry));
+            choice.rows[index] = row;
+        }
+        choice
+    }
+
+    /// The entries that lie within a row, less those that the rest make needless, and their days.
+    fn fewest(&self, entries: impl Iterator<Item = (i8, Row)>, row: Row) -> (Vec<i8>, Row) {
+        if row == 0 {
+            return (Vec::new(), 0);
+        }
+        let entries = entries.map(|(entry, days)| (entry, days & self.possible));
+        let mut kept: Vec<_> = entries.filter(|&(_, days)| days != 0 && days & !row == 0).collect();
+        let all = kept.iter().fold(0, |all, (_, days)| all | days);
+        // The smallest go first, and of equal ones the later.
+        let mut doubtful = kept.clone();
+        while let Some(index) =
+            (0..doubtful.len()).rev().min_by_key(|&it| doubtful[it].1.count_ones())
+        {
+            let (entry, _) = doubtful.remove(index);
+            let others = kept.iter().filter(|(other, _)| *other != entry);
+            if others.fold(0, |rest, (_, days)| rest | days) == all {
+                kept.retain(|(other, _)| *other != entry);
+            }
+        }
+        (kept.into_iter().map(|(entry, _)| entry).collect(), all)
+    }
+
+    /// Whether `BYMONTHDAY` can say each weekday's days, so that seven rules at most are needed.
+    fn is_numbered(&self) -> bool {
+        self.rows.iter().all(|&row| row == 0 || self.whole_numbers(row) == row)
+    }
+
+    fn whole_numbers(&self, row: Row) -> Row {
+        let numbers = all_numbers().map(|day| number(day) & self.possible);
+        numbers.filter(|days| days & !row == 0).fold(0, |all, days| all | days)
+    }
+
+    fn without_rows(self, rows: [Row; 7]) -> Self {
+        Self { rows: array::from_fn(|day| self.rows[day] & !rows[day]), ..self }
+    }
+}
+
+impl Choice {
+    fn size(&self) -> u32 {
+        self.rows.iter().map(|row| row.count_ones()).sum()
+    }
+
+    fn length(&self) -> (usize, usize) {
+        (self.weekdays.len() + self.numbers.len(), self.weekdays.len())
+    }
+}
+
+const fn bit(length: u32, day: u32) -> Row {
+    1 << (32 * (length - 28) + day)
+}
+
+fn all_numbers() -> impl Iterator<Item = i8> {
+    (1..=31).chain((-31..=-1).rev())
+}
+
+/// A `BYMONTHDAY` entry. A day that a length lacks is shifted onto an unused bit, and masked.
+fn number(day: i8) -> Row {
+    let steps = day.unsigned_abs() - 1;
+    ALL_DAYS & if day > 0 { FIRST_DAYS << steps } else { LAST_DAYS >> steps }
+}
+
+/// The seven days on which a weekday is the `nth` of its month, or all days for 0.
+fn week(nth: i8) -> Row {
+    let days = (7 * nth.abs() - 6..=(7 * nth.abs()).min(31)).map(|day| number(day * nth.signum()));
+    if nth == 0 { ALL_DAYS } else { days.fold(0, |all, day| all | day) }
+}

@@ -1,0 +1,62 @@
+//! A way forward from a refusal: the loops that say the same.
+
+use chrono::NaiveDateTime;
+use loop_schema::Error;
+
+use super::equal::EqualLoop;
+use super::search::rewrite;
+use crate::rule::without_prefix;
+use crate::{Frequency, Rule};
+
+/// Adds to the subset's refusal of a rule's text the loops that say the same, if there are any.
+pub(crate) fn with_offer(refusal: Error, text: &str, start: NaiveDateTime, zone: &str) -> Error {
+    let Ok(rule) = without_prefix(text).unwrap_or(text).trim().parse() else { return refusal };
+    match rewrite(&rule, start, zone) {
+        Ok(loops) => offered(refusal, &rule, start, &loops),
+        Err(_) => refusal,
+    }
+}
+
+/// Adds a rewriting of `rule` to its refusal. One rule with the same start is the suggestion too.
+pub(crate) fn offered(
+    refusal: Error,
+    rule: &Rule,
+    start: NaiveDateTime,
+    loops: &[EqualLoop],
+) -> Error {
+    let (offer, suggestion) = match loops {
+        [EqualLoop::Rule { rule, start: own, exdates }]
+            if own.naive_local() == start && exdates.is_empty() =>
+        {
+            (format!("For this `dtstart`, `{rule}` says the same"), Some(rule.to_string()))
+        }
+        [cron @ EqualLoop::Cron { .. }] => {
+            (format!("From the start on, {cron} says the same"), None)
+        }
+        [one] => (format!("One loop says the same: {one}"), None),
+        several => {
+            let list: Vec<_> = several.iter().map(EqualLoop::to_string).collect();
+            (format!("{} loops together say the same: {}", list.len(), list.join(", and ")), None)
+        }
+    };
+    let is_offered_so =
+        |equal: &EqualLoop| matches!(equal, EqualLoop::Rule { rule, .. } if looks_yearly(rule));
+    let warning = if looks_yearly(rule) || loops.iter().any(is_offered_so) {
+        ". But YEARLY with BYMONTHDAY fires monthly, in every month; for once a year, drop BYMONTHDAY and start on that date"
+    } else {
+        ""
+    };
+    let message = format!("{}. {offer}{warning}", refusal.message());
+    suggestion.into_iter().fold(refusal.with_message(message), Error::with_suggestion)
+}
+
+/// Whether it reads as once a year, and yet nothing keeps it from firing in every month.
+fn looks_yearly(rule: &Rule) -> bool {
+    rule.frequency == Frequency::Yearly
+        && !rule.by_month_day.is_empty()
+        && rule.by_month.is_empty()
+        && rule.by_week_no.is_empty()
+        && rule.by_year_day.is_empty()
+        && rule.by_day.is_empty()
+        && rule.by_set_pos.is_empty()
+}

@@ -1,0 +1,56 @@
+//! Fitting evenly spaced runs of days to a rule that ends, whatever its pattern.
+
+use std::num::NonZeroU32;
+
+use chrono::NaiveDateTime;
+
+use super::piece::{Part, Piece};
+use super::source::{Source, every};
+use crate::Frequency;
+
+/// A longer series is not walked.
+const MAX_OCCURRENCES: usize = 10_000;
+
+struct Run {
+    first: NaiveDateTime,
+    last: NaiveDateTime,
+    /// In days. A run of one has none yet.
+    step: Option<u64>,
+    count: NonZeroU32,
+}
+
+/// One daily rule for each run, if there are at most `most`.
+pub(super) fn fit(source: &Source, most: usize) -> Option<Vec<Part>> {
+    if !source.has_end() {
+        return None;
+    }
+    let mut runs = Vec::<Run>::new();
+    for (index, occurrence) in source.schedule.range(..).enumerate() {
+        let wall = occurrence.scheduled();
+        let latest = runs.iter_mut().rfind(|run| run.last.time() == wall.time());
+        if !latest.is_some_and(|run| run.extend(wall)) {
+            runs.push(Run { first: wall, last: wall, step: None, count: NonZeroU32::MIN });
+        }
+        if runs.len() > most || index == MAX_OCCURRENCES {
+            return None;
+        }
+    }
+    let is_alone = runs.len() == 1;
+    let part = |run: Run| {
+        let rule = every(run.step.unwrap_or(1), Frequency::Daily).with_count(Some(run.count));
+        Piece { rule, first: run.first }.into_part(source, is_alone).ok()
+    };
+    runs.into_iter().map(part).collect()
+}
+
+impl Run {
+    /// Takes the time if it is the next step.
+    fn extend(&mut self, wall: NaiveDateTime) -> bool {
+        let step = (wall - self.last).num_days().unsigned_abs();
+        let fits = *self.step.get_or_insert(step) == step;
+        if fits {
+            (self.last, self.count) = (wall, self.count.saturating_add(1));
+        }
+        fits
+    }
+}

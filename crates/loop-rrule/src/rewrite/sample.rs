@@ -1,0 +1,83 @@
+//! What a rule chooses in each month of the year, learnt from every kind of year that there is.
+
+use std::iter;
+use std::num::NonZeroU32;
+use std::ops::Range;
+
+use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime};
+
+use super::grid::Grid;
+use super::walls::{Walls, by_time};
+use crate::{Frequency, Rule};
+
+/// These years start on each weekday as a leap year, just before one, just after one, and neither.
+const YEARS: Range<i32> = 2001..2029;
+/// A position in a week-numbering year can depend on years further off, so it takes a whole cycle.
+const CYCLE_YEARS: Range<i32> = 2001..2401;
+/// Cron's limit, which is past that of the subset.
+const MAX_TIMES: usize = 24 * 60;
+
+/// A rule's days as if it skipped no month or year by its `INTERVAL`.
+pub(super) struct Sample(pub(super) Vec<Group>);
+
+/// Times of day that fall on the same days.
+pub(super) struct Group {
+    pub(super) times: Vec<NaiveTime>,
+    /// From January. A month has none if its length and first weekday do not settle its days.
+    pub(super) months: [Option<Grid>; 12],
+}
+
+impl Sample {
+    /// There is none if the rule has more times of day than any loops could have.
+    pub(super) fn take(rule: &Rule, start: NaiveDateTime, has_fixed_times: bool) -> Option<Self> {
+        let mut rule = rule.clone();
+        if rule.frequency >= Frequency::Monthly {
+            rule.interval = NonZeroU32::MIN;
+        }
+        let is_far_sighted = !rule.by_week_no.is_empty() && !rule.by_set_pos.is_empty();
+        let years = if is_far_sighted { CYCLE_YEARS } else { YEARS };
+        // The calendar repeats after 400 years, so this start implies the same days and times.
+        let start = start.with_year(1600 + start.year().rem_euclid(400))?;
+        let walls = Walls::new(&rule, start).ok()?;
+        let from = NaiveDate::from_yo_opt(years.start, 1)?.into();
+        let is_sampled = |wall: &NaiveDateTime| wall.year() < years.end;
+        if has_fixed_times {
+            let first = walls.from(from).next()?;
+            let that_day = walls.from(first).take_while(|wall| wall.date() == first.date());
+            let times: Vec<_> = that_day.map(|wall| wall.time()).take(MAX_TIMES + 1).collect();
+            let next_day = |wall: &NaiveDateTime| walls.from(wall.date().succ_opt()?.into()).next();
+            let days = iter::successors(Some(first), next_day).take_while(is_sampled);
+            return (times.len() <= MAX_TIMES)
+                .then(|| Self(vec![Group { times, months: months(days, &years) }]));
+        }
+        let group = |days: Vec<NaiveDateTime>| Group {
+            times: vec![days[0].time()],
+            months: months(days.into_iter(), &years),
+        };
+        Some(Self(
+            by_time(walls.from(from).take_while(is_sampled))?.into_iter().map(group).collect(),
+        ))
+    }
+}
+
+fn months(days: impl Iterator<Item = NaiveDateTime>, years: &Range<i32>) -> [Option<Grid>; 12] {
+    let mut chosen = vec![[0_u32; 12]; years.len()];
+    for day in days {
+        chosen[day.year().abs_diff(years.start) as usize][day.month0() as usize] |= 1 << day.day0();
+    }
+    std::array::from_fn(|month| {
+        let mut grid = Grid::default();
+        let mut shapes = [[None; 7]; 4];
+        for (year, chosen) in years.clone().zip(&chosen) {
+            let first = NaiveDate::from_ymd_opt(year, u32::try_from(month).ok()? + 1, 1)?;
+            let (length, weekday) = (u32::from(first.num_days_in_month()), first.weekday());
+            let shape = &mut shapes[length as usize - 28][weekday.num_days_from_monday() as usize];
+            match shape.replace(chosen[month]) {
+                None => grid.add(length, weekday, chosen[month]),
+                Some(before) if before == chosen[month] => {}
+                Some(_) => return None,
+            }
+        }
+        Some(grid)
+    })
+}

@@ -1,0 +1,104 @@
+//! The order in which the forms of a loop are tried.
+
+use chrono::NaiveDateTime;
+use loop_schema::{Code, Error, Result};
+
+#[cfg(feature = "cron")]
+use super::cron;
+use super::equal::EqualLoop;
+use super::limit::{MAX_LOOPS, too_many_loops};
+use super::piece::{self, Part};
+use super::source::Source;
+use super::{gaps, months, runs, weeks};
+use crate::Rule;
+
+/// Loops that together have exactly the occurrences of a rule, and none twice.
+///
+/// The answer is the first of these that exists:
+///
+/// 1. one rule of the subset, with the same start if that will do;
+/// 2. one interval;
+/// 3. up to 12 rules of the subset;
+/// 4. one cron expression, which has the occurrences from `start` on, and others before it.
+///
+/// `start` is on the clock of `zone`. It need not be on the rule, and a gap may skip it.
+///
+/// ```
+/// use loop_rrule::{EqualLoop, rewrite};
+///
+/// let last_working_day = "FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1".parse()?;
+/// let loops = rewrite(&last_working_day, "2026-01-01T09:00:00".parse()?, "Europe/Berlin")?;
+/// assert_eq!(
+///     loops.iter().map(EqualLoop::to_string).collect::<Vec<_>>(),
+///     [
+///         "`FREQ=MONTHLY;BYDAY=FR;BYMONTHDAY=-2,-3` from 2026-01-30T09:00:00+01:00",
+///         "`FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYMONTHDAY=-1` from 2026-03-31T09:00:00+02:00",
+///     ]
+/// );
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// [`Code::InvalidRrule`] with the reason if no equal is found, [`Code::NeverFires`] if the rule
+/// has no occurrence, or [`Code::UnknownTimezone`].
+pub fn rewrite(rule: &Rule, start: NaiveDateTime, zone: &str) -> Result<Vec<EqualLoop>> {
+    let source = Source::new(rule, start, zone)?;
+    let rules = as_rules(&source);
+    if !rules.as_ref().is_ok_and(|rules| rules.len() == 1)
+        && let Some(interval) = months::interval(&source)
+    {
+        return Ok(vec![interval]);
+    }
+    #[cfg(feature = "cron")]
+    let rules = rules.or_else(|error| cron::equal(&source)?.map(|cron| vec![cron]).ok_or(error));
+    rules.map_err(|error| no_equal(rule, &error))
+}
+
+/// As [`rewrite()`], but only to [`EqualLoop::Rule`], the one form that can take exdates.
+///
+/// ```
+/// # use loop_rrule::{rewrite, rewrite_as_rules};
+/// let the_30th_or_last = "FREQ=MONTHLY;BYMONTHDAY=28,29,30;BYSETPOS=-1".parse()?;
+/// let start = "2026-01-30T09:00:00".parse()?;
+/// assert_eq!(rewrite(&the_30th_or_last, start, "UTC")?.len(), 1); // an interval
+/// assert_eq!(rewrite_as_rules(&the_30th_or_last, start, "UTC")?.len(), 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// Those of [`rewrite()`].
+pub fn rewrite_as_rules(rule: &Rule, start: NaiveDateTime, zone: &str) -> Result<Vec<EqualLoop>> {
+    as_rules(&Source::new(rule, start, zone)?).map_err(|error| no_equal(rule, &error))
+}
+
+fn as_rules(source: &Source) -> Result<Vec<EqualLoop>> {
+    let mut parts = match Part::unchanged(source) {
+        Some(unchanged) => vec![unchanged],
+        None => match by_pattern(source) {
+            Ok(parts) if parts.len() == 1 => parts,
+            Ok(parts) => runs::fit(source, parts.len().saturating_sub(1)).unwrap_or(parts),
+            Err(error) => runs::fit(source, MAX_LOOPS).ok_or(error)?,
+        },
+    };
+    parts.sort_by_key(|part| part.start);
+    Ok(parts.into_iter().map(Part::into_loop).collect())
+}
+
+/// Fits rules to the pattern that repeats for ever, and then gives them their ends.
+fn by_pattern(source: &Source) -> Result<Vec<Part>> {
+    let pieces = if source.is_weekly() { weeks::fit(source)? } else { months::fit(source)? };
+    let parts = piece::parts(source, pieces)?;
+    if parts.len() > MAX_LOOPS {
+        return Err(too_many_loops());
+    }
+    gaps::mend(source, parts)
+}
+
+/// Names the part that is outside the subset, as the validator does.
+fn no_equal(rule: &Rule, why: &Error) -> Error {
+    let refusal = rule.check_subset().err();
+    let detail = refusal.as_ref().map_or("dtstart", Error::detail);
+    let message =
+        format!("no loops were found with just the rule's occurrences: {}", why.message());
+    Error::new(Code::InvalidRrule, detail, message)
+}

@@ -1,0 +1,124 @@
+//! The rule that is being rewritten, and what the engine says of it.
+
+use std::cell::OnceCell;
+use std::iter;
+use std::num::NonZeroU32;
+
+use chrono::{DateTime, Days, FixedOffset, NaiveDateTime, Timelike, Utc};
+use loop_schema::{Code, Error, Result};
+
+use super::idle::without_idle_parts;
+use super::sample::Sample;
+use crate::internal::Zone;
+use crate::{Frequency, Rule, Schedule};
+
+const DAY_SECONDS: u64 = 86_400;
+
+pub(super) struct Source {
+    /// The rule, without the parts that say nothing.
+    pub(super) rule: Rule,
+    pub(super) start: NaiveDateTime,
+    pub(super) zone: Zone,
+    /// The occurrences that the loops must have.
+    pub(super) schedule: Schedule,
+    sample: OnceCell<Option<Sample>>,
+}
+
+impl Source {
+    pub(super) fn new(rule: &Rule, start: NaiveDateTime, zone: &str) -> Result<Self> {
+        let start = start.with_nanosecond(0).unwrap_or(start);
+        let (rule, zone) = (without_idle_parts(rule, start), Zone::load(zone)?);
+        let schedule = Schedule::rfc5545(&rule, start, zone.name())?;
+        if schedule.range(..).next().is_none() {
+            let message =
+                "the rule has no occurrence at all; look at its days, its start and its end";
+            return Err(Error::new(Code::NeverFires, "rrule", message));
+        }
+        Ok(Self { rule, start, zone, schedule, sample: OnceCell::new() })
+    }
+
+    /// Whether its times depend on the day of the week alone, and not on the month or the year.
+    pub(super) fn is_weekly(&self) -> bool {
+        let rule = &self.rule;
+        rule.frequency <= Frequency::Weekly
+            && rule.by_month.is_empty()
+            && rule.by_month_day.is_empty()
+            && rule.by_year_day.is_empty()
+    }
+
+    /// After how many days its steps fall on the same times of day again, and on the same weekdays
+    /// if it names any. A step of months has no such number.
+    pub(super) fn cycle_days(&self) -> Option<u64> {
+        let step = self.step_seconds()?;
+        let days = if self.rule.by_day.is_empty() { 1 } else { 7 };
+        Some(step / gcd(step, days * DAY_SECONDS) * days)
+    }
+
+    /// Whether every day on which it fires has the same times.
+    pub(super) fn has_fixed_times(&self) -> bool {
+        match self.step_seconds() {
+            Some(step) if self.is_under_a_day() => DAY_SECONDS % step == 0,
+            _ => self.rule.frequency == Frequency::Daily || self.rule.by_set_pos.is_empty(),
+        }
+    }
+
+    /// Such a rule does not fire in a gap, where a rule of the subset moves forward.
+    pub(super) fn is_under_a_day(&self) -> bool {
+        self.rule.frequency < Frequency::Daily
+    }
+
+    /// Its days in each month of the year, if they depend on nothing but that year's calendar.
+    pub(super) fn sample(&self) -> Option<&Sample> {
+        let take = || {
+            let fits_a_week = self.cycle_days().is_none_or(|days| 7 % days == 0);
+            fits_a_week.then(|| Sample::take(&self.rule, self.start, self.has_fixed_times()))?
+        };
+        self.sample.get_or_init(take).as_ref()
+    }
+
+    pub(super) fn has_end(&self) -> bool {
+        self.rule.count.is_some() || self.rule.until.is_some()
+    }
+
+    /// Its last occurrence, if it has an end.
+    pub(super) fn end(&self) -> Option<DateTime<Utc>> {
+        self.has_end().then(|| self.schedule.range(..).next_back())?.map(|last| last.at())
+    }
+
+    /// The changes of the clock, from one whose gap could hold the start.
+    pub(super) fn changes(&self) -> impl Iterator<Item = DateTime<Utc>> {
+        let start = self.zone.to_instant(self.start);
+        let first = self.zone.next_change(start.checked_sub_days(Days::new(2)).unwrap_or(start));
+        iter::successors(first, |&change| self.zone.next_change(change))
+    }
+
+    /// A wall time with its offset, unless a gap skips it.
+    pub(super) fn with_offset(&self, wall: NaiveDateTime) -> Option<DateTime<FixedOffset>> {
+        let instant = self.zone.to_instant(wall);
+        Some(instant.with_timezone(&self.zone.offset_at(instant)))
+            .filter(|local| local.naive_local() == wall)
+    }
+
+    fn step_seconds(&self) -> Option<u64> {
+        let unit = match self.rule.frequency {
+            Frequency::Secondly => 1,
+            Frequency::Minutely => 60,
+            Frequency::Hourly => 3_600,
+            Frequency::Daily => DAY_SECONDS,
+            Frequency::Weekly => 7 * DAY_SECONDS,
+            Frequency::Monthly | Frequency::Yearly => return None,
+        };
+        Some(unit * u64::from(self.rule.interval.get()))
+    }
+}
+
+/// A rule with no parts but these. The largest interval already reaches past the calendar's end,
+/// so it stands for any larger one.
+pub(super) fn every(interval: u64, frequency: Frequency) -> Rule {
+    let interval = u32::try_from(interval).ok().and_then(NonZeroU32::new);
+    Rule { interval: interval.unwrap_or(NonZeroU32::MAX), ..Rule::new(frequency) }
+}
+
+pub(super) fn gcd(left: u64, right: u64) -> u64 {
+    if right == 0 { left } else { gcd(right, left % right) }
+}

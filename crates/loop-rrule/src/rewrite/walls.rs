@@ -1,0 +1,44 @@
+//! The wall times that a rule asks for.
+
+use chrono::NaiveDateTime;
+use loop_schema::Result;
+
+use super::limit::MAX_LOOPS;
+use crate::{Rule, Schedule};
+
+/// A rule's scheduled times, with no end and no change of the clock. UTC is such a clock.
+pub(super) struct Walls(Schedule);
+
+impl Walls {
+    pub(super) fn new(rule: &Rule, start: NaiveDateTime) -> Result<Self> {
+        let endless = Rule { count: None, until: None, ..rule.clone() };
+        Schedule::rfc5545(&endless, start, "UTC").map(Self)
+    }
+
+    pub(super) fn first(&self) -> Option<NaiveDateTime> {
+        self.from(NaiveDateTime::MIN).next()
+    }
+
+    pub(super) fn from(&self, wall: NaiveDateTime) -> impl Iterator<Item = NaiveDateTime> {
+        self.0.range(wall.and_utc()..).map(|found| found.scheduled())
+    }
+
+    pub(super) fn last_until(&self, wall: NaiveDateTime) -> Option<NaiveDateTime> {
+        self.0.latest_at_or_before(wall.and_utc()).map(|found| found.scheduled())
+    }
+}
+
+/// The times of each time of day, unless there are more times of day than loops may have.
+pub(super) fn by_time(
+    walls: impl Iterator<Item = NaiveDateTime>,
+) -> Option<Vec<Vec<NaiveDateTime>>> {
+    let mut groups = Vec::<Vec<NaiveDateTime>>::new();
+    for wall in walls {
+        match groups.iter().position(|group| group[0].time() == wall.time()) {
+            Some(index) => groups[index].push(wall),
+            None if groups.len() == MAX_LOOPS => return None,
+            None => groups.push(vec![wall]),
+        }
+    }
+    Some(groups)
+}
