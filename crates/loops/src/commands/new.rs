@@ -1,11 +1,119 @@
 //! `new`.
 
-use loop_schema::Result;
+use std::ops::RangeInclusive;
 
-use crate::args::new::New;
+use chrono::{DateTime, NaiveDate, Utc};
+use loop_rrule::{LoopBuilder, Rule, Schedule};
+use loop_schema::{LoopStatus, Recurrence, Result, Scope, TaskKind, TaskLoop, Timestamp};
+
+use crate::args::new::{Fields, New, Timing};
 use crate::context::Context;
-use crate::output::Status;
+use crate::output::{Output, Status, note};
+use crate::table::when;
 
-pub(super) fn run(_: &Context, command: New) -> Result<Status> {
-    match command {}
+/// How many occurrences are shown.
+const FIRST: usize = 5;
+
+pub(super) fn run(context: &Context, New::New(args): New) -> Result<Status> {
+    let rule = args.timing.rrule.as_deref().map(str::parse::<Rule>).transpose()?;
+    let builder = LoopBuilder::new(args.loop_id.parse()?, args.title, &args.tz);
+    let builder = with_timing(with_fields(builder, args.fields)?, rule.clone(), &args.timing)?;
+    let task_loop = builder.build(context.now)?;
+    let schedule = Schedule::try_from(&task_loop)?;
+
+    if let Some((rule, start)) = rule.zip(args.timing.dtstart) {
+        note_rewriting(&rule, &start, &task_loop.recurrence, &schedule);
+    }
+    note(&schedule);
+    note_occurrences(&schedule, context.now);
+    note_idle_skips(&args.timing.skip, &task_loop.recurrence, &schedule);
+    schedule.surprise().into_iter().for_each(note);
+    note_refusals(&task_loop);
+    Output::new(true).answer(&task_loop, |_| Ok(()))
+}
+
+fn with_fields(builder: LoopBuilder, fields: Fields) -> Result<LoopBuilder> {
+    let mut builder = builder
+        .kind(fields.kind)
+        .scope(fields.scope)
+        .status(fields.status)
+        .boundary_policy(fields.boundary_policy);
+    builder = fields.workspace.into_iter().fold(builder, LoopBuilder::workspace);
+    builder = fields.flow.into_iter().fold(builder, LoopBuilder::flow);
+    builder = fields.memory_link.into_iter().fold(builder, LoopBuilder::memory_link);
+    fields.handoff.iter().try_fold(builder, |builder, graph| Ok(builder.handoff(graph.parse()?)))
+}
+
+fn with_timing(mut builder: LoopBuilder, rule: Option<Rule>, args: &Timing) -> Result<LoopBuilder> {
+    if let Some((rule, start)) = rule.zip(args.dtstart.clone()) {
+        builder = builder.rrule(rule, start);
+    } else if let Some(((every, unit), start)) = args.every.zip(args.unit).zip(args.dtstart.clone())
+    {
+        builder = builder.every(every, unit, start);
+    } else if let Some(expression) = &args.cron {
+        builder = builder.cron(expression);
+    } else if let Some(source) = &args.wake_from {
+        builder = builder.wake_from(source.parse()?);
+    }
+    builder = args.until.iter().cloned().fold(builder, LoopBuilder::until);
+    Ok(args.skip.iter().cloned().fold(builder, LoopBuilder::skip))
+}
+
+fn note_rewriting(rule: &Rule, start: &Timestamp, stored: &Recurrence, schedule: &Schedule) {
+    let wall = |time: &Timestamp| {
+        time.wall()
+            .unwrap_or_else(|| schedule.local_time(time.instant()).naive_local())
+            .and_utc()
+            .timestamp()
+    };
+    let form = match stored {
+        Recurrence::Rrule(stored) => {
+            if stored.rrule.as_str() == rule.to_string() && wall(&stored.dtstart) == wall(start) {
+                return;
+            }
+            format!("`{}` from {}, which has the same occurrences", stored.rrule, stored.dtstart)
+        }
+        Recurrence::Cron(stored) => {
+            format!(
+                "the cron expression `{}`, which has the same occurrences from now on",
+                stored.expression
+            )
+        }
+        _ => "an interval, which has the same occurrences".into(),
+    };
+    note(format_args!("the rule was rewritten as {form}"));
+}
+
+/// A series that started long ago is shown from now, since only that part will fall due.
+fn note_occurrences(schedule: &Schedule, now: DateTime<Utc>) {
+    let mut coming = schedule.range(now..).take(FIRST).peekable();
+    if coming.peek().is_none()
+        && let Some(last) = schedule.latest_at_or_before(now)
+    {
+        note(format_args!("it has ended already; its last occurrence was {}", when(last.local())));
+    }
+    for occurrence in coming {
+        note(format_args!("occurs {}  {}", when(occurrence.local()), occurrence.key()));
+    }
+}
+
+fn note_idle_skips(skips: &[RangeInclusive<NaiveDate>], stored: &Recurrence, schedule: &Schedule) {
+    let Recurrence::Rrule(stored) = stored else { return };
+    let day = |exdate: &Timestamp| schedule.local_time(exdate.instant()).date_naive();
+    for days in skips.iter().filter(|days| !stored.exdates.iter().any(|it| days.contains(&day(it))))
+    {
+        let (first, last) = (days.start(), days.end());
+        let days = if first == last { first.to_string() } else { format!("{first}..{last}") };
+        note(format_args!("--skip {days} leaves nothing out, since the loop does not occur then"));
+    }
+}
+
+/// Such records are valid, and can be seeded.
+fn note_refusals(task_loop: &TaskLoop) {
+    if task_loop.status != LoopStatus::Active {
+        note("Knowtation refuses a proposal for a new loop that is not active");
+    }
+    if task_loop.kind == TaskKind::Assignment && task_loop.scope != Scope::Personal {
+        note("Knowtation refuses a proposal for an assignment outside the personal scope");
+    }
 }
