@@ -120,8 +120,8 @@ proptest! {
     ) {
         let rule = format!("FREQ={frequency};INTERVAL={interval}{days}{months}{positions};WKST={week_start}");
         let start = format!("2026-06-{day:02}T09:00:00Z");
-        // RFC 5545 forbids positions with no other `BY` part.
-        if let Some(offer) = offer(&rule, &start).filter(|_| positions.is_empty() || !days.is_empty()) {
+        // The peer counts the first week's positions from the start, and not over the whole week.
+        if let Some(offer) = offer(&rule, &start).filter(|_| positions.is_empty() || frequency != "WEEKLY") {
             assert_same_occurrences(&rule, &offer, &start);
         }
     }
