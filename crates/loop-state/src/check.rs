@@ -1,17 +1,20 @@
 //! The checker.
 
 mod evidence;
+mod faults;
 mod fields;
 mod previous;
 mod restricted;
+mod typed;
 
 use std::fmt;
 
-use loop_schema::internal::{Fault, MOST_FAULTS, locate};
+use loop_schema::internal::{Fault, locate};
 use loop_schema::{Code, Finding, Report, Severity};
 
 use crate::{Document, Policy};
-pub(crate) use fields::FIELDS;
+use faults::Faults;
+pub use fields::is_record_key;
 pub(crate) use previous::fold;
 pub(crate) use restricted::Scan;
 
@@ -103,36 +106,5 @@ impl fmt::Debug for Checker<'_> {
             .field("previous", &self.previous)
             .field("policy", &self.policy)
             .finish_non_exhaustive()
-    }
-}
-
-#[derive(Default)]
-struct Faults(Vec<Fault>);
-
-impl Faults {
-    /// The message gets the number of the code's rule.
-    fn add(
-        &mut self,
-        code: Code,
-        path: impl fmt::Display,
-        offset: usize,
-        message: impl fmt::Display,
-    ) {
-        if !self.is_full() {
-            let message = code
-                .rule()
-                .map_or_else(|| message.to_string(), |rule| format!("rule {rule}: {message}"));
-            self.0.push(Fault::new(code, path, offset, message));
-        }
-    }
-
-    fn warn(&mut self, code: Code, path: impl fmt::Display, offset: usize, message: &str) {
-        let mut fault = Fault::new(code, path, offset, message);
-        fault.finding.severity = Severity::Warning;
-        self.0.push(fault);
-    }
-
-    fn is_full(&self) -> bool {
-        self.0.len() > MOST_FAULTS
     }
 }

@@ -1,4 +1,4 @@
-//! A record's text, parsed but not yet judged.
+//! A record's text, parsed but not yet checked.
 
 use std::fmt;
 use std::str::FromStr;
@@ -6,15 +6,14 @@ use std::str::FromStr;
 use loop_schema::internal::{is_blank, record_text};
 use loop_schema::{Code, Error, Result};
 
-use crate::check::FIELDS;
+use crate::markdown;
 use crate::tree::{self, Node};
-use crate::{Checker, LoopState, markdown};
 
 pub(crate) const OUTER_KEY: &str = "loop_state";
 
 /// The text of a state record that parses, and may still break any rule.
 ///
-/// Give it to a [`Checker`], or turn it into a [`LoopState`].
+/// Give it to a [`Checker`](crate::Checker), or turn it into a [`LoopState`](crate::LoopState).
 #[derive(Clone)]
 pub struct Document {
     pub(crate) text: String,
@@ -47,37 +46,10 @@ impl Document {
         self.record().get("loop_id")?.text().filter(|id| !is_blank(id))
     }
 
-    /// The typed record. Restricted content does not stand in the way, so that it can be removed.
-    ///
-    /// # Errors
-    /// The first other error that a [`Checker`] finds.
-    pub fn to_state(&self) -> Result<LoopState> {
-        self.refuse(&Checker::new(), |code| code != Code::RestrictedContent)?;
-        // The parser's own words are left out, since they would quote the text.
-        serde_json::from_value(self.record().to_json()).map_err(|_| {
-            Error::new(Code::InvalidState, "", "the record does not have the contract's shape")
-        })
-    }
-
     /// Whether the top level has one of these keys.
     #[doc(hidden)]
     pub fn has_key(&self, wanted: impl Fn(&str) -> bool) -> bool {
         self.root.members().iter().filter_map(|(key, _)| key.text()).any(wanted)
-    }
-
-    /// Fails with the first error whose code is one of those that matter.
-    pub(crate) fn refuse(
-        &self,
-        checker: &Checker<'_>,
-        matters: impl Fn(Code) -> bool,
-    ) -> Result<()> {
-        let faults = checker.faults(self).into_iter();
-        let errors = faults.filter(|fault| fault.finding.is_error() && matters(fault.finding.code));
-        errors.min_by_key(|fault| fault.offset).map_or(Ok(()), |fault| {
-            let found = fault.finding;
-            Err(Error::new(found.code, found.path, found.message)
-                .at_offset(&self.text, fault.offset))
-        })
     }
 
     pub(crate) fn record(&self) -> &Node {
@@ -92,11 +64,6 @@ impl Document {
     pub(crate) fn list(&self, name: &str) -> &[Node] {
         self.record().get(name).map_or(&[], Node::items)
     }
-}
-
-/// Whether a top-level key marks a text as a state record, and not as a loop.
-pub fn is_record_key(key: &str) -> bool {
-    key == OUTER_KEY || (key != "loop_id" && FIELDS.iter().any(|(name, _)| *name == key))
 }
 
 impl FromStr for Document {

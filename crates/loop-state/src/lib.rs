@@ -31,6 +31,6 @@ pub use template::*;
 /// What the `loops` command shares with this crate. Nothing here is public API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::document::is_record_key;
+    pub use crate::check::is_record_key;
     pub use crate::markdown::has_block;
 }

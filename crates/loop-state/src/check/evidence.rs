@@ -2,12 +2,12 @@
 
 use loop_schema::Code;
 
-use super::fields::{Verdict, text_of};
+use super::faults::{Verdict, text_of};
 use crate::claims::{NO_EVIDENCE, NO_REFERENCE, is_placeholder};
 use crate::reference::{names_loop, references};
 use crate::tree::{Node, Value};
 
-pub(super) fn judge(
+pub(super) fn check(
     value: Option<&Node>,
     loop_id: &str,
     audit: Option<&dyn Fn(&str) -> bool>,

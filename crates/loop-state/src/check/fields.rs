@@ -3,7 +3,8 @@
 use loop_schema::internal::{Pointer, is_blank};
 use loop_schema::{Code, Timestamp};
 
-use super::{Faults, Scan};
+use super::faults::{Faults, Verdict, text_of};
+use super::restricted::Scan;
 use crate::Document;
 use crate::claims::is_placeholder;
 use crate::document::OUTER_KEY;
@@ -69,9 +70,6 @@ struct Walk<'a> {
     faults: &'a mut Faults,
 }
 
-/// A finding's code, and what it says.
-pub(super) type Verdict = Result<(), (Code, String)>;
-
 impl Walk<'_> {
     fn mapping(&mut self, node: &Node, fields: Fields, at: &Pointer<'_>) {
         if self.faults.is_full() {
@@ -125,7 +123,7 @@ impl Walk<'_> {
         };
         match need {
             List(fields) => self.list(value, name, fields, at),
-            Evidence => super::evidence::judge(value, self.loop_id, self.audit),
+            Evidence => super::evidence::check(value, self.loop_id, self.audit),
             LastRun if value.is_none() => Ok(()),
             Text | Date if is_blank(text()?) => {
                 Err((Code::InvalidState, format!("`{name}` is missing or blank; fill it in")))
@@ -226,11 +224,7 @@ impl Walk<'_> {
     }
 }
 
-pub(super) fn text_of<'a>(value: &'a Node, name: &str) -> Result<&'a str, (Code, String)> {
-    value.text().ok_or_else(|| {
-        (
-            Code::InvalidState,
-            format!("`{name}` must be text, not {}; put quotes around it", value.type_name()),
-        )
-    })
+/// Whether a top-level key marks a text as a state record, and not as a loop.
+pub fn is_record_key(key: &str) -> bool {
+    key == OUTER_KEY || (key != "loop_id" && FIELDS.iter().any(|(name, _)| *name == key))
 }

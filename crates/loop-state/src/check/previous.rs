@@ -6,7 +6,8 @@ use loop_schema::internal::{Cursor, is_blank};
 use loop_schema::{Code, Timestamp};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Faults, Scan};
+use super::faults::Faults;
+use super::restricted::Scan;
 use crate::tree::Node;
 use crate::{Document, Policy};
 

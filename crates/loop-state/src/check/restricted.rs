@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use loop_schema::Code;
 use loop_schema::internal::Pointer;
 
-use super::Faults;
+use super::faults::Faults;
 use crate::Policy;
 use crate::policy::{Hit, Origin};
 use crate::tree::Node;

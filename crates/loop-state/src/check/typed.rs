@@ -1,0 +1,36 @@
+//! From a record's text to its typed form, which only a checked record has.
+
+use loop_schema::{Code, Error, Result};
+
+use super::Checker;
+use crate::LoopState;
+use crate::document::Document;
+
+impl Document {
+    /// The typed record. Restricted content does not stand in the way, so that it can be removed.
+    ///
+    /// # Errors
+    /// The first other error that a [`Checker`] finds.
+    pub fn to_state(&self) -> Result<LoopState> {
+        self.refuse(&Checker::new(), |code| code != Code::RestrictedContent)?;
+        // The parser's own words are left out, since they would quote the text.
+        serde_json::from_value(self.record().to_json()).map_err(|_| {
+            Error::new(Code::InvalidState, "", "the record does not have the contract's shape")
+        })
+    }
+
+    /// Fails with the first error whose code is one of those that matter.
+    pub(crate) fn refuse(
+        &self,
+        checker: &Checker<'_>,
+        matters: impl Fn(Code) -> bool,
+    ) -> Result<()> {
+        let faults = checker.faults(self).into_iter();
+        let errors = faults.filter(|fault| fault.finding.is_error() && matters(fault.finding.code));
+        errors.min_by_key(|fault| fault.offset).map_or(Ok(()), |fault| {
+            let found = fault.finding;
+            Err(Error::new(found.code, found.path, found.message)
+                .at_offset(&self.text, fault.offset))
+        })
+    }
+}
