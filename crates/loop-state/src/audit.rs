@@ -1,59 +1,113 @@
-//! An index of the references that an audit record holds.
+//! An index of the references that audit records hold.
 
-use std::collections::HashSet;
+mod read;
+
+use std::collections::HashMap;
+use std::fmt;
 
 use loop_schema::Result;
-use loop_schema::internal::Reader;
+use loop_schema::internal::sniff::Syntax;
 
-/// A set of references, for [`Checker::audit`](crate::Checker::audit).
+/// A set of references, for [`Checker::audit_index`](crate::Checker::audit_index).
 ///
 /// ```
 /// # use loop_state::AuditIndex;
-/// let index = AuditIndex::parse(r#"{"runs": [{"id": "exec-0412"}]}"#)?;
+/// let mut index = AuditIndex::parse(r#"{"runs": [{"id": "exec-0412"}]}"#)?;
+/// index.merge(AuditIndex::parse(
+///     r#"{"execution_audit_extension": {"execution_id": "exec-0413", "gate": {"gate_result": "denied"}}}"#,
+/// )?);
 /// assert!(index.contains("exec-0412") && !index.contains("runs"));
+/// assert!(!index.contains("exec-0413"));
 /// # Ok::<(), loop_state::Error>(())
 /// ```
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct AuditIndex(HashSet<Box<str>>);
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct AuditIndex(HashMap<Box<str>, Standing>);
+
+/// How an index knows a reference. Where it does so in several ways, the later case holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Standing {
+    /// A record whose gate failed lists it.
+    FailedReference,
+    /// It is the value of some field.
+    Value,
+    /// It is listed, or is the value of a field for ids.
+    Id,
+    /// It is the id of a record whose gate failed. That others mention it changes nothing.
+    FailedExecution,
+    /// It is the id of a record whose gate did not fail.
+    Execution,
+}
+
+impl Standing {
+    pub(crate) fn has_failed(self) -> bool {
+        match self {
+            Self::FailedReference | Self::FailedExecution => true,
+            Self::Value | Self::Id | Self::Execution => false,
+        }
+    }
+}
 
 impl AuditIndex {
-    /// Takes each line of a plain text as a reference, or each string value of JSON or JSON Lines.
+    /// Takes each line of a plain text as a reference, or each string value of JSON, JSON Lines or
+    /// YAML. Of an AletheIA record, under `execution_audit_extension`, it takes `execution_id`,
+    /// `evidence_refs` and `governance_record_refs`.
     ///
     /// # Errors
-    /// [`Code::ParseError`](crate::Code::ParseError) if the text opens as JSON and is not.
+    /// [`Code::ParseError`](crate::Code::ParseError) if the text opens as JSON or YAML and is not,
+    /// is no text at all, or holds an audit record that cannot be understood.
     pub fn parse(text: &str) -> Result<Self> {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        Self::parse_file("", text)
+    }
+
+    /// Like [`parse`](Self::parse), but a name that ends in `.json`, `.jsonl`, `.yaml` or `.yml`
+    /// holds the text to that syntax, so that a damaged file is not taken for a plain list.
+    ///
+    /// ```
+    /// # use loop_state::AuditIndex;
+    /// assert!(AuditIndex::parse_file("runs.txt", "Not found")?.contains("Not found"));
+    /// assert!(AuditIndex::parse_file("runs.json", "Not found").is_err());
+    /// # Ok::<(), loop_state::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Those of `parse`.
+    pub fn parse_file(name: &str, text: &str) -> Result<Self> {
         let mut index = Self::default();
-        let mut reader = Reader::new(text, 0);
-        let opening = text.trim_start().trim_start_matches(['[', ' ', '\t', '\r', '\n']);
-        if opening.starts_with(['{', '"', ']'])
-            || loop_schema::internal::Json::parse(text).is_ok_and(|json| json.first() == b'[')
-        {
-            while reader.peek().is_some() {
-                index.collect(&mut reader)?;
-            }
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        index.read(Syntax::of_name(name), text).map(|()| index)
+    }
+
+    /// Adds the references of another index.
+    pub fn merge(&mut self, other: Self) {
+        if self.0.is_empty() {
+            *self = other;
         } else {
-            text.lines().for_each(|line| index.insert(line));
+            other.0.iter().for_each(|(reference, standing)| self.insert(reference, *standing));
         }
-        Ok(index)
     }
 
-    /// Whether the index holds exactly this reference.
+    /// Whether the index holds exactly this reference, and not only through a gate that failed.
     pub fn contains(&self, reference: &str) -> bool {
-        self.0.contains(reference)
+        self.standing(reference).is_some_and(|standing| !standing.has_failed())
     }
 
-    fn collect(&mut self, reader: &mut Reader<'_>) -> Result<()> {
-        let value = match reader.peek() {
-            Some(b'{') => reader.object(|reader, _| self.collect(reader))?,
-            Some(b'[') => reader.array(|reader| self.collect(reader))?,
-            _ => reader.value()?,
-        };
-        self.insert(&value.as_str().unwrap_or_default());
-        Ok(())
+    pub(crate) fn standing(&self, reference: &str) -> Option<Standing> {
+        self.0.get(reference).copied()
     }
 
-    fn insert(&mut self, reference: &str) {
-        self.0.extend(Some(reference.trim()).filter(|text| !text.is_empty()).map(Box::from));
+    fn insert(&mut self, reference: &str, standing: Standing) {
+        let reference = reference.trim();
+        if let Some(known) = self.0.get_mut(reference) {
+            *known = standing.max(*known);
+        } else if !reference.is_empty() {
+            self.0.insert(reference.into(), standing);
+        }
+    }
+}
+
+/// Leaves the references out, since their order would be a hash map's.
+impl fmt::Debug for AuditIndex {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AuditIndex").field("references", &self.0.len()).finish()
     }
 }

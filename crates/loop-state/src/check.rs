@@ -1,22 +1,34 @@
 //! The checker.
 
+mod change;
+mod drops;
+mod duplicates;
 mod evidence;
 mod faults;
 mod fields;
-mod previous;
+mod history;
+mod matching;
 mod restricted;
+mod time;
+mod trail;
 mod typed;
 
 use std::fmt;
+use std::time::Duration;
 
+use loop_schema::chrono::{DateTime, Utc};
 use loop_schema::internal::{Fault, locate};
 use loop_schema::{Code, Finding, Report, Severity};
 
-use crate::{Document, Policy};
+use crate::{AuditIndex, Document, Policy};
+pub use duplicates::Duplicates;
+use evidence::Audit;
 use faults::Faults;
-pub use fields::is_record_key;
-pub(crate) use previous::fold;
+pub use history::{History, Version};
+pub(crate) use matching::fold;
 pub(crate) use restricted::Scan;
+use time::Clock;
+use trail::{Source, Step, Trail};
 
 /// Checks records against the five rules, and against whatever else it is given.
 ///
@@ -30,7 +42,7 @@ pub(crate) use restricted::Scan;
 /// assert_eq!(Checker::new().check(&record), []);
 ///
 /// let index = AuditIndex::parse("exec-0412\n")?;
-/// let findings = Checker::new().audit(&|reference| index.contains(reference)).check(&record);
+/// let findings = Checker::new().audit_index(&index).check(&record);
 /// assert_eq!(findings[0].code, Code::UnresolvedEvidence);
 /// assert_eq!((findings[0].path.as_str(), findings[0].line), ("/completed/0/evidence", Some(2)));
 /// # Ok::<(), loop_state::Error>(())
@@ -38,9 +50,16 @@ pub(crate) use restricted::Scan;
 #[derive(Clone, Copy, Default)]
 #[must_use]
 pub struct Checker<'a> {
-    previous: Option<&'a Document>,
+    past: Option<Past<'a>>,
     policy: Option<&'a Policy>,
-    audit: Option<&'a dyn Fn(&str) -> bool>,
+    audit: Option<Audit<'a>>,
+    clock: Clock<'a>,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Past<'a> {
+    Previous(&'a Document),
+    History(&'a History<'a>),
 }
 
 impl<'a> Checker<'a> {
@@ -51,8 +70,27 @@ impl<'a> Checker<'a> {
 
     /// Also compares with the record before, so that escalations, work and risks cannot vanish.
     /// That record's own faults are not reported.
+    ///
+    /// ```
+    /// # use loop_state::{Checker, Code, Document};
+    /// let before = Document::parse(r#"{"in_progress": [{"item": "Bump serde"}]}"#)?;
+    /// let drops = |note: &str| {
+    ///     let record = Document::parse(&format!(r#"{{"lessons_learned": [{{"note": "{note}"}}]}}"#))?;
+    ///     let findings = Checker::new().previous(&before).check(&record);
+    ///     Ok::<_, loop_state::Error>(findings.iter().any(|found| found.code == Code::DroppedWork))
+    /// };
+    /// assert!(!drops("Bump serde: nothing needs it")?);
+    /// assert!(drops("Bump serde_json on Mondays")?);
+    /// # Ok::<(), loop_state::Error>(())
+    /// ```
     pub fn previous(self, previous: &'a Document) -> Self {
-        Self { previous: Some(previous), ..self }
+        Self { past: Some(Past::Previous(previous)), ..self }
+    }
+
+    /// Also compares with all earlier versions of the same loop's record, in place of a
+    /// [`previous`](Self::previous) one. [`History`] has an example.
+    pub fn history(self, history: &'a History<'a>) -> Self {
+        Self { past: Some(Past::History(history)), ..self }
     }
 
     /// Also looks for the content of the policy's sources.
@@ -63,7 +101,47 @@ impl<'a> Checker<'a> {
     /// Also demands that `lookup` knows a reference of each claim. It is asked for `audit:exec-0412`
     /// and then for `exec-0412`.
     pub fn audit(self, lookup: &'a dyn Fn(&str) -> bool) -> Self {
-        Self { audit: Some(lookup), ..self }
+        Self { audit: Some(Audit::Lookup(lookup)), ..self }
+    }
+
+    /// Like [`audit`](Self::audit), with what only an index knows: which words are ids, whatever
+    /// their shape, and which gates failed.
+    pub fn audit_index(self, index: &'a AuditIndex) -> Self {
+        Self { audit: Some(Audit::Index(index)), ..self }
+    }
+
+    /// Tells the time, without which no `last_run` is in the future and no record is stale.
+    pub fn now(self, now: DateTime<Utc>) -> Self {
+        Self { clock: Clock { now: Some(now), ..self.clock }, ..self }
+    }
+
+    /// A record is stale if its `last_run` is longer ago than this.
+    pub fn max_age(self, age: Duration) -> Self {
+        Self { clock: Clock { max_age: Some(age), ..self.clock }, ..self }
+    }
+
+    /// A record is stale once two occurrences of its loop have passed since its `last_run`.
+    /// `next_after` gives the first that is strictly after an instant. Pass it for an active loop only.
+    pub fn schedule(self, next_after: &'a dyn Fn(DateTime<Utc>) -> Option<DateTime<Utc>>) -> Self {
+        Self { clock: Clock { next_after: Some(next_after), ..self.clock }, ..self }
+    }
+
+    /// Whether [`check`](Self::check) would warn of [`Code::StaleState`]. A loop that has never run,
+    /// or has met a stop condition, is not stale.
+    ///
+    /// ```
+    /// # use loop_state::chrono::TimeDelta;
+    /// # use loop_state::{Checker, Document, Timestamp};
+    /// # use std::time::Duration;
+    /// let record = Document::parse(r#"{"last_run": "2026-06-01T09:00:00Z"}"#)?;
+    /// let checker = Checker::new().now(Timestamp::parse_instant("2026-06-04")?);
+    /// assert!(!checker.is_stale(&record));
+    /// assert!(checker.max_age(Duration::from_secs(86_400)).is_stale(&record));
+    /// assert!(checker.schedule(&|after| Some(after + TimeDelta::days(1))).is_stale(&record));
+    /// # Ok::<(), loop_state::Error>(())
+    /// ```
+    pub fn is_stale(&self, record: &Document) -> bool {
+        self.clock.staleness(record).is_some()
     }
 
     /// Every finding, in the order of the text. None repeats a value of either record.
@@ -72,6 +150,12 @@ impl<'a> Checker<'a> {
     }
 
     /// Rule 1: whether a loop may run. One that recurs needs a record without errors.
+    ///
+    /// ```
+    /// # use loop_state::{Checker, Code};
+    /// assert!(Checker::new().admit(false, None).ok);
+    /// assert_eq!(Checker::new().admit(true, None).findings[0].code, Code::MissingState);
+    /// ```
     pub fn admit(&self, recurs: bool, record: Option<&Document>) -> Report {
         let findings = match record {
             _ if !recurs => Vec::new(),
@@ -92,19 +176,42 @@ impl<'a> Checker<'a> {
         let mut faults = Faults::default();
         fields::check(record, &scan, self.audit, &mut faults);
         scan.report(&record.root, &mut faults);
-        if let Some(previous) = self.previous {
-            previous::compare(record, previous, policy, &mut faults);
+        self.clock.check(record, &mut faults);
+        match (self.past, record.loop_id()) {
+            (Some(Past::Previous(previous)), _) => {
+                self.compare(previous, record, policy, &mut faults)
+            }
+            (Some(Past::History(history)), Some(id)) => {
+                drops::report(&history.trail_to(id.trim(), record), record, &mut faults)
+            }
+            (Some(Past::History(_)), None) | (None, _) => {}
         }
         faults.0
+    }
+
+    fn compare(
+        &self,
+        previous: &Document,
+        record: &Document,
+        policy: &Policy,
+        faults: &mut Faults,
+    ) {
+        let ids = previous.loop_id().zip(record.loop_id());
+        if ids.is_some_and(|(old, new)| old.trim() != new.trim()) {
+            let message = "the previous record is another loop's; compare with this loop's own";
+            return faults.at_field(Code::StateMismatch, record, "loop_id", message);
+        }
+        let step = |record| Step::new(record, None, policy, self.clock.now);
+        let mut trail = Trail::default();
+        trail.open(step(previous));
+        trail.close(previous, Source::default, &step(record));
+        drops::report(&trail, record, faults);
     }
 }
 
 impl fmt::Debug for Checker<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut checker = f.debug_struct("Checker");
-        checker
-            .field("previous", &self.previous)
-            .field("policy", &self.policy)
-            .finish_non_exhaustive()
+        checker.field("past", &self.past).field("policy", &self.policy).finish_non_exhaustive()
     }
 }

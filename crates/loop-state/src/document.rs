@@ -14,6 +14,14 @@ pub(crate) const OUTER_KEY: &str = "loop_state";
 /// The text of a state record that parses, and may still break any rule.
 ///
 /// Give it to a [`Checker`](crate::Checker), or turn it into a [`LoopState`](crate::LoopState).
+///
+/// ```
+/// # use loop_state::{Checker, Code, Document};
+/// let record = Document::parse(r#"{"loop_state": {"loop_id": "triage"}}"#)?;
+/// assert_eq!(record.loop_id(), Some("triage"));
+/// assert!(Checker::new().check(&record).iter().any(|found| found.code == Code::MissingRiskList));
+/// # Ok::<(), loop_state::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Document {
     pub(crate) text: String,
@@ -46,14 +54,17 @@ impl Document {
         self.record().get("loop_id")?.text().filter(|id| !is_blank(id))
     }
 
-    /// Whether the top level has one of these keys.
-    #[doc(hidden)]
-    pub fn has_key(&self, wanted: impl Fn(&str) -> bool) -> bool {
-        self.root.members().iter().filter_map(|(key, _)| key.text()).any(wanted)
-    }
-
     pub(crate) fn record(&self) -> &Node {
         self.root.member(OUTER_KEY).map_or(&self.root, |(_, record)| record)
+    }
+
+    /// The key under which the record stands, if that is not the outer key.
+    pub(crate) fn stray_outer_key(&self) -> Option<&Node> {
+        let is_record = |node: &Node| {
+            ["loop_id", "current_goal", OUTER_KEY].iter().any(|name| node.member(name).is_some())
+        };
+        let members = if is_record(&self.root) { &[] } else { self.root.members() };
+        members.iter().find(|(_, value)| is_record(value)).map(|(key, _)| key)
     }
 
     /// The JSON Pointer of the record.

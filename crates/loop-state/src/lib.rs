@@ -17,7 +17,7 @@ mod tree;
 
 pub use audit::AuditIndex;
 pub use brief::*;
-pub use check::Checker;
+pub use check::{Checker, Duplicates, History, Version};
 pub use claims::*;
 pub use document::Document;
 pub use loop_schema::{
@@ -31,6 +31,5 @@ pub use template::*;
 /// What the `loops` command shares with this crate. Nothing here is public API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::check::is_record_key;
     pub use crate::markdown::has_block;
 }

@@ -1,12 +1,14 @@
 //! Reading what the user names: a file, a pipe, or `-` for stdin.
 
-use std::fs::File;
+use std::borrow::Cow;
+use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use loop_schema::internal::sniff::Syntax;
 use loop_schema::internal::{Encoding, Limit, decode, read_limited};
-use loop_schema::{Code, Error, Result};
-use loop_state::{Document, Policy};
+use loop_schema::{Code, Error, Finding, Result};
+use loop_state::{Document, Policy, PolicyFile, Search};
 
 /// The name that findings and errors give an input.
 pub(crate) fn name(path: &Path) -> &Path {
@@ -25,6 +27,11 @@ pub(crate) fn read(
     path: &Path,
     limit_of: impl FnOnce(&[u8]) -> Limit,
 ) -> Result<(String, Encoding)> {
+    bytes(path, limit_of).and_then(decode).map_err(|error| error.in_file(name(path)))
+}
+
+/// Like [`read`], without decoding.
+pub(crate) fn bytes(path: &Path, limit_of: impl FnOnce(&[u8]) -> Limit) -> Result<Vec<u8>> {
     let unreadable = |error| Error::io("read", &error);
     let read = || {
         let (mut input, size): (Box<dyn Read>, _) = if path.as_os_str() == "-" {
@@ -38,15 +45,30 @@ pub(crate) fn read(
         input.by_ref().take(1 << 16).read_to_end(&mut opening).map_err(unreadable)?;
         // At a terminal, reading on would wait for a second end of input.
         let rest = input.take(if opening.len() < 1 << 16 { 0 } else { u64::MAX });
-        decode(read_limited(opening.as_slice().chain(rest), size, limit_of(&opening))?)
+        read_limited(opening.as_slice().chain(rest), size, limit_of(&opening))
     };
     read().map_err(|error| error.in_file(name(path)))
 }
 
+pub(crate) fn is_folder(path: &Path) -> bool {
+    path.as_os_str() != "-" && path.is_dir()
+}
+
+pub(crate) fn file_name(path: &Path) -> Cow<'_, str> {
+    path.file_name().unwrap_or_default().to_string_lossy()
+}
+
+/// Names the input in those findings that name no file.
+pub(crate) fn in_file(mut findings: Vec<Finding>, path: &Path) -> Vec<Finding> {
+    let file = Some(name(path).to_string_lossy().into());
+    for finding in findings.iter_mut().filter(|finding| finding.file.is_none()) {
+        finding.file.clone_from(&file);
+    }
+    findings
+}
+
 pub(crate) fn is_markdown(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| {
-        ending.eq_ignore_ascii_case("md") || ending.eq_ignore_ascii_case("markdown")
-    })
+    Syntax::of_name(&file_name(path)) == Some(Syntax::Markdown)
 }
 
 /// Reads a state record. Markdown with no block would otherwise fail as baffling YAML.
@@ -62,14 +84,30 @@ pub(crate) fn state(path: &Path, text: &str) -> Result<Document> {
     record
 }
 
-pub(crate) fn policy(path: Option<&Path>) -> Result<Policy> {
-    path.map_or_else(|| Ok(Policy::default()), |path| parse(path, |text| policy_at(path, text)))
+/// The policies as one, and their warnings.
+pub(crate) fn policies(paths: &[PathBuf]) -> Result<(Policy, Vec<Finding>)> {
+    let (mut files, mut warnings) = (Vec::new(), Vec::new());
+    for path in paths {
+        let file = parse(path, |text| policy_at(path, text))?;
+        warnings.extend(in_file(file.findings().into(), path));
+        files.push(file);
+    }
+    Ok((Policy::merge(files)?, warnings))
 }
 
-/// A `text_file` is relative to its policy.
-pub(crate) fn policy_at(path: &Path, text: &str) -> Result<Policy> {
+/// A source's text is looked for from its policy's folder.
+pub(crate) fn policy_at(path: &Path, text: &str) -> Result<PolicyFile> {
     let folder = path.parent().unwrap_or(Path::new(""));
-    Policy::parse(text, |file| {
-        Ok(loop_store::internal::read_text(&folder.join(file), Limit::Record)?.0)
+    PolicyFile::parse(text, |file, search| {
+        let beside = folder.join(file);
+        let found = match search {
+            Search::Beside => None,
+            Search::Upward => {
+                let folder = fs::canonicalize(folder.join(".")).unwrap_or_default();
+                let mut places = folder.ancestors().map(|folder| folder.join(file));
+                places.find(|place| fs::symlink_metadata(place).is_ok())
+            }
+        };
+        Ok(loop_store::internal::read_text(&found.unwrap_or(beside), Limit::Record)?.0)
     })
 }

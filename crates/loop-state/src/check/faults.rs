@@ -5,6 +5,7 @@ use std::fmt;
 use loop_schema::internal::{Fault, MOST_FAULTS};
 use loop_schema::{Code, Severity};
 
+use crate::document::Document;
 use crate::tree::Node;
 
 /// A finding's code, and what it says.
@@ -28,6 +29,18 @@ impl Faults {
                 .map_or_else(|| message.to_string(), |rule| format!("rule {rule}: {message}"));
             self.0.push(Fault::new(code, path, offset, message));
         }
+    }
+
+    /// A fault in a field of the record itself.
+    pub(super) fn at_field(
+        &mut self,
+        code: Code,
+        record: &Document,
+        field: &str,
+        message: impl fmt::Display,
+    ) {
+        let path = format_args!("{}/{field}", record.base());
+        self.add(code, path, record.record().place_of(field), message);
     }
 
     pub(super) fn warn(

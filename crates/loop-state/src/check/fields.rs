@@ -3,12 +3,12 @@
 use loop_schema::internal::{Pointer, is_blank};
 use loop_schema::{Code, Timestamp};
 
+use super::evidence::{self, Audit};
 use super::faults::{Faults, Verdict, text_of};
 use super::restricted::Scan;
 use crate::Document;
-use crate::claims::is_placeholder;
+use crate::claims::{is_placeholder, owner_fault};
 use crate::document::OUTER_KEY;
-use crate::reference::names_loop;
 use crate::tree::{Node, nearest_name};
 use Need::{Date, Evidence, LastRun, List, Mitigation, NextAction, NextStep, Owner, Reason, Text};
 
@@ -45,15 +45,17 @@ pub(crate) const FIELDS: Fields = &[
     ("next_action", NextAction),
 ];
 
-/// Owners that can only mean the loop itself.
-const ITSELF: [&str; 6] = ["self", "me", "myself", "itself", "this loop", "the loop"];
-
 pub(super) fn check(
     document: &Document,
     scan: &Scan<'_>,
-    audit: Option<&dyn Fn(&str) -> bool>,
+    audit: Option<Audit<'_>>,
     faults: &mut Faults,
 ) {
+    if let Some(key) = document.stray_outer_key() {
+        let message =
+            "the record is under another key than `loop_state`; spell it so, or remove it";
+        return faults.add(Code::InvalidState, "", key.span().start, message);
+    }
     let loop_id = document.loop_id().unwrap_or_default().trim();
     let mut walk = Walk { document, loop_id, scan, audit, faults };
     if !document.base().is_empty() {
@@ -66,7 +68,7 @@ struct Walk<'a> {
     document: &'a Document,
     loop_id: &'a str,
     scan: &'a Scan<'a>,
-    audit: Option<&'a dyn Fn(&str) -> bool>,
+    audit: Option<Audit<'a>>,
     faults: &'a mut Faults,
 }
 
@@ -83,7 +85,7 @@ impl Walk<'_> {
                 node.type_name(),
                 names.join("`, `")
             );
-            return self.faults.add(Code::InvalidState, at, node.span.start, message);
+            return self.faults.add(Code::InvalidState, at, node.span().start, message);
         }
         self.unknown(node, fields, at);
         for &(name, need) in fields {
@@ -112,7 +114,7 @@ impl Walk<'_> {
             let message =
                 format_args!("the contract has no such field; the nearest name is `{nearest}`");
             let at = self.scan.printable(key).map_or(*at, |name| Pointer::Key(at, name));
-            self.faults.add(Code::UnknownField, at, key.span.start, message);
+            self.faults.add(Code::UnknownField, at, key.span().start, message);
         }
     }
 
@@ -123,13 +125,13 @@ impl Walk<'_> {
         };
         match need {
             List(fields) => self.list(value, name, fields, at),
-            Evidence => super::evidence::check(value, self.loop_id, self.audit),
+            Evidence => evidence::check(value, self.loop_id, self.audit),
             LastRun if value.is_none() => Ok(()),
             Text | Date if is_blank(text()?) => {
                 Err((Code::InvalidState, format!("`{name}` is missing or blank; fill it in")))
             }
             Text => Ok(()),
-            Date | LastRun => Timestamp::parse_instant(text()?)
+            Date | LastRun => Timestamp::read_unambiguous(text()?)
                 .map(drop)
                 .map_err(|error| (Code::InvalidState, format!("`{name}`: {}", error.message()))),
             NextStep => unless(
@@ -147,21 +149,8 @@ impl Walk<'_> {
                 Code::MissingReason,
                 "the escalation has no `reason`; say why the loop cannot settle it",
             ),
-            Owner => {
-                let owner = text()?.trim();
-                unless(
-                    is_placeholder(owner),
-                    Code::MissingOwner,
-                    "the escalation has no `owner`; name a person or a role",
-                )?;
-                let is_itself = names_loop(owner, self.loop_id)
-                    || ITSELF.iter().any(|name| owner.eq_ignore_ascii_case(name));
-                unless(
-                    is_itself,
-                    Code::MissingOwner,
-                    "the `owner` is the loop itself; name a person or a role",
-                )
-            }
+            Owner => owner_fault(text()?, self.loop_id)
+                .map_or(Ok(()), |message| Err((Code::MissingOwner, message.into()))),
             Mitigation => unless(
                 is_blank(text()?),
                 Code::MissingMitigation,
@@ -216,15 +205,10 @@ impl Walk<'_> {
             .chain([value, key])
             .filter(|part| !part.is_list() && !part.is_map());
         let ends = parts
-            .filter_map(|part| text.split_at_checked(part.span.end))
+            .filter_map(|part| text.split_at_checked(part.span().end))
             .filter(|(written, _)| !written.ends_with(['"', '\'']));
         let comments = ends
             .filter_map(|(_, rest)| rest.trim_start_matches([' ', '\t', ':']).strip_prefix('#'));
         comments.filter_map(|comment| comment.chars().next()).find(|first| first.is_alphanumeric())
     }
-}
-
-/// Whether a top-level key marks a text as a state record, and not as a loop.
-pub fn is_record_key(key: &str) -> bool {
-    key == OUTER_KEY || (key != "loop_id" && FIELDS.iter().any(|(name, _)| *name == key))
 }

@@ -39,8 +39,8 @@ impl<'a> Scan<'a> {
             let members = node.members().iter().flat_map(|(key, value)| [key, value]);
             return node.items().iter().chain(members).any(|child| self.is_restricted(child));
         };
-        let before_end = self.raw.partition_point(|hit| hit.span.start < node.span.end);
-        self.reach[..before_end].last().is_some_and(|&end| end > node.span.start)
+        let before_end = self.raw.partition_point(|hit| hit.span.start < node.span().end);
+        self.reach[..before_end].last().is_some_and(|&end| end > node.span().start)
             || !self.policy.hits(text).is_empty()
     }
 
@@ -95,13 +95,13 @@ impl<'a> Scan<'a> {
         }
 
         let Some(text) = node.spelling() else { return };
-        let first = self.raw.partition_point(|hit| hit.span.start < node.span.start);
-        let inside = self.raw[first..].iter().take_while(|hit| hit.span.start < node.span.end);
+        let first = self.raw.partition_point(|hit| hit.span.start < node.span().start);
+        let inside = self.raw[first..].iter().take_while(|hit| hit.span.start < node.span().end);
         let raw = inside.zip(&mut placed[first..]).map(|(hit, placed)| {
             *placed = true;
             (hit.origin, hit.span.start)
         });
-        let decoded = self.policy.hits(text).into_iter().map(|hit| (hit.origin, node.span.start));
+        let decoded = self.policy.hits(text).into_iter().map(|hit| (hit.origin, node.span().start));
         let mut seen = HashSet::new();
         for (origin, offset) in raw.chain(decoded).filter(|(origin, _)| seen.insert(*origin)) {
             self.add(origin, at, offset, faults);

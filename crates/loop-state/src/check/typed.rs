@@ -9,6 +9,16 @@ use crate::document::Document;
 impl Document {
     /// The typed record. Restricted content does not stand in the way, so that it can be removed.
     ///
+    /// ```
+    /// # use loop_state::Document;
+    /// let record = Document::parse(
+    ///     r#"{"loop_id": "triage", "current_goal": "Green CI", "next_action": "Read the log",
+    ///         "unresolved_risks": []}"#,
+    /// )?;
+    /// assert_eq!(record.to_state()?.current_goal.as_str(), "Green CI");
+    /// # Ok::<(), loop_state::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// The first other error that a [`Checker`] finds.
     pub fn to_state(&self) -> Result<LoopState> {

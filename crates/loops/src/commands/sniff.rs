@@ -1,108 +1,167 @@
-//! Telling stores, records, state files and policies apart by their content.
+//! Reading a file whose kind is not known.
 
 use std::path::Path;
 
-use loop_schema::internal::{Json, Limit, Reader};
-use loop_schema::{Error, Result};
+use loop_schema::internal::sniff::{FileKind, Syntax, opens_as_json};
+use loop_schema::internal::{Encoding, Json, Limit, decode};
+use loop_schema::{Code, Error, Finding, Result};
 use loop_state::Document;
-use loop_state::internal::{has_block, is_record_key};
-use loop_store::{STORE_FILE, Store};
+use loop_store::STORE_FILE;
 
 use crate::input;
 
+/// Endings of the copies that editors and patches leave.
+const LEFTOVERS: [&str; 7] = ["~", ".bak", ".orig", ".rej", ".swp", ".tmp", ".old"];
+
 pub(super) enum Content {
-    Store(Store),
+    Store(String, Encoding),
     Record(String),
-    State(Document),
-    /// A policy, which was read without fault.
-    Policy,
-    /// None of ours. What it is taken for if the user names it.
-    Foreign(Box<Result<Self>>),
+    State(String, Document),
+    /// A policy that could be read, with its warnings.
+    Policy(Vec<Finding>),
+    /// Nothing to check, and why.
+    Skipped(&'static str),
 }
 
-pub(super) fn sniff(path: &Path) -> Result<Content> {
-    let is_store_name = path.file_name().is_some_and(|name| name == STORE_FILE);
-    let mut is_store = is_store_name;
-    let (text, encoding) = input::read(path, |opening| match shows_vaults(opening) {
-        Some(false) if !is_store_name => Limit::Record,
-        shown => {
-            is_store |= shown == Some(true);
-            Limit::Store
-        }
-    })?;
-    let content = match is_store {
-        true => Store::from_text(text, encoding).map(Content::Store),
-        false if is_json(path, &text) => json(path, text, |text| Store::from_text(text, encoding)),
-        false => yaml(path, &text),
-    };
-    content.map_err(|error| error.in_file(input::name(path)))
+/// How closely a file in a folder is looked at, by its name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Look {
+    /// It may be anything of ours.
+    Whole,
+    /// It counts only if its opening is a state record's.
+    Opening,
+    Not,
 }
 
-fn json(path: &Path, text: String, store: impl FnOnce(String) -> Result<Store>) -> Result<Content> {
-    let members = Json::parse(&text)?.members().unwrap_or_default();
-    if members.get("vaults").is_some() {
-        return store(text).map(Content::Store);
-    }
-    Limit::Record.admit(text.len() as u64)?;
-    let is_state =
-        !members.string("schema").is_some_and(|schema| schema.starts_with("knowtation."))
-            && members.0.iter().any(|(key, _)| key.as_str().is_some_and(|key| is_record_key(&key)));
-    match loop_store::internal::kind_of(&members) {
-        _ if is_state || members.get("loop_state").is_some() => {
-            Document::parse(&text).map(Content::State)
+impl Look {
+    pub(super) fn at(name: &str) -> Self {
+        match Syntax::of_name(name) {
+            _ if LEFTOVERS.iter().any(|ending| name.ends_with(ending)) => Self::Not,
+            _ if name.ends_with(".jsonl") || name.ends_with(".ndjson") => Self::Opening,
+            Some(_) if !name.starts_with('.') => Self::Whole,
+            Some(_) | None => Self::Opening,
         }
-        Some(_) => Ok(Content::Record(text)),
-        None if members.get("sources").is_some() && text.contains("sensitivity") => {
-            input::policy_at(path, &text).map(|_| Content::Policy)
-        }
-        None => Ok(Content::Foreign(Ok(Content::Record(text)).into())),
     }
 }
 
-fn yaml(path: &Path, text: &str) -> Result<Content> {
-    match input::state(path, text) {
-        Ok(record) if record.has_key(|key| key == "loop_id" || is_record_key(key)) => {
-            Ok(Content::State(record))
-        }
-        Ok(record) if record.has_key(|key| key == "sources") && text.contains("sensitivity") => {
-            input::policy_at(path, text).map(|_| Content::Policy)
-        }
-        Err(error) if !input::is_markdown(path) || has_block(text) => Err(error),
-        other => Ok(Content::Foreign(other.map(Content::State).into())),
+/// What the opening of a file with an unusual name shows, if that is a state record or a calendar.
+/// Source code that quotes a record is none.
+pub(super) fn kind_by_opening(name: &str, opening: &[u8]) -> Option<FileKind> {
+    let text = legible(opening);
+    let lines =
+        text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with(['#', '-']));
+    let start: Vec<_> = lines.take(3).collect();
+    let text = if Syntax::of_name(name).is_some() { text.clone() } else { start.join("\n") };
+    match FileKind::of(name, &text) {
+        FileKind::State if text.contains("loop_id") => Some(FileKind::State),
+        FileKind::Calendar => Some(FileKind::Calendar),
+        _other => None,
     }
 }
 
-fn is_json(path: &Path, text: &str) -> bool {
-    let opening = text.trim_start().strip_prefix('{').map(str::trim_start);
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
-        || opening.is_some_and(|rest| rest.starts_with(['"', '}']))
+/// A file that the user names must be one of ours. In a folder, one that plainly is not is skipped.
+pub(super) fn sniff(path: &Path, is_named: bool) -> Result<Content> {
+    read(path, is_named).map_err(|error| error.in_file(input::name(path)))
 }
 
-/// Whether the first bytes of an input show it to be a store, or to be none. Only a store may be
-/// large, so this decides how much is read.
-fn shows_vaults(opening: &[u8]) -> Option<bool> {
-    // The keys are ASCII, so this reads UTF-16 and drops any mark.
-    let ascii: String = opening
-        .iter()
-        .filter(|byte| (1..0x80).contains(*byte))
-        .map(|&byte| char::from(byte))
-        .collect();
-    let mut reader = Reader::new(&ascii, 0);
-    match reader.peek() {
-        Some(b'{') => {}
-        None if !ascii.is_empty() => return None,
-        _ => return Some(false),
-    }
-    let mut shown = None;
-    let _: Result<_, Error> = reader.object(|reader, key| {
-        match &*key.as_str().unwrap_or_default() {
-            "vaults" => shown = shown.or(Some(true)),
-            "loop_id" | "task_id" | "graph_id" | "boundary_policy" | "artifact_links"
-            | "sources" => shown = shown.or(Some(false)),
-            key if is_record_key(key) => shown = shown.or(Some(false)),
-            _ => {}
+fn read(path: &Path, is_named: bool) -> Result<Content> {
+    let name = input::file_name(path);
+    let kind_of =
+        |text: &str| if name == STORE_FILE { FileKind::Store } else { FileKind::of(&name, text) };
+    let mut shown = FileKind::Unclear;
+    let bytes = input::bytes(path, |opening| {
+        let opening = legible(opening);
+        shown = kind_of(&opening);
+        // Only a store may be large, and its first key need not tell.
+        match shown {
+            FileKind::Record | FileKind::State | FileKind::Policy => Limit::Record,
+            FileKind::Store | FileKind::Calendar => Limit::Store,
+            _ if !is_named || opens_as_json(&opening) || opening.trim().is_empty() => Limit::Store,
+            FileKind::Audit | FileKind::Foreign | FileKind::Unclear => Limit::Record,
         }
-        reader.value().map(drop)
     });
-    shown
+    let bytes = match bytes {
+        _ if shown == FileKind::Calendar => return calendar(is_named),
+        Err(error) if !is_named && error.code() == Code::LimitExceeded && is_other(shown) => {
+            return Ok(Content::Skipped(FOREIGN));
+        }
+        bytes => bytes?,
+    };
+    if !is_named && shown != FileKind::Store && is_misencoded(&bytes) {
+        let text = legible(&bytes);
+        if is_other(kind_of(&text)) && !text.trim().is_empty() {
+            return Ok(Content::Skipped(FOREIGN));
+        }
+    }
+    let (text, encoding) = decode(bytes)?;
+    let kind = kind_of(&text);
+    let fits = Limit::Record.admit(text.len() as u64);
+    let is_json = Syntax::of_name(&name) == Some(Syntax::Json) || opens_as_json(&text);
+    let state = |text: String| {
+        if is_json && !opens_as_json(&text) {
+            Json::parse(&text)?;
+        }
+        input::state(path, &text).map(|record| Content::State(text, record))
+    };
+    let record = |text: String| {
+        fits.clone()?;
+        Json::parse(&text)?;
+        Ok(Content::Record(text))
+    };
+    match kind {
+        FileKind::Store => Ok(Content::Store(text, encoding)),
+        FileKind::Record => record(text),
+        FileKind::State => state(text),
+        FileKind::Policy => {
+            input::policy_at(path, &text).map(|policy| Content::Policy(policy.findings().into()))
+        }
+        FileKind::Calendar => calendar(is_named),
+        FileKind::Audit | FileKind::Foreign | FileKind::Unclear if is_named => {
+            if is_json {
+                record(text)
+            } else {
+                state(text)
+            }
+        }
+        FileKind::Audit => Ok(Content::Skipped("it is an audit record, which --audit reads")),
+        // What is left of a file of ours can show nothing, so this one must at least parse.
+        FileKind::Unclear if fits.is_ok() => {
+            match if is_json { record(text) } else { state(text) }? {
+                Content::State(text, record) if record.loop_id().is_some() => {
+                    Ok(Content::State(text, record))
+                }
+                _other => Ok(Content::Skipped(FOREIGN)),
+            }
+        }
+        FileKind::Foreign | FileKind::Unclear => Ok(Content::Skipped(FOREIGN)),
+    }
+}
+
+const FOREIGN: &str = "it is no store, record or state file";
+pub(super) const CALENDAR: &str = "it is a calendar; `loops import` turns its series into loops";
+
+fn calendar(is_named: bool) -> Result<Content> {
+    match is_named {
+        true => {
+            Err(Error::new(Code::ParseError, "calendar", format!("cannot check this: {CALENDAR}")))
+        }
+        false => Ok(Content::Skipped(CALENDAR)),
+    }
+}
+
+fn is_other(kind: FileKind) -> bool {
+    match kind {
+        FileKind::Audit | FileKind::Calendar | FileKind::Foreign | FileKind::Unclear => true,
+        FileKind::Store | FileKind::Record | FileKind::State | FileKind::Policy => false,
+    }
+}
+
+fn is_misencoded(bytes: &[u8]) -> bool {
+    let is_utf16 = bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]);
+    !is_utf16 && std::str::from_utf8(bytes).is_err()
+}
+
+/// Keys are ASCII, so this shows them in any encoding, and drops a byte-order mark.
+pub(super) fn legible(bytes: &[u8]) -> String {
+    bytes.iter().filter(|byte| (1..0x80).contains(*byte)).map(|&byte| char::from(byte)).collect()
 }

@@ -11,7 +11,7 @@ pub(super) fn run(context: &Context, command: State) -> Result<Status> {
     match command {
         State::New { loop_id } => context.output.text(&loop_state::template(&loop_id.parse()?)),
         State::Brief { file, policy } => {
-            let policy = input::policy(policy.as_deref())?;
+            let (policy, _) = input::policies(policy.as_slice())?;
             context
                 .output
                 .text(&input::parse(&file, |text| input::state(&file, text)?.brief(&policy))?)

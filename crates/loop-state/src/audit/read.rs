@@ -1,0 +1,189 @@
+//! Reading an audit index in any of its forms.
+
+use std::ops::Range;
+
+use loop_schema::internal::sniff::{AUDIT_KEY, Syntax, is_spelling_of};
+use loop_schema::internal::{Json, Limit, Members, Reader};
+use loop_schema::{Code, Error, Result};
+
+use super::{AuditIndex, Standing};
+use crate::tree;
+
+/// A word of a `gate_result` that starts with one of these says that the gate did not pass.
+const REFUSALS: [&str; 9] =
+    ["fail", "deni", "deny", "reject", "refus", "block", "error", "unsuccess", "false"];
+
+impl AuditIndex {
+    pub(super) fn read(&mut self, syntax: Option<Syntax>, text: &str) -> Result<()> {
+        if let Some(at) = text.find('\0') {
+            return Err(unclear("this is no text file").at_offset(text, at));
+        }
+        match syntax {
+            Some(Syntax::Json) => self.json(text),
+            Some(Syntax::Yaml) => self.yaml(text),
+            Some(Syntax::Markdown) | None if looks_like_json(text) => self.json(text),
+            Some(Syntax::Markdown) | None if looks_like_yaml(text) => self.yaml(text),
+            Some(Syntax::Markdown) | None => {
+                text.lines().for_each(|line| self.insert(line, Standing::Id));
+                Ok(())
+            }
+        }
+    }
+
+    fn json(&mut self, text: &str) -> Result<()> {
+        let mut walk = Walk { index: self, text, has_gates: text.contains("gate_result") };
+        let mut reader = Reader::new(text, 0);
+        while reader.peek().is_some() {
+            walk.value(&mut reader, Standing::Id)?;
+        }
+        Ok(())
+    }
+
+    fn yaml(&mut self, text: &str) -> Result<()> {
+        for part in documents(text) {
+            Limit::Record.admit(part.len() as u64)?;
+            let root = tree::parse(text, part.clone())?;
+            if !root.is_map() && !root.is_list() {
+                let cause = "this YAML is neither a list nor a mapping";
+                return Err(unclear(cause).at_offset(text, root.span().start));
+            }
+            // A line and column of that JSON would mean nothing to the reader.
+            self.json(&root.to_json().to_string())
+                .map_err(|error| error.at_offset(text, root.span().start))?;
+        }
+        Ok(())
+    }
+}
+
+struct Walk<'a> {
+    index: &'a mut AuditIndex,
+    text: &'a str,
+    has_gates: bool,
+}
+
+impl Walk<'_> {
+    fn value(&mut self, reader: &mut Reader<'_>, standing: Standing) -> Result<()> {
+        match reader.peek() {
+            // A record that lost its outer key must not turn a failed gate into evidence.
+            Some(b'{') if self.has_gates => match reader.value()? {
+                object if is_bare_record(object) => self.record(object),
+                object => self.object(&mut Reader::new(self.text, object.span().start)),
+            },
+            Some(b'{') => self.object(reader),
+            Some(b'[') => reader.array(|reader| self.value(reader, Standing::Id)).map(drop),
+            _ => {
+                self.index.insert(&reader.value()?.as_str().unwrap_or_default(), standing);
+                Ok(())
+            }
+        }
+    }
+
+    fn object(&mut self, reader: &mut Reader<'_>) -> Result<()> {
+        let member = |reader: &mut Reader<'_>, key: Json<'_>| match key.as_str().unwrap_or_default()
+        {
+            key if is_spelling_of(&key, AUDIT_KEY) => self.record(reader.value()?),
+            key if is_for_ids(&key) => self.value(reader, Standing::Id),
+            _ => self.value(reader, Standing::Value),
+        };
+        reader.object(member).map(drop)
+    }
+
+    /// One of AletheIA's records. Its `loop_state_ref` is no reference, or a state could prove itself.
+    fn record(&mut self, record: Json<'_>) -> Result<()> {
+        let fault = |cause| unclear(cause).at_offset(self.text, record.span().start);
+        let members = record.members().ok_or_else(|| fault("an audit record must be a mapping"))?;
+        let id = members.get("execution_id").and_then(scalar).filter(|id| !id.trim().is_empty());
+        let id = id.ok_or_else(|| fault("this audit record has no `execution_id`"))?;
+        let has_failed = has_failed(&members).ok_or_else(|| {
+            fault("an audit record's `gate` must be a mapping with a `gate_result`")
+        })?;
+        let (own, listed) = match has_failed {
+            true => (Standing::FailedExecution, Standing::FailedReference),
+            false => (Standing::Execution, Standing::Id),
+        };
+        self.index.insert(&id, own);
+        let lists = ["evidence_refs", "governance_record_refs"].map(|name| members.get(name));
+        for list in lists.into_iter().flatten().filter(|list| !list.is_null()) {
+            for reference in list.items().unwrap_or_else(|| vec![list]) {
+                let reference = scalar(reference)
+                    .ok_or_else(|| fault("an audit record's lists must hold references as text"))?;
+                self.index.insert(&reference, listed);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_bare_record(object: Json<'_>) -> bool {
+    object.members().is_some_and(|members| {
+        members.get("execution_id").is_some()
+            && members.get("gate").is_some_and(|gate| gate.first() == b'{')
+    })
+}
+
+/// None if the record has a gate whose result cannot be read.
+fn has_failed(record: &Members<'_>) -> Option<bool> {
+    let gate = record.get("gate");
+    let result = match gate.and_then(Json::members) {
+        Some(gate) => gate.get("gate_result").or(gate.get("result")),
+        None => gate.or(record.get("gate_result")),
+    };
+    let result = result.map_or(Some(String::new()), scalar)?.to_ascii_lowercase();
+    let words: Vec<_> = result.split(|c: char| !c.is_ascii_alphabetic()).collect();
+    Some(match words[..] {
+        // As in "passed, with no failures".
+        ["pass" | "passed", ..] => false,
+        ["not", "passed" | "approved" | "met", ..] => true,
+        _ => words.iter().any(|word| REFUSALS.iter().any(|refusal| word.starts_with(refusal))),
+    })
+}
+
+/// Null is empty, as in a record that is not filled in.
+fn scalar(value: Json<'_>) -> Option<String> {
+    match value.first() {
+        b'{' | b'[' => None,
+        b'"' => value.as_str().map(String::from),
+        b'n' => Some(String::new()),
+        _ => Some(value.text().into()),
+    }
+}
+
+fn is_for_ids(key: &str) -> bool {
+    let last = key.rsplit(['_', '-']).next().unwrap_or(key).to_ascii_lowercase();
+    ["id", "uid", "uuid", "ref", "reference", "evidence"].contains(&&*last) || key.ends_with("Id")
+}
+
+fn looks_like_json(text: &str) -> bool {
+    let opening = text.trim_start().trim_start_matches(['[', ' ', '\t', '\r', '\n']);
+    opening.starts_with(['{', '"', ']']) || Json::parse(text).is_ok_and(|json| json.first() == b'[')
+}
+
+/// A plain list may have a line such as `Incident: 12`, and so YAML must show more than that.
+fn looks_like_yaml(text: &str) -> bool {
+    let lines = || text.lines().map(str::trim_end).filter(|line| has_content(line));
+    let opens =
+        |line: &str| line.starts_with("- ") || line.starts_with("---") || line.ends_with(':');
+    let is_member =
+        |line: &str| line.starts_with([' ', '-']) || line.contains(": ") || line.ends_with(':');
+    text.contains(AUDIT_KEY)
+        || lines().next().is_some_and(opens)
+        || (lines().next().is_some_and(|line| line.contains(": ")) && lines().all(is_member))
+}
+
+/// The documents of a YAML stream that hold anything.
+fn documents(text: &str) -> Vec<Range<usize>> {
+    let marks = text.match_indices("\n---").map(|(at, _)| at + 1);
+    let marks = marks.filter(|at| text[at + 3..].chars().next().is_none_or(char::is_whitespace));
+    let edges: Vec<_> = [0].into_iter().chain(marks).chain([text.len()]).collect();
+    let is_filled =
+        |part: &Range<usize>| text[part.clone()].trim_start_matches("---").lines().any(has_content);
+    edges.windows(2).map(|pair| pair[0]..pair[1]).filter(is_filled).collect()
+}
+
+fn has_content(line: &str) -> bool {
+    !line.trim().is_empty() && !line.trim_start().starts_with(['#', '%'])
+}
+
+fn unclear(cause: &str) -> Error {
+    Error::new(Code::ParseError, "audit", format!("{cause}; mend it, or leave it out of the audit"))
+}

@@ -1,0 +1,209 @@
+//! Following records through their versions.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use loop_schema::chrono::{DateTime, Utc};
+use loop_schema::{Code, Finding, Severity};
+
+use super::drops::is_gone;
+use super::faults::Faults;
+use super::trail::{Source, Step, Trail};
+use crate::{Document, Policy};
+
+/// A record as it once was, for a [`History`].
+#[derive(Debug, Clone)]
+pub struct Version {
+    record: Arc<Document>,
+    file: Arc<str>,
+}
+
+impl Version {
+    /// A record, and the name by which findings point to its file.
+    pub fn new(record: Document, file: &str) -> Self {
+        Self { record: record.into(), file: file.into() }
+    }
+
+    /// The loop that the record is for. A version that names none is not followed.
+    pub fn loop_id(&self) -> Option<&str> {
+        self.record.loop_id().map(str::trim)
+    }
+}
+
+/// What some records owe to their earlier versions, for [`Checker::history`](crate::Checker::history).
+///
+/// Records are followed by `loop_id`, whatever their files are called. An entry that a version drops
+/// stays owed until a later one restores, completes or retires it. Clone a history where it forks,
+/// which is cheap, and [`merge`](Self::merge) where it joins.
+///
+/// ```
+/// # use loop_state::{Checker, Code, Document, History, Policy, Timestamp, Version};
+/// let record = |escalated: &str| {
+///     Document::parse(&format!(
+///         r#"{{"loop_id": "deps", "current_goal": "Stay fresh", "next_action": "Read advisories",
+///             "escalated": [{escalated}], "unresolved_risks": [{{"risk": "arm64", "mitigation": "none yet"}}]}}"#
+///     ))
+/// };
+/// let key = r#"{"item": "Key expired", "reason": "No access", "owner": "release team"}"#;
+/// let (policy, now) = (Policy::default(), Timestamp::parse_instant("2026-06-01")?);
+///
+/// let mut history = History::new(&policy, now, Some("a1"), [Version::new(record("")?, "deps.json")]);
+/// history.commit("b2", [Version::new(record(key)?, "deps.json")]);
+/// history.commit("c3", [Version::new(record("")?, "moved.json")]);
+///
+/// let findings = Checker::new().history(&history).check(&record("")?);
+/// assert_eq!(findings[0].code, Code::DroppedEscalation);
+/// assert!(findings[0].message.contains("deps.json at b2, is gone since c3"));
+/// # Ok::<(), loop_state::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct History<'a> {
+    policy: &'a Policy,
+    now: DateTime<Utc>,
+    /// A loop has several heads between a merge and its commit.
+    loops: BTreeMap<Arc<str>, Vec<Arc<Head>>>,
+}
+
+#[derive(Clone)]
+struct Head {
+    trail: Trail,
+    /// None for a loop that only an older start has.
+    last: Option<(Version, Option<Arc<str>>)>,
+}
+
+impl<'a> History<'a> {
+    /// Starts from the records of a commit, or from some that are in none. An entry that is
+    /// restricted under `policy` may be dropped, and a `last_run` far ahead of `now` may go back.
+    pub fn new(
+        policy: &'a Policy,
+        now: DateTime<Utc>,
+        commit: Option<&str>,
+        records: impl IntoIterator<Item = Version>,
+    ) -> Self {
+        let mut history = Self { policy, now, loops: BTreeMap::new() };
+        for version in records {
+            let Some(id) = version.loop_id() else { continue };
+            let mut trail = Trail::default();
+            trail.open(Step::new(&version.record, None, policy, Some(now)));
+            let heads = history.loops.entry(id.into()).or_default();
+            heads.push(Head { trail, last: Some((version, commit.map(Arc::from))) }.into());
+        }
+        history
+    }
+
+    /// Moves on by one commit, given the records that it changed. In a merge those are the ones that
+    /// differ from the first parent's. A record that it deleted needs no mention.
+    pub fn commit(&mut self, commit: &str, changed: impl IntoIterator<Item = Version>) {
+        let commit = Arc::from(commit);
+        changed.into_iter().for_each(|version| self.advance(version, &commit));
+        let merged = self.loops.values().filter(|heads| heads.len() > 1);
+        let unchanged: Vec<_> =
+            merged.filter_map(|heads| heads.iter().find_map(|head| head.last.clone())).collect();
+        unchanged.into_iter().for_each(|(version, _)| self.advance(version, &commit));
+    }
+
+    /// Takes in a further parent of the next commit. What either side owes is still owed, unless
+    /// the other has accounted for it.
+    pub fn merge(&mut self, other: Self) {
+        for (id, theirs) in other.loops {
+            let ours = self.loops.entry(id).or_default();
+            for head in theirs {
+                if !ours.iter().any(|known| Arc::ptr_eq(known, &head)) {
+                    ours.push(head);
+                }
+            }
+        }
+    }
+
+    /// Tells this start of one that lies before it, from which a branch will be merged. What left
+    /// the records between the two is not held against that branch.
+    pub fn forgive(&mut self, older: &Self) {
+        for (id, theirs) in &older.loops {
+            let absent = || vec![Head { trail: Trail::default(), last: None }.into()];
+            for ours in self.loops.entry(id.clone()).or_insert_with(absent) {
+                theirs.iter().for_each(|head| Arc::make_mut(ours).trail.forgive(&head.trail));
+            }
+        }
+    }
+
+    /// A finding for each entry that is owed by a loop whose record `is_deleted`.
+    pub fn deleted(&self, is_deleted: impl Fn(&str) -> bool) -> Vec<Finding> {
+        let Ok(nothing) = Document::parse("{}") else { return Vec::new() };
+        let mut findings = Vec::new();
+        for (id, heads) in self.loops.iter().filter(|(id, _)| is_deleted(id)) {
+            let Some((last, _)) = heads.iter().find_map(|head| head.last.as_ref()) else {
+                continue;
+            };
+            let mut faults = Faults::default();
+            for ((kept, _), gone) in self.trail_to(id, &nothing).dropped() {
+                let message = format_args!(
+                    "{}, and no checked file holds the record of its loop; restore the record and close the entry first, or name the place to which it moved",
+                    is_gone(*kept, gone)
+                );
+                let path = format_args!("{}/{}", last.record.base(), kept.list());
+                faults.add(kept.code(), path, 0, message);
+            }
+            let file = self.printable(&last.file);
+            findings.extend(faults.0.into_iter().map(|mut fault| {
+                fault.finding.file.clone_from(&file);
+                fault.finding
+            }));
+        }
+        findings
+    }
+
+    /// The warning for a version that cannot be followed. No later commit can mend it, so the
+    /// versions on either side are compared instead.
+    pub fn unreadable(&self, commit: &str, file: &str) -> Finding {
+        let message = format!(
+            "at {commit} this file is no readable record, so only the versions around it are compared; see that nothing of it was lost"
+        );
+        let mut finding = Finding::new(Code::InvalidState, "", message);
+        (finding.severity, finding.file) = (Severity::Warning, self.printable(&file.into()));
+        finding
+    }
+
+    /// What a loop would owe if `record` came next.
+    pub(super) fn trail_to(&self, loop_id: &str, record: &Document) -> Trail {
+        let heads = self.loops.get(loop_id).cloned().unwrap_or_default();
+        self.close(heads, &Step::new(record, None, self.policy, Some(self.now)))
+    }
+
+    fn advance(&mut self, version: Version, commit: &Arc<str>) {
+        let Some(id) = version.loop_id() else { return };
+        let step = Step::new(&version.record, Some(commit.clone()), self.policy, Some(self.now));
+        let (id, heads) = self.loops.remove_entry(id).unwrap_or_else(|| (id.into(), Vec::new()));
+        let mut trail = self.close(heads, &step);
+        trail.open(step);
+        let head = Head { trail, last: Some((version, Some(commit.clone()))) };
+        self.loops.insert(id, vec![head.into()]);
+    }
+
+    fn close(&self, heads: Vec<Arc<Head>>, step: &Step<'_>) -> Trail {
+        let close = |Head { mut trail, last }| {
+            if let Some((Version { record, file }, commit)) = last {
+                trail.close(
+                    &record,
+                    || Source { file: self.printable(&file), commit: commit.clone() },
+                    step,
+                );
+            }
+            trail
+        };
+        let trails = heads.into_iter().map(Arc::unwrap_or_clone).map(close);
+        trails.reduce(Trail::join).unwrap_or_default()
+    }
+
+    /// The name of a file that is long gone can be restricted too.
+    fn printable(&self, file: &Arc<str>) -> Option<Arc<str>> {
+        self.policy.hits(file).is_empty().then(|| file.clone())
+    }
+}
+
+/// Leaves the records out, since they may be restricted.
+impl fmt::Debug for History<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("History").field("loops", &self.loops.len()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,47 @@
+//! `--audit`.
+
+use std::path::Path;
+
+use loop_schema::internal::Limit;
+use loop_schema::internal::sniff::Syntax;
+use loop_schema::{Code, Error, Result};
+use loop_state::AuditIndex;
+use loop_store::internal::files_where;
+
+use crate::input;
+use crate::output::note;
+
+pub(super) fn read(path: &Path) -> Result<AuditIndex> {
+    if !input::is_folder(path) {
+        return read_file(path);
+    }
+    let mut index = None;
+    for file in files_where(path, |file| !input::file_name(file).starts_with('.')) {
+        let file = file?;
+        if is_index(&file) {
+            index.get_or_insert_with(AuditIndex::default).merge(read_file(&file)?);
+        } else {
+            note(format_args!("skipped {}: an audit file is JSON, YAML or text", file.display()));
+        }
+    }
+    let message =
+        "this folder holds no JSON, YAML or text file; name the one with the audit records";
+    index.ok_or_else(|| Error::new(Code::IoError, "audit", message).in_file(path))
+}
+
+/// The lines of a README are no references.
+fn is_index(file: &Path) -> bool {
+    let name = input::file_name(file).to_ascii_lowercase();
+    match Syntax::of_name(&name) {
+        Some(Syntax::Json | Syntax::Yaml) => true,
+        Some(Syntax::Markdown) => false,
+        None if name.starts_with("readme") => false,
+        None => name.rsplit_once('.').is_none_or(|(_, end)| ["txt", "log", "list"].contains(&end)),
+    }
+}
+
+fn read_file(path: &Path) -> Result<AuditIndex> {
+    let (text, _) = input::read(path, |_| Limit::Store)?;
+    AuditIndex::parse_file(&input::file_name(path), &text)
+        .map_err(|error| error.in_file(input::name(path)))
+}

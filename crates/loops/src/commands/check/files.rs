@@ -1,0 +1,160 @@
+//! Reading the paths to check, and sorting their files by kind.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use loop_schema::internal::Encoding;
+use loop_schema::internal::sniff::FileKind;
+use loop_schema::{Finding, Result};
+use loop_state::Document;
+use loop_store::internal::files_where;
+
+use crate::args::check::Check;
+use crate::commands::sniff::{CALENDAR, Content, Look, kind_by_opening, sniff};
+use crate::input;
+use crate::output::note;
+
+/// Only text is kept, since a parsed file can be many times its size.
+#[derive(Default)]
+pub(super) struct Files {
+    /// What reading gave: the files that could not be read, and the warnings of policies.
+    pub(super) found: Vec<Result<Vec<Finding>>>,
+    /// Names and texts. The records of a folder are checked against each other, and a named one alone.
+    pub(super) records: Vec<Vec<(String, String)>>,
+    pub(super) stores: Vec<(PathBuf, String, Encoding)>,
+    pub(super) states: Vec<State>,
+    /// Paths that are not there, and may be in the history.
+    pub(super) missing: Vec<PathBuf>,
+    seen: HashSet<PathBuf>,
+}
+
+pub(super) struct State {
+    pub(super) path: PathBuf,
+    /// The path with its links resolved.
+    pub(super) real: PathBuf,
+    pub(super) text: String,
+    pub(super) loop_id: Option<String>,
+}
+
+impl Files {
+    pub(super) fn read(args: &Check, policy_warnings: Vec<Finding>) -> Self {
+        let mut files = Self { found: vec![Ok(policy_warnings)], ..Self::default() };
+        // A policy in a checked folder has been read, and is not warned of twice.
+        files.seen.extend(args.policy.iter().map(|path| real(path)));
+        let may_be_missing = args.since.is_some();
+        args.paths.iter().for_each(|path| files.add(path, may_be_missing));
+        // A store that happens to lie among the states is not one of those to check.
+        let stores = files.stores.len();
+        args.states.iter().for_each(|path| files.add(path, may_be_missing));
+        files.stores.truncate(stores);
+        files
+    }
+
+    pub(super) fn has_failure(&self) -> bool {
+        self.found.iter().any(Result::is_err)
+    }
+
+    fn add(&mut self, path: &Path, may_be_missing: bool) {
+        let is_missing = |error: io::Error| error.kind() == io::ErrorKind::NotFound;
+        if may_be_missing && fs::symlink_metadata(path).is_err_and(is_missing) {
+            return self.missing.push(path.into());
+        }
+        let is_named = !input::is_folder(path);
+        let mut records = Vec::new();
+        for file in if is_named { vec![Ok(path.into())] } else { candidates(path) } {
+            let content = file.and_then(|file| {
+                let is_new = self.seen.insert(real(&file));
+                is_new.then(|| sniff(&file, is_named).map(|content| (file, content))).transpose()
+            });
+            match content {
+                Ok(None) => {}
+                Ok(Some((file, Content::Store(text, encoding)))) => {
+                    self.stores.push((file, text, encoding))
+                }
+                Ok(Some((file, Content::Record(text)))) => {
+                    records.push((input::name(&file).to_string_lossy().into_owned(), text))
+                }
+                Ok(Some((path, Content::State(text, record)))) => {
+                    let loop_id = record.loop_id().map(|id| id.trim().into());
+                    self.states.push(State { real: real(&path), path, text, loop_id })
+                }
+                Ok(Some((file, Content::Policy(warnings)))) => {
+                    self.found.push(Ok(input::in_file(warnings, &file)))
+                }
+                Ok(Some((file, Content::Skipped(why)))) => skip(&file, why),
+                Err(error) => self.found.push(Err(error)),
+            }
+        }
+        self.records.push(records);
+    }
+}
+
+/// The state records of a folder, or the one that a path names, and the files that could not be read.
+pub(crate) fn states_under(path: &Path) -> Vec<(PathBuf, Result<Document>)> {
+    let is_named = !input::is_folder(path);
+    let state = |file: Result<PathBuf>| match file {
+        Err(error) => Some((error.file().unwrap_or(path).into(), Err(error))),
+        Ok(file) => match sniff(&file, is_named) {
+            Ok(Content::State(_, record)) => Some((file, Ok(record))),
+            Err(error) => Some((file, Err(error))),
+            Ok(Content::Store(..) | Content::Record(_) | Content::Policy(_)) => None,
+            Ok(Content::Skipped(why)) => {
+                skip(&file, why);
+                None
+            }
+        },
+    };
+    let files = if is_named { vec![Ok(path.into())] } else { candidates(path) };
+    files.into_iter().filter_map(state).collect()
+}
+
+/// A path with its links resolved, as far as it exists.
+pub(super) fn real(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let resolved =
+        |known: &Path| Some((fs::canonicalize(known).ok()?, path.strip_prefix(known).ok()?));
+    let found = path.ancestors().find_map(resolved);
+    found.map_or_else(
+        || path.clone(),
+        |(known, rest)| known.components().chain(rest.components()).collect(),
+    )
+}
+
+/// The files of a folder that may be ours.
+fn candidates(folder: &Path) -> Vec<Result<PathBuf>> {
+    let files = files_where(folder, |file| {
+        let name = input::file_name(file);
+        match Look::at(&name) {
+            Look::Whole => true,
+            Look::Not => false,
+            Look::Opening => {
+                let kind = opening(file).and_then(|opening| kind_by_opening(&name, &opening));
+                if kind == Some(FileKind::Calendar) {
+                    skip(file, CALENDAR);
+                }
+                kind == Some(FileKind::State)
+            }
+        }
+    });
+    if files.is_empty() {
+        note(format_args!("{} holds no JSON, YAML or Markdown file", folder.display()));
+    }
+    files
+}
+
+fn opening(file: &Path) -> Option<Vec<u8>> {
+    let mut opening = Vec::new();
+    // Opening a pipe would wait for its writer.
+    File::open(file.is_file().then_some(file)?)
+        .ok()?
+        .take(1 << 12)
+        .read_to_end(&mut opening)
+        .ok()?;
+    Some(opening)
+}
+
+fn skip(file: &Path, why: &str) {
+    note(format_args!("skipped {}: {why}", file.display()));
+}

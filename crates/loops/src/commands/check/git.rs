@@ -1,0 +1,215 @@
+//! Asking the `git` program. Only its plumbing is used, whose output no setting changes.
+
+use std::collections::{HashMap, HashSet};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::thread;
+
+use loop_schema::{Code, Error, MAX_RECORD_BYTES, Result};
+
+pub(super) struct Repository {
+    pub(super) root: PathBuf,
+}
+
+pub(super) struct Commit {
+    pub(super) id: String,
+    pub(super) parents: Vec<String>,
+}
+
+/// A file as a commit has it.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Entry {
+    /// From the root, with `/`. It need not be UTF-8.
+    pub(super) path: Vec<u8>,
+    pub(super) blob: String,
+}
+
+#[derive(Default)]
+pub(super) struct Changes {
+    /// For each commit, the files that differ from its first parent's.
+    pub(super) entries: HashMap<String, Vec<Entry>>,
+    /// All of their paths, and those of the deleted files.
+    pub(super) paths: HashSet<Vec<u8>>,
+}
+
+impl Repository {
+    /// The innermost repository around a path that has no links in it.
+    pub(super) fn around(path: &Path) -> Option<Self> {
+        let root = path.ancestors().find(|folder| folder.join(".git").exists())?;
+        Some(Self { root: root.into() })
+    }
+
+    /// The id of the commit that a ref names, if it names one.
+    pub(super) fn resolve(&self, reference: &str) -> Result<Option<String>> {
+        // No ref starts with a dash, and Git would take it for an option.
+        if reference.starts_with('-') {
+            return Ok(None);
+        }
+        let id =
+            self.find(&["rev-parse", "--quiet", "--verify", &format!("{reference}^{{commit}}")])?;
+        Ok(id.filter(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit())))
+    }
+
+    pub(super) fn is_shallow(&self) -> Result<bool> {
+        Ok(self.find(&["rev-parse", "--is-shallow-repository"])?.is_some_and(|is| is == "true"))
+    }
+
+    /// The last commit that `start` shares with a merge of the tips.
+    pub(super) fn merge_base(&self, start: &str, tips: &[String]) -> Result<Option<String>> {
+        let tips = tips.iter().map(String::as_str);
+        self.find(&["merge-base", start].into_iter().chain(tips).collect::<Vec<_>>())
+    }
+
+    /// The commits that lead to the tips and not to `start`, each after its parents.
+    pub(super) fn commits(&self, start: &str, tips: &[String]) -> Result<Vec<Commit>> {
+        let input = format!("^{start}\n{}\n", tips.join("\n"));
+        let listed =
+            self.run(&["rev-list", "--parents", "--topo-order", "--reverse", "--stdin"], &input)?;
+        let commit = |line: &str| {
+            let mut ids = line.split(' ').map(String::from);
+            Commit { id: ids.next().unwrap_or_default(), parents: ids.collect() }
+        };
+        Ok(String::from_utf8_lossy(&listed).lines().map(commit).collect())
+    }
+
+    /// The commits up to one that changed a file, the latest first.
+    pub(super) fn commits_of(&self, file: &str, last: &str) -> Result<Vec<String>> {
+        let listed = self.run(&["rev-list", last, "--", file], "")?;
+        Ok(String::from_utf8_lossy(&listed).lines().map(String::from).collect())
+    }
+
+    /// The files of a commit: all of them, or one.
+    pub(super) fn files(&self, commit: &str, only: Option<&str>) -> Result<Vec<Entry>> {
+        let args: Vec<_> = ["ls-tree", "-r", "-z", commit, "--"].into_iter().chain(only).collect();
+        let entry = |line: &[u8]| {
+            let (about, path) = line.split_at(line.iter().position(|&byte| byte == b'\t')?);
+            Some(Entry { path: path[1..].into(), blob: blob(about, 0, 2)? })
+        };
+        Ok(self.run(&args, "")?.split(|&byte| byte == 0).filter_map(entry).collect())
+    }
+
+    pub(super) fn changes(&self, commits: &[Commit]) -> Result<Changes> {
+        let pair = |commit: &Commit| match commit.parents.first() {
+            Some(parent) => format!("{} {parent}\n", commit.id),
+            None => format!("{}\n", commit.id),
+        };
+        let input: String = commits.iter().map(pair).collect();
+        let listed =
+            self.run(&["diff-tree", "--stdin", "--root", "--no-renames", "-r", "-z"], &input)?;
+        let (mut changes, mut commit) = (Changes::default(), String::new());
+        let mut parts = listed.split(|&byte| byte == 0);
+        while let Some(part) = parts.next() {
+            let Some(about) = part.strip_prefix(b":") else {
+                commit = String::from_utf8_lossy(part).into();
+                continue;
+            };
+            let path = parts.next().unwrap_or_default();
+            changes.paths.insert(path.into());
+            let entry = blob(about, 1, 3).map(|blob| Entry { path: path.into(), blob });
+            changes.entries.entry(commit.clone()).or_default().extend(entry);
+        }
+        Ok(changes)
+    }
+
+    /// The tracked files that may differ from those of `HEAD`.
+    pub(super) fn uncommitted(&self) -> Result<Vec<Vec<u8>>> {
+        let listed =
+            self.run(&["diff-index", "--no-renames", "--name-only", "-z", "HEAD", "--"], "")?;
+        Ok(listed.split(|&byte| byte == 0).map(Vec::from).collect())
+    }
+
+    /// Lets `read` take the contents of some blobs in their order, each cut just past a record's limit.
+    pub(super) fn blobs<'a, T>(
+        &self,
+        ids: impl Iterator<Item = &'a str>,
+        read: impl FnOnce(&mut (dyn Iterator<Item = Result<Vec<u8>>> + Send)) -> Result<T>,
+    ) -> Result<T> {
+        let ids: Vec<_> = ids.collect();
+        let input: String = ids.iter().flat_map(|id| [id, "\n"]).collect();
+        let mut child = self.spawn(&["cat-file", "--batch", "--buffer"], Stdio::null())?;
+        let (stdin, stdout) = (child.stdin.take(), child.stdout.take());
+        let result = thread::scope(|scope| {
+            scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
+            // Dropping this pipe ends Git, and with it the writer.
+            let mut stdout = BufReader::with_capacity(1 << 16, stdout.ok_or_else(lacks_object)?);
+            read(&mut ids.iter().map(|_| next_blob(&mut stdout).ok_or_else(lacks_object)))
+        });
+        child.wait().map_err(cannot_run).and(result)
+    }
+
+    /// The first line of an answer. Git exits with 1 where there is none.
+    fn find(&self, args: &[&str]) -> Result<Option<String>> {
+        let output = self.spawn(args, Stdio::piped())?.wait_with_output().map_err(cannot_run)?;
+        match output.status.code() {
+            Some(0) => Ok(String::from_utf8_lossy(&output.stdout).lines().next().map(String::from)),
+            Some(1) => Ok(None),
+            _ => Err(failed(args, &output.stderr)),
+        }
+    }
+
+    fn run(&self, args: &[&str], input: &str) -> Result<Vec<u8>> {
+        let mut child = self.spawn(args, Stdio::piped())?;
+        let stdin = child.stdin.take();
+        let output = thread::scope(|scope| {
+            // If the write fails, Git has ended, and its status says why.
+            scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
+            child.wait_with_output().map_err(cannot_run)
+        })?;
+        if output.status.success() { Ok(output.stdout) } else { Err(failed(args, &output.stderr)) }
+    }
+
+    fn spawn(&self, args: &[&str], stderr: Stdio) -> Result<Child> {
+        let mut git = Command::new("git");
+        git.args(["--no-replace-objects", "--literal-pathspecs"])
+            .args(args)
+            .current_dir(&self.root);
+        // A hook's variables speak of its own repository, and from its own folder.
+        for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+            git.env_remove(name);
+        }
+        git.env("GIT_FLUSH", "0").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr);
+        git.spawn().map_err(cannot_run)
+    }
+}
+
+/// The history that the check needs is not to be had.
+pub(super) fn no_history(message: impl Into<String>) -> Error {
+    Error::new(Code::IoError, "since", message)
+}
+
+/// The object of a line of fields, if the mode among them is a plain file's.
+fn blob(about: &[u8], mode: usize, id: usize) -> Option<String> {
+    let field = |index| about.split(|&byte| byte == b' ').nth(index);
+    field(mode)?
+        .starts_with(b"100")
+        .then(|| field(id))?
+        .map(|id| String::from_utf8_lossy(id).into())
+}
+
+fn next_blob(from: &mut impl BufRead) -> Option<Vec<u8>> {
+    let mut header = String::new();
+    from.read_line(&mut header).ok()?;
+    let size: u64 = header.trim_end().split_once(" blob ")?.1.parse().ok()?;
+    let mut bytes = vec![0; size.min(MAX_RECORD_BYTES as u64 + 1) as usize];
+    from.read_exact(&mut bytes).ok()?;
+    let rest = size + 1 - bytes.len() as u64;
+    (io::copy(&mut from.take(rest), &mut io::sink()).ok()? == rest).then_some(bytes)
+}
+
+fn lacks_object() -> Error {
+    no_history(
+        "the repository lacks a version of a file; run `git fetch --refetch`, or clone it in full",
+    )
+}
+
+fn cannot_run(error: io::Error) -> Error {
+    no_history(format!(
+        "cannot run `git`, which --since needs: {error}; install it, or use --previous"
+    ))
+}
+
+fn failed(args: &[&str], stderr: &[u8]) -> Error {
+    let said = String::from_utf8_lossy(stderr).split_whitespace().collect::<Vec<_>>().join(" ");
+    no_history(format!("`git {}` failed: {said}", args[0]))
+}

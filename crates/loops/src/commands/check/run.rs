@@ -1,0 +1,115 @@
+//! Checking the files one at a time, under one budget of findings.
+
+use std::collections::{HashSet, VecDeque};
+use std::path::PathBuf;
+
+use loop_schema::internal::{Budget, Encoding};
+use loop_schema::{Finding, Result};
+use loop_state::{Checker, Document, Duplicates};
+use loop_store::Store;
+use loop_store::internal::check_records_within;
+
+use super::files::{Files, State};
+use super::past::Past;
+use super::schedules::Schedules;
+use crate::args::check::Check;
+use crate::context::Context;
+use crate::input;
+
+/// The findings of each file in turn, or why it could not be read.
+pub(super) struct Run<'a> {
+    context: &'a Context,
+    checker: Checker<'a>,
+    past: &'a Past<'a>,
+    jobs: VecDeque<Job>,
+    budget: Budget,
+    /// The loops that have a record, if all that recur must.
+    with_state: Option<HashSet<String>>,
+    schedules: Schedules,
+    duplicates: Duplicates,
+}
+
+/// Loops come before states, which need their schedules.
+enum Job {
+    Found(Result<Vec<Finding>>),
+    Records(Vec<(String, String)>),
+    StoreFile(PathBuf, String, Encoding),
+    Store(Store),
+    SchedulesOfDataDir,
+    State(State),
+}
+
+impl<'a> Run<'a> {
+    pub(super) fn new(
+        context: &'a Context,
+        args: &Check,
+        files: Files,
+        checker: Checker<'a>,
+        past: &'a Past<'a>,
+    ) -> Result<Self> {
+        let loop_ids = || files.states.iter().filter_map(|state| state.loop_id.as_deref());
+        let with_state = args.states.is_some().then(|| loop_ids().map(String::from).collect());
+        let schedules = Schedules::new(loop_ids());
+        let checks_data_dir =
+            args.paths.is_empty() || (args.states.is_some() && files.stores.is_empty());
+        let data_dir =
+            if checks_data_dir { Job::Store(context.store()?) } else { Job::SchedulesOfDataDir };
+
+        let mut jobs: VecDeque<_> = files.found.into_iter().map(Job::Found).collect();
+        jobs.extend(files.records.into_iter().map(Job::Records));
+        let stores = files.stores.into_iter();
+        jobs.extend(stores.map(|(path, text, encoding)| Job::StoreFile(path, text, encoding)));
+        jobs.push_back(data_dir);
+        jobs.extend(files.states.into_iter().map(Job::State));
+        jobs.push_back(Job::Found(Ok(past.findings.clone())));
+        let (budget, duplicates) = Default::default();
+        Ok(Self { context, checker, past, jobs, budget, with_state, schedules, duplicates })
+    }
+
+    fn run(&mut self, job: Job) -> Result<Vec<Finding>> {
+        match job {
+            Job::Found(found) => Ok(self.budget.keep(found?)),
+            Job::Records(records) => {
+                records.iter().for_each(|(_, text)| self.schedules.add_record(text));
+                let records = records.iter().map(|(name, text)| (&**name, &**text));
+                Ok(check_records_within(&mut self.budget, records))
+            }
+            Job::StoreFile(path, text, encoding) => Store::from_text(text, encoding)
+                .and_then(|store| self.store(&store))
+                .map(|found| input::in_file(found, &path))
+                .map_err(|error| error.in_file(input::name(&path))),
+            Job::Store(store) => self.store(&store),
+            Job::SchedulesOfDataDir => {
+                self.schedules.add_data_dir(self.context);
+                Ok(Vec::new())
+            }
+            Job::State(state) => self.state(&state),
+        }
+    }
+
+    fn store(&mut self, store: &Store) -> Result<Vec<Finding>> {
+        let has_state = |id: &str| self.with_state.as_ref().is_none_or(|known| known.contains(id));
+        let found = store.check_within(&mut self.budget, has_state)?;
+        self.schedules.add_store(store, self.context).map(|()| found)
+    }
+
+    fn state(&mut self, state: &State) -> Result<Vec<Finding>> {
+        let name = input::name(&state.path);
+        let record = Document::parse(&state.text).map_err(|error| error.in_file(name))?;
+        let checker = self.past.compare(self.checker, state);
+        let mut found = self.schedules.with(checker, &record, |checker| checker.check(&record));
+        if !self.past.holds(state) {
+            found.splice(..0, self.duplicates.check(&name.to_string_lossy(), &record));
+        }
+        Ok(input::in_file(self.budget.keep(found), &state.path))
+    }
+}
+
+impl Iterator for Run<'_> {
+    type Item = Result<Vec<Finding>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let job = self.jobs.pop_front().filter(|_| !self.budget.is_spent())?;
+        Some(self.run(job))
+    }
+}

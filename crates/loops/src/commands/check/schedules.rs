@@ -1,0 +1,90 @@
+//! The schedules of the loops that have state records, for `stale_state`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use loop_rrule::Schedule;
+use loop_schema::{LoopId, LoopStatus, Result, TaskLoop};
+use loop_state::{Checker, Document};
+use loop_store::{Mode, Scopes, Store};
+
+use crate::context::Context;
+use crate::output::note;
+
+/// Of several active loops with one id, the first that is offered counts.
+pub(crate) struct Schedules {
+    wanted: BTreeSet<LoopId>,
+    found: BTreeMap<String, Schedule>,
+}
+
+impl Schedules {
+    /// The schedules of these loops in the data folder's store, if there is a data folder.
+    pub(crate) fn of<'a>(context: &Context, loop_ids: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut schedules = Self::new(loop_ids);
+        schedules.add_data_dir(context);
+        schedules
+    }
+
+    pub(super) fn new<'a>(loop_ids: impl IntoIterator<Item = &'a str>) -> Self {
+        let wanted = loop_ids.into_iter().filter_map(|id| id.trim().parse().ok()).collect();
+        Self { wanted, found: BTreeMap::new() }
+    }
+
+    pub(crate) fn is_stale(&self, checker: Checker<'_>, record: &Document) -> bool {
+        self.with(checker, record, |checker| checker.is_stale(record))
+    }
+
+    /// Runs a checker that knows the schedule of a record's loop.
+    pub(super) fn with<T>(
+        &self,
+        checker: Checker<'_>,
+        record: &Document,
+        run: impl FnOnce(Checker<'_>) -> T,
+    ) -> T {
+        match record.loop_id().and_then(|id| self.found.get(id.trim())) {
+            Some(schedule) => run(checker.schedule(&|at| Some(schedule.next_after(at)?.at()))),
+            None => run(checker),
+        }
+    }
+
+    pub(super) fn add_data_dir(&mut self, context: &Context) {
+        let Some(folder) = context.data_dir.as_ref().filter(|_| !self.wanted.is_empty()) else {
+            return;
+        };
+        if let Err(error) = Store::open(folder).and_then(|store| self.add_store(&store, context)) {
+            note(format_args!("no schedule tells whether a record is stale: {error}"));
+        }
+    }
+
+    /// Looks in the caller's vault first.
+    pub(super) fn add_store(&mut self, store: &Store, context: &Context) -> Result<()> {
+        if self.wanted.is_empty() {
+            return Ok(());
+        }
+        for vault in [context.vault.clone()].into_iter().chain(store.vault_ids()?) {
+            let Ok(view) = store.view(&vault, Scopes::of_role("admin")) else { continue };
+            self.wanted.retain(|id| {
+                let found = view.get_task_loop(id, Mode::default());
+                let is_active =
+                    found.is_ok_and(|found| found.task_loop.status == LoopStatus::Active);
+                let Some(schedule) = view.schedule(id).ok().filter(|_| is_active) else {
+                    return true;
+                };
+                self.found.insert(id.to_string(), schedule.clone());
+                false
+            });
+        }
+        Ok(())
+    }
+
+    /// Takes the text of any record, and keeps it if it is a wanted loop.
+    pub(super) fn add_record(&mut self, text: &str) {
+        let record = (!self.wanted.is_empty()).then(|| serde_json::from_str::<TaskLoop>(text));
+        if let Some(Ok(task_loop)) = record
+            && task_loop.status == LoopStatus::Active
+            && let Ok(schedule) = Schedule::try_from(&task_loop)
+            && self.wanted.remove(&task_loop.loop_id)
+        {
+            self.found.insert(task_loop.loop_id.to_string(), schedule);
+        }
+    }
+}

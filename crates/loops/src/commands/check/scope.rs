@@ -1,0 +1,144 @@
+//! Which files of a repository's history are followed.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use loop_schema::internal::decode;
+use loop_schema::internal::sniff::FileKind;
+use loop_schema::{Code, Error, Result};
+use loop_state::{Document, Version};
+use loop_store::STORE_FILE;
+
+use super::files::{Files, real};
+use super::git::{Repository, no_history};
+use crate::commands::sniff::{Look, kind_by_opening, legible};
+
+/// The checked part of one repository. Its paths are spelt as Git spells them.
+pub(super) struct Scope {
+    pub(super) repository: Repository,
+    /// The files and folders that were named.
+    named: Vec<Vec<u8>>,
+    /// The files that hold a record today.
+    records: HashSet<Vec<u8>>,
+    current_dir: PathBuf,
+}
+
+/// What a version of a file turned out to be.
+pub(super) enum Read {
+    Record(Version),
+    /// It is meant as a record, and cannot be followed.
+    Unreadable,
+    Other,
+}
+
+impl Scope {
+    /// A folder may hold other repositories, or links into them.
+    pub(super) fn all(paths: &[&Path], files: &Files) -> Result<Vec<Self>> {
+        if paths.is_empty() || paths.iter().any(|path| path.as_os_str() == "-") {
+            let message = "--since needs the files or folders of the state records, and not stdin";
+            return Err(Error::new(Code::Usage, "since", message));
+        }
+        let named = paths.iter().map(|path| (*path, real(path), false));
+        let records = files.states.iter().map(|state| (&*state.path, state.real.clone(), true));
+        let (mut scopes, current_dir) = (BTreeMap::new(), real(Path::new(".")));
+        for (path, real, is_record) in named.chain(records) {
+            let message = "this is in no Git repository, so it has no history; commit it to one, or use --previous";
+            let repository =
+                Repository::around(&real).ok_or_else(|| no_history(message).in_file(path))?;
+            let scope = scopes.entry(repository.root.clone()).or_insert_with(|| Self {
+                repository,
+                named: Vec::new(),
+                records: HashSet::new(),
+                current_dir: current_dir.clone(),
+            });
+            let spelt = scope.spell(&real).unwrap_or_default();
+            if is_record {
+                scope.records.insert(spelt);
+            } else {
+                scope.named.push(spelt);
+            }
+        }
+        Ok(scopes.into_values().collect())
+    }
+
+    /// A path with no links in it, as Git spells it, if it is in this repository.
+    pub(super) fn spell(&self, real: &Path) -> Option<Vec<u8>> {
+        let parts = real.strip_prefix(&self.repository.root).ok()?.iter();
+        Some(parts.map(|part| part.as_encoded_bytes()).collect::<Vec<_>>().join(&b'/'))
+    }
+
+    /// Whether today's check would have looked at a file of this name.
+    pub(super) fn covers(&self, path: &[u8]) -> bool {
+        let is_under = |named: &Vec<u8>| match below(named, path) {
+            Some([]) => true,
+            Some(rest) => {
+                let mut folders = rest.rsplit(|&byte| byte == b'/').skip(1);
+                folders.all(|folder| !folder.starts_with(b".")) && may_be_record(path)
+            }
+            None => false,
+        };
+        self.records.contains(path) || self.named.iter().any(is_under)
+    }
+
+    /// Whether to read a file that no commit has changed. That spares most source code.
+    pub(super) fn may_have_been_record(&self, path: &[u8]) -> bool {
+        self.records.contains(path)
+            || Look::at(&name(path)) == Look::Whole
+            || !self.on_disk(path).exists()
+    }
+
+    pub(super) fn read(&self, path: &[u8], bytes: Vec<u8>) -> Read {
+        let name = name(path);
+        let is_known = self.records.contains(path) || self.named.iter().any(|named| named == path);
+        let opening = &bytes[..bytes.len().min(1 << 12)];
+        if !is_known
+            && Look::at(&name) != Look::Whole
+            && kind_by_opening(&name, opening) != Some(FileKind::State)
+        {
+            return Read::Other;
+        }
+        let is_meant = |text: &str| {
+            self.records.contains(path) || FileKind::of(&name, text) == FileKind::State
+        };
+        if std::str::from_utf8(&bytes).is_err() && !is_meant(&legible(&bytes)) {
+            return Read::Other;
+        }
+        let record = match decode(bytes) {
+            Ok((text, _)) if !is_meant(&text) => return Read::Other,
+            text => text.and_then(|(text, _)| Document::parse(&text)),
+        };
+        match record {
+            Ok(record) if record.loop_id().is_some() => {
+                Read::Record(Version::new(record, &self.show(path)))
+            }
+            Ok(_) | Err(_) => Read::Unreadable,
+        }
+    }
+
+    /// The name of a file from the current folder, or else in full.
+    pub(super) fn show(&self, path: &[u8]) -> String {
+        let path = self.on_disk(path);
+        path.strip_prefix(&self.current_dir).unwrap_or(&path).to_string_lossy().into()
+    }
+
+    pub(super) fn on_disk(&self, path: &[u8]) -> PathBuf {
+        self.repository.root.join(&*String::from_utf8_lossy(path))
+    }
+}
+
+pub(super) fn may_be_record(path: &[u8]) -> bool {
+    let name = name(path);
+    name != STORE_FILE && Look::at(&name) != Look::Not
+}
+
+/// What is left of a path below a folder, or nothing if it is that very path.
+pub(super) fn below<'a>(folder: &[u8], path: &'a [u8]) -> Option<&'a [u8]> {
+    match path.strip_prefix(folder)? {
+        rest if folder.is_empty() || rest.is_empty() => Some(rest),
+        rest => rest.strip_prefix(b"/"),
+    }
+}
+
+fn name(path: &[u8]) -> std::borrow::Cow<'_, str> {
+    String::from_utf8_lossy(path.rsplit(|&byte| byte == b'/').next().unwrap_or(path))
+}
