@@ -1,3 +1,7 @@
+use std::time::Duration;
+
+use loop_state::{History, Timestamp, Version};
+
 use super::*;
 
 const WORK: &str = "Bisect the slow start-up on Windows";
@@ -54,4 +58,128 @@ fn the_previous_record_is_this_loops_and_is_not_newer() {
     assert_eq!(after(&good, &[("14:42:00Z", "14:42:00+01:00")]), "state_mismatch /last_run");
     assert_eq!(after(&good, &[("2026-12-11T14:42:00Z", "null")]), "state_mismatch /last_run");
     assert_eq!(after(&good, &[("14:42:00Z", "13:42:00-01:00")]), "");
+}
+
+/// The messages of the drops between two records that have only these lists.
+fn drops(before: &str, after: &str) -> Vec<String> {
+    let findings = check(Checker::new().previous(&Document::parse(before).unwrap()), after);
+    let dropped = findings.into_iter().filter(|found| found.code.as_str().starts_with("dropped_"));
+    dropped.map(|found| found.message).collect()
+}
+
+#[test]
+fn a_lesson_retires_an_item_in_whole_words() {
+    for (item, note, retires) in [
+        ("Bump serde", "bump  SERDE", true),
+        ("Bump serde", "Bump serde. Nothing needs it", true),
+        ("Bump serde", "Bump serde - moot", true),
+        ("Bump serde.", "Bump serde is moot", true),
+        ("Wait...", "Wait...: moot", true),
+        ("Ask (again)", "Ask (again)and stop", true),
+        ("Straße sperren", "STRASSE sperren: moot", true),
+        ("鍵の更新", "鍵の更新は不要", true),
+        ("Bump serde", "Bump serde_json", false),
+        ("Bump serde", "Bump serde-yaml: moot", false),
+        ("Bump serde.", "Bump serdes", false),
+        ("Pin 1.2", "Pin 1.2.3: moot", false),
+        ("Fix #12", "Fix #123: moot", false),
+        ("Port to C", "Port to C++: moot", false),
+        ("Open the cafe", "Open the cafe\u{301}: moot", false),
+    ] {
+        let found = drops(
+            &format!("in_progress: [{{item: '{item}'}}]"),
+            &format!("lessons_learned: [{{note: '{note}'}}]"),
+        );
+        assert_eq!(found.is_empty(), retires, "{item} / {note}");
+    }
+}
+
+#[test]
+fn only_what_is_new_excuses_a_drop() {
+    let (lesson, done) =
+        ("{date: 2026-01-01, note: 'Key: moot'}", "{item: Key, evidence: [A-1, A-2]}");
+    let before =
+        format!("escalated: [{{item: Key}}]\nlessons_learned: [{lesson}]\ncompleted: [{done}]");
+    for (after, excuses) in [
+        (format!("lessons_learned: [{{note: Other}}, {lesson}]\ncompleted: [{done}]"), false),
+        ("lessons_learned: [{date: 2026-06-01, note: 'KEY:  moot.'}]".into(), false),
+        ("completed: [{evidence: [A-2, A-1], item: key.}]".into(), false),
+        (format!("lessons_learned: [{lesson}, {lesson}]"), true),
+        (format!("completed: [{done}, {done}]"), true),
+        ("completed: [{item: Key, evidence: A-3}]".into(), true),
+    ] {
+        assert_eq!(drops(&before, &after).is_empty(), excuses, "{after}");
+    }
+}
+
+#[test]
+fn a_rewording_points_to_the_likely_new_entry() {
+    let before = "escalated: [{item: Signing key expired, reason: Only an admin can renew it}]";
+    for (after, successor) in [
+        (
+            "escalated:\n- item: Quota\n- item: The signing key has expired",
+            Some("/escalated/1, on line 3"),
+        ),
+        (
+            "escalated: [{item: Renew the expired key, reason: Only an admin can renew it}]",
+            Some("/escalated/0"),
+        ),
+        ("completed: [{item: Expired signing key}]", Some("/completed/0")),
+        ("escalated: [{item: The disk is full}]", None),
+    ] {
+        let message = drops(before, after).concat();
+        assert_eq!(message.contains("state rename"), successor.is_some(), "{message}");
+        assert!(
+            message.contains(successor.unwrap_or("is gone")) && !message.contains("key"),
+            "{message}"
+        );
+    }
+}
+
+#[test]
+fn a_last_run_may_be_a_day_ahead_and_no_stopped_loop_is_stale() {
+    let at = |now| Checker::new().now(Timestamp::parse_instant(now).unwrap());
+    let good = fixture("good.yaml");
+    assert_eq!(places(&check(at("2026-12-10T14:42:00Z"), &good)), "");
+    assert_eq!(places(&check(at("2026-12-10T14:41:59Z"), &good)), "future_run /last_run");
+
+    let late = at("2027-01-01").max_age(Duration::from_secs(86_400));
+    assert_eq!(places(&check(late, &good)), "stale_state /last_run");
+    assert_eq!(places(&check(late, &good_with("2026-12-11T14:42:00Z", "null"))), "");
+    let stopped = good_with("met: []", "met: [{condition: Done, evidence: OPS-1}]");
+    assert_eq!(places(&check(late, &stopped)), "");
+}
+
+proptest::proptest! {
+    #![proptest_config(seeded(200))]
+
+    /// Each version holds some of four escalations, and lessons on some of them.
+    #[test]
+    fn a_history_owes_what_no_later_version_accounted_for(
+        versions in proptest::collection::vec((0..16_u8, 0..16_u8), 2..8),
+    ) {
+        let record = |(held, learnt): (u8, u8)| {
+            let list = |set: u8, field: &str| {
+                let members = (0..4).filter(|bit| set >> bit & 1 == 1);
+                members.map(|bit| format!("{{{field}: e{bit}}}")).collect::<Vec<_>>().join(",")
+            };
+            let (held, learnt) = (list(held, "item"), list(learnt, "note"));
+            Document::parse(&format!("loop_id: a\nescalated: [{held}]\nlessons_learned: [{learnt}]")).unwrap()
+        };
+        let mut owed = 0;
+        for pair in versions.windows(2) {
+            let [(held, learnt), (holds, learns)] = [pair[0], pair[1]];
+            owed = (owed | held) & !holds & !(learns & !learnt);
+        }
+
+        let (policy, now) = (Policy::default(), Timestamp::parse_instant("2026-01-01").unwrap());
+        let mut history = History::new(&policy, now, None, []);
+        let (last, earlier) = versions.split_last().unwrap();
+        for (index, version) in earlier.iter().enumerate() {
+            history.commit(&index.to_string(), [Version::new(record(*version), "a.yaml")]);
+        }
+        let findings = Checker::new().history(&history).check(&record(*last));
+        let dropped = findings.iter().filter(|found| found.code == Code::DroppedEscalation);
+        assert_eq!(dropped.count(), owed.count_ones() as usize);
+    }
 }

@@ -1,4 +1,4 @@
-use loop_state::{AuditIndex, Evidence, template};
+use loop_state::{AuditIndex, template};
 
 use super::*;
 
@@ -106,18 +106,6 @@ fn a_finding_has_its_rule_line_and_column_and_a_way_to_mend_it() {
 }
 
 #[test]
-fn references_are_told_from_self_assessment() {
-    let corpus = fixture("evidence.tsv");
-    let cases: Vec<_> = corpus.lines().filter_map(|line| line.split_once('\t')).collect();
-    assert!(cases.len() >= 40);
-    let wrong: Vec<_> = cases
-        .iter()
-        .filter(|(label, text)| text.parse::<Evidence>().is_ok() != (*label == "reference"))
-        .collect();
-    assert!(wrong.is_empty(), "{wrong:#?}");
-}
-
-#[test]
 fn evidence_resolves_against_an_index_in_any_of_its_forms() {
     let unresolved = |index: &str| {
         let index = AuditIndex::parse(index).unwrap();
@@ -172,5 +160,78 @@ fn a_value_that_a_hash_cuts_gets_a_warning_even_if_the_rest_is_valid() {
     );
     for sound in ["'Review PR #218'", "'Review it' #218", "Review it # 218", "Review it #later"] {
         assert_eq!(check(Checker::new(), &good_with(item, sound)), [], "{sound}");
+    }
+}
+
+/// What a check says of one piece of evidence.
+fn audited(index: &str, evidence: &str) -> String {
+    let index = AuditIndex::parse(index).unwrap();
+    let record = format!("completed: [{{item: Done, evidence: '{evidence}'}}]");
+    let findings = check(Checker::new().audit_index(&index), &record).into_iter();
+    findings
+        .filter(|found| found.path.ends_with("evidence"))
+        .map(|found| found.code.as_str())
+        .collect()
+}
+
+#[test]
+fn an_audit_record_gives_its_id_and_lists_unless_its_gate_failed() {
+    let record = |id: &str, result: &str| {
+        format!(
+            "---\nexecution_audit_extension:\n  execution_id: {id}\n  task_id: task_a\n  \
+             gate: {{gate_type: tests, gate_result: '{result}'}}\n  evidence_refs: [logs/{id}.log, OPS-1]\n  \
+             governance_record_refs: [GOV-7]\n  loop_state_ref: state/a.yaml\n"
+        )
+    };
+    let both = record("exec-001", "passed, no failures") + &record("exec-002", "failed");
+    for (evidence, expected) in [
+        ("audit:exec-001", ""),
+        ("logs/exec-001.log", ""),
+        ("GOV-7", ""),
+        ("exec-002 and OPS-1", ""),
+        ("audit:exec-002", "failed_gate"),
+        ("logs/exec-002.log, OPS-2", "failed_gate"),
+        ("state/a.yaml", "unresolved_evidence"),
+        ("task_a", "unresolved_evidence"),
+    ] {
+        assert_eq!(audited(&both, evidence), expected, "{evidence}");
+    }
+    for result in ["FAIL", "Denied", "gate_failure", "not passed", "rejected by review"] {
+        assert_eq!(audited(&record("exec-001", result), "exec-001"), "failed_gate", "{result}");
+    }
+    let bare = r#"[{"execution_id": "exec-001", "gate": {"gate_result": "failed"}}, "exec-001"]"#;
+    assert_eq!(audited(bare, "exec-001"), "failed_gate");
+}
+
+#[test]
+fn an_id_in_the_index_is_a_reference_whatever_its_shape() {
+    let log = r#"{"run_id": "nightly", "status": "done", "name": "x7"}"#;
+    for (index, evidence, expected) in [
+        ("osprey\n", "See osprey.", ""),
+        ("- osprey\n- kestrel\n", "kestrel", ""),
+        ("Incident: the long night\nosprey\n", "Incident: the long night", ""),
+        ("runs:\n  - id: osprey\n", "osprey", ""),
+        (log, "nightly", ""),
+        (log, "x7", ""),
+        (log, "done", "self_assessment"),
+        ("osprey\n", "ospreys", "self_assessment"),
+    ] {
+        assert_eq!(audited(index, evidence), expected, "{index} / {evidence}");
+    }
+}
+
+#[test]
+fn an_index_that_cannot_be_understood_is_an_error() {
+    for index in [
+        "PK\u{3}\u{4}\0\0",
+        "runs:\n  - [hush\n",
+        "execution_audit_extension:\n\texecution_id: hush\n",
+        "execution_audit_extension: hush\n",
+        "execution_audit_extension: {id: hush}\n",
+        r#"{"execution_audit_extension": {"execution_id": "a", "gate": ["hush"]}}"#,
+        r#"{"execution_audit_extension": {"execution_id": "a", "evidence_refs": [["hush"]]}}"#,
+    ] {
+        let error = AuditIndex::parse(index).unwrap_err();
+        assert!(error.code() == Code::ParseError && !error.to_string().contains("hush"), "{index}");
     }
 }

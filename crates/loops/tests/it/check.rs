@@ -1,3 +1,12 @@
+mod audit;
+mod folders;
+mod formats;
+mod gate;
+#[cfg(unix)]
+mod recipes;
+mod repository;
+mod since;
+
 use super::*;
 
 fn states() -> Folder {
