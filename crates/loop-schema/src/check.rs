@@ -70,24 +70,6 @@ pub fn check_draft(draft: Json<'_>, at: &Pointer<'_>, faults: &mut Faults<'_>) {
     checker.object(shape::LOOP, draft, draft.members().as_ref(), at);
 }
 
-/// Adds the faults of a record whose members the caller has read already.
-pub fn check_members(
-    kind: RecordKind,
-    record: Json<'_>,
-    members: Option<&Members<'_>>,
-    at: &Pointer<'_>,
-    recurrences: Recurrences,
-    faults: &mut Vec<Fault>,
-) {
-    let mut budget = Budget::default();
-    Checker::new(recurrences, &mut budget.paying_for(faults)).object(
-        fields(kind),
-        record,
-        members,
-        at,
-    );
-}
-
 const ROOT: Pointer<'static> = Pointer::Root("");
 
 const fn fields(kind: RecordKind) -> &'static [Field] {

@@ -115,7 +115,8 @@ impl Seeds {
 
     fn of<'a>(texts: impl Iterator<Item = (&'a str, Result<&'a str>)>) -> Self {
         let mut seeds = Self { offered: Vec::new(), findings: Vec::new() };
-        for checked in check_each(texts, Purpose::Seeding, &mut Budget::default()) {
+        // Each report gets a copy of the findings, so there is room for fewer.
+        for checked in check_each(texts, Purpose::Seeding, &mut Budget::default().share(4)) {
             seeds.offered.push(Seed::new(&checked));
             seeds.findings.extend(checked.findings);
         }

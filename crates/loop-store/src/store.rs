@@ -136,7 +136,7 @@ impl Store {
     /// # Errors
     /// Those of [`view`](Self::view), if the file cannot be read.
     pub fn vault_ids(&self) -> Result<Vec<String>> {
-        Ok(self.document(None)?.entries().map(|(name, ..)| name.to_string()).collect())
+        Ok(self.document(None)?.entries().map(|(name, ..)| name.into()).collect())
     }
 
     /// Fails unless the vault exists or is the default one. Call it before
@@ -217,6 +217,6 @@ fn non_blank(vault_id: &str) -> Result<&str> {
 }
 
 /// Each guarded value is replaced whole, so it is sound even after a panic.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -14,9 +14,15 @@ const MOST_TEXT: usize = 128 << 20;
 /// its first error, so that a faulty one is still told from a sound one.
 #[derive(Debug)]
 pub struct Budget {
+    whole: Room,
+    left: Room,
+    is_spent: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Room {
     findings: usize,
     text: usize,
-    is_spent: bool,
 }
 
 /// The faults of one text, and the budget that pays for them.
@@ -28,23 +34,25 @@ pub struct Faults<'a> {
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { findings: MOST_FAULTS, text: MOST_TEXT, is_spent: false }
+        Self::of(Room { findings: MOST_FAULTS, text: MOST_TEXT })
     }
 }
 
 impl Budget {
     /// No room but for the first error.
-    pub(super) const SPENT: Self = Self { findings: 0, text: 0, is_spent: true };
+    pub(super) const SPENT: Self =
+        Self { is_spent: true, ..Self::of(Room { findings: 0, text: 0 }) };
 
     /// Whether a finding has been left out.
     pub fn is_spent(&self) -> bool {
         self.is_spent
     }
 
-    /// One of so many equal parts of what is left, for work whose findings are paid for later.
+    /// A budget of its own, as large as one of so many equal parts of what is left.
     #[must_use]
     pub fn share(&self, parts: usize) -> Self {
-        Self { findings: self.findings / parts, text: self.text / parts, ..*self }
+        let room = Room { findings: self.left.findings / parts, text: self.left.text / parts };
+        Self { is_spent: self.is_spent, ..Self::of(room) }
     }
 
     /// Pays for what is added to `list`.
@@ -60,18 +68,31 @@ impl Budget {
         if let Some(last) = findings.iter().position(|finding| !self.pay(finding)) {
             findings.truncate(last + 1);
             let Finding { file, line, column, .. } = findings.remove(last);
-            findings.push(Finding { file, line, column, ..notice() });
+            findings.push(Finding { file, line, column, ..self.notice() });
         }
         findings
     }
 
+    const fn of(room: Room) -> Self {
+        Self { whole: room, left: room, is_spent: false }
+    }
+
     fn pay(&mut self, finding: &Finding) -> bool {
-        let text = self.text.checked_sub(finding.path.len() + finding.message.len());
-        match self.findings.checked_sub(1).zip(text) {
-            Some(left) => (self.findings, self.text) = left,
-            None => *self = Self::SPENT,
+        let text = self.left.text.checked_sub(finding.path.len() + finding.message.len());
+        match self.left.findings.checked_sub(1).zip(text) {
+            Some((findings, text)) => self.left = Room { findings, text },
+            None => self.is_spent = true,
         }
         !self.is_spent
+    }
+
+    fn notice(&self) -> Finding {
+        let Room { findings, text } = self.whole;
+        let message = format!(
+            "the check stopped at its limit of {findings} findings, or {} MiB of them; mend these first",
+            text >> 20
+        );
+        Finding::new(Code::LimitExceeded, "", message)
     }
 }
 
@@ -91,8 +112,8 @@ impl Faults<'_> {
         // A pointer holds keys of the input, which may be longer than any budget.
         let mut pointer = Bounded(String::with_capacity(64));
         if write!(pointer, "{path}").is_err() {
-            *self.budget = Budget::SPENT;
-            return self.list.push(Fault { offset, finding: notice() });
+            self.budget.is_spent = true;
+            return self.list.push(Fault { offset, finding: self.budget.notice() });
         }
         pointer.0.shrink_to_fit();
         self.push(Fault { offset, finding: Finding::new(code, pointer.0, message.to_string()) });
@@ -106,17 +127,9 @@ impl Faults<'_> {
         } else if self.budget.pay(&fault.finding) {
             self.list.push(fault);
         } else {
-            self.list.push(Fault { finding: notice(), ..fault });
+            self.list.push(Fault { finding: self.budget.notice(), ..fault });
         }
     }
-}
-
-fn notice() -> Finding {
-    let message = format!(
-        "the check stopped at its limit of {MOST_FAULTS} findings, or {} MiB of them; mend these first",
-        MOST_TEXT >> 20
-    );
-    Finding::new(Code::LimitExceeded, "", message)
 }
 
 /// A pointer that refuses to grow past the whole budget.

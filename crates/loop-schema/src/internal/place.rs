@@ -1,7 +1,9 @@
 //! Where a fault stands: its JSON Pointer, line and column.
 
+use std::collections::HashMap;
 use std::fmt::{self, Write};
 
+use super::Json;
 use crate::{Code, Finding};
 
 /// A checker stops here, so that a file of junk cannot fill the memory with findings.
@@ -45,6 +47,37 @@ impl fmt::Display for Pointer<'_> {
             Self::Key(object, key) => write!(f, "{object}/{key}"),
         }
     }
+}
+
+/// The byte at which each pointer's value stands, or else its nearest ancestor. However many
+/// pointers lead through a list or an object, it is read once.
+pub fn offsets_of<'p>(root: Json<'_>, pointers: impl Iterator<Item = &'p str>) -> Vec<usize> {
+    let wanted: Vec<_> = pointers.enumerate().collect();
+    let mut offsets = vec![0; wanted.len()];
+    let mut pending = Vec::from_iter((!wanted.is_empty()).then_some((root, wanted)));
+    while let Some((value, wanted)) = pending.pop() {
+        let mut children = HashMap::<_, (Option<Json<'_>>, Vec<_>)>::new();
+        for (number, pointer) in wanted {
+            offsets[number] = value.span().start;
+            let Some(rest) = pointer.strip_prefix('/') else { continue };
+            let (step, rest) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+            let step = step.replace("~1", "/").replace("~0", "~");
+            children.entry(step).or_default().1.push((number, rest));
+        }
+        if children.is_empty() {
+            continue;
+        }
+        let members = value.iter_members().filter_map(|(key, child)| Some((key.as_str()?, child)));
+        let items =
+            value.iter_items().enumerate().map(|(index, it)| (index.to_string().into(), it));
+        for (step, child) in members.chain(items) {
+            if let Some((found, _)) = children.get_mut(&*step) {
+                *found = Some(child);
+            }
+        }
+        pending.extend(children.into_values().filter_map(|(child, wanted)| Some((child?, wanted))));
+    }
+    offsets
 }
 
 /// A finding whose line and column are not yet known.

@@ -40,7 +40,15 @@ pub fn check_records_within<'a>(
 ) -> Vec<Finding> {
     let texts = texts.into_iter().map(|(name, text)| (name, Ok(text)));
     let checked = check_each(texts, Purpose::Records, budget);
-    checked.into_iter().flat_map(|checked| checked.findings).collect()
+    // The others join the longest list, which is so never held twice.
+    let mut lists: Vec<_> = checked.into_iter().map(|checked| checked.findings).collect();
+    let Some(longest) = (0..lists.len()).max_by_key(|&index| lists[index].len()) else {
+        return Vec::new();
+    };
+    let mut findings = std::mem::take(&mut lists[longest]);
+    findings.extend(lists.drain(longest..).flatten());
+    findings.splice(..0, lists.into_iter().flatten());
+    findings
 }
 
 /// The type of a record, by its `schema`, or else by its fields.

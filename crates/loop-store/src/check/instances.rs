@@ -6,6 +6,7 @@ use loop_schema::{Code, LoopId, LoopStatus};
 use super::ledger::{Ledger, Origin};
 use super::rows::{Loop, Name, Task};
 use crate::parallel;
+use crate::query::pairing::{Claim, pair};
 
 const LOOPS_IN_A_PART: usize = 512;
 
@@ -59,19 +60,21 @@ fn repeats<'r, 'a>(
     task_loop: Option<&Loop<'_>>,
     tasks: &[&'r Task<'a>],
 ) -> Vec<(Origin<'a>, usize, Repeat)> {
-    let schedule = task_loop.and_then(|row| row.timing.compile());
-    let occurrence = |task: &&Task<'_>| {
-        let at = task.at?;
-        schedule.as_ref()?.range(at..=at).next().map(|_| at)
+    let claim = |task: &&'r Task<'a>| Claim {
+        key: task.key.as_ref().map(|key| (*key.text).into()),
+        at: task.at,
     };
-    let pairings: Vec<_> = tasks.iter().map(occurrence).collect();
+    let timing = task_loop.and_then(|row| row.timing.compile().zip(row.timing.recurrence));
+    let pairings = timing.map_or_else(Vec::new, |(schedule, recurrence)| {
+        pair(&schedule, recurrence, tasks.iter().map(claim))
+    });
     let mut keys = HashSet::with_capacity(tasks.len());
     let mut occurrences = HashSet::with_capacity(pairings.len());
     let mut repeats = Vec::new();
     for (index, &task) in tasks.iter().enumerate() {
         let Some(key) = &task.key else { continue };
         let pairing = pairings.get(index).and_then(Option::as_ref);
-        let is_double = pairing.is_some_and(|pairing| !occurrences.insert(pairing));
+        let is_double = pairing.is_some_and(|pairing| !occurrences.insert(pairing.at));
         if !keys.insert(&key.text) {
             repeats.push((task.record.origin, key.offset, SAME_KEY));
         } else if is_double {

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 
 use loop_rrule::{Schedule, Series};
-use loop_schema::internal::{BucketKind, Clock, Faults, Json, Members, Pointer, Written, is_blank};
+use loop_schema::internal::{
+    BucketKind, Clock, Faults, Json, Members, Pointer, Written, is_blank, offsets_of,
+};
 use loop_schema::{Code, Error, RecordKind, Timestamp};
 
 /// The fields that decide when a loop occurs, as far as they can be read. The others have a fault
@@ -70,9 +72,8 @@ pub(super) fn add_errors(
     at: &Pointer<'_>,
     faults: &mut Faults<'_>,
 ) {
-    for error in errors {
-        let below = error.pointer().unwrap_or_default();
-        let offset = row.nearest(below).span().start;
+    let pointers = || errors.iter().map(|error| error.pointer().unwrap_or_default());
+    for ((error, below), offset) in errors.iter().zip(pointers()).zip(offsets_of(row, pointers())) {
         faults.add(error.code(), format_args!("{at}{below}"), offset, error.message());
     }
 }

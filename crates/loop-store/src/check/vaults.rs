@@ -9,10 +9,8 @@ use loop_schema::{Code, Finding, RecordKind};
 use super::ledger::{Ledger, Origin, Purpose, STORE};
 use super::links::check_links;
 use super::rows::Rows;
-use crate::document::{Document, misfit};
+use crate::document::{Document, STRIDE, misfit};
 use crate::parallel;
-
-const STRIDE: usize = 1024;
 
 pub(crate) fn check_store(
     document: &Document,
@@ -36,7 +34,7 @@ pub(crate) fn check_store(
         if ledger.is_closed() {
             break;
         }
-        let at = Pointer::Key(&Pointer::Root("/vaults"), &name);
+        let at = Pointer::Key(&Pointer::Root("/vaults"), name);
         expect(b'{', "a vault", vault, &at, &mut ledger);
         let pointers = BucketKind::ALL.map(|bucket| Pointer::Key(&at, bucket.name()));
         let mut rows = Vec::new();
@@ -81,8 +79,7 @@ fn parts<'a>(
     list: Json<'_>,
     at: &'a Pointer<'a>,
 ) -> Vec<Part<'a>> {
-    let strides = list.iter_items().step_by(STRIDE).skip(1).map(|row| row.span().start);
-    let strides = strides.collect::<Vec<_>>().into_iter();
+    let strides = document.strides(list).iter().map(|&offset| offset as usize);
     let starts = std::iter::once(list.span().start + 1).chain(strides.clone());
     let ends = strides.chain([list.span().end - 1]);
     let (text, kind) = (&**document.text, bucket.record_kind());

@@ -1,5 +1,6 @@
 //! Adding rows to a store by inserting text, so that every byte that was there stays.
 
+use loop_schema::MAX_NESTING;
 use loop_schema::internal::{BucketKind, Json};
 
 use crate::document::{Document, Vault};
@@ -55,7 +56,11 @@ pub(super) fn add(
 
     let mut writer = Writer::like(store.root().text());
     let added: usize = insertions.iter().flat_map(|it| &it.pieces).map(|piece| piece.len()).sum();
-    writer.text.reserve_exact(store.text.len() + added + MOST_SPACE.min(added * 8));
+    // With room for the most that it can need, a large text is never copied to grow.
+    let longest_break = writer.newline.len() + writer.indent.len() * 2 * MAX_NESTING;
+    let space = added.saturating_mul(longest_break).min(MOST_SPACE);
+    let commas = insertions.len();
+    writer.text.reserve_exact(store.text.len() + added + commas + space);
     let mut copied = 0;
     for Insertion { container, depth, pieces } in insertions {
         let open = &container.text()[..container.text().len() - 1];
@@ -68,7 +73,8 @@ pub(super) fn add(
             writer.line(depth);
         }
     }
-    writer.text + &store.text[copied..]
+    writer.text.push_str(&store.text[copied..]);
+    writer.text
 }
 
 /// The new text, and how the file is laid out. A file on one line has no `newline` or `indent`.

@@ -116,7 +116,8 @@ impl Store {
             Source::File(path, latest) => (path, latest),
             Source::Memory(document) => {
                 let mut document = lock(document);
-                if let Some(text) = change(&document)? {
+                if let Some(mut text) = change(&document)? {
+                    text.shrink_to_fit();
                     *document = Arc::new(Document::parse(text, Encoding::Utf8, None)?);
                 }
                 return Ok(());

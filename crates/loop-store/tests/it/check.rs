@@ -239,3 +239,26 @@ fn a_long_bucket_is_checked_to_its_end_with_each_row_at_its_index() {
         assert_eq!(places(&Store::from_bytes(text).unwrap().check().unwrap()), expected);
     }
 }
+
+#[test]
+fn two_keys_for_one_occurrence_are_a_double_instance() {
+    let timed = |id, key, at| with(instance(id, "loop_a", key), json!({"occurrence_at": at}));
+    let anchored = |id, key| {
+        with(instance(id, "loop_b", key), json!({"occurrence_at": "2026-01-01T09:00:00Z"}))
+    };
+    let weekly = json!({"kind": "interval", "every": 1, "unit": "week", "anchor_at": "2026-01-01T09:00:00Z"});
+    assert_finds(
+        json!({
+            "task_loops": [series("loop_a", rule("FREQ=DAILY")), series("loop_b", json!({"recurrence": weekly}))],
+            "tasks": [
+                instance("task_by_key", "loop_a", "2026-01-05"),
+                timed("task_by_time", "lazy-1", "2026-01-05T09:00:00Z"),
+                timed("task_by_day", "lazy-2", "2026-01-05T17:30:00Z"),
+                timed("task_next_day", "lazy-3", "2026-01-06T17:30:00Z"),
+                // Knowtation gives each of these the anchor, and they stand for two weeks.
+                anchored("task_first", "2026-W01"), anchored("task_second", "2026-W02"),
+            ],
+        }),
+        &["double_instance /tasks/1/occurrence_key", "double_instance /tasks/2/occurrence_key"],
+    );
+}
