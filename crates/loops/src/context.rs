@@ -24,6 +24,12 @@ impl Context {
         let from_environment = || {
             std::env::var_os("KNOWTATION_DATA_DIR").filter(|dir| !dir.is_empty()).map(PathBuf::from)
         };
+        if !Scopes::knows_role(&global.role) {
+            note(format_args!(
+                "the role `{}` adds no scope, so only `personal` is seen; the roles are viewer, editor and admin",
+                global.role
+            ));
+        }
         Self {
             data_dir: global.data_dir.or_else(from_environment),
             vault: global.vault,

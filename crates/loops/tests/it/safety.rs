@@ -1,5 +1,8 @@
 //! Seeding, with real processes.
 
+#[cfg(unix)]
+mod users;
+
 use super::*;
 
 #[test]
@@ -56,39 +59,74 @@ fn a_write_that_fails_leaves_the_old_file() {
     assert_eq!((folder.read(STORE), fs::read_dir(&folder.0).unwrap().count()), (lived_in(), 1));
 }
 
+#[test]
+fn a_read_that_seeds_says_what_it_added_and_a_refused_one_writes_nothing() {
+    let folder = Folder::new();
+    for refused in ["list --limit 0", "list --scope org", "get loop_Bad", "list --vault other"] {
+        assert_ne!(folder.run(refused).status, 0, "{refused}");
+    }
+    for refused in ["--from absent.json", "--vault ~"] {
+        assert_ne!(folder.run(&format!("seed --data-dir new {refused}")).status, 0, "{refused}");
+    }
+    assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 0);
+
+    let note = folder.run("list").stderr;
+    let words = ["8 records", "loop_school_trip", "graph_school_trip", "--no-seed"];
+    assert!(words.iter().all(|word| note.contains(word)), "{note}");
+    assert_eq!(folder.run("list").stderr, "");
+}
+
+#[test]
+fn one_file_or_stdin_is_seeded_and_named_when_it_is_skipped() {
+    let record = fixture("task-loops/starter/loop_weekly_checkin.json");
+    let folder = Folder::with("record", &record);
+    assert_eq!(folder.json("seed --from record", 0)["seeded"], 1);
+    let skipped = &folder.json("seed --from record", 0)["skipped_records"][0];
+    assert!(skipped["id"] == "loop_weekly_checkin" && skipped["reason"] == "duplicate_id");
+    let ran = run(&mut folder.command("seed --from -"), record.as_bytes());
+    assert!(ran.stdout.starts_with("skipped loop_weekly_checkin [duplicate_id]"), "{}", ran.stdout);
+}
+
+#[test]
+fn an_unknown_role_is_noted() {
+    let folder = Folder::with(STORE, r#"{"vaults": {}}"#);
+    assert!(folder.run("tasks --role member").stderr.contains("the role `member` adds no scope"));
+    assert!(!folder.run("tasks --role ~Admin").stderr.contains("role"));
+}
+
 #[cfg(unix)]
 #[test]
-fn in_an_unwritable_folder_a_read_serves_from_memory_and_seed_fails() {
-    use std::os::unix::fs::{MetadataExt, PermissionsExt};
-    use std::os::unix::process::CommandExt;
-
-    let old = r#"{"vaults": {}}"#;
-    let folder = Folder::with(STORE, old);
-    // Root may write anywhere, so then the command runs as another user, from a copy that it can
-    // reach. `cp` makes the copy, since a file that we held open could not be run.
-    assert!(Command::new("cp").arg(LOOPS).arg(folder.path("loops")).status().unwrap().success());
-    let chmod = |name, mode| {
-        fs::set_permissions(folder.path(name), fs::Permissions::from_mode(mode)).unwrap()
-    };
-    [(STORE, 0o644), ("loops", 0o755), (".", 0o555)]
-        .into_iter()
-        .for_each(|(name, mode)| chmod(name, mode));
-    let [list, seed] = ["list", "seed"].map(|name| {
-        let mut command = Command::new(folder.path("loops"));
-        if fs::metadata(&folder.0).unwrap().uid() == 0 {
-            command.uid(65534).gid(65534);
-        }
-        run(command.arg(name).arg("--data-dir").arg(folder.0.path()), b"")
+fn a_held_lock_is_noted_and_then_counts_as_an_unwritable_folder() {
+    let folder = Folder::new();
+    let lock = fs::File::open(&folder.0).unwrap();
+    lock.lock().unwrap();
+    let [list, seed] = std::thread::scope(|threads| {
+        let folder = &folder;
+        ["list", "seed"]
+            .map(|args| threads.spawn(move || folder.run(args)))
+            .map(|it| it.join().unwrap())
     });
-    chmod(".", 0o755);
-
+    assert!(list.status == 0 && list.stdout.contains("loop_school_trip"));
     assert!(
-        list.status == 0
-            && list.stdout.contains("loop_school_trip")
-            && list.stderr.contains("from memory"),
+        list.stderr.contains("waiting") && list.stderr.contains("from memory"),
         "{}",
         list.stderr
     );
-    assert!(seed.status == 3 && seed.stderr.contains("cannot seed"), "{}", seed.stderr);
-    assert_eq!(folder.read(STORE), old);
+    assert!(seed.status == 3 && seed.stderr.contains("lock for 5 seconds"), "{}", seed.stderr);
+    assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_dangling_link_or_a_fifo_as_the_store_cannot_be_read() {
+    for (make, cause) in [("ln -s unmounted/store.json", "dangling link"), ("mkfifo", "FIFO")] {
+        let folder = Folder::new();
+        let mut words = make.split(' ');
+        let made = Command::new(words.next().unwrap()).args(words).arg(folder.path(STORE)).status();
+        assert!(made.unwrap().success());
+        for args in ["list", "due", "seed", "check", "check ."] {
+            let failure = folder.json(args, 3);
+            assert!(failure["message"].as_str().unwrap().contains(cause), "{args}: {failure}");
+        }
+    }
 }
