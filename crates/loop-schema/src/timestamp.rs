@@ -63,6 +63,14 @@ pub fn format_instant(instant: DateTime<Utc>) -> String {
     instant.to_rfc3339_opts(SecondsFormat::Millis, true)
 }
 
+/// Writes an instant with its zone's offset, in RFC 3339.
+pub fn format_local(time: DateTime<FixedOffset>) -> String {
+    // An old zone's offset may have seconds, which the form lacks. The instant must stay.
+    let offset = FixedOffset::east_opt(time.offset().local_minus_utc() / 60 * 60);
+    let time = offset.map_or(time, |offset| time.with_timezone(&offset));
+    time.to_rfc3339_opts(SecondsFormat::AutoSi, false)
+}
+
 impl Timestamp {
     /// Reads a timestamp in any form that a store may hold.
     ///

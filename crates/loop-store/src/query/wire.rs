@@ -22,17 +22,14 @@ pub(super) fn read_optional_instant<'de, D: Deserializer<'de>>(
 
 /// Serde for an instant with its zone's offset, in RFC 3339.
 pub(super) mod local {
-    use chrono::{DateTime, FixedOffset, SecondsFormat};
+    use chrono::{DateTime, FixedOffset};
     use serde::{Deserialize, Deserializer, Serializer, de};
 
     pub(crate) fn serialize<S: Serializer>(
         time: &DateTime<FixedOffset>,
         to: S,
     ) -> Result<S::Ok, S::Error> {
-        // An old zone's offset may have seconds, which the form lacks. The instant must stay.
-        let offset = FixedOffset::east_opt(time.offset().local_minus_utc() / 60 * 60);
-        let time = offset.map_or(*time, |offset| time.with_timezone(&offset));
-        to.serialize_str(&time.to_rfc3339_opts(SecondsFormat::AutoSi, false))
+        to.serialize_str(&loop_schema::internal::format_local(*time))
     }
 
     pub(crate) fn deserialize<'de, D: Deserializer<'de>>(
