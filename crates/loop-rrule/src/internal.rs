@@ -5,6 +5,7 @@
 use chrono::{DateTime, FixedOffset, NaiveDateTime, Utc};
 use loop_schema::{Code, Result};
 
+pub use crate::recurrence::{check_schedule, compile, compile_rrule, rfc5545};
 use crate::units::{Instant, Wall};
 use crate::zone::{self, tzdb};
 #[cfg(feature = "cron")]

@@ -1,23 +1,28 @@
-//! Validating a stored recurrence of any kind, and compiling it.
+//! Compiling a stored recurrence of any kind.
 
-use std::str::FromStr;
+mod check;
+mod draft;
 
 use chrono::{DateTime, Utc};
-use loop_schema::internal::count;
-use loop_schema::{Code, Error, ExactTimestamp, MAX_EXDATES, Result, TaskLoop, Timestamp};
-use serde_json::{Map, Value};
+use loop_schema::internal::{Node, RecurrenceFields, RruleFields, Written};
+use loop_schema::{Error, MAX_EXDATES, Result, TaskLoop, Timestamp};
+use serde_json::Value;
 
-use crate::constructors;
-use crate::pattern::ShortMonths;
-use crate::rule::{check_text, invalid};
-use crate::schedule::{Kind, Schedule, too_many_exdates};
-use crate::timeline::{Start, last_instant};
-use crate::units::Instant;
-use crate::zone::Zone;
-
-const KINDS: [&str; 5] = ["rrule", "cron", "interval", "manual", "on_wake"];
+use crate::rule::invalid;
+use crate::schedule::Schedule;
+pub use check::check_schedule;
+use draft::{Compiler, Grammar};
 
 /// What a recurrence needs to know of its series: the zone and the end.
+///
+/// ```
+/// # use loop_rrule::{Schedule, Series};
+/// let hourly = serde_json::json!({"kind": "cron", "expression": "@hourly", "anchor_tz": "UTC"});
+/// let series = Series::new("UTC", Some("2026-06-01T12:30:00Z".parse()?));
+/// let last = Schedule::new(&hourly, series)?.range(..).last().ok_or("none")?;
+/// assert_eq!(last.key().as_str(), "2026-06-01T12:00");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Series<'a> {
     timezone: &'a str,
@@ -29,20 +34,17 @@ impl<'a> Series<'a> {
     pub fn new(timezone: &'a str, until_at: Option<DateTime<Utc>>) -> Self {
         Self { timezone, until_at }
     }
-
-    fn zone(self) -> Result<&'static Zone> {
-        Zone::load(self.timezone, Code::UnknownTimezone, "timezone")
-    }
 }
 
 impl<'a, R> From<&'a TaskLoop<R>> for Series<'a> {
-    fn from(series: &'a TaskLoop<R>) -> Self {
-        Self::new(series.timezone.as_str(), series.until_at.as_ref().map(Timestamp::instant))
+    fn from(task_loop: &'a TaskLoop<R>) -> Self {
+        Self::new(task_loop.timezone.as_str(), task_loop.until_at.as_ref().map(Timestamp::instant))
     }
 }
 
 impl Schedule {
-    /// Validates and compiles the JSON of a recurrence of any kind.
+    /// Validates and compiles the JSON of a recurrence of any kind. A start or an exdate with no
+    /// offset is on the clock of the series' zone.
     ///
     /// ```
     /// # use loop_rrule::{Schedule, Series};
@@ -56,165 +58,99 @@ impl Schedule {
     /// ```
     ///
     /// # Errors
-    /// The first failure: [`Code::InvalidRrule`], [`Code::InvalidCron`], [`Code::InvalidInterval`]
-    /// or [`Code::InvalidRecurrence`], and after those [`Code::UnknownTimezone`].
+    /// The first failure: [`Code::InvalidRrule`](crate::Code::InvalidRrule), [`Code::InvalidCron`](crate::Code::InvalidCron), [`Code::InvalidInterval`](crate::Code::InvalidInterval)
+    /// or [`Code::InvalidRecurrence`](crate::Code::InvalidRecurrence), and after those [`Code::UnknownTimezone`](crate::Code::UnknownTimezone). Its
+    /// [`pointer`](Error::pointer) leads to the field of the recurrence that is at fault.
     pub fn new(recurrence: &Value, series: Series<'_>) -> Result<Self> {
-        let fields = Fields::of(recurrence, Code::InvalidRecurrence)?;
-        let schedule = match fields.text("kind") {
-            "rrule" => rrule(recurrence, series)?,
-            "cron" => cron(Fields { code: Code::InvalidCron, ..fields }, series)?,
-            "interval" => interval(Fields { code: Code::InvalidInterval, ..fields }, series)?,
-            "manual" => Self::of(Kind::Manual, series.zone()?),
-            "on_wake" => Self::of(Kind::OnWake(fields.parse("source_loop_ref")?), series.zone()?),
-            other => {
-                return Err(fields
-                    .error("kind", Error::not_one_of("recurrence kind", other, &KINDS).message()));
-            }
-        };
-        Ok(match series.until_at {
-            Some(end) => schedule.until(end),
-            None => schedule,
-        })
+        compile(recurrence, series)
     }
 }
 
-/// Compiles a stored loop, whose recurrence is open.
+/// Compiles a stored loop, whose recurrence is open. An error's pointer starts at the loop.
 impl TryFrom<&TaskLoop<Value>> for Schedule {
     type Error = Error;
 
-    fn try_from(series: &TaskLoop<Value>) -> Result<Self> {
-        Self::new(&series.recurrence, series.into())
+    fn try_from(task_loop: &TaskLoop<Value>) -> Result<Self> {
+        compile(&task_loop.recurrence, task_loop.into()).map_err(draft::from_loop)
     }
 }
 
+/// Compiles a typed loop. An error's pointer starts at the loop.
 impl TryFrom<&TaskLoop> for Schedule {
     type Error = Error;
 
-    fn try_from(series: &TaskLoop) -> Result<Self> {
-        Self::new(&(&series.recurrence).into(), series.into())
+    fn try_from(task_loop: &TaskLoop) -> Result<Self> {
+        of_fields((&task_loop.recurrence).into(), task_loop.into()).map_err(draft::from_loop)
     }
 }
 
-/// The order of these checks is part of the contract, since only the first failure is reported.
-pub(crate) fn rrule(recurrence: &Value, series: Series<'_>) -> Result<Schedule> {
-    let fields = Fields::of(recurrence, Code::InvalidRrule)?;
-    if fields.text("kind") != "rrule" {
-        return Err(invalid("kind", "the recurrence's `kind` must be `rrule`"));
-    }
-    check_text(fields.text("rrule"))?;
-    let dtstart = fields.parse::<ExactTimestamp>("dtstart")?.instant();
-    let zone = fields.zone()?;
-    if zone.name != series.timezone {
-        let message = format!(
-            "`anchor_tz` is `{}`, and the series' `timezone` must be spelt the same; change one of them",
-            zone.name
-        );
-        return Err(invalid("timezone_mismatch", message));
-    }
-    let exdates = exdates(fields.map.get("exdates"))?;
-    let start = Start::at_instant(Instant::of(dtstart), zone);
-    let rule = constructors::subset_rule(fields.text("rrule"), start, zone)?;
-    if rule
-        .until
-        .zip(series.until_at)
-        .is_some_and(|(until, end)| last_instant(until, zone) > Instant::of(end))
-    {
-        return Err(invalid(
-            "UNTIL",
-            "UNTIL is later than the series' `until_at`; move one of them, or drop UNTIL",
-        ));
-    }
-    if fields.map.get("source_ical").is_some_and(|source| !source.is_string() && !source.is_null())
-    {
-        return Err(Error::new(
-            Code::InvalidRecurrence,
-            "source_ical",
-            "`source_ical` must be a string",
-        ));
-    }
-    Schedule::of_rule(rule, start, ShortMonths::Skip, zone).except(exdates)
+/// [`Schedule::new`], for JSON text too. It keeps nothing of unknown fields.
+///
+/// # Errors
+/// Those of [`Schedule::new`].
+pub fn compile<'a>(recurrence: impl Node<'a>, series: Series<'_>) -> Result<Schedule> {
+    of_fields(RecurrenceFields::read(recurrence)?.0, series)
 }
 
-fn exdates(list: Option<&Value>) -> Result<Vec<DateTime<Utc>>> {
-    let list = match list {
-        None => return Ok(Vec::new()),
-        Some(Value::Array(list)) if list.len() <= MAX_EXDATES => list,
-        Some(Value::Array(_)) => return Err(too_many_exdates()),
-        Some(_) => return Err(invalid("exdates", "`exdates` must be a list of timestamps")),
-    };
-    let read = |(index, exdate): (usize, &Value)| {
-        let exdate = exdate.as_str().unwrap_or_default().parse::<ExactTimestamp>();
-        exdate.map(|exdate| exdate.instant()).map_err(|error| {
-            invalid("exdate", format!("exdate {}: {}", index + 1, error.message()))
+/// Like [`compile`], for the `rrule` kind alone.
+///
+/// # Errors
+/// Those of [`Schedule::new`], but that anything but an `rrule` is [`Code::InvalidRrule`](crate::Code::InvalidRrule).
+pub fn compile_rrule<'a>(recurrence: impl Node<'a>, series: Series<'_>) -> Result<Schedule> {
+    match RecurrenceFields::read(recurrence) {
+        Ok((fields @ RecurrenceFields::Rrule(_), _)) => of_fields(fields, series),
+        Err(error) if error.detail() == "recurrence" => {
+            Err(invalid("recurrence", error.message()).with_pointer(""))
+        }
+        _ => Err(invalid("kind", "the recurrence's `kind` must be `rrule`").with_pointer("/kind")),
+    }
+}
+
+/// [`Schedule::rfc5545`] with its exdates and extra dates, all from text in any stored form.
+///
+/// An exdate that is a date alone leaves out every occurrence of that day. An extra date that is
+/// a date alone has the start's time.
+///
+/// # Errors
+/// [`Code::InvalidRrule`](crate::Code::InvalidRrule), with the details of the validator and in its order.
+pub fn rfc5545(
+    rule: &str,
+    start: &str,
+    zone: &str,
+    exdates: &[&str],
+    dates: &[&str],
+) -> Result<Schedule> {
+    let fields = RruleFields::of(rule, start, zone, exdates.iter().copied());
+    let draft = Compiler::new(Some(zone), None, Grammar::Whole)
+        .first_fault(RecurrenceFields::Rrule(fields))?;
+    let read = |(index, date): (usize, &&str)| {
+        Written::read(date).map(|date| draft.instant_of(date)).map_err(|cause| {
+            invalid("rdates", format!("extra date {}: {}", index + 1, cause.message()))
         })
     };
-    let mut exdates = list.iter().enumerate().map(read).collect::<Result<Vec<_>>>()?;
-    exdates.sort_unstable();
-    match exdates.windows(2).find(|pair| pair[0] == pair[1]) {
-        Some(pair) => Err(invalid(
-            "duplicate_exdate",
-            format!("two exdates are the same instant, {:?}; remove one", pair[0]),
-        )),
-        None => Ok(exdates),
+    let dates = dates.iter().enumerate().map(read).collect::<Result<Vec<_>>>()?;
+    let schedule = draft.schedule.including(dates)?;
+    let mut instants = Vec::new();
+    for exdate in &draft.exdates {
+        let day = exdate.date.into_iter().flat_map(|date| schedule.scheduled_on(date));
+        let before = instants.len();
+        instants.extend(day.take((MAX_EXDATES + 1).saturating_sub(before)).map(|it| it.instant));
+        if instants.len() == before {
+            instants.push(exdate.instant);
+        }
     }
+    if instants.len() > MAX_EXDATES {
+        let message =
+            format!("the exdates leave out more than the limit of {MAX_EXDATES} occurrences");
+        return Err(invalid("exdates", message));
+    }
+    instants.sort_unstable();
+    instants.dedup();
+    schedule.with_exdates(instants)
 }
 
-#[cfg(feature = "cron")]
-fn cron(fields: Fields<'_>, series: Series<'_>) -> Result<Schedule> {
-    let schedule = Schedule::of(
-        Kind::Cron(crate::cron::Cron::parse(fields.text("expression"))?),
-        fields.zone()?,
-    );
-    series.zone().map(|_| schedule)
-}
-
-#[cfg(not(feature = "cron"))]
-fn cron(fields: Fields<'_>, _: Series<'_>) -> Result<Schedule> {
-    Err(fields.error("kind", "this build cannot read cron; turn on the `cron` feature"))
-}
-
-fn interval(fields: Fields<'_>, series: Series<'_>) -> Result<Schedule> {
-    let every = fields.map.get("every").and_then(Value::as_f64).and_then(count);
-    let every = every.ok_or_else(|| {
-        fields.error("every", "`every` must be a whole number from 1 to 4294967295")
-    })?;
-    let unit = fields.parse("unit")?;
-    let anchor = fields.parse::<ExactTimestamp>("anchor_at")?.instant();
-    let zone = series.zone()?;
-    Ok(constructors::interval(every, unit, Start::at_instant(Instant::of(anchor), zone), zone))
-}
-
-/// The fields of a recurrence, and the code of their faults.
-#[derive(Clone, Copy)]
-struct Fields<'a> {
-    map: &'a Map<String, Value>,
-    code: Code,
-}
-
-impl<'a> Fields<'a> {
-    fn of(recurrence: &'a Value, code: Code) -> Result<Self> {
-        let not_an_object =
-            || Error::new(code, "recurrence", "`recurrence` must be an object with a `kind`");
-        Ok(Self { map: recurrence.as_object().ok_or_else(not_an_object)?, code })
-    }
-
-    /// A field that is missing or no string reads as empty, which no field allows.
-    fn text(self, name: &str) -> &'a str {
-        self.map.get(name).and_then(Value::as_str).unwrap_or_default()
-    }
-
-    fn parse<T: FromStr<Err = Error>>(self, name: &str) -> Result<T> {
-        self.text(name).parse().map_err(|error: Error| match self.map.get(name) {
-            Some(_) => self.error(name, &format!("`{name}`: {}", error.message())),
-            None => self.error(name, &format!("`{name}` is missing; add it")),
-        })
-    }
-
-    fn zone(self) -> Result<&'static Zone> {
-        Zone::load(self.text("anchor_tz"), self.code, "anchor_tz")
-    }
-
-    fn error(self, detail: &str, message: &str) -> Error {
-        Error::new(self.code, detail, message)
-    }
+fn of_fields(fields: RecurrenceFields<'_>, series: Series<'_>) -> Result<Schedule> {
+    Compiler::new(Some(series.timezone), series.until_at, Grammar::Subset)
+        .first_fault(fields)?
+        .finish(series.until_at)
 }

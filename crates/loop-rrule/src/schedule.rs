@@ -7,14 +7,15 @@ mod surprises;
 mod words;
 
 use chrono::{DateTime, Utc};
-use loop_schema::{Error, LoopId, MAX_EXDATES, Result};
+use loop_schema::internal::too_many_exdates;
+use loop_schema::{LoopId, MAX_EXDATES, Result};
 
 #[cfg(feature = "cron")]
 use crate::cron::Cron;
 use crate::exdates::Exdates;
 use crate::occurrence::Occurrence;
 use crate::pattern::ShortMonths;
-use crate::rule::{self, Rule};
+use crate::rule::Rule;
 use crate::sorted::Sorted;
 use crate::timeline::{Start, Timeline};
 use crate::units::Instant;
@@ -143,13 +144,21 @@ impl Schedule {
         Self::of(Kind::Rule(Anchored { rule, start, short_months, timeline }), zone)
     }
 
+    pub(crate) fn start(&self) -> Option<Start> {
+        if let Kind::Rule(anchored) = &self.kind { Some(anchored.start) } else { None }
+    }
+
+    /// Whether it would occur at an instant, but for the end and the exdates.
+    pub(crate) fn is_scheduled_at(&self, instant: Instant) -> bool {
+        self.scheduled_from(instant).is_some_and(|found| found.instant == instant)
+    }
+
     /// Replaces the exdates.
     pub(crate) fn with_exdates(mut self, instants: Vec<Instant>) -> Result<Self> {
         if instants.len() > MAX_EXDATES {
             return Err(too_many_exdates());
         }
-        let start =
-            if let Kind::Rule(rule) = &self.kind { rule.start.instant } else { Instant::EARLIEST };
+        let start = self.start().map_or(Instant::EARLIEST, |start| start.instant);
         let first_from = |from| self.scheduled_from(from).map(|found| found.instant);
         self.exdates = Exdates::new(instants, start, first_from);
         Ok(self)
@@ -187,7 +196,7 @@ impl Schedule {
 
     /// The first occurrence from an instant on, before the end and the exdates are applied.
     #[inline]
-    pub(crate) fn scheduled_from(&self, from: Instant) -> Option<Occurrence> {
+    fn scheduled_from(&self, from: Instant) -> Option<Occurrence> {
         let from = from.clamp(Instant::EARLIEST, Instant::LATEST);
         let found = match &self.kind {
             Kind::Rule(rule) => {
@@ -211,8 +220,4 @@ impl Schedule {
         };
         if self.extra_dates.is_empty() { found } else { self.or_extra_date_until(to, found) }
     }
-}
-
-pub(crate) fn too_many_exdates() -> Error {
-    rule::invalid("exdates", format!("`exdates` is over the limit of {MAX_EXDATES} entries"))
 }

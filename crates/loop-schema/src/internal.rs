@@ -17,7 +17,7 @@ pub use crate::check::*;
 pub use crate::code::Nature;
 pub use crate::id::{collate, is_blank};
 pub use crate::inert::is_active;
-pub use crate::record::count;
+pub use crate::record::fields::*;
 pub use crate::timestamp::{Clock, Written, format_local, instant, optional_instant};
 pub use bundle::unbundle;
 pub use json::*;

@@ -9,8 +9,7 @@ mod task_loop;
 use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error};
 
 pub use graph::{Edge, OrchestratorGraph};
-pub use recurrence::count;
-pub(crate) use recurrence::validate_rule;
+pub(crate) use recurrence::fields;
 pub use recurrence::{
     CronRecurrence, IntervalRecurrence, ManualRecurrence, OnWakeRecurrence, Recurrence,
     RruleRecurrence,

@@ -45,8 +45,6 @@ impl Rule {
             Err(invalid("BYDAY", "a numbered BYDAY, such as 2MO, goes only with FREQ=MONTHLY"))
         } else if !self.by_month_day.is_empty() && self.frequency < Monthly {
             Err(invalid("BYMONTHDAY", "BYMONTHDAY goes only with FREQ=MONTHLY or FREQ=YEARLY"))
-        } else if self.count.is_some() && self.until.is_some() {
-            Err(invalid("UNTIL", "a rule cannot have both COUNT and UNTIL; keep one"))
         } else {
             Ok(())
         }

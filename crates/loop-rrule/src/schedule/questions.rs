@@ -109,6 +109,13 @@ impl Schedule {
         Occurrences { schedule: self, rest: Window { from: start(day), to: start(day + 1) - 1 } }
     }
 
+    /// The occurrences that were scheduled on a day, even if a gap moved them off it.
+    pub(crate) fn scheduled_on(&self, day: Day) -> impl Iterator<Item = Occurrence> {
+        let to = self.zone.resolve(day.end()).max(self.zone.reaches(day.end() + 1));
+        Occurrences { schedule: self, rest: Window { from: self.zone.reaches(day.start()), to } }
+            .filter(move |found| found.scheduled.day() == day)
+    }
+
     /// The occurrence that a key names, if the series has it.
     ///
     /// ```

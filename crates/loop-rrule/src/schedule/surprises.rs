@@ -20,7 +20,7 @@ impl Schedule {
     /// Every such sentence.
     pub(crate) fn surprises(&self) -> impl Iterator<Item = &'static str> {
         let surprises = match &self.kind {
-            Kind::Rule(anchored) => [anchored.surprising_days(), None],
+            Kind::Rule(anchored) => [anchored.surprising_days(), anchored.surprising_end()],
             #[cfg(feature = "cron")]
             Kind::Cron(cron) => [cron.surprise(), None],
             Kind::Manual | Kind::OnWake(_) => [None, None],
@@ -48,6 +48,12 @@ impl Anchored {
         } else {
             None
         }
+    }
+
+    fn surprising_end(&self) -> Option<&'static str> {
+        (self.rule.count.is_some() && self.rule.until.is_some()).then_some(
+            "with both COUNT and UNTIL, the earlier end holds; RFC 5545 forbids the pair, so keep one",
+        )
     }
 
     /// Looks at 48 of its months, which is enough to meet a February of either length.

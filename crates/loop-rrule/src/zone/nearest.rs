@@ -12,7 +12,7 @@ pub(super) fn unknown_zone(name: &str, code: Code, field: &str) -> Error {
         Error::new(code, field, format!("`{field}` is not an IANA zone name; {advice}"))
     };
     match nearest(name) {
-        Some(nearest) => error(&format!("did you mean `{nearest}`?")),
+        Some(nearest) => error(&format!("did you mean `{nearest}`?")).with_suggestion(nearest),
         None => error("write one such as `America/Los_Angeles`"),
     }
 }

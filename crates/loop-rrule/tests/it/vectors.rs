@@ -90,7 +90,7 @@ fn each_kind_names_its_code_and_field() {
             "unit",
         ),
         (
-            json!({"kind": "interval", "every": 1, "unit": "day", "anchor_at": "2026-06-02"}),
+            json!({"kind": "interval", "every": 1, "unit": "day", "anchor_at": "06/02/2026"}),
             "Mars",
             "invalid_interval",
             "anchor_at",

@@ -2,25 +2,21 @@
 
 use std::str::FromStr;
 
-use crate::record::validate_rule;
 use crate::tag::{OrchestratorGraphTag, TaskLoopTag, TaskTag};
 use crate::{
-    ArtifactKind, AssigneeRef, BoundaryPolicy, Code, CompositionTier, Error, GraphId, IntervalUnit,
-    LinkRef, LoopId, LoopStatus, MAX_EXDATES, NonBlank, OccurrenceKey, Result, RunId, Scope,
-    SkipReason, TaskId, TaskKind, TaskStatus, Timestamp, Trigger,
+    ArtifactKind, AssigneeRef, BoundaryPolicy, CompositionTier, Error, GraphId, LinkRef, LoopId,
+    LoopStatus, NonBlank, OccurrenceKey, Result, RunId, Scope, SkipReason, TaskId, TaskKind,
+    TaskStatus, Timestamp, Trigger,
 };
-use Shape::{Boolean, Count, Link, List, Nullable, Object, Text};
+use Shape::{Boolean, Link, List, Nullable, Object, Text};
 
 pub(super) enum Shape {
     Text(fn(&str) -> Result<()>),
     Boolean,
-    /// A whole number that fits 32 bits and is not 0.
-    Count,
     Nullable(&'static Shape),
     List {
         of: &'static Shape,
         least: usize,
-        most: usize,
     },
     /// An object that may have other fields too.
     Object(&'static [Field]),
@@ -87,20 +83,11 @@ pub(super) const GRAPH: &[Field] = &[
     required("scope", Text(parses::<Scope>)),
     required("workspace_id", NON_BLANK),
     required("title", NON_BLANK),
-    required("nodes", List { of: &LOOP_ID, least: 1, most: usize::MAX }),
+    required("nodes", List { of: &LOOP_ID, least: 1 }),
     required("edges", list(&Object(EDGE))),
     required("composition_tier", Text(parses::<CompositionTier>)),
     required("created", TIMESTAMP),
     required("updated", TIMESTAMP),
-];
-
-/// Each recurrence kind, with the code of its faults and its fields.
-pub(super) const RECURRENCES: [(&str, Code, &[Field]); 5] = [
-    ("rrule", Code::InvalidRrule, RRULE),
-    ("cron", Code::InvalidCron, &[required("expression", RULE), required("anchor_tz", NON_BLANK)]),
-    ("interval", Code::InvalidInterval, INTERVAL),
-    ("manual", Code::InvalidRecurrence, &[]),
-    ("on_wake", Code::InvalidRecurrence, &[required("source_loop_ref", LOOP_ID)]),
 ];
 
 /// The most fields that any table has.
@@ -112,26 +99,11 @@ const EDGE: &[Field] = &[
     required("trigger", Text(parses::<Trigger>)),
 ];
 
-const RRULE: &[Field] = &[
-    required("rrule", RULE),
-    required("dtstart", TIMESTAMP),
-    required("anchor_tz", NON_BLANK),
-    optional("exdates", Nullable(&List { of: &TIMESTAMP, least: 0, most: MAX_EXDATES })),
-    optional("source_ical", Nullable(&ANY_TEXT)),
-];
-
-const INTERVAL: &[Field] = &[
-    required("every", Count),
-    required("unit", Text(parses::<IntervalUnit>)),
-    required("anchor_at", TIMESTAMP),
-];
-
 const ANY_TEXT: Shape = Text(|_| Ok(()));
 const NON_BLANK: Shape = Text(NonBlank::validate);
 const LOOP_ID: Shape = Text(LoopId::validate);
 const LINK_REF: Field = required("ref", Text(LinkRef::validate));
 const TIMESTAMP: Shape = Text(|text| Timestamp::read_instant(text).map(drop));
-const RULE: Shape = Text(validate_rule);
 
 const fn required(name: &'static str, shape: Shape) -> Field {
     Field { name, required: true, shape }
@@ -142,7 +114,7 @@ const fn optional(name: &'static str, shape: Shape) -> Field {
 }
 
 const fn list(of: &'static Shape) -> Shape {
-    List { of, least: 0, most: usize::MAX }
+    List { of, least: 0 }
 }
 
 fn parses<T: FromStr<Err = Error>>(text: &str) -> Result<()> {

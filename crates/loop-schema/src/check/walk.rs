@@ -1,12 +1,11 @@
 //! Holding a raw value to the table of its shape.
 
 use std::fmt::Display;
-use std::ops::RangeInclusive;
 
 use super::budget::Faults;
 use super::shape::{self, Field, Shape};
-use crate::internal::{Json, Members, Pointer, count};
-use crate::{Code, Error};
+use crate::Code;
+use crate::internal::{Json, Members, Pointer, RecurrenceFields};
 
 /// How many fields one pass over an object finds. A longer table takes more passes.
 const AT_ONCE: usize = shape::MOST_FIELDS;
@@ -21,7 +20,6 @@ pub enum Recurrences {
 }
 
 pub(super) struct Checker<'c, 'f> {
-    code: Code,
     recurrences: Recurrences,
     excused: &'static [&'static str],
     faults: &'c mut Faults<'f>,
@@ -29,7 +27,7 @@ pub(super) struct Checker<'c, 'f> {
 
 impl<'c, 'f> Checker<'c, 'f> {
     pub(super) fn new(recurrences: Recurrences, faults: &'c mut Faults<'f>) -> Self {
-        Self { code: Code::InvalidRecord, recurrences, excused: &[], faults }
+        Self { recurrences, excused: &[], faults }
     }
 
     /// Lets these fields be missing.
@@ -95,14 +93,8 @@ impl<'c, 'f> Checker<'c, 'f> {
             },
             Shape::Boolean if matches!(value.first(), b't' | b'f') => {}
             Shape::Boolean => self.wrong_type("true or false", value, at),
-            Shape::Count if value.as_f64().and_then(count).is_some() => {}
-            Shape::Count => self.fault(
-                value,
-                at,
-                format!("{} must be a whole number from 1 to {}", at.field(), u32::MAX),
-            ),
             Shape::List { .. } if value.first() != b'[' => self.wrong_type("a list", value, at),
-            Shape::List { of, least, most } => self.list(of, *least..=*most, value, at),
+            Shape::List { of, least } => self.list(of, *least, value, at),
             Shape::Object(fields) => self.object(fields, value, value.members().as_ref(), at),
             Shape::Link(fields) => {
                 let members = value.members();
@@ -110,22 +102,13 @@ impl<'c, 'f> Checker<'c, 'f> {
                 members.inspect(|members| self.only(fields, members, at));
             }
             Shape::Recurrence if self.recurrences == Recurrences::Open => {}
-            Shape::Recurrence => {
-                self.recurrence(value, at);
-                self.code = Code::InvalidRecord;
-            }
+            Shape::Recurrence => self.recurrence(value, at),
         }
     }
 
-    fn list(&mut self, of: &Shape, size: RangeInclusive<usize>, list: Json<'_>, at: &Pointer<'_>) {
-        let (least, most) = size.into_inner();
+    fn list(&mut self, of: &Shape, least: usize, list: Json<'_>, at: &Pointer<'_>) {
         if list.iter_items().take(least).count() < least {
             return self.fault(list, at, format!("{} needs at least one entry", at.field()));
-        }
-        // An entry takes two bytes or more, so most lists need no counting.
-        if list.text().len() / 2 > most && list.iter_items().nth(most).is_some() {
-            let message = format!("{} is over the limit of {most} entries", at.field());
-            return self.fault(list, at, message);
         }
         for (index, item) in list.iter_items().enumerate() {
             if self.faults.is_full() {
@@ -136,26 +119,11 @@ impl<'c, 'f> Checker<'c, 'f> {
     }
 
     fn recurrence(&mut self, value: Json<'_>, at: &Pointer<'_>) {
-        self.code = Code::InvalidRecurrence;
-        let Some(members) = value.members() else { return self.wrong_type("an object", value, at) };
-        let kind = members.string("kind").unwrap_or_default();
-        match shape::RECURRENCES.into_iter().find(|(name, ..)| *name == kind) {
-            Some((_, code, fields)) => {
-                self.code = code;
-                self.object(fields, value, Some(&members), at);
-            }
-            None => {
-                let error = Error::not_one_of(
-                    "recurrence kind",
-                    &kind,
-                    &shape::RECURRENCES.map(|(name, ..)| name),
-                );
-                self.fault(
-                    members.get("kind").unwrap_or(value),
-                    &Pointer::Key(at, "kind"),
-                    error.message(),
-                );
-            }
+        let fields = RecurrenceFields::read(value);
+        for fault in fields.map_or_else(|fault| vec![fault], |(fields, _)| fields.faults()) {
+            let below = fault.pointer().unwrap_or_default();
+            let offset = value.nearest(below).span().start;
+            self.faults.add(fault.code(), format_args!("{at}{below}"), offset, fault.message());
         }
     }
 
@@ -200,6 +168,6 @@ impl<'c, 'f> Checker<'c, 'f> {
     }
 
     fn fault(&mut self, value: Json<'_>, at: &Pointer<'_>, message: impl Display) {
-        self.faults.add(self.code, at, value.span().start, message);
+        self.faults.add(Code::InvalidRecord, at, value.span().start, message);
     }
 }

@@ -1,13 +1,24 @@
-//! The recurrence kinds. These types hold the shape; `loop-rrule` judges rules and zones.
+//! The recurrence kinds. These types hold the shape; `loop-rrule` checks rules and zones.
+
+pub(crate) mod fields;
+mod node;
 
 use std::num::NonZeroU32;
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::Value;
 
-use crate::{Code, Error, ExactTimestamp, Extra, IntervalUnit, LoopId, MAX_RULE_BYTES, NonBlank};
+use crate::{ExactTimestamp, Extra, IntervalUnit, LoopId, MAX_RULE_BYTES, NonBlank};
 
 /// When a series occurs.
+///
+/// ```
+/// # use loop_schema::Recurrence;
+/// let json = r#"{"kind": "cron", "expression": "30 7 * * MON-FRI", "anchor_tz": "UTC"}"#;
+/// let Recurrence::Cron(cron) = serde_json::from_str(json)? else { panic!("another kind") };
+/// assert_eq!(cron.expression.as_str(), "30 7 * * MON-FRI");
+/// # Ok::<(), serde_json::Error>(())
+/// ```
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -112,28 +123,15 @@ impl From<&Recurrence> for Value {
     }
 }
 
-/// A count as JavaScript and JSON Schema see it, for which `1.0` is the integer 1.
-pub fn count(number: f64) -> Option<NonZeroU32> {
-    NonZeroU32::new(number as u32).filter(|whole| f64::from(whole.get()) == number)
-}
-
 fn whole_number<'de, D: Deserializer<'de>>(from: D) -> Result<NonZeroU32, D::Error> {
-    let number = serde_json::Number::deserialize(from)?.as_f64();
-    number
-        .and_then(count)
+    node::count(&serde_json::Number::deserialize(from)?.to_string())
         .ok_or_else(|| de::Error::custom("expected a whole number from 1 to 4294967295"))
 }
 
-/// The shape of a rule or a cron expression, for the types and the checker alike.
-pub(crate) fn validate_rule(text: &str) -> crate::Result<()> {
-    if text.len() > MAX_RULE_BYTES {
-        let message = format!("the rule is over the limit of {MAX_RULE_BYTES} bytes");
-        return Err(Error::new(Code::BadRequest, "oversized", message));
-    }
-    NonBlank::validate(text)
-}
-
 fn rule<'de, D: Deserializer<'de>>(from: D) -> Result<NonBlank, D::Error> {
-    let rule = NonBlank::deserialize(from)?;
-    validate_rule(rule.as_str()).map(|()| rule).map_err(de::Error::custom)
+    Some(NonBlank::deserialize(from)?)
+        .filter(|rule| rule.as_str().len() <= MAX_RULE_BYTES)
+        .ok_or_else(|| {
+            de::Error::custom(format!("the rule is over the limit of {MAX_RULE_BYTES} bytes"))
+        })
 }

@@ -1,0 +1,208 @@
+//! From the fields of a recurrence to its schedule, finding every fault on the way.
+
+use std::borrow::Cow;
+
+use chrono::{DateTime, Utc};
+use loop_schema::internal::{Clock, RecurrenceFields, RruleFields, Written};
+use loop_schema::{Code, Error, Result};
+
+use crate::constructors;
+use crate::pattern::ShortMonths;
+use crate::rule::{Rule, invalid};
+use crate::schedule::{Kind, Schedule};
+use crate::timeline::{Start, last_instant};
+use crate::units::{Day, Instant, Time, Wall};
+use crate::zone::Zone;
+
+/// Which rules are valid.
+#[derive(Clone, Copy)]
+pub(super) enum Grammar {
+    Subset,
+    Whole,
+}
+
+/// The checks go on after a fault, as far as they can without the value at fault. Their order is a
+/// promise, since the validator reports only the first.
+pub(super) struct Compiler<'a> {
+    /// The series' zone, unless the caller has found it faulty already.
+    timezone: Option<&'a str>,
+    until_at: Option<DateTime<Utc>>,
+    grammar: Grammar,
+    pub(super) faults: Vec<Error>,
+}
+
+/// A schedule whose exdates and series' end are not yet applied.
+pub(super) struct Draft {
+    pub(super) schedule: Schedule,
+    /// In the order of the list.
+    pub(super) exdates: Vec<Exdate>,
+}
+
+pub(super) struct Exdate {
+    pub(super) instant: Instant,
+    /// The day, if it was written as a date alone.
+    pub(super) date: Option<Day>,
+}
+
+impl<'a> Compiler<'a> {
+    pub(super) fn new(
+        timezone: Option<&'a str>,
+        until_at: Option<DateTime<Utc>>,
+        grammar: Grammar,
+    ) -> Self {
+        Self { timezone, until_at, grammar, faults: Vec::new() }
+    }
+
+    pub(super) fn first_fault(mut self, fields: RecurrenceFields<'_>) -> Result<Draft> {
+        let draft = self.draft(fields);
+        let no_zone = || Error::new(Code::UnknownTimezone, "timezone", "the series has no zone");
+        draft.ok_or_else(|| self.faults.into_iter().next().unwrap_or_else(no_zone))
+    }
+
+    /// There is a draft only if there is no fault.
+    pub(super) fn draft(&mut self, fields: RecurrenceFields<'_>) -> Option<Draft> {
+        let mut exdates = Vec::new();
+        let schedule = match fields {
+            RecurrenceFields::Rrule(fields) => self.rrule(fields, &mut exdates)?,
+            RecurrenceFields::Cron { expression, anchor_tz } => {
+                let kind = self.keep(cron(expression));
+                let zone = self.anchor_zone(anchor_tz, Code::InvalidCron);
+                self.series_zone();
+                Schedule::of(kind?, zone?)
+            }
+            RecurrenceFields::Interval { every, unit, anchor_at } => {
+                let (every, unit, anchor) =
+                    (self.keep(every), self.keep(unit), self.keep(anchor_at));
+                let zone = self.series_zone()?;
+                constructors::interval(every?, unit?, start(anchor?, zone), zone)
+            }
+            RecurrenceFields::Manual => Schedule::of(Kind::Manual, self.series_zone()?),
+            RecurrenceFields::OnWake { source_loop_ref } => {
+                let (source, zone) = (self.keep(source_loop_ref), self.series_zone());
+                Schedule::of(Kind::OnWake(source?), zone?)
+            }
+        };
+        self.faults.is_empty().then_some(Draft { schedule, exdates })
+    }
+
+    fn rrule(&mut self, fields: RruleFields<'_>, exdates: &mut Vec<Exdate>) -> Option<Schedule> {
+        let (text, dtstart) = (self.keep(fields.rrule), self.keep(fields.dtstart));
+        let zone = self.anchor_zone(fields.anchor_tz, Code::InvalidRrule);
+        if let Some(zone) = zone.filter(|zone| self.timezone.is_some_and(|own| own != zone.name)) {
+            let message = format!(
+                "`anchor_tz` is `{}`, and the series' `timezone` must be spelt the same; change one of them",
+                zone.name
+            );
+            self.faults.push(invalid("timezone_mismatch", message).with_pointer("/anchor_tz"));
+        }
+        let start = dtstart.zip(zone).map(|(dtstart, zone)| start(dtstart, zone));
+        let written = self.keep(fields.exdates).unwrap_or_default();
+        let written: Vec<_> = written.into_iter().filter_map(|exdate| self.keep(exdate)).collect();
+        if let Some(zone) = zone {
+            *exdates = self.exdates(&written, start, zone);
+        }
+        let rule = text.and_then(|text| self.rule(&text, start, zone));
+        self.keep(fields.source_ical);
+        Some(Schedule::of_rule(rule?, start?, ShortMonths::Skip, zone?))
+    }
+
+    fn rule(&mut self, text: &str, start: Option<Start>, zone: Option<&Zone>) -> Option<Rule> {
+        let rule = match (self.grammar, start.zip(zone)) {
+            (Grammar::Whole, _) => text.parse(),
+            (Grammar::Subset, Some((start, zone))) => constructors::subset_rule(text, start, zone),
+            (Grammar::Subset, None) => Rule::parse_subset(text),
+        };
+        let rule = self.keep(rule.map_err(|error| error.with_pointer("/rrule")))?;
+        if let (Some(until), Some(zone), Some(end)) = (rule.until, zone, self.until_at)
+            && last_instant(until, zone) > Instant::of(end)
+        {
+            let message =
+                "UNTIL is later than the series' `until_at`; move one of them, or drop UNTIL";
+            self.faults.push(invalid("UNTIL", message).with_pointer("/rrule"));
+        }
+        Some(rule)
+    }
+
+    fn exdates(&mut self, written: &[Written], start: Option<Start>, zone: &Zone) -> Vec<Exdate> {
+        let mut times: Vec<_> = written.iter().map(|&it| instant_of(it, start, zone)).collect();
+        let exdate = |(written, &time): (&Written, _)| Exdate {
+            instant: Instant::of(time),
+            date: (written.clock == Clock::Date).then(|| Day::of(written.wall.date())),
+        };
+        let exdates = written.iter().zip(&times).map(exdate).collect();
+        times.sort_unstable();
+        if let Some(pair) = times.windows(2).find(|pair| pair[0] == pair[1]) {
+            let message = format!("two exdates are the same instant, {:?}; remove one", pair[0]);
+            self.faults.push(invalid("duplicate_exdate", message).with_pointer("/exdates"));
+        }
+        exdates
+    }
+
+    fn anchor_zone(&mut self, name: Result<Cow<'_, str>>, code: Code) -> Option<&'static Zone> {
+        let zone = name.and_then(|name| Zone::load(&name, code, "anchor_tz"));
+        self.keep(zone.map_err(|error| error.with_pointer("/anchor_tz")))
+    }
+
+    fn series_zone(&mut self) -> Option<&'static Zone> {
+        self.keep(Zone::load(self.timezone?, Code::UnknownTimezone, "timezone"))
+    }
+
+    fn keep<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|fault| self.faults.push(fault)).ok()
+    }
+}
+
+impl Draft {
+    pub(super) fn finish(self, until_at: Option<DateTime<Utc>>) -> Result<Schedule> {
+        let mut schedule = self.schedule;
+        if !self.exdates.is_empty() {
+            schedule = schedule.with_exdates(self.exdates.iter().map(|it| it.instant).collect())?;
+        }
+        Ok(match until_at {
+            Some(end) => schedule.until(end),
+            None => schedule,
+        })
+    }
+
+    /// Reads a date of this series as it reads an exdate.
+    pub(super) fn instant_of(&self, written: Written) -> DateTime<Utc> {
+        instant_of(written, self.schedule.start(), self.schedule.zone)
+    }
+}
+
+/// Makes the pointer of a recurrence's fault start at its loop.
+pub(super) fn from_loop(error: Error) -> Error {
+    let pointer = error.pointer().map(|below| format!("/recurrence{below}"));
+    error.with_pointer(pointer.unwrap_or_else(|| "/timezone".into()))
+}
+
+/// A start with no offset keeps its wall time, even if that day's gap skips it.
+fn start(written: Written, zone: &Zone) -> Start {
+    match written.clock {
+        Clock::Date | Clock::Local => Start::at_wall(Wall::of(written.wall), zone),
+        Clock::Utc | Clock::Offset(_) => Start::at_instant(Instant::of(written.instant()), zone),
+    }
+}
+
+/// A time with no offset is read as the rule reads its own, and a date alone has the start's time.
+fn instant_of(written: Written, start: Option<Start>, zone: &Zone) -> DateTime<Utc> {
+    let wall = match written.clock {
+        Clock::Utc | Clock::Offset(_) => return written.instant(),
+        Clock::Local => Wall::of(written.wall),
+        Clock::Date => Day::of(written.wall.date()).at(start.map_or(Time(0), |it| it.wall.time())),
+    };
+    let own = start.filter(|start| start.wall == wall);
+    own.map_or_else(|| zone.resolve(wall), |start| start.instant).utc()
+}
+
+#[cfg(feature = "cron")]
+fn cron(expression: Result<Cow<'_, str>>) -> Result<Kind> {
+    let cron = crate::cron::Cron::parse(&expression?);
+    cron.map(Kind::Cron).map_err(|error| error.with_pointer("/expression"))
+}
+
+#[cfg(not(feature = "cron"))]
+fn cron(_: Result<Cow<'_, str>>) -> Result<Kind> {
+    let message = "this build cannot read cron; turn on the `cron` feature";
+    Err(Error::new(Code::InvalidCron, "kind", message).with_pointer("/kind"))
+}
