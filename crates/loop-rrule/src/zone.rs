@@ -1,10 +1,11 @@
 //! Offsets from the bundled tzdb, and what a local time means when the clocks change.
 
+pub(crate) mod handle;
 mod nearest;
 #[cfg(feature = "packed-zones")]
 mod packed;
 #[cfg_attr(feature = "packed-zones", allow(dead_code, reason = "the packed form stands in"))]
-pub(crate) mod tzdb;
+mod tzdb;
 
 use std::collections::BTreeMap;
 use std::fmt;

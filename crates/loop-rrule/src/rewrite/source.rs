@@ -9,7 +9,7 @@ use loop_schema::{Code, Error, Result};
 
 use super::idle::without_idle_parts;
 use super::sample::Sample;
-use crate::internal::Zone;
+use crate::zone::handle::Zone;
 use crate::{Frequency, Rule, Schedule};
 
 const DAY_SECONDS: u64 = 86_400;
