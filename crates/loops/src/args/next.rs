@@ -11,24 +11,28 @@ use super::values::instant;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   loops next loop_weekly_checkin --after 2026-06-10
-  loops next --rrule 'FREQ=MONTHLY;BYDAY=-1FR' --dtstart 2026-01-30T09:00+01:00 --tz Europe/Berlin
+  loops next --rrule 'FREQ=MONTHLY;BYDAY=-1FR' --dtstart 2026-01-30T09:00 --tz Europe/Berlin
+  loops next --rfc5545 --rrule 'FREQ=YEARLY;BYMONTH=11;BYDAY=4TH' --dtstart 2026-01-01T12:00 --tz UTC
   loops next --cron '30 7 * * MON-FRI' --tz America/Vancouver")]
 #[command(group(ArgGroup::new("schedule").required(true).args(["target", "rrule", "cron"])))]
 pub(crate) struct Next {
     /// A loop's id, a file with one loop record, or - for stdin
-    #[arg(value_name = "LOOP_ID|FILE|-", conflicts_with_all = ["dtstart", "tz", "exdate"])]
+    #[arg(value_name = "LOOP_ID|FILE|-", conflicts_with_all = ["dtstart", "tz", "exdate", "rfc5545"])]
     pub(crate) target: Option<PathBuf>,
     /// A rule, such as FREQ=WEEKLY;BYDAY=MO
     #[arg(long, value_name = "RULE", requires_all = ["dtstart", "tz"])]
     pub(crate) rrule: Option<String>,
-    /// The rule's start, with a time and an offset
+    /// The rule's start, with an offset or on the clock of --tz
     #[arg(long, value_name = "T")]
     pub(crate) dtstart: Option<String>,
-    /// An occurrence of the rule to leave out; may be repeated
+    /// An occurrence of the rule to leave out, as a time or as a local date; may be repeated
     #[arg(long, value_name = "T")]
     pub(crate) exdate: Vec<String>,
+    /// Read the whole grammar of RFC 5545, and not just the subset that a loop may use
+    #[arg(long, requires = "rrule")]
+    pub(crate) rfc5545: bool,
     /// A five-field cron expression
-    #[arg(long, value_name = "EXPRESSION", requires = "tz", conflicts_with_all = ["dtstart", "exdate"])]
+    #[arg(long, value_name = "EXPRESSION", requires = "tz", conflicts_with_all = ["dtstart", "exdate", "rfc5545"])]
     pub(crate) cron: Option<String>,
     /// The IANA zone of the rule or the expression
     #[arg(long, value_name = "ZONE")]

@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
-use loop_rrule::{Schedule, Series};
+use loop_rrule::{Rule, Schedule, Series, internal};
+use loop_schema::internal::sniff::is_calendar;
 use loop_schema::internal::{Json, Recurrences, faults_of};
 use loop_schema::{
-    Code, Error, OccurrenceProjection, RecordKind, Result, Timestamp, format_instant,
+    Code, Error, LoopId, LoopStatus, OccurrenceProjection, RecordKind, Result, Timestamp,
+    format_instant,
 };
+use loop_store::Mode;
 use serde_json::json;
 
 use crate::args::next::Next;
@@ -16,16 +19,11 @@ use crate::output::{Status, note};
 use crate::table::{Table, when};
 
 pub(super) fn next(context: &Context, args: Next) -> Result<Status> {
-    let zone = args.tz.unwrap_or_default();
-    let inline = |recurrence| Schedule::new(&recurrence, Series::new(&zone, None));
-    let schedule = match (args.target, args.cron) {
-        (Some(target), _) => of_target(context, &target)?,
-        (None, Some(expression)) => {
-            inline(json!({"kind": "cron", "expression": expression, "anchor_tz": zone}))?
-        }
-        (None, None) => inline(
-            json!({"kind": "rrule", "rrule": args.rrule, "dtstart": args.dtstart, "anchor_tz": zone, "exdates": args.exdate}),
-        )?,
+    let zone = args.tz.as_deref().unwrap_or_default();
+    let schedule = match (&args.target, &args.cron) {
+        (Some(target), _) => of_target(context, target)?,
+        (None, Some(expression)) => internal::cron(expression, zone)?,
+        (None, None) => of_rule(&args, zone)?,
     };
     let found: Vec<_> =
         schedule.after(args.after.unwrap_or(context.now)).take(args.count as usize).collect();
@@ -60,10 +58,20 @@ pub(super) fn next(context: &Context, args: Next) -> Result<Status> {
     })
 }
 
+fn of_rule(args: &Next, zone: &str) -> Result<Schedule> {
+    let [rule, start] = [&args.rrule, &args.dtstart].map(|it| it.as_deref().unwrap_or_default());
+    if args.rfc5545 {
+        let exdates: Vec<_> = args.exdate.iter().map(String::as_str).collect();
+        return internal::rfc5545(rule, start, zone, &exdates, &[]);
+    }
+    let recurrence = json!({"kind": "rrule", "rrule": rule, "dtstart": start, "anchor_tz": zone, "exdates": args.exdate});
+    Schedule::new(&recurrence, Series::new(zone, None)).map_err(|error| mention_flag(error, rule))
+}
+
 fn of_target(context: &Context, target: &Path) -> Result<Schedule> {
     let text = target.to_string_lossy();
     match text.parse() {
-        Ok(id) => context.view()?.schedule(&id).cloned(),
+        Ok(id) => of_stored(context, &id),
         Err(malformed) if text != "-" && !text.contains(['.', '/', '\\']) && !target.exists() => {
             Err(malformed)
         }
@@ -71,8 +79,22 @@ fn of_target(context: &Context, target: &Path) -> Result<Schedule> {
     }
 }
 
+fn of_stored(context: &Context, id: &LoopId) -> Result<Schedule> {
+    let view = context.view()?;
+    let stored = view.get_task_loop(id, Mode::Stored)?.task_loop;
+    let rule = stored.recurrence["rrule"].as_str().unwrap_or_default();
+    let schedule = view.schedule(id).map_err(|error| mention_flag(error, rule))?;
+    note_status(stored.status);
+    Ok(schedule.clone())
+}
+
 /// The validator speaks first, so that a bad rule gets its own code and detail.
 fn of_record(text: &str) -> Result<Schedule> {
+    if is_calendar(text) {
+        let message =
+            "this is a calendar, not a loop record; `loops import` turns its series into loops";
+        return Err(Error::new(Code::ParseError, "json", message));
+    }
     let json = Json::parse(text)?;
     // The envelope that `get --json` prints will do too.
     let is_envelope = json
@@ -83,15 +105,23 @@ fn of_record(text: &str) -> Result<Schedule> {
 
     let members = record.members().unwrap_or_default();
     let zone = members.string("timezone").unwrap_or_default();
-    let until = members.string("until_at").and_then(|until| Timestamp::parse_instant(&until).ok());
-    let schedule = members
-        .get("recurrence")
-        .map(|recurrence| Schedule::new(&recurrence.to_value(), Series::new(&zone, until)))
-        .transpose()?;
+    let until = members.string("until_at").and_then(|until| Timestamp::read_instant(&until).ok());
+    let compile = |recurrence: Json<'_>| {
+        internal::compile(recurrence, Series::new(&zone, until)).map_err(|error| {
+            let at =
+                error.pointer().map_or(record.nearest("/timezone"), |it| recurrence.nearest(it));
+            let rule = recurrence.get("rrule").and_then(Json::as_str).unwrap_or_default();
+            mention_flag(error, &rule).at_offset(text, at.span().start)
+        })
+    };
+    let schedule = members.get("recurrence").map(compile).transpose()?;
 
     let fault = faults_of(RecordKind::Loop, record, Recurrences::Open).into_iter().next();
     match (fault, schedule) {
-        (None, Some(schedule)) => Ok(schedule),
+        (None, Some(schedule)) => {
+            members.parsed("status").into_iter().for_each(note_status);
+            Ok(schedule)
+        }
         (fault, _) => {
             let (path, message, offset) = fault
                 .map(|fault| (fault.finding.path, fault.finding.message, fault.offset))
@@ -103,5 +133,24 @@ fn of_record(text: &str) -> Result<Schedule> {
             )
             .at_offset(text, offset))
         }
+    }
+}
+
+/// Points to the flag, if a rule was refused only for being outside the subset.
+fn mention_flag(error: Error, rule: &str) -> Error {
+    let is_outside = rule.parse::<Rule>().is_ok_and(|rule| rule.check_subset().is_err());
+    if !is_outside || error.pointer() != Some("/rrule") {
+        return error;
+    }
+    let message = format!(
+        "{}. No loop can store this rule, but `loops next --rfc5545 --rrule` shows its occurrences",
+        error.message()
+    );
+    error.with_message(message)
+}
+
+fn note_status(status: LoopStatus) {
+    if status != LoopStatus::Active {
+        note(format_args!("this loop is {status}, so none of its occurrences will be due"));
     }
 }

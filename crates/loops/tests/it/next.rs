@@ -1,1 +1,99 @@
 //! `next`.
+
+use serde_json::{Value, json};
+
+use crate::{Folder, STORE, fixture};
+
+const PAYDAY: &str = "--rrule FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1 --dtstart 2026-01-30T09:00 --tz Europe/Berlin --after 2026-01-01";
+
+/// The key and the instant of each occurrence, to the minute.
+#[track_caller]
+fn next(args: &str) -> Vec<String> {
+    let answer = Folder::new().json(&format!("next {args}"), 0);
+    let line = |it: &Value| {
+        let text = |field: &str| it[field].as_str().unwrap().to_owned();
+        format!("{} {}", text("occurrenceKey"), &text("occurrenceAt")[..16])
+    };
+    answer.as_array().unwrap().iter().map(line).collect()
+}
+
+fn weekly() -> Value {
+    fixture("task-loops/starter/loop_weekly_checkin.json").parse().unwrap()
+}
+
+#[test]
+fn the_flag_opens_the_whole_grammar() {
+    assert_eq!(
+        next(&format!("{PAYDAY} --rfc5545 -n 3")),
+        [
+            "2026-01-30 2026-01-30T08:00",
+            "2026-02-27 2026-02-27T08:00",
+            "2026-03-31 2026-03-31T07:00"
+        ]
+    );
+    let forbidden = "next --rfc5545 --rrule FREQ=DAILY;BYWEEKNO=1 --dtstart 2026-01-01 --tz UTC";
+    assert_eq!(Folder::new().json(forbidden, 1)["detail"], "BYWEEKNO");
+    for misuse in ["next loop_a --rfc5545", "next --cron @daily --tz UTC --rfc5545"] {
+        assert_eq!(Folder::new().run(misuse).status, 2, "{misuse}");
+    }
+}
+
+#[test]
+fn only_a_refusal_that_the_flag_would_lift_mentions_it() {
+    let mut record = weekly();
+    record["recurrence"]["rrule"] = json!("FREQ=HOURLY");
+    let store = json!({"vaults": {"default": {"task_loops": [record]}}});
+    let folder = Folder::with("hourly.json", record.to_string()).and(STORE, store.to_string());
+    let mentions = |args: &str| {
+        folder.json(&format!("next {args}"), 1)["message"].as_str().unwrap().contains("--rfc5545")
+    };
+    assert!(mentions(PAYDAY) && mentions("hourly.json") && mentions("loop_weekly_checkin"));
+    assert!(!mentions("--rrule FREQ=DAILY;BYHOUR=25 --dtstart 2026-01-01 --tz UTC"));
+    assert!(!mentions("--rrule FREQ=HOURLY --dtstart soon --tz UTC"));
+}
+
+#[test]
+fn a_start_and_exdates_may_be_local() {
+    let daily = "--rrule FREQ=DAILY --dtstart 2026-06-01~09:00 --tz America/Los_Angeles --after 2026-06-01 -n 2";
+    for flag in ["", " --rfc5545"] {
+        assert_eq!(
+            next(&format!("{daily} --exdate 2026-06-02 --exdate 2026-06-03T09:00{flag}")),
+            ["2026-06-01 2026-06-01T16:00", "2026-06-04 2026-06-04T16:00"]
+        );
+    }
+    let twice_a_day = "--rfc5545 --rrule FREQ=DAILY;BYHOUR=8,20 --dtstart 2026-06-01 --tz UTC";
+    assert_eq!(
+        next(&format!("{twice_a_day} --exdate 2026-06-02 --after 2026-06-01T12:00Z -n 2")),
+        ["2026-06-01T20:00 2026-06-01T20:00", "2026-06-03T08:00 2026-06-03T08:00"]
+    );
+}
+
+#[test]
+fn a_refusal_carries_its_suggestion() {
+    let suggestion = |args: &str| Folder::new().json(args, 1)["suggestion"].clone();
+    assert_eq!(suggestion("next --cron @daily --tz Europe/Berlni"), "Europe/Berlin");
+    assert_eq!(
+        suggestion("next --rrule FREQ=MONTHLY;BYDAY=MO;BYSETPOS=2 --dtstart 2026-06-08 --tz UTC"),
+        "FREQ=MONTHLY;BYDAY=2MO"
+    );
+}
+
+#[test]
+fn a_loop_that_is_not_active_is_noted() {
+    for (status, is_noted) in [("active", false), ("paused", true), ("cancelled", true)] {
+        let mut record = weekly();
+        record["status"] = json!(status);
+        let store = json!({"vaults": {"default": {"task_loops": [record]}}});
+        let folder = Folder::with("a.json", record.to_string()).and(STORE, store.to_string());
+        for args in ["next a.json", "next loop_weekly_checkin --json"] {
+            let ran = folder.run(args);
+            assert_eq!((ran.status, ran.stderr.contains(status)), (0, is_noted), "{}", ran.stderr);
+        }
+    }
+}
+
+#[test]
+fn a_calendar_is_sent_to_import() {
+    let folder = Folder::with("work.ics", "BEGIN:VCALENDAR\r\nEND:VCALENDAR\r\n");
+    assert!(folder.json("next work.ics", 3)["message"].as_str().unwrap().contains("loops import"));
+}
