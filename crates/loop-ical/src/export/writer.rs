@@ -1,0 +1,65 @@
+//! Content lines as RFC 5545 wants them: escaped, folded, and ended by CRLF.
+
+use std::fmt::Display;
+
+use chrono::{DateTime, Datelike, NaiveDateTime, Timelike, Utc, Weekday};
+use loop_schema::inert;
+
+/// The longest line, in bytes.
+const WIDTH: usize = 75;
+
+#[derive(Default)]
+pub(super) struct Writer(String);
+
+impl Writer {
+    pub(super) fn line(&mut self, line: &str) {
+        let mut width = 0;
+        for c in line.chars() {
+            if width + c.len_utf8() > WIDTH {
+                self.0.push_str("\r\n ");
+                width = 1;
+            }
+            self.0.push(c);
+            width += c.len_utf8();
+        }
+        self.0.push_str("\r\n");
+    }
+
+    /// Writes untrusted text. The format has no way to hold a control character but a line break
+    /// or a tab, so any other is spelt out, as is one that would reorder what a person sees.
+    pub(super) fn text(&mut self, name: &str, text: &str) {
+        let mut line = format!("{name}:");
+        for c in text.replace("\r\n", "\n").chars() {
+            match c {
+                '\n' | '\r' => line.push_str(r"\n"),
+                '\\' | ';' | ',' => line.extend(['\\', c]),
+                '\t' => line.push(c),
+                _ => line.push_str(&inert(c.encode_utf8(&mut [0; 4])).replace('\\', r"\\")),
+            }
+        }
+        self.line(&line);
+    }
+
+    pub(super) fn finish(self) -> String {
+        self.0
+    }
+}
+
+pub(super) fn local(time: NaiveDateTime) -> String {
+    let date = format!("{:04}{:02}{:02}", time.year(), time.month(), time.day());
+    format!("{date}T{:02}{:02}{:02}", time.hour(), time.minute(), time.second())
+}
+
+pub(super) fn utc(instant: DateTime<Utc>) -> String {
+    local(instant.naive_utc()) + "Z"
+}
+
+pub(super) fn weekday(day: Weekday) -> &'static str {
+    ["MO", "TU", "WE", "TH", "FR", "SA", "SU"][day.num_days_from_monday() as usize]
+}
+
+/// A part of a rule, such as `;BYMONTH=3,9`, or nothing for an empty list.
+pub(super) fn part(name: &str, values: impl IntoIterator<Item: Display>) -> String {
+    let values: Vec<_> = values.into_iter().map(|value| value.to_string()).collect();
+    if values.is_empty() { String::new() } else { format!(";{name}={}", values.join(",")) }
+}

@@ -1,0 +1,81 @@
+//! Which entries belong together: a series, its revisions, and its overrides.
+
+use std::collections::HashSet;
+
+use crate::file::{Entry, File};
+use crate::report::{Note, NoteKind};
+
+/// The entries of one series. A file may hold overrides without the entry that they change.
+pub(super) struct Family<'a> {
+    pub(super) head: Option<&'a Entry<'a>>,
+    pub(super) overrides: Vec<&'a Entry<'a>>,
+}
+
+impl<'a> Family<'a> {
+    pub(super) fn entries(&self) -> impl Iterator<Item = &'a Entry<'a>> {
+        self.head.into_iter().chain(self.overrides.iter().copied())
+    }
+
+    pub(super) fn offset(&self) -> usize {
+        self.entries().next().map_or(0, |entry| entry.offset)
+    }
+
+    pub(super) fn uid(&self) -> &'a str {
+        self.entries().next().map_or("", |entry| &entry.uid)
+    }
+}
+
+/// The series of a file, in its order.
+pub(super) fn families<'a>(
+    file: &File<'_>,
+    entries: &'a mut [Entry<'_>],
+    notes: &mut Vec<Note>,
+) -> Vec<Family<'a>> {
+    entries.sort_unstable_by(|a, b| (&a.uid, a.offset).cmp(&(&b.uid, b.offset)));
+    let mut note = |entry: &Entry<'_>, message| {
+        notes.push(Note::at(file.line_at(entry.offset), NoteKind::Duplicate, message));
+    };
+    let mut families = Vec::new();
+    for same_uid in entries.chunk_by(|a, b| a.uid == b.uid && !a.uid.is_empty()) {
+        let (first, mut strays) = (families.len(), Vec::new());
+        for own in
+            same_uid.chunk_by(|a, b| file.calendar_at(a.offset) == file.calendar_at(b.offset))
+        {
+            let heads = || own.iter().filter(|entry| !entry.is_override);
+            let latest = heads().map(|entry| entry.sequence).max();
+            let mut overrides: Vec<_> = own.iter().filter(|entry| entry.is_override).collect();
+            for head in heads().filter(|entry| entry.recurs) {
+                if Some(head.sequence) < latest {
+                    note(head, "this entry is left out for a later revision with the same UID");
+                } else {
+                    let overrides = std::mem::take(&mut overrides);
+                    families.push(Family { head: Some(head), overrides });
+                }
+            }
+            strays.append(&mut overrides);
+        }
+        if families.len() > first + 1 {
+            let mut seen = HashSet::new();
+            for family in families.split_off(first) {
+                let lines = family.entries().flat_map(|entry| file.lines_of(entry));
+                let is_new = seen.insert(lines.map(|line| line.unfolded()).collect::<Vec<_>>());
+                match family.head.filter(|_| seen.len() > 1 || !is_new) {
+                    Some(head) if is_new => {
+                        note(head, "another series has this UID; both are kept")
+                    }
+                    Some(head) => note(head, "this copy of an earlier series is left out"),
+                    None => {}
+                }
+                families.extend(is_new.then_some(family));
+            }
+        }
+        // An invitation's update is a calendar of its own, and changes the series in another.
+        match families[first..].last_mut() {
+            Some(family) => family.overrides.append(&mut strays),
+            None if strays.is_empty() => {}
+            None => families.push(Family { head: None, overrides: strays }),
+        }
+    }
+    families.sort_unstable_by_key(Family::offset);
+    families
+}
