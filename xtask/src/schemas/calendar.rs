@@ -2,6 +2,8 @@
 
 use schemars::Schema;
 
+use super::of;
+
 pub(super) fn schemas() -> Vec<(&'static str, Schema)> {
-    vec![]
+    vec![("import", of::<loop_ical::Import>())]
 }

@@ -1,4 +1,40 @@
 //! The arguments of `import` and `export`.
 
+use std::path::PathBuf;
+
+use chrono::{DateTime, Utc};
+
+use super::values::instant;
+
 #[derive(clap::Subcommand)]
-pub(crate) enum Calendar {}
+pub(crate) enum Calendar {
+    Import(Import),
+    Export(Export),
+}
+
+/// Turn the recurring events and to-dos of a calendar into records
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  loops import fixtures/calendars/family.ics --out records")]
+pub(crate) struct Import {
+    /// An iCalendar (.ics) file, or `-` for stdin
+    pub(crate) file: PathBuf,
+    /// The IANA zone of dates, and of times that have none [default: the calendar's]
+    #[arg(long, value_name = "ZONE")]
+    pub(crate) tz: Option<String>,
+    /// Leave out the series that end, and the tasks that are due, before this time
+    #[arg(long, value_name = "TIME", value_parser = instant)]
+    pub(crate) from: Option<DateTime<Utc>>,
+    /// Write each record to a file in this folder, for `propose --create` or `seed --from`
+    #[arg(long, value_name = "DIR")]
+    pub(crate) out: Option<PathBuf>,
+}
+
+/// Print loops as a calendar
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  loops export > loops.ics")]
+pub(crate) struct Export {
+    /// Loops of the store, record files, folders of them, or `-` for stdin [default: every
+    /// visible, active loop]
+    #[arg(value_name = "LOOP_ID|FILE")]
+    pub(crate) targets: Vec<PathBuf>,
+}

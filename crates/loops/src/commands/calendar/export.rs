@@ -1,0 +1,103 @@
+//! `export`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use loop_schema::internal::{Json, Recurrences, faults_of};
+use loop_schema::{Code, Error, LoopId, LoopStatus, RecordKind, Result, TaskLoop};
+use loop_store::{LoopFilter, Mode, View};
+use serde_json::Value;
+
+use crate::context::Context;
+use crate::input;
+use crate::output::{Status, note, note_left_out};
+
+type Loops = Vec<TaskLoop<Value>>;
+
+pub(super) fn run(context: &Context, targets: &[PathBuf]) -> Result<Status> {
+    let (mut loops, mut view) = (Loops::new(), None);
+    if targets.is_empty() {
+        loops = active(&context.view()?)?;
+    }
+    for target in targets {
+        let text = target.to_string_lossy();
+        let is_path = text == "-" || text.contains(['.', '/', '\\']) || target.exists();
+        match text.parse::<LoopId>() {
+            Err(_) if is_path => read(target, &mut loops)?,
+            id => {
+                let view = match &view {
+                    Some(view) => view,
+                    None => &*view.insert(context.view()?),
+                };
+                loops.push(stored(view, &id?)?);
+            }
+        }
+    }
+    let calendar = loop_ical::export(&loops);
+    calendar.notes.iter().for_each(note);
+    context.output.text(&calendar.text)
+}
+
+fn active(view: &View) -> Result<Loops> {
+    let (mut loops, mut filter) = (Loops::new(), LoopFilter::default());
+    filter.status = Some(LoopStatus::Active);
+    loop {
+        let mut page = view.list_task_loops(&filter)?;
+        if filter.after_id.is_none() {
+            note_left_out(page.left_out);
+        }
+        for summary in &page.loops {
+            loops.push(stored(view, &summary.loop_id)?);
+        }
+        if !page.truncated {
+            return Ok(loops);
+        }
+        filter.after_id = page.loops.pop().map(|last| last.loop_id);
+    }
+}
+
+fn stored(view: &View, id: &LoopId) -> Result<TaskLoop<Value>> {
+    Ok(view.get_task_loop(id, Mode::Stored)?.task_loop.into_record())
+}
+
+/// Adds the loops of a file, or of the JSON files in a folder.
+fn read(path: &Path, loops: &mut Loops) -> Result<()> {
+    if !path.is_dir() {
+        return input::parse(path, |text| records(path, text, loops));
+    }
+    let files = fs::read_dir(path).and_then(|entries| entries.map(|it| Ok(it?.path())).collect());
+    let mut files: Vec<_> = files.map_err(|error| Error::io("read", &error).in_file(path))?;
+    files.retain(|file| file.is_file() && file.extension().is_some_and(|it| it == "json"));
+    files.sort();
+    files.iter().try_for_each(|file| read(file, loops))
+}
+
+/// A file holds a record, a list of them, or what `get`, `propose --create` or `import` printed.
+fn records(path: &Path, text: &str, loops: &mut Loops) -> Result<()> {
+    let json = Json::parse(text)?;
+    let inner = json.get("loop").or_else(|| json.get("loops")).unwrap_or(json);
+    let has = |json: Json<'_>, name| json.get(name).is_some();
+    if has(json, "vaults") {
+        let message = "this is a store; to export it, pass its folder with --data-dir";
+        return Err(Error::new(Code::InvalidRecord, "store", message));
+    }
+    if json.get("tasks").is_some_and(|tasks| tasks.iter_items().next().is_some()) {
+        note(format_args!("the tasks of {} are left out", input::name(path).display()));
+    }
+    for record in inner.items().unwrap_or_else(|| vec![inner]) {
+        if !has(record, "loop_id") && (has(record, "task_id") || has(record, "graph_id")) {
+            note(format_args!("{} is left out: it is no loop", input::name(path).display()));
+            continue;
+        }
+        let invalid = |pointer: &str, cause: &str, offset| {
+            let message = format!("this is no valid loop record: {cause}");
+            Error::new(Code::InvalidRecord, pointer, message).at_offset(text, offset)
+        };
+        if let Some(fault) = faults_of(RecordKind::Loop, record, Recurrences::Open).first() {
+            return Err(invalid(&fault.finding.path, &fault.finding.message, fault.offset));
+        }
+        let task_loop = serde_json::from_value(record.to_value());
+        loops.push(task_loop.map_err(|it| invalid("", &it.to_string(), record.span().start))?);
+    }
+    Ok(())
+}
