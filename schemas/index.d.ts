@@ -242,6 +242,31 @@ export type Impact = {
   loop_id: LoopId;
 };
 
+/** The records of a calendar, and what was changed or left out on the way. */
+export type Import = {
+  /** One or more loops for each series, in the file's order. */
+  loops: Array<TaskLoop>;
+  /** One-time tasks: moved occurrences, extra dates, and starts that are off their rule. */
+  tasks: Array<Task>;
+  /** The series that cannot be converted exactly. Nothing of them is among the records. */
+  skipped: Array<SkippedSeries>;
+  /** What was changed, assumed or left out, by line, and then what holds for the whole file. */
+  notes: Array<ImportNote>;
+};
+
+/** Something that an import changed, assumed or left out. */
+export type ImportNote = {
+  /** What the note is about. */
+  kind: ImportNoteKind;
+  /** The note in a sentence. It may quote untrusted text. */
+  message: string;
+  /** Its line, from 1, unless it holds for the whole file. */
+  line?: number | null;
+};
+
+/** What a note of an import is about. */
+export type ImportNoteKind = "zone" | "rewritten" | "once_a_year" | "cron" | "one_time" | "no_occurrence" | "no_series" | "duplicate" | "not_recurring" | "cancelled" | "past" | "ignored" | "not_written";
+
 /** Work that is open. */
 export type InProgress = {
   /** The work. */
@@ -457,7 +482,7 @@ export type OutcomeCounts = {
   overdue: number;
 };
 
-/** When a series occurs. */
+/** When a series occurs.  ``` # use loop_schema::Recurrence; let json = r#"{"kind": "cron", "expression": "30 7 * * MON-FRI", "anchor_tz": "UTC"}"#; let Recurrence::Cron(cron) = serde_json::from_str(json)? else { panic!("another kind") }; assert_eq!(cron.expression.as_str(), "30 7 * * MON-FRI"); # Ok::<(), serde_json::Error>(()) ``` */
 export type Recurrence =
   | ({
     kind: "rrule";
@@ -559,6 +584,22 @@ export type SkippedRecord = {
   file: string;
   /** The reason, for people. */
   message: string;
+};
+
+/** A series that cannot be converted exactly. */
+export type SkippedSeries = {
+  /** The line at fault, from 1. */
+  line: number;
+  /** The series' `UID`, which is empty if it has none. */
+  uid: string;
+  /** The series' summary. It is untrusted text. */
+  title: string;
+  /** The kind of fault. */
+  code: string;
+  /** The property, rule part or limit at fault. */
+  detail: string;
+  /** What is wrong, in a sentence. */
+  reason: string;
 };
 
 /** Text that is neither blank nor a placeholder: TODO, TBD, n/a, none or -. */

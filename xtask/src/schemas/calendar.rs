@@ -2,7 +2,7 @@
 
 use schemars::Schema;
 
-use super::of;
+use super::derive::of;
 
 pub(super) fn schemas() -> Vec<(&'static str, Schema)> {
     vec![("import", of::<loop_ical::Import>())]
