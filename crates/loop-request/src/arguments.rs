@@ -1,70 +1,74 @@
-//! JSON in, and JSON out.
+//! The arguments of a request.
 
-use std::collections::BTreeMap;
-
+use loop_schema::internal::{Json, Members};
 use loop_schema::{Code, Error, Result};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use serde_json::value::RawValue;
 
 /// The arguments of a request, by name. Each stays text until an operation asks for it, and those
 /// that it does not ask for are ignored.
 ///
 /// ```
-/// # use loop_request::Arguments;
-/// let arguments = Arguments::parse(r#"{"limit": 3}"#)?;
-/// assert_eq!(arguments.get::<u8>("limit")?, 3);
-/// assert_eq!(arguments.get::<Option<String>>("cursor")?, None);
-/// assert_eq!(arguments.get::<String>("limit").unwrap_err().detail(), "limit");
+/// use loop_request::{Arguments, RecordRequest};
+///
+/// let arguments = Arguments::parse(r#"{"kind": "task", "text": "loop_rent"}"#)?;
+/// assert_eq!(RecordRequest::read("match_id", &arguments)?.answer()?, "false");
 /// # Ok::<(), loop_request::Error>(())
 /// ```
-#[derive(Debug, Clone)]
-pub struct Arguments<'a>(BTreeMap<String, &'a RawValue>);
+#[derive(Debug)]
+pub struct Arguments<'a>(Option<Members<'a>>);
+
+/// A type that an argument can have.
+pub(crate) trait Argument: Sized {
+    /// Reads a value that is not `null`. Only the error's message is kept.
+    fn read(json: Json<'_>) -> Result<Self>;
+
+    /// What `null` or absence means, if the argument may be left out.
+    fn absent() -> Option<Self> {
+        None
+    }
+}
 
 impl<'a> Arguments<'a> {
     /// Reads a JSON object. `null` holds no arguments.
     ///
     /// # Errors
-    /// [`Code::BadRequest`] for any other text.
+    /// [`Code::BadRequest`] for any other text, and [`Code::LimitExceeded`] if it is nested too deep.
     pub fn parse(json: &'a str) -> Result<Self> {
-        let members: Option<_> = serde_json::from_str(json)
-            .map_err(|_| bad("args", "the arguments must be a JSON object".into()))?;
-        Ok(Self(members.unwrap_or_default()))
+        let not_an_object = || bad("args", "the arguments must be a JSON object");
+        let json = Json::parse(json).map_err(|error| {
+            let is_limit = error.code() == Code::LimitExceeded;
+            if is_limit { Error::too_deep() } else { not_an_object() }
+        })?;
+        match json.members() {
+            None if !json.is_null() => Err(not_an_object()),
+            members => Ok(Self(members)),
+        }
     }
 
-    /// One argument. An absent one reads as `null`.
-    ///
-    /// # Errors
-    /// [`Code::BadRequest`], with the argument's name as its detail.
-    pub fn get<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
-        let json = self.text(name);
-        serde_json::from_str(json).map_err(|error| malformed(name, json, &error))
+    /// One argument. Its refusal has the argument's name as its detail.
+    pub(crate) fn get<T: Argument>(&self, name: &str) -> Result<T> {
+        match self.json(name) {
+            Some(json) => T::read(json).map_err(|error| malformed(name, &error)),
+            None => T::absent().ok_or_else(|| missing(name)),
+        }
     }
 
-    fn text(&self, name: &str) -> &str {
-        self.0.get(name).map_or("null", |json| json.get())
+    pub(crate) fn json(&self, name: &str) -> Option<Json<'a>> {
+        self.0.as_ref()?.get(name).filter(|json| !json.is_null())
     }
 }
 
-fn malformed(name: &str, json: &str, error: &serde_json::Error) -> Error {
-    if json == "null" {
-        return bad(name, format!("`{name}` is missing; add it"));
-    }
-    // The position is within the argument's JSON, which the caller may never have seen.
-    let (cause, position) =
-        (error.to_string(), format!(" at line {} column {}", error.line(), error.column()));
-    bad(name, format!("`{name}`: {}", cause.strip_suffix(&position).unwrap_or(&cause)))
+fn missing(name: &str) -> Error {
+    bad(name, &format!("`{name}` is missing; add it"))
 }
 
-pub(crate) fn bad(name: &str, message: String) -> Error {
+fn malformed(name: &str, cause: &Error) -> Error {
+    bad(name, &format!("`{name}`: {}", cause.message()))
+}
+
+pub(crate) fn bad(name: &str, message: &str) -> Error {
     Error::new(Code::BadRequest, name, message)
 }
 
 pub(crate) fn unknown_operation() -> Error {
-    bad("op", "there is no such operation".into())
-}
-
-pub(crate) fn json(answer: impl Serialize) -> Result<String> {
-    serde_json::to_string(&answer)
-        .map_err(|error| bad("answer", format!("the answer cannot be written as JSON: {error}")))
+    bad("op", "there is no such operation")
 }

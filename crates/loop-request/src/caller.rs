@@ -5,6 +5,7 @@ use loop_store::{Scopes, Store, View};
 
 use crate::Arguments;
 use crate::arguments::bad;
+use crate::values::deserialized;
 
 /// The vault that a request is about, and the scopes that its sender sees.
 #[derive(Debug, Clone)]
@@ -12,6 +13,8 @@ pub struct Caller {
     pub(crate) vault_id: String,
     pub(crate) scopes: Scopes,
 }
+
+deserialized!(Scope);
 
 impl Caller {
     /// Reads `vault_id`, and `visible_scopes` or `role`. With neither, the caller sees `personal`.
@@ -22,7 +25,7 @@ impl Caller {
         let listed: Option<Vec<Scope>> = arguments.get("visible_scopes")?;
         let scopes = match (listed, arguments.get::<Option<String>>("role")?) {
             (Some(_), Some(_)) => {
-                return Err(bad("role", "give a role or a list of scopes, and not both".into()));
+                return Err(bad("role", "give a role or a list of scopes, and not both"));
             }
             (Some(listed), None) => Scopes::from_iter(listed),
             (None, Some(role)) => Scopes::of_role(&role),
@@ -37,5 +40,13 @@ impl Caller {
     /// Those of [`Store::view`].
     pub fn view(&self, store: &Store) -> Result<View> {
         store.view(&self.vault_id, self.scopes)
+    }
+
+    /// The same, but a vault with no loops first gets the starter set.
+    ///
+    /// # Errors
+    /// Those of [`Store::view_or_seed`].
+    pub fn view_or_seed(&self, store: &Store) -> Result<View> {
+        store.view_or_seed(&self.vault_id, self.scopes)
     }
 }

@@ -2,7 +2,6 @@
 
 mod arguments;
 mod caller;
-mod instant;
 mod macros;
 mod read;
 mod record;
@@ -10,6 +9,7 @@ mod request;
 mod schedule;
 mod state;
 mod store;
+mod values;
 
 pub use arguments::Arguments;
 pub use caller::Caller;
@@ -19,4 +19,4 @@ pub use record::RecordRequest;
 pub use request::Request;
 pub use schedule::ScheduleRequest;
 pub use state::StateRequest;
-pub use store::StoreRequest;
+pub use store::{StoreRequest, store_of};

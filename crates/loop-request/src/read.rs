@@ -7,8 +7,8 @@ use loop_store::{LoopFilter, Mode, Query, TaskFilter, View};
 use serde::Deserialize;
 
 use crate::Caller;
-use crate::arguments::json;
 use crate::macros::operations;
+use crate::values::{deserialized, json};
 
 operations! {
     /// A list or a get.
@@ -26,21 +26,29 @@ struct GetOptions {
     mode: Option<Mode>,
 }
 
+deserialized!(GetOptions, LoopFilter, TaskFilter);
+
 impl ReadRequest {
-    /// The envelope, as JSON.
+    /// The envelope as JSON, and for a list the number of invalid rows that it left out.
     ///
     /// # Errors
     /// Those of the view's read, which refuses the get of a missing record.
-    pub fn answer(self, view: &View) -> Result<String> {
-        match self.0 {
-            Operation::ListLoops { query } => json(view.list_task_loops(&query)?),
-            Operation::ListTasks { query } => json(view.list_tasks(&query)?),
-            Operation::GetLoop { id, query } => {
-                json(view.get_task_loop(&id.parse()?, mode(query))?)
+    pub fn answer(self, view: &View) -> Result<(String, Option<usize>)> {
+        Ok(match self.0 {
+            Operation::ListLoops { query } => {
+                let page = view.list_task_loops(&query)?;
+                (json(&page)?, Some(page.left_out))
             }
-            Operation::GetGraph { id } => json(view.get_orchestrator_graph(&id.parse()?)?),
-            Operation::GetTask { id } => json(view.get_task(&id.parse()?)?),
-        }
+            Operation::ListTasks { query } => {
+                let page = view.list_tasks(&query)?;
+                (json(&page)?, Some(page.left_out))
+            }
+            Operation::GetLoop { id, query } => {
+                (json(view.get_task_loop(&id.parse()?, mode(query))?)?, None)
+            }
+            Operation::GetGraph { id } => (json(view.get_orchestrator_graph(&id.parse()?)?)?, None),
+            Operation::GetTask { id } => (json(view.get_task(&id.parse()?)?)?, None),
+        })
     }
 
     /// The answer of the specification's function: a get gives the bare record or null, and a read

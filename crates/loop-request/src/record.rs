@@ -2,17 +2,17 @@
 
 use loop_schema::{GraphId, LoopId, OccurrenceKey, RecordKind, Result, TaskId, check_record};
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
-use crate::arguments::{bad, json};
+use crate::arguments::bad;
 use crate::macros::operations;
+use crate::values::{Raw, deserialized, json};
 
 operations! {
     /// A question about one id or record, which needs no store.
     RecordRequest {
-        MatchId = "match_id" { kind: IdKind, text: Box<RawValue> }
-        Validate = "validate_record" { kind: Kind, record: Box<RawValue> }
-        StateId = "state_id" { r#loop: Box<RawValue> }
+        MatchId = "match_id" { kind: IdKind, text: Raw }
+        Validate = "validate_record" { kind: Kind, record: Raw }
+        StateId = "state_id" { r#loop: Raw }
     }
 }
 
@@ -33,6 +33,8 @@ enum Kind {
     Task,
 }
 
+deserialized!(IdKind, Kind);
+
 impl RecordRequest {
     /// The answer, as JSON.
     ///
@@ -41,7 +43,7 @@ impl RecordRequest {
     pub fn answer(self) -> Result<String> {
         match self.0 {
             Operation::MatchId { kind, text } => {
-                let text: String = serde_json::from_str(text.get()).unwrap_or_default();
+                let text: String = serde_json::from_str(&text.0).unwrap_or_default();
                 json(match kind {
                     IdKind::Loop => text.parse::<LoopId>().is_ok(),
                     IdKind::Graph => text.parse::<GraphId>().is_ok(),
@@ -55,11 +57,11 @@ impl RecordRequest {
                     Kind::Graph => RecordKind::Graph,
                     Kind::Task => RecordKind::Task,
                 };
-                json(check_record(kind, record.get())?.is_empty())
+                json(check_record(kind, &record.0)?.is_empty())
             }
             Operation::StateId { r#loop } => {
-                let stored = serde_json::from_str(r#loop.get())
-                    .map_err(|error| bad("loop", format!("`loop` is no loop record: {error}")))?;
+                let stored = serde_json::from_str(&r#loop.0)
+                    .map_err(|error| bad("loop", &format!("`loop` is no loop record: {error}")))?;
                 json(loop_store::state_id(&stored))
             }
         }

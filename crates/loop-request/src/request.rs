@@ -1,7 +1,5 @@
 //! A request of any area.
 
-use std::path::PathBuf;
-
 use loop_schema::Result;
 use loop_store::Store;
 
@@ -27,8 +25,8 @@ enum Area {
     Record(RecordRequest),
     Schedule(ScheduleRequest),
     State(StateRequest),
-    Read(ReadRequest, PathBuf, Caller),
-    Store(StoreRequest, PathBuf, Caller),
+    Read(ReadRequest, String, Caller),
+    Store(StoreRequest, String, Caller),
 }
 
 type Reader = fn(&str, &Arguments<'_>) -> Result<Area>;
@@ -71,7 +69,7 @@ impl Request {
             Area::Record(request) => request.answer(),
             Area::Schedule(request) => request.answer(),
             Area::State(request) => request.answer(),
-            Area::Read(request, folder, caller) => request.answer_in(&folder, &caller),
+            Area::Read(request, folder, caller) => request.answer_in(folder.as_ref(), &caller),
             Area::Store(request, folder, caller) => request.answer(&Store::open(folder)?, &caller),
         }
     }

@@ -1,28 +1,28 @@
-//! Questions about one recurrence.
+//! Questions about one schedule.
 
-use loop_rrule::{
-    Series, project_next_occurrence, validate_recurrence, validate_task_loop_rrule_in_series,
-};
-use loop_schema::{Result, Timestamp};
-use serde_json::Value;
+use loop_rrule::{Schedule, Series, internal};
+use loop_schema::internal::Json;
+use loop_schema::{OccurrenceProjection, Result, Timestamp, ValidationResult};
 
-use crate::arguments::json;
-use crate::instant::Instant;
 use crate::macros::operations;
+use crate::values::{Instant, Raw, json};
 
 operations! {
-    /// A question about one recurrence.
+    /// A question about one schedule.
     ScheduleRequest {
         ValidateRrule = "validate_task_loop_rrule" {
-            recurrence: Value, timezone: Option<String>, until_at: Option<Timestamp>,
+            recurrence: Raw, timezone: Option<String>, until_at: Option<Timestamp>,
         }
         Validate = "validate_recurrence" {
-            recurrence: Value, timezone: Option<String>, until_at: Option<Timestamp>,
+            recurrence: Raw, timezone: Option<String>, until_at: Option<Timestamp>,
         }
         /// Each kind has a name of its own, so that an implementation can lack one.
         Project = "project_next_occurrence" | "project_next_cron" | "project_next_interval" {
-            recurrence: Value, timezone: Option<String>, until_at: Option<Timestamp>,
-            after: Instant,
+            recurrence: Raw, timezone: Option<String>, until_at: Option<Timestamp>, after: Instant,
+        }
+        ProjectRule = "project_next_rfc5545" {
+            rrule: String, dtstart: String, timezone: String, exdates: Option<Vec<String>>,
+            rdates: Option<Vec<String>>, until_at: Option<Instant>, after: Option<Instant>,
         }
     }
 }
@@ -33,22 +33,42 @@ impl ScheduleRequest {
     /// # Errors
     /// The validator's, for the projection of a schedule that cannot be read.
     pub fn answer(self) -> Result<String> {
-        match self.0 {
+        let after = match self.0 {
+            Operation::ValidateRrule { .. } | Operation::Validate { .. } => {
+                return json(ValidationResult::from(self.schedule()));
+            }
+            Operation::Project { after, .. } => after,
+            Operation::ProjectRule { after, .. } => after.unwrap_or(Instant::MIN_UTC),
+        };
+        json(self.schedule()?.next_after(after).map(OccurrenceProjection::from))
+    }
+
+    /// The schedule that the request is about, for a caller that has more to ask of it.
+    ///
+    /// # Errors
+    /// The validator's.
+    pub fn schedule(&self) -> Result<Schedule> {
+        match &self.0 {
             Operation::ValidateRrule { recurrence, timezone, until_at } => {
-                json(validate_task_loop_rrule_in_series(&recurrence, series(&timezone, until_at)))
+                internal::compile_rrule(Json::parse(&recurrence.0)?, series(timezone, until_at))
             }
-            Operation::Validate { recurrence, timezone, until_at } => {
-                json(validate_recurrence(&recurrence, series(&timezone, until_at)))
+            Operation::Validate { recurrence, timezone, until_at }
+            | Operation::Project { recurrence, timezone, until_at, .. } => {
+                internal::compile(Json::parse(&recurrence.0)?, series(timezone, until_at))
             }
-            Operation::Project { recurrence, timezone, until_at, after } => {
-                let series = series(&timezone, until_at);
-                json(project_next_occurrence(&recurrence, series, after.0)?)
+            Operation::ProjectRule {
+                rrule, dtstart, timezone, exdates, rdates, until_at, ..
+            } => {
+                let [exdates, rdates]: [Vec<&str>; 2] = [exdates, rdates]
+                    .map(|times| times.iter().flatten().map(String::as_str).collect());
+                let schedule = internal::rfc5545(rrule, dtstart, timezone, &exdates, &rdates)?;
+                Ok(until_at.iter().copied().fold(schedule, Schedule::until))
             }
         }
     }
 }
 
 /// A missing zone is left for the validator, which reports faults in an order of its own.
-fn series(timezone: &Option<String>, until_at: Option<Timestamp>) -> Series<'_> {
-    Series::new(timezone.as_deref().unwrap_or_default(), until_at.map(|end| end.instant()))
+fn series<'a>(timezone: &'a Option<String>, until_at: &Option<Timestamp>) -> Series<'a> {
+    Series::new(timezone.as_deref().unwrap_or_default(), until_at.as_ref().map(Timestamp::instant))
 }

@@ -1,47 +1,126 @@
 //! Questions about a state record.
 
-use loop_schema::{Report, Result, Severity};
-use loop_state::{Checker, Document, Policy};
-use serde_json::value::RawValue;
+use std::collections::BTreeMap;
+use std::time::Duration;
 
-use crate::arguments::{bad, json};
+use loop_schema::internal::Json;
+use loop_schema::{Finding, Report, Result, Severity};
+use loop_state::{AuditIndex, Checker, Document, Policy, PolicyFile};
+
+use crate::arguments::{Argument, bad};
 use crate::macros::operations;
+use crate::values::{Instant, json};
+
+const DAY: Duration = Duration::from_secs(86_400);
 
 operations! {
     /// A question about a state record.
     StateRequest {
         Check = "check_state" {
-            record: Box<RawValue>, previous: Option<Box<RawValue>>, policy: Option<Box<RawValue>>,
-            audit: Option<Vec<String>>,
+            record: Source, previous: Option<Source>, policy: Option<Sources>, files: Option<Files>,
+            audit: Option<Source>, now: Option<Instant>, max_age_days: Option<u32>,
+            strict: Option<bool>,
         }
-        Admit = "admit" { recurs: bool, record: Option<Box<RawValue>> }
+        Brief = "brief" { record: Source, policy: Option<Sources>, files: Option<Files> }
+        Admit = "admit" { recurs: bool, record: Option<Source> }
     }
 }
+
+/// The text of a file: a string as it is, and any other value as its JSON.
+#[derive(Debug, Clone)]
+struct Source(String);
+
+/// One source, or a list of them.
+#[derive(Debug, Clone)]
+struct Sources(Vec<Source>);
+
+/// The texts that policies name, since no file is read here.
+type Files = BTreeMap<String, String>;
 
 impl StateRequest {
     /// The answer, as JSON.
     ///
     /// # Errors
-    /// If a record or a policy cannot be read.
+    /// If a record, a policy or an audit cannot be read.
     pub fn answer(self) -> Result<String> {
-        let document = |json: Box<RawValue>| Document::parse(json.get());
         match self.0 {
-            Operation::Check { record, previous, policy, audit } => {
-                let (record, previous) = (document(record)?, previous.map(document).transpose()?);
-                let no_file = |_: &str| Err(bad("text_file", "no file can be read here".into()));
-                let policy = policy.map(|json| Policy::parse(json.get(), no_file));
-                let policy = policy.transpose()?.unwrap_or_default();
-                let lookup = audit.map(|index| {
-                    move |reference: &str| index.iter().any(|known| known == reference)
-                });
+            Operation::Check {
+                record,
+                previous,
+                policy,
+                files,
+                audit,
+                now,
+                max_age_days,
+                strict,
+            } => {
+                if max_age_days.is_some() && now.is_none() {
+                    return Err(bad("now", "a record's age can be told only with `now`; add it"));
+                }
+                let (policy, mut findings) = read_policy(policy, files)?;
+                let previous = previous.map(Source::document).transpose()?;
+                let audit = audit.map(|audit| AuditIndex::parse(&audit.0)).transpose()?;
                 let checker = Checker::new().policy(&policy);
-                let checker = previous.as_ref().map_or(checker, |record| checker.previous(record));
-                let checker = lookup.as_ref().map_or(checker, |lookup| checker.audit(lookup));
-                json(Report::new(checker.check(&record), Severity::Error))
+                let checker = previous.iter().fold(checker, Checker::previous);
+                let checker = audit.iter().fold(checker, Checker::audit_index);
+                let checker = now.into_iter().fold(checker, Checker::now);
+                let checker = max_age_days.map_or(checker, |days| checker.max_age(DAY * days));
+                findings.extend(checker.check(&record.document()?));
+                let fail_on =
+                    if strict == Some(true) { Severity::Warning } else { Severity::Error };
+                json(Report::new(findings, fail_on))
+            }
+            Operation::Brief { record, policy, files } => {
+                let text = record.document()?.brief(&read_policy(policy, files)?.0)?;
+                json(serde_json::json!({ "text": text }))
             }
             Operation::Admit { recurs, record } => {
-                json(Checker::new().admit(recurs, record.map(document).transpose()?.as_ref()).ok)
+                let record = record.map(Source::document).transpose()?;
+                json(Checker::new().admit(recurs, record.as_ref()).ok)
             }
         }
+    }
+}
+
+/// The policy of all the sources, and their warnings.
+fn read_policy(sources: Option<Sources>, files: Option<Files>) -> Result<(Policy, Vec<Finding>)> {
+    let load = |name: &str, _| {
+        let text = files.as_ref().and_then(|files| files.get(name)).cloned();
+        text.ok_or_else(|| {
+            bad("files", &format!("a policy names `{name}`; give its text in `files`"))
+        })
+    };
+    let sources = sources.iter().flat_map(|sources| &sources.0);
+    let read: Vec<_> =
+        sources.map(|source| PolicyFile::parse(&source.0, load)).collect::<Result<_>>()?;
+    let mut warnings: Vec<_> = read.iter().flat_map(PolicyFile::findings).cloned().collect();
+    // Without a file, their places would seem to be in the record.
+    warnings.iter_mut().for_each(|warning| warning.file = Some("policy".into()));
+    Ok((Policy::merge(read)?, warnings))
+}
+
+impl Source {
+    fn document(self) -> Result<Document> {
+        Document::parse(&self.0)
+    }
+}
+
+impl Argument for Source {
+    fn read(json: Json<'_>) -> Result<Self> {
+        Ok(Self(json.as_str().map_or_else(|| json.text().into(), String::from)))
+    }
+}
+
+impl Argument for Sources {
+    fn read(json: Json<'_>) -> Result<Self> {
+        let sources = json.items().unwrap_or_else(|| vec![json]);
+        sources.into_iter().map(Source::read).collect::<Result<_>>().map(Self)
+    }
+}
+
+/// Serde's own message could repeat restricted text.
+impl Argument for Files {
+    fn read(json: Json<'_>) -> Result<Self> {
+        json.decode().map_err(|_| bad("", "it must be an object of names and texts"))
     }
 }

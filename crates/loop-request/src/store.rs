@@ -1,32 +1,39 @@
 //! What a store answers beyond its lists and gets.
 
+use loop_schema::internal::Json;
 use loop_schema::{OccurrenceKey, Report, Result, Severity, Trigger};
-use loop_store::{CatchUp, Posture, Seeds, Store};
-use serde_json::value::RawValue;
+use loop_store::{CatchUp, DueOptions, GraphFormat, HistoryOptions, Posture, Seeds, Store};
 
-use crate::Caller;
-use crate::arguments::json;
-use crate::instant::Instant;
+use crate::arguments::bad;
 use crate::macros::operations;
+use crate::values::{Instant, Raw, deserialized, json};
+use crate::{Arguments, Caller};
 
 operations! {
     /// An orchestrator's query, a check of a store, or seeding.
     StoreRequest {
         Seed = "seed" {}
         Check = "check_store" {}
-        CheckProposed = "check_proposed" { r#loop: Box<RawValue>, rrule_enabled: Option<bool> }
-        Agenda = "agenda" { from: Instant, to: Instant }
-        Due = "due" { now: Instant, catch_up: Option<CatchUp> }
+        CheckProposed = "check_proposed" { r#loop: Raw, rrule_enabled: Option<bool> }
+        Agenda = "agenda" { from: Instant, to: Instant, loop_id: Option<String> }
+        Due = "due" { now: Instant, catch_up: Option<CatchUp>, since: Option<Instant> }
+        History = "history" { id: Option<String>, from: Option<Instant>, now: Instant }
         Propose = "propose" {
             id: String, now: Instant, occurrence_key: Option<OccurrenceKey>,
             occurrence_at: Option<Instant>,
         }
+        Create = "propose_create" { r#loop: Raw, rrule_enabled: Option<bool> }
+        Pause = "propose_pause" { id: String }
+        Cancel = "propose_cancel" { id: String }
         Wake = "wake" {
             id: String, trigger: Trigger, now: Instant, occurrence_key: Option<OccurrenceKey>,
         }
         Impact = "impact" { id: String }
+        Draw = "draw_graph" { id: String, format: Option<GraphFormat> }
     }
 }
+
+deserialized!(CatchUp, GraphFormat, OccurrenceKey, Trigger);
 
 impl StoreRequest {
     /// The answer, as JSON.
@@ -39,23 +46,53 @@ impl StoreRequest {
             Operation::Seed {} => json(store.seed(&caller.vault_id, &Seeds::starter())?),
             Operation::Check {} => json(Report::new(store.check()?, Severity::Error)),
             Operation::CheckProposed { r#loop, rrule_enabled } => {
-                let findings = view()?.check_proposed(r#loop.get(), posture(rrule_enabled))?;
+                let findings = view()?.check_proposed(&r#loop.0, posture(rrule_enabled))?;
                 json(Report::new(findings, Severity::Error))
             }
-            Operation::Agenda { from, to } => json(view()?.agenda(from.0..to.0)?),
-            Operation::Due { now, catch_up } => {
-                json(view()?.due(now.0, catch_up.unwrap_or_default()))
+            Operation::Agenda { from, to, loop_id } => json(match loop_id {
+                Some(id) => view()?.agenda_of(&id.parse()?, from..to)?,
+                None => view()?.agenda(from..to)?,
+            }),
+            Operation::Due { now, catch_up, since } => {
+                let mut options = DueOptions::default();
+                (options.catch_up, options.since) = (catch_up.unwrap_or_default(), since);
+                json(view()?.due_with(now, &options)?)
+            }
+            Operation::History { id, from, now } => {
+                let mut options = HistoryOptions::default();
+                (options.loop_id, options.from) = (id.map(|id| id.parse()).transpose()?, from);
+                json(view()?.history(now, &options)?)
             }
             Operation::Propose { id, now, occurrence_key, occurrence_at } => {
-                let (key, at) = (occurrence_key.as_ref(), occurrence_at.map(|at| at.0));
-                json(view()?.propose(&id.parse()?, key, at, now.0)?)
+                json(view()?.propose(&id.parse()?, occurrence_key.as_ref(), occurrence_at, now)?)
             }
+            Operation::Create { r#loop, rrule_enabled } => {
+                json(view()?.propose_create(&r#loop.0, posture(rrule_enabled))?)
+            }
+            Operation::Pause { id } => json(view()?.propose_pause(&id.parse()?)?),
+            Operation::Cancel { id } => json(view()?.propose_cancel(&id.parse()?)?),
             Operation::Wake { id, trigger, now, occurrence_key } => {
-                json(view()?.wake(&id.parse()?, trigger, occurrence_key.as_ref(), now.0)?)
+                json(view()?.wake(&id.parse()?, trigger, occurrence_key.as_ref(), now)?)
             }
             Operation::Impact { id } => json(view()?.impact(&id.parse()?)?),
+            Operation::Draw { id, format } => {
+                let text = view()?.draw_graph(&id.parse()?, format.unwrap_or_default())?;
+                json(serde_json::json!({ "text": text }))
+            }
         }
     }
+}
+
+/// A store in memory, from the lists of full records in `loops`, `tasks` and `graphs`.
+///
+/// # Errors
+/// `BAD_REQUEST` for one that is no list, and those of [`Store::from_json_records`].
+pub fn store_of(arguments: &Arguments<'_>) -> Result<Store> {
+    let records = |name| match arguments.json(name) {
+        Some(json) if json.first() != b'[' => Err(bad(name, &format!("`{name}` must be a list"))),
+        list => Ok(list.into_iter().flat_map(Json::iter_items).map(Json::text)),
+    };
+    Store::from_json_records(records("loops")?, records("tasks")?, records("graphs")?)
 }
 
 fn posture(rrule_enabled: Option<bool>) -> Posture {

@@ -12,6 +12,14 @@ pub(super) const LONGEST_LINE: usize = 16 << 20;
 
 /// Speaks the JSON Lines protocol for an adapter, until the input ends.
 ///
+/// ```
+/// let request = r#"{"id": 1, "op": "match_id", "args": {"kind": "loop", "text": "loop_a"}}"#;
+/// let mut output = Vec::new();
+/// loop_conformance::serve(&mut loop_conformance::Reference, request.as_bytes(), &mut output)?;
+/// assert!(output.ends_with(b"{\"id\":1,\"result\":true}\n"));
+/// # Ok::<(), std::io::Error>(())
+/// ```
+///
 /// # Errors
 /// If reading or writing fails, the adapter breaks down, or a line is over 16 MiB.
 pub fn serve(
