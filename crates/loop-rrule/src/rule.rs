@@ -9,7 +9,7 @@ use std::num::NonZeroU32;
 
 use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, Timelike, Utc, Weekday};
 
-pub(crate) use parse::{check_text, invalid, without_prefix};
+pub(crate) use parse::{invalid, without_prefix};
 use part::Part;
 
 /// A recurrence rule in the whole grammar of RFC 5545, section 3.3.10.

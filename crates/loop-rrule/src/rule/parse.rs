@@ -48,8 +48,7 @@ pub(crate) fn invalid(detail: &str, message: impl Into<String>) -> Error {
     Error::new(Code::InvalidRrule, detail, message)
 }
 
-/// The checks on a rule's text that come before those on the other fields of a recurrence.
-pub(crate) fn check_text(text: &str) -> Result<()> {
+fn check_text(text: &str) -> Result<()> {
     if is_blank(text) {
         return Err(invalid("rrule", "`rrule` must be a rule, such as `FREQ=WEEKLY;BYDAY=MO`"));
     }

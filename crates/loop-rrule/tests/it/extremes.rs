@@ -1,10 +1,10 @@
 //! The far ends of every range.
 
-use chrono::{DateTime, TimeDelta, Utc};
+use chrono::{DateTime, Datelike, NaiveDateTime, TimeDelta, Utc};
 use chrono_tz::UTC;
 use loop_rrule::Schedule;
 
-use crate::{at, cron, keys, rrule};
+use crate::{at, cron, keys, rfc5545, rrule};
 
 const START: &str = "2026-06-01T09:00:00Z";
 
@@ -47,6 +47,34 @@ fn time_runs_from_the_year_1_to_the_year_9998() {
             assert_eq!(Schedule::rrule(rule, start, UTC).unwrap().range(..).next(), None);
         }
     }
+}
+
+#[test]
+fn the_whole_grammar_at_the_ends_of_every_range() {
+    let parts = ["", ";BYMONTH=2;BYDAY=MO", ";BYHOUR=1,2;BYSETPOS=-1"];
+    let starts = [NaiveDateTime::MIN, NaiveDateTime::MAX, NaiveDateTime::default()];
+    for frequency in ["SECONDLY", "HOURLY", "DAILY", "WEEKLY", "MONTHLY", "YEARLY"] {
+        for (parts, start) in parts.into_iter().flat_map(|parts| starts.map(|it| (parts, it))) {
+            for interval in [1, u32::MAX] {
+                let rule = format!("FREQ={frequency};INTERVAL={interval};COUNT=4294967295{parts}");
+                let schedule =
+                    Schedule::rfc5545(&rule.parse().unwrap(), start, "Asia/Tokyo").unwrap();
+                let (first, last) = (schedule.range(..).next(), schedule.range(..).next_back());
+                assert_eq!(first.is_some(), last.is_some(), "{rule} from {start}");
+                assert!(first.is_none() || start != NaiveDateTime::MAX, "{rule}");
+                for found in first.into_iter().chain(last) {
+                    assert!((1..=9998).contains(&found.local().year()), "{rule} from {start}");
+                    assert_eq!(
+                        schedule.occurrence(&found.key()),
+                        Some(found),
+                        "{rule} from {start}"
+                    );
+                }
+            }
+        }
+    }
+    let seconds = rfc5545("FREQ=SECONDLY;COUNT=4294967295", "1970-01-01T00:00:00", "UTC");
+    assert_eq!(seconds.range(..).next_back().unwrap().at().timestamp(), 4_294_967_294);
 }
 
 #[test]
@@ -127,10 +155,14 @@ fn a_search_allocates_nothing() {
         schedule
     }
     let monthly = rrule("FREQ=MONTHLY;BYDAY=-1FR;COUNT=900", START, "Europe/Berlin").unwrap();
+    let berlin = |rule| rfc5545(rule, "2026-06-01T09:00", "Europe/Berlin");
     let now = at("2036-03-30T00:30:00Z");
     for schedule in shareable([
         monthly.except([at("2026-06-26T09:00:00Z")]).unwrap(),
         cron("*/5 2 * * *", "Europe/Berlin").unwrap(),
+        berlin("FREQ=MONTHLY;BYDAY=MO,FR;BYHOUR=2,3;BYSETPOS=1,-1"),
+        berlin("FREQ=YEARLY;BYWEEKNO=1,13;BYDAY=MO,WE,SU"),
+        berlin("FREQ=MINUTELY;INTERVAL=7;BYMONTH=3;COUNT=999999").including([now]).unwrap(),
     ]) {
         let key = schedule.next_after(now).unwrap().key();
         let counted = allocation_counter::measure(|| {

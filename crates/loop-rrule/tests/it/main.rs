@@ -4,11 +4,14 @@
 mod builder;
 mod cron;
 mod extremes;
+mod grammar;
 mod model;
 mod offers;
 mod peer;
 mod properties;
 mod rewrite;
+mod stored;
+mod strategies;
 mod vectors;
 mod words;
 

@@ -3,7 +3,7 @@
 use loop_rrule::{Schedule, Series};
 use serde_json::json;
 
-use crate::{at, cron, rrule};
+use crate::{at, cron, rfc5545, rrule};
 
 fn berlin(rule: &str) -> Schedule {
     rrule(rule, "2026-01-31T09:00:00+01:00", "Europe/Berlin").unwrap()
@@ -54,6 +54,37 @@ fn rules() {
 }
 
 #[test]
+fn the_whole_grammar() {
+    for (rule, words) in [
+        (
+            "FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1",
+            "Every month on Monday to Friday at 09:00, but only the last of these in each month",
+        ),
+        ("FREQ=YEARLY;BYMONTH=11;BYDAY=4TH", "Every year on the 4th Thursday in November at 09:00"),
+        ("FREQ=YEARLY;BYMONTH=3,7", "Every year on the 31st in March and July at 09:00"),
+        (
+            "FREQ=YEARLY;BYYEARDAY=111,-1",
+            "Every year on the 111th and last day of the year at 09:00",
+        ),
+        (
+            "FREQ=YEARLY;BYWEEKNO=20;WKST=SU",
+            "Every year on Saturday in the 20th week at 09:00, with weeks from Sunday",
+        ),
+        ("FREQ=DAILY;BYHOUR=17,8;BYSECOND=30", "Every day at 08:00:30 and 17:00:30"),
+        ("FREQ=DAILY;BYHOUR=9,10,11;BYMINUTE=0,30", "Every day at minute 0 and 30 of hour 9 to 11"),
+        ("FREQ=HOURLY;INTERVAL=3", "Every 3 hours at minute 0"),
+        (
+            "FREQ=MINUTELY;INTERVAL=20;BYDAY=SA;BYHOUR=9,10",
+            "Every 20 minutes on Saturday in hour 9 and 10",
+        ),
+    ] {
+        assert_eq!(rfc5545(rule, "2026-01-31T09:00", "UTC").to_string(), format!("{words} (UTC)"));
+    }
+    let both = berlin("FREQ=DAILY;COUNT=9;UNTIL=20260203").including([at("2026-05-01")]).unwrap();
+    assert!(both.to_string().ends_with("9 times, through 2026-02-03, plus 1 date"));
+}
+
+#[test]
 fn the_other_kinds() {
     for (expression, words) in [
         ("30 7 * * MON-FRI", "At 07:30 on Monday to Friday (UTC)"),
@@ -85,7 +116,12 @@ fn the_other_kinds() {
 
 #[test]
 fn surprises() {
-    for rule in ["FREQ=YEARLY;BYMONTHDAY=3", "FREQ=MONTHLY", "FREQ=MONTHLY;BYMONTHDAY=29"] {
+    for rule in [
+        "FREQ=DAILY;COUNT=2;UNTIL=20270101",
+        "FREQ=YEARLY;BYMONTHDAY=3",
+        "FREQ=MONTHLY",
+        "FREQ=MONTHLY;BYMONTHDAY=29",
+    ] {
         assert!(berlin(rule).surprise().is_some(), "{rule}");
     }
     for rule in [
