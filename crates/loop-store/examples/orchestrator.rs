@@ -19,6 +19,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     for skipped in &answer.skipped {
         eprintln!("skipping {}: {} ({})", skipped.loop_id, skipped.code, skipped.detail);
     }
+    if answer.left_out > 0 {
+        eprintln!("{} damaged rows may hide work; check the store", answer.left_out);
+    }
     let mut passes: Vec<_> = answer.due.into_iter().flat_map(|due| due.proposals).collect();
 
     // A manual loop is never due: it runs when somebody asks for it.

@@ -1,4 +1,4 @@
-//! A large store, against one `JSON.parse` of it in Node. It needs Node and GNU time.
+//! Large stores, each against one `JSON.parse` of it in Node. It needs Node and GNU time.
 
 #![allow(clippy::unwrap_used)]
 
@@ -14,33 +14,45 @@ use loop_store::{Mode, STORE_FILE, Scopes, Store, TaskFilter};
 use serde_json::{Value, json};
 
 const LOOPS: usize = 10_000;
-const RUNS: usize = 9;
+const RUNS: usize = 7;
 const ZONES: [&str; 4] = ["America/Los_Angeles", "Europe/Berlin", "Asia/Tokyo", "Australia/Sydney"];
 const PARSE: &str =
     "const text = fs.readFileSync(process.argv[1], 'utf8'), start = performance.now();
     JSON.parse(text); console.log((performance.now() - start) / 1000)";
 
-/// Each command with its goal, and whether its store has a fault in every row.
-const WORK: [(&str, f64, bool); 5] = [
-    ("list", 0.5, false),
-    ("tasks --loop loop_00500", 0.5, false),
-    ("due", 1.0, false),
-    ("check", 2.0, false),
-    ("check", 2.0, true),
-];
+/// Each command, with its goal as a share of the baseline.
+const GOALS: [(&str, f64); 4] = [("list", 0.3), ("due", 0.7), ("check", 0.8), ("history", 1.5)];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    /// Each loop has ten tasks, and the file is indented.
+    Plain,
+    /// The same, with a fault in every row.
+    Faulty,
+    /// Each loop has an unknown field of 500 small objects, and no task. The file is compact.
+    UnknownFields,
+}
 
 fn main() {
     // `cargo test --all-targets` builds and runs this too, without the flag.
     if !std::env::args().any(|arg| arg == "--bench") {
         return;
     }
-    let stores =
-        [false, true].map(|faulty| [LOOPS, LOOPS / 10].map(|loops| generate(loops, faulty)));
-    let file = stores[0][0].path().join(STORE_FILE);
+    let one_loop = [("tasks --loop loop_00500", 0.5)];
+    let (plain, baseline) = commands("Plain", Shape::Plain, &[&GOALS[..], &one_loop].concat());
+    open_store(plain.path(), baseline);
+    commands("With unknown fields", Shape::UnknownFields, &GOALS);
+    commands("With a fault in every row", Shape::Faulty, &[("check", 2.0)]);
+}
+
+/// Times whole processes on a store, and returns it with its baseline in seconds.
+fn commands(name: &str, shape: Shape, work: &[(&str, f64)]) -> (tempfile::TempDir, f64) {
+    let stores = [LOOPS, LOOPS / 10].map(|loops| generate(loops, shape));
+    let file = stores[0].path().join(STORE_FILE);
     let megabytes = file.metadata().unwrap().len() as f64 / 1e6;
 
     // The rounds interleave the baseline and the commands, so that a slow spell hits them alike.
-    let (mut parses, mut samples) = (Vec::new(), WORK.map(|_| [Vec::new(), Vec::new()]));
+    let (mut parses, mut samples) = (Vec::new(), vec![[Vec::new(), Vec::new()]; work.len()]);
     for _ in 0..RUNS {
         let output = Command::new("node")
             .args(["-e", PARSE])
@@ -48,34 +60,31 @@ fn main() {
             .output()
             .expect("Node runs the baseline");
         parses.push(String::from_utf8(output.stdout).unwrap().trim().parse().unwrap());
-        for ((args, _, faulty), samples) in WORK.iter().zip(&mut samples) {
-            for (store, samples) in stores[usize::from(*faulty)].iter().zip(samples) {
-                samples.push(process(store.path(), args, i32::from(*faulty)));
+        for ((args, _), samples) in work.iter().zip(&mut samples) {
+            for (store, samples) in stores.iter().zip(samples) {
+                samples.push(process(store.path(), args, i32::from(shape == Shape::Faulty)));
             }
         }
     }
     let baseline = quantile(parses, 0.5);
-    println!("{megabytes:.0} MB; JSON.parse takes {:.0} ms", baseline * 1e3);
-    for ((args, goal, faulty), samples) in WORK.into_iter().zip(samples) {
+    println!("\n{name}: {megabytes:.0} MB; JSON.parse takes {:.0} ms", baseline * 1e3);
+    for ((args, goal), samples) in work.iter().zip(samples) {
         let [large, small] = samples.map(|runs| {
             [0, 1].map(|part| quantile(runs.iter().map(|run| run[part]).collect(), 0.5))
         });
-        println!(
-            "{args}{}: {:.0} ms, {:.0} MB",
-            if faulty { ", every row faulty" } else { "" },
-            large[0] * 1e3,
-            large[1]
-        );
-        at_most("time / baseline", large[0] / baseline, goal);
-        if goal < 1.0 {
-            at_most("memory / file", large[1] / megabytes, 2.0);
-        }
+        println!("{args}: {:.0} ms, {:.0} MB", large[0] * 1e3, large[1]);
+        at_most("time / baseline", large[0] / baseline, *goal);
+        at_most("memory / file", large[1] / megabytes, 2.0);
         at_most("time at ten times the rows", large[0] / small[0], 12.0);
         at_most("memory at ten times the rows", large[1] / small[1], 12.0);
     }
+    let [large, _] = stores;
+    (large, baseline)
+}
 
+fn open_store(folder: &Path, baseline: f64) {
     // Each round asks for every loop once, in a scattered order. The first finds no row parsed yet.
-    let store = Store::open(&stores[0][0]).unwrap();
+    let store = Store::open(folder).unwrap();
     let view = || store.view("default", Scopes::of_role("admin")).unwrap();
     let round = |name: String, ask: &dyn Fn(LoopId)| {
         let times = (0..LOOPS).map(|n| {
@@ -133,7 +142,7 @@ fn process(folder: &Path, args: &str, status: i32) -> [f64; 2] {
 
 /// Loops of five kinds of schedule, each with the instances of its first ten occurrences, which
 /// leaves up to 200 missed. Tasks are stored by age, so those of one loop lie far apart.
-fn generate(count: usize, faulty: bool) -> tempfile::TempDir {
+fn generate(count: usize, shape: Shape) -> tempfile::TempDir {
     let created: DateTime<Utc> = "2026-01-05T16:00:00Z".parse().unwrap();
     let (mut loops, mut tasks) = (Vec::new(), vec![Vec::new(); 10]);
     for n in 0..count {
@@ -150,7 +159,11 @@ fn generate(count: usize, faulty: bool) -> tempfile::TempDir {
             }
         };
         let row = |own: Value| {
-            let scope = if faulty { "everyone" } else { ["personal", "project", "org"][n % 3] };
+            let scope = if shape == Shape::Faulty {
+                "everyone"
+            } else {
+                ["personal", "project", "org"][n % 3]
+            };
             let mut row = json!({
                 "kind": "personal", "scope": scope, "title": format!("Look after the affairs of household {n}"), "workspace_id": "ws-home",
                 "created": format_instant(created), "updated": format_instant(created), "truncated": false,
@@ -161,7 +174,7 @@ fn generate(count: usize, faulty: bool) -> tempfile::TempDir {
         for (index, next) in Schedule::new(&recurrence, Series::new(zone, None))
             .unwrap()
             .after(created)
-            .take(10)
+            .take(if shape == Shape::UnknownFields { 0 } else { 10 })
             .enumerate()
         {
             let at = format_instant(next.at());
@@ -175,10 +188,19 @@ fn generate(count: usize, faulty: bool) -> tempfile::TempDir {
             "schema": "knowtation.task_loop/v0", "loop_id": id, "status": "active", "recurrence": recurrence, "timezone": zone, "flow_id": null,
             "boundary_policy": "draft_only", "memory_links": [{"kind": "note", "ref": "note:plan"}], "handoff_refs": [], "until_at": null,
         })));
+        if shape == Shape::UnknownFields {
+            loops[n]["readings"] = "READINGS".into();
+        }
     }
     let folder = tempfile::tempdir().unwrap();
     let store = json!({"vaults": {"default": {"task_loops": loops, "tasks": tasks.concat()}}});
-    std::fs::write(folder.path().join(STORE_FILE), format!("{store:#}")).unwrap();
+    let text = if shape == Shape::UnknownFields {
+        let readings: Value = (0..500).map(|n| json!({"n": n})).collect();
+        store.to_string().replace("\"READINGS\"", &readings.to_string())
+    } else {
+        format!("{store:#}")
+    };
+    std::fs::write(folder.path().join(STORE_FILE), text).unwrap();
     folder
 }
 

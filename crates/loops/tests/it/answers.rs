@@ -1,7 +1,9 @@
+mod orchestrator;
+
 use super::*;
 
 /// Every query, each with one value that the sample settles.
-const QUERIES: [(&str, &str, &str); 17] = [
+const QUERIES: [(&str, &str, &str); 18] = [
     ("list --role admin --scope org", "/loops/0/loop_id", "loop_ci_triage"),
     ("list --status paused --kind personal --workspace ws-home", "/loops/0/loop_id", "loop_garden"),
     ("list --after-id loop_piano --limit 99999999999999999999", "/loops/0/loop_id", "loop_piano2"),
@@ -22,6 +24,7 @@ const QUERIES: [(&str, &str, &str); 17] = [
     ("due --catch-up all", "/due/0/proposals/1/occurrence_key", "2026-W51-1"),
     ("propose loop_piano2 --key k --at 2027-01-01", "/due_at", "2027-01-01T00:00:00.000Z"),
     ("wake loop_piano --on on_pass --key k --role editor", "/wake/0/loop_id", "loop_piano_fees"),
+    ("history loop_rent --from 2026-11-01", "/loops/0/entries/0/outcome", "done"),
     ("impact loop_piano", "/cascade_task_ids/0", "task_piano_2026_w50_3"),
 ];
 
@@ -86,7 +89,16 @@ fn each_failure_has_its_code_and_exit_status() {
 #[test]
 fn a_hidden_loop_is_a_missing_one_to_the_byte() {
     let folder = Folder::with(STORE, lived_in());
-    for command in ["get", "next", "propose", "impact", "tasks --loop", "wake --on on_pass"] {
+    for command in [
+        "get",
+        "next",
+        "propose",
+        "history",
+        "agenda --loop",
+        "impact",
+        "tasks --loop",
+        "wake --on on_pass",
+    ] {
         let [hidden, missing] =
             ["loop_ci_triage", "loop_nowhere"].map(|id| folder.run(&format!("{command} {id}")));
         assert_eq!(
@@ -105,6 +117,13 @@ fn only_seed_and_the_three_loop_reads_write() {
         ("seed", true),
         ("list --no-seed", false),
         ("list --scope Org", false),
+        ("list --scope org", false),
+        ("list --limit 0", false),
+        ("list --workspace ~", false),
+        ("list --after-id x", false),
+        ("get loop_typo", false),
+        ("get graph_typo", false),
+        ("history", false),
         ("get task_a", false),
         ("next loop_weekly_checkin", false),
         ("graph graph_school_trip", false),
@@ -120,7 +139,7 @@ fn only_seed_and_the_three_loop_reads_write() {
     let folder = Folder::new();
     assert_eq!(
         folder.json("seed --data-dir a/b --vault new", 0),
-        json!({"seeded": 8, "skipped": 0, "findings": []})
+        json!({"seeded": 8, "skipped": 0, "skipped_records": [], "findings": []})
     );
     assert_eq!(
         folder.json("tasks --data-dir a/b --vault new", 0)["tasks"][0]["loop_ref"],
