@@ -28,7 +28,7 @@ const SHORTEST_DETAILED: usize = 160;
 #[derive(Debug)]
 pub(crate) struct Bucket {
     text: Arc<String>,
-    pub(crate) kind: RecordKind,
+    kind: RecordKind,
     /// The bucket's value, if the vault has one. It may be of the wrong type.
     pub(crate) span: Option<Span>,
     heads: Vec<Head>,
@@ -36,7 +36,8 @@ pub(crate) struct Bucket {
     by_id: Lookup,
     by_loop: Lookup,
     in_order: OnceLock<Vec<u32>>,
-    loose: OnceLock<Vec<u32>>,
+    /// The rows whose `loop_ref` cannot be read.
+    loose: Vec<u32>,
     /// For each set of scopes, the rows that an earlier one stands in front of.
     shadowed: [OnceLock<Vec<u32>>; SCOPE_SETS],
 }
@@ -68,14 +69,25 @@ impl Bucket {
             by_id: Lookup::default(),
             by_loop: Lookup::default(),
             in_order: OnceLock::new(),
-            loose: OnceLock::new(),
+            loose: Vec::new(),
             shadowed: Default::default(),
         }
     }
 
-    /// Forgets its rows, since the last of repeated keys counts.
-    pub(crate) fn clear(&mut self) {
-        *self = Self::absent(&self.text, self.kind);
+    /// One of the same kind and text, with no rows.
+    pub(crate) fn emptied(&self) -> Self {
+        Self::absent(&self.text, self.kind)
+    }
+
+    /// Adds the rows that follow its own.
+    pub(crate) fn append(&mut self, more: Self) {
+        let (rows, details) = (self.heads.len() as u32, self.details.len() as u32);
+        let moved = |head: Head| Head { detail: head.detail.saturating_add(details), ..head };
+        self.heads.extend(more.heads.into_iter().map(moved));
+        self.details.extend(more.details);
+        self.loose.extend(more.loose.into_iter().map(|number| number + rows));
+        self.by_id.append(more.by_id, rows);
+        self.by_loop.append(more.by_loop, rows);
     }
 
     /// Notes the row that the reader stands before.
@@ -94,6 +106,9 @@ impl Bucket {
         let number = self.heads.len() as u32;
         id.inspect(|id| self.by_id.note(id, number));
         loop_ref.inspect(|loop_ref| self.by_loop.note(loop_ref, number));
+        if !Field::LoopRef.allows(fields.get(Field::LoopRef, &self.text), self.kind) {
+            self.loose.push(number);
+        }
         let mut detail = u32::MAX;
         if row.span().len() >= SHORTEST_DETAILED {
             detail = self.details.len() as u32;
@@ -121,11 +136,7 @@ impl Bucket {
 
     /// The visible rows whose `loop_ref` cannot be read, and which may so belong to any loop.
     pub(crate) fn loose(&self, scopes: Scopes) -> impl Iterator<Item = Row<'_>> {
-        let loose = self.loose.get_or_init(|| {
-            let loose = self.rows().filter(|row| !row.is_legible(Field::LoopRef));
-            loose.map(|row| row.number).collect()
-        });
-        loose.iter().map(|&number| self.row(number)).filter(move |row| row.is_in(scopes))
+        self.loose.iter().map(|&number| self.row(number)).filter(move |row| row.is_in(scopes))
     }
 
     /// The rows that repeat an earlier one which is visible and valid, by number.
@@ -151,6 +162,7 @@ impl Bucket {
         (0..self.heads.len() as u32).map(|number| self.row(number))
     }
 
+    #[inline]
     fn row(&self, number: u32) -> Row<'_> {
         Row { bucket: self, number }
     }

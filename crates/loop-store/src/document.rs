@@ -1,6 +1,7 @@
 //! One version of a store's text, and where its vaults and buckets stand.
 
 mod recurrence;
+mod rows;
 mod task_loop;
 mod vault;
 
@@ -9,13 +10,14 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use loop_schema::internal::{Encoding, Json, Reader};
+use loop_schema::internal::{BucketKind, Encoding, Json, Reader};
 use loop_schema::{Code, Error, Result};
 
 use crate::span::Span;
 pub(crate) use recurrence::outline;
+pub(crate) use rows::STRIDE;
 pub(crate) use task_loop::Loop;
-pub(crate) use vault::{BUCKETS, STRIDE, Vault};
+pub(crate) use vault::Vault;
 use vault::{Layout, object_or_value};
 
 /// What a missing file stands for.
@@ -114,7 +116,7 @@ impl Document {
         self.vaults.map(|span| span.json(&self.text))
     }
 
-    /// The name and value of every vault, with the values of its [`BUCKETS`] and of its `runs`.
+    /// The name and value of every vault, with the values of its [`BucketKind::ALL`] and of its `runs`.
     pub(crate) fn entries(&self) -> impl Iterator<Item = (&str, Json<'_>, [Option<Json<'_>>; 4])> {
         self.entries.iter().map(|entry| {
             let layout = self.layout(entry.offset);
@@ -147,8 +149,9 @@ impl Document {
         };
         let kept = self.kept.get(&offset);
         let vault = kept.map_or_else(index, |(_, kept)| Arc::clone(kept.get_or_init(index)));
-        for (name, kind) in BUCKETS {
-            vault.bucket(kind).map_or(Ok(()), |rows| expect(b'[', name, rows, &self.text))?;
+        for kind in BucketKind::ALL {
+            let rows = vault.bucket(kind.record_kind());
+            rows.map_or(Ok(()), |rows| expect(b'[', kind.name(), rows, &self.text))?;
         }
         Ok(vault)
     }

@@ -15,8 +15,12 @@ pub(crate) struct Lookup {
 
 impl Lookup {
     pub(crate) fn note(&mut self, value: &str, row: u32) {
-        let noted = self.noted.get_mut().unwrap_or_else(PoisonError::into_inner);
-        noted.push(u64::from(hash(value)) << 32 | u64::from(row));
+        self.noted().push(u64::from(hash(value)) << 32 | u64::from(row));
+    }
+
+    /// Takes over what was noted of the rows that follow the first `rows`.
+    pub(crate) fn append(&mut self, mut more: Self, rows: u32) {
+        self.noted().extend(more.noted().iter().map(|entry| entry + u64::from(rows)));
     }
 
     /// The rows that may have this value, in the order of the file.
@@ -30,6 +34,10 @@ impl Lookup {
     pub(crate) fn repeats(&self) -> impl Iterator<Item = impl Iterator<Item = u32>> {
         let groups = self.sorted().chunk_by(|left, right| left >> 32 == right >> 32);
         groups.filter(|group| group.len() > 1).map(|group| group.iter().map(|&entry| entry as u32))
+    }
+
+    fn noted(&mut self) -> &mut Vec<u64> {
+        self.noted.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn sorted(&self) -> &[u64] {

@@ -109,7 +109,7 @@ impl<'a> Json<'a> {
         self.iter_members().filter(|(key, _)| key.is(name)).last().map(|(_, value)| value)
     }
 
-    /// A list's items.
+    /// A list's items. They take many times the memory of a short item's text.
     pub fn items(self) -> Option<Vec<Self>> {
         (self.first() == b'[').then(|| self.iter_items().collect())
     }

@@ -27,6 +27,18 @@ impl<'a> Reader<'a> {
         self.at
     }
 
+    /// A reader at another byte, as deep within lists and objects as this one.
+    pub fn moved_to(&self, at: usize) -> Self {
+        Self { at, ..*self }
+    }
+
+    /// Passes a comma, if one is next, and tells where the token after it starts.
+    pub fn pass_comma(&mut self) -> Option<usize> {
+        self.peek().filter(|&mark| mark == b',')?;
+        self.at += 1;
+        self.peek().map(|_| self.at)
+    }
+
     /// The first byte of the next token.
     #[inline]
     pub fn peek(&mut self) -> Option<u8> {
@@ -86,7 +98,8 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// Reads the array that [`peek`](Self::peek) found. `item` must read one value each time.
+    /// Reads the array that [`peek`](Self::peek) found. `item` must read one value each time,
+    /// or several with the commas between them.
     #[inline]
     pub fn array(&mut self, item: impl FnMut(&mut Self) -> Result<()>) -> Result<Json<'a>> {
         self.sequence(b']', item)
@@ -230,8 +243,9 @@ impl<'a> Reader<'a> {
         found
     }
 
+    /// The bytes that are still to be read.
     #[inline]
-    fn rest(&self) -> &'a [u8] {
+    pub fn rest(&self) -> &'a [u8] {
         self.source.as_bytes().get(self.at..).unwrap_or_default()
     }
 

@@ -85,6 +85,7 @@ impl<'a> Row<'a> {
         self.head().span.json(&self.bucket.text)
     }
 
+    #[inline]
     pub(crate) fn text(self, field: Field) -> Option<Cow<'a, str>> {
         let value = self.field(field)?;
         (value.is_plain() || value.span().len() <= LONGEST_DECODED).then(|| value.as_str())?
@@ -98,6 +99,7 @@ impl<'a> Row<'a> {
         Timestamp::read_instant(&self.text(field)?).ok()
     }
 
+    #[inline]
     pub(crate) fn is(self, field: Field, value: &str) -> bool {
         self.field(field).is_some_and(|own| own.is(value))
     }
@@ -122,6 +124,7 @@ impl<'a> Row<'a> {
         [Field::Id, Field::LoopRef, Field::OccurrenceKey].map(|field| self.text(field))
     }
 
+    #[inline]
     pub(super) fn head(self) -> &'a Head {
         &self.bucket.heads[self.number as usize]
     }
@@ -134,17 +137,21 @@ impl<'a> Row<'a> {
         }
     }
 
+    #[inline]
     fn field(self, field: Field) -> Option<Json<'a>> {
-        let text = &self.bucket.text;
         match self.detail() {
-            Some(detail) => detail.fields.get(field, text),
-            None => {
-                let mut reader = Reader::new(text, self.json().span().start);
-                Fields::read(&mut reader, self.bucket.kind).ok()?.1.get(field, text)
-            }
+            Some(detail) => detail.fields.get(field, &self.bucket.text),
+            None => self.read_fields()?.get(field, &self.bucket.text),
         }
     }
 
+    #[cold]
+    fn read_fields(self) -> Option<Fields> {
+        let mut reader = Reader::new(&self.bucket.text, self.json().span().start);
+        Fields::read(&mut reader, self.bucket.kind).ok().map(|(_, fields)| fields)
+    }
+
+    #[inline]
     fn detail(self) -> Option<&'a Detail> {
         self.bucket.details.get(self.head().detail as usize)
     }

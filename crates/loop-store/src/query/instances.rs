@@ -7,7 +7,7 @@ use chrono::{DateTime, Utc};
 use loop_rrule::{Occurrence, Schedule};
 use loop_schema::{OccurrenceKey, Timestamp};
 
-use super::pairing::{Claim, Pairing, fallback_key, occurrence_of_key, pair};
+use super::pairing::{Claim, Ground, Pairing, fallback_key, occurrence_of_key, pair};
 use crate::bucket::{Field, Row};
 use crate::document::Loop;
 use crate::view::View;
@@ -24,20 +24,16 @@ pub(super) struct Instances<'a> {
 pub(super) struct Instance<'a> {
     pub(super) row: Row<'a>,
     pub(super) pairing: Option<Pairing>,
-    /// Whether its key and time can be read, so that no mending can change what it stands for.
-    is_legible: bool,
 }
 
 impl<'a> Instances<'a> {
     pub(super) fn new(view: &'a View, task_loop: &Loop<'_>, schedule: &'a Schedule) -> Self {
         let rows = view.vault.tasks.of_loop(task_loop.id.as_str());
-        let mut tasks = Vec::new();
-        let claims = rows.filter(|row| row.counts(view.scopes)).map(|row| {
-            let (key, at) = (row.text(Field::OccurrenceKey), row.instant(Field::OccurrenceAt));
-            let is_legible = row.is_legible(Field::OccurrenceKey)
-                && (at.is_some() || row.is_legible(Field::OccurrenceAt));
-            tasks.push(Instance { row, pairing: None, is_legible });
-            Claim { key, at }
+        let rows = rows.filter(|row| row.counts(view.scopes));
+        let mut tasks: Vec<_> = rows.map(|row| Instance { row, pairing: None }).collect();
+        let claims = tasks.iter().map(|Instance { row, .. }| Claim {
+            key: row.text(Field::OccurrenceKey),
+            at: row.instant(Field::OccurrenceAt),
         });
         let pairings = pair(schedule, task_loop.recurrence, claims);
         tasks.iter_mut().zip(pairings).for_each(|(task, pairing)| task.pairing = pairing);
@@ -64,7 +60,7 @@ impl<'a> Instances<'a> {
 
     /// How many are damaged, of those that an answer rests on, or might once they are mended.
     pub(super) fn damaged(&self, rests_on: impl Fn(&Instance<'a>) -> bool) -> usize {
-        let bearing = self.tasks.iter().filter(|task| !task.is_legible || rests_on(task));
+        let bearing = self.tasks.iter().filter(|task| !task.is_settled() || rests_on(task));
         bearing.filter(|task| !task.row.is_valid()).count()
     }
 
@@ -101,6 +97,12 @@ impl Instance<'_> {
     /// When the occurrence that it stands for is.
     pub(super) fn stands_at(&self) -> Option<DateTime<Utc>> {
         self.pairing.map(|pairing| pairing.at)
+    }
+
+    /// Whether no mending of the row can change what it stands for.
+    fn is_settled(&self) -> bool {
+        self.pairing.is_some_and(|pairing| pairing.by == Ground::Time)
+            || self.row.is_legible(Field::OccurrenceKey) && self.row.is_legible(Field::OccurrenceAt)
     }
 
     pub(super) fn created(&self) -> Option<DateTime<Utc>> {

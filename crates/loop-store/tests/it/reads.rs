@@ -202,3 +202,39 @@ fn an_unreadable_store_is_named_with_its_place_and_left_alone() {
         assert_eq!(fs::read_to_string(&path).unwrap(), text);
     }
 }
+
+/// A list of 3 MB, in which objects that open as the rows do stand within some rows too.
+fn long_list(nested_every: usize) -> Vec<String> {
+    let row = |n| {
+        let decoys =
+            vec![instance("task_decoy", "loop_a", "k"); if n % nested_every == 0 { 3 } else { 0 }];
+        let own = json!({"own": decoys, "padding": "x".repeat(900)});
+        with(instance(&format!("task_{n}"), "loop_a", "k"), own).to_string()
+    };
+    (1..=2500).map(row).collect()
+}
+
+#[test]
+fn a_list_that_threads_share_is_read_as_one_thread_would() {
+    let open = |rows: &[String]| {
+        let (rows, other) = (rows.join(",\n"), rows.join(","));
+        let loops = series("loop_a", json!({}));
+        let text = format!(
+            "{{\"vaults\":{{\"default\":{{\"tasks\":[{rows}],\"other\":[{other}],\"task_loops\":[{loops}]}}}}}}"
+        );
+        Store::from_bytes(text)?.view("default", Scopes::default())
+    };
+    for nested_every in [1, 7, usize::MAX] {
+        let impact = open(&long_list(nested_every)).unwrap().impact(&id("loop_a")).unwrap();
+        let mut expected: Vec<_> = (1..=2500).map(|n| format!("task_{n}")).collect();
+        expected.sort();
+        assert_eq!(json!(impact.cascade_task_ids), json!(expected));
+    }
+    for (line, fault) in [(1700, "{\"artifact_links\":}"), (2500, "")] {
+        let mut rows = long_list(usize::MAX);
+        rows[line - 1] = fault.into();
+        // A trailing comma is reported where it stands, on the line before.
+        let expected = line - usize::from(fault.is_empty());
+        assert_eq!(open(&rows).unwrap_err().position().unwrap().0, expected);
+    }
+}

@@ -12,39 +12,43 @@ const MOST_NOTED: usize = 4096;
 /// The members of an object, in the order of the text, repeated keys included. An object with very
 /// many is read again for each question.
 #[derive(Debug, Default)]
-pub struct Members<'a>(pub Vec<(Json<'a>, Json<'a>)>, Option<Json<'a>>);
+pub struct Members<'a> {
+    noted: Vec<(Json<'a>, Json<'a>)>,
+    /// The object, if it may have more than were noted.
+    wide: Option<Json<'a>>,
+}
 
 impl<'a> Members<'a> {
     pub(super) fn with_capacity(capacity: usize) -> Self {
-        Self(Vec::with_capacity(capacity), None)
+        Self { noted: Vec::with_capacity(capacity), wide: None }
     }
 
     /// Takes the members of the object that the reader stands before, in place of any others.
     pub fn read(&mut self, reader: &mut Reader<'a>) -> Result<Json<'a>> {
-        self.0.clear();
+        self.noted.clear();
         let object = reader.object(|reader, key| {
             let value = reader.value()?;
-            if self.0.len() < MOST_NOTED {
-                self.0.push((key, value));
+            if self.noted.len() < MOST_NOTED {
+                self.noted.push((key, value));
             }
             Ok(())
         })?;
-        self.1 = (self.0.len() == MOST_NOTED).then_some(object);
+        self.wide = (self.noted.len() == MOST_NOTED).then_some(object);
         Ok(object)
     }
 
     /// Each key with its value.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (Json<'a>, Json<'a>)> + use<'_, 'a> {
-        let mut noted = self.0.iter().copied();
-        let mut rest = self.1.map(|object| object.iter_members().skip(MOST_NOTED));
+        let mut noted = self.noted.iter().copied();
+        let mut rest = self.wide.map(|object| object.iter_members().skip(MOST_NOTED));
         std::iter::from_fn(move || noted.next().or_else(|| rest.as_mut()?.next()))
     }
 
     /// The value of a key. The last of repeated keys counts, as in JavaScript.
     pub fn get(&self, name: &str) -> Option<Json<'a>> {
-        match self.1 {
-            None => self.0.iter().rev().find(|(key, _)| key.is(name)).map(|(_, value)| *value),
+        match self.wide {
+            None => self.noted.iter().rev().find(|(key, _)| key.is(name)).map(|(_, value)| *value),
             Some(object) => object.get(name),
         }
     }

@@ -15,12 +15,14 @@ impl<'a> Json<'a> {
         }
     }
 
-    /// Whether this is a string with this content. Most keys are told apart by their length.
+    /// Whether this is a string with this content. Most keys are told apart without a comparison.
     #[inline(always)]
     pub fn is(self, text: &str) -> bool {
         if self.plain {
-            self.end - self.start == text.len() + 2
-                && self.source.as_bytes().get(self.start + 1..self.end - 1) == Some(text.as_bytes())
+            let own = self.source.as_bytes().get(self.start + 1..self.end - 1).unwrap_or_default();
+            own.len() == text.len()
+                && own.first() == text.as_bytes().first()
+                && own == text.as_bytes()
         } else {
             self.is_escaped(text)
         }
