@@ -1,6 +1,5 @@
 //! One version of a store's text, and where its vaults and buckets stand.
 
-mod recurrence;
 mod rows;
 mod task_loop;
 mod vault;
@@ -14,7 +13,6 @@ use loop_schema::internal::{BucketKind, Encoding, Json, Reader};
 use loop_schema::{Code, Error, Result};
 
 use crate::span::Span;
-pub(crate) use recurrence::outline;
 pub(crate) use rows::STRIDE;
 pub(crate) use task_loop::Loop;
 pub(crate) use vault::Vault;

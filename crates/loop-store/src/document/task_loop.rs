@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use chrono::{DateTime, Utc};
+use loop_rrule::internal::compile;
 use loop_rrule::{Schedule, Series};
 use loop_schema::internal::{Json, Members};
 use loop_schema::{Error, LoopId, LoopStatus, Result, Timestamp};
 
-use super::outline;
 use crate::bucket::{Field, Row};
 
 /// Compiled exdates are larger than their text, so a query does not keep a schedule with many.
@@ -51,6 +51,6 @@ impl<'a> Loop<'a> {
 
     pub(crate) fn compile(&self) -> Result<Schedule> {
         let zone = self.members.string("timezone").unwrap_or_default();
-        Schedule::new(&outline(self.recurrence), Series::new(&zone, self.instant("until_at")))
+        compile(self.recurrence, Series::new(&zone, self.instant("until_at")))
     }
 }
