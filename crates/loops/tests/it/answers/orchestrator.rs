@@ -75,7 +75,7 @@ fn a_strip_shows_the_newest_outcomes_and_that_there_are_more() {
         table.lines().nth(1).unwrap().split_whitespace().skip(1).collect::<Vec<_>>().join(" ")
     };
     assert_eq!(strip("2026-06-16"), "0 0 0 1 2 !..");
-    assert_eq!(strip("2026-12-29"), format!("0 0 0 1 30 <{}", ".".repeat(29)));
+    assert_eq!(strip("2026-12-29"), format!("0 0 0 1 30 <{}", ".".repeat(30)));
 }
 
 #[test]
