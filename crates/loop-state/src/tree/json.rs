@@ -3,37 +3,37 @@
 use loop_schema::Result;
 use loop_schema::internal::{Json, Reader};
 
-use super::{Node, Value};
+use super::node::{Collections, Node};
 
 pub(super) fn parse(text: &str) -> Result<Node> {
     let mut reader = Reader::new(text, 0);
-    let root = node(&mut reader, text)?;
+    let root = node(&mut reader, &mut Collections { text, made: 0 })?;
     reader.finish().map(|()| root)
 }
 
-fn node(reader: &mut Reader<'_>, text: &str) -> Result<Node> {
+fn node(reader: &mut Reader<'_>, collections: &mut Collections<'_>) -> Result<Node> {
     match reader.peek() {
         Some(b'{') => {
             let mut members = Vec::new();
             let object = reader.object(|reader, key| {
-                node(reader, text).map(|value| members.push((scalar(key), value)))
+                node(reader, collections).map(|value| members.push((scalar(key), value)))
             })?;
-            Node::map(object.span(), members, text)
+            collections.map(object.span(), members)
         }
         Some(b'[') => {
             let mut items = Vec::new();
-            let list = reader.array(|reader| node(reader, text).map(|item| items.push(item)))?;
-            Ok(Node { span: list.span(), value: Value::List(items.into()) })
+            let list =
+                reader.array(|reader| node(reader, collections).map(|item| items.push(item)))?;
+            collections.list(list.span(), items)
         }
         _ => reader.value().map(scalar),
     }
 }
 
 fn scalar(json: Json<'_>) -> Node {
-    let value = match json.as_str() {
-        Some(text) => Value::Text(text.into()),
-        None if json.is_null() => Value::Null,
-        None => Value::Literal(json.text().into()),
-    };
-    Node { span: json.span(), value }
+    match json.as_str() {
+        Some(text) => Node::scalar(json.span(), &text, true),
+        None if json.is_null() => Node::null(json.span()),
+        None => Node::scalar(json.span(), json.text(), false),
+    }
 }

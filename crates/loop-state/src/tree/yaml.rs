@@ -8,7 +8,7 @@ use loop_schema::{Code, Error, MAX_NESTING, Result};
 use regex::Regex;
 use serde_saphyr::granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError};
 
-use super::{Node, Value};
+use super::node::{Collections, Node};
 use crate::reference::pattern;
 
 /// What all aliases together may stand for, in bytes of text, where each node counts as 16.
@@ -33,12 +33,30 @@ struct Built {
 struct Open {
     start: usize,
     anchor: usize,
-    children: Vec<Node>,
+    is_map: bool,
+    /// The items of a list. Of a mapping, the key whose value is still to come.
+    items: Vec<Node>,
+    members: Vec<(Node, Node)>,
     weight: usize,
     height: usize,
 }
 
-pub(super) fn parse(text: &str, part: Range<usize>) -> Result<Node> {
+impl Open {
+    fn push(&mut self, child: Built) {
+        self.weight += child.weight;
+        self.height = self.height.max(child.height + 1);
+        match self.items.pop_if(|_| self.is_map) {
+            Some(key) => self.members.push((key, child.node)),
+            None => self.items.push(child.node),
+        }
+    }
+}
+
+pub(super) fn parse(
+    text: &str,
+    part: Range<usize>,
+    alias: &mut dyn FnMut(Range<usize>, &Node),
+) -> Result<Node> {
     let source = &text[part.clone()];
     let offset = |marker: &Marker| {
         let by_count =
@@ -62,6 +80,7 @@ pub(super) fn parse(text: &str, part: Range<usize>) -> Result<Node> {
 
     let (mut stack, mut anchors) = (Vec::<Open>::new(), HashMap::<usize, Built>::new());
     let (mut root, mut spent) = (None, 0);
+    let mut collections = Collections { text, made: 0 };
     for event in Parser::new_from_str(source) {
         let (event, span) = event
             .map_err(|error| syntax(&error, source).at_offset(text, offset(error.marker())))?;
@@ -72,12 +91,11 @@ pub(super) fn parse(text: &str, part: Range<usize>) -> Result<Node> {
                 let is_plain = matches!(style, ScalarStyle::Plain { .. })
                     && !tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
                 let weight = 16 + value.len();
-                let value = match &*value {
-                    "" | "~" | "null" | "Null" | "NULL" if is_plain => Value::Null,
-                    text if is_plain && LITERAL.is_match(text) => Value::Literal(text.into()),
-                    text => Value::Text(text.into()),
+                let node = match &*value {
+                    "" | "~" | "null" | "Null" | "NULL" if is_plain => Node::null(span),
+                    text => Node::scalar(span, text, !(is_plain && LITERAL.is_match(text))),
                 };
-                (Built { node: Node { span, value }, weight, height: 0 }, anchor_id)
+                (Built { node, weight, height: 0 }, anchor_id)
             }
             Event::Alias { anchor_id, .. } => {
                 // An anchor that is still open would contain itself without end.
@@ -86,6 +104,7 @@ pub(super) fn parse(text: &str, part: Range<usize>) -> Result<Node> {
                 if spent > ALIAS_BUDGET {
                     return Err(bomb(at));
                 }
+                alias(span, &built.node);
                 (built.clone(), 0)
             }
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
@@ -95,19 +114,24 @@ pub(super) fn parse(text: &str, part: Range<usize>) -> Result<Node> {
                 stack.push(Open {
                     start: at,
                     anchor: anchor_id,
-                    children: Vec::new(),
+                    is_map: matches!(event, Event::MappingStart { .. }),
+                    items: Vec::new(),
+                    members: Vec::new(),
                     weight: 16,
                     height: 1,
                 });
                 continue;
             }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
-                let Some(Open { start, anchor, children, weight, height }) = stack.pop() else {
+                let Some(Open { start, anchor, is_map, items, members, weight, height }) =
+                    stack.pop()
+                else {
                     continue;
                 };
-                let node = match event {
-                    Event::MappingEnd { .. } => mapping(start..span.end, children, text)?,
-                    _ => Node { span: start..span.end, value: Value::List(children.into()) },
+                let node = if is_map {
+                    collections.map(start..span.end, merge(members, text))?
+                } else {
+                    collections.list(start..span.end, items)?
                 };
                 (Built { node, weight, height }, anchor)
             }
@@ -120,18 +144,14 @@ pub(super) fn parse(text: &str, part: Range<usize>) -> Result<Node> {
             anchors.insert(anchor, built.clone());
         }
         match stack.last_mut() {
-            Some(open) => {
-                open.weight += built.weight;
-                open.height = open.height.max(built.height + 1);
-                open.children.push(built.node);
-            }
-            None if matches!(built.node.value, Value::Null) => {}
+            Some(open) => open.push(built),
+            None if built.node.is_null() => {}
             None if root.is_none() => root = Some(built.node),
             None => {
                 return Err(refuse(
                     "yaml",
                     "a second YAML document starts here; keep one to a file",
-                    built.node.span.start,
+                    built.node.span().start,
                 ));
             }
         }
@@ -139,15 +159,13 @@ pub(super) fn parse(text: &str, part: Range<usize>) -> Result<Node> {
     root.ok_or_else(|| refuse("empty", "the text is empty, or holds only comments", part.start))
 }
 
-/// Pairs keys with values, and applies the merge key `<<`.
-fn mapping(span: Range<usize>, children: Vec<Node>, text: &str) -> Result<Node> {
-    let mut children = children.into_iter();
-    let pairs = std::iter::from_fn(|| children.next().zip(children.next()));
-    let is_merge = |(key, value): &(Node, Node)| {
-        text.get(key.span.clone()) == Some("<<")
+/// Applies the merge key `<<`.
+fn merge(mut members: Vec<(Node, Node)>, text: &str) -> Vec<(Node, Node)> {
+    let is_merge = |(key, value): &mut (Node, Node)| {
+        text.get(key.span()) == Some("<<")
             && (value.is_map() || value.is_list() && value.items().iter().all(Node::is_map))
     };
-    let (merges, mut members): (Vec<_>, Vec<_>) = pairs.partition(is_merge);
+    let merges: Vec<_> = members.extract_if(.., is_merge).collect();
     if !merges.is_empty() {
         let mut taken: HashSet<_> = members.iter().map(|(key, _)| key.spelling()).collect();
         let sources = merges.iter().flat_map(|(_, value)| value.items().iter().chain([value]));
@@ -158,7 +176,7 @@ fn mapping(span: Range<usize>, children: Vec<Node>, text: &str) -> Result<Node> 
             .collect();
         members.extend(merged);
     }
-    Node::map(span, members, text)
+    members
 }
 
 /// Names the likely slip, and never repeats the text, which may be restricted.
