@@ -8,6 +8,7 @@ mod document;
 mod markdown;
 mod next_run;
 mod policy;
+mod quote;
 mod record;
 mod reference;
 #[cfg(feature = "schemars")]

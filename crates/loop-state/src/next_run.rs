@@ -1,130 +1,210 @@
 //! Building the next record from the last.
 
-use loop_schema::{Error, NonBlank, Result, Timestamp};
+mod draft;
+mod finish;
+mod layout;
+mod patch;
+mod render;
+
+use std::borrow::Cow;
+
+use loop_schema::chrono::{DateTime, Utc};
+use loop_schema::{Code, Error, NonBlank, Result, Timestamp};
 
 use crate::check::fold;
-use crate::{
-    Checker, Completed, Document, Escalation, Evidence, InProgress, Lesson, LoopState, Risk,
-    Stated, StopCondition,
-};
+use crate::tree::Node;
+use crate::{Document, Evidence, LoopState, Policy, Stated};
+use draft::{COMPLETED, Draft, ESCALATED, IN_PROGRESS, LESSONS, OPEN, RISKS, STOPS, text};
+pub(crate) use finish::without_place;
+
+/// Stands between the old text and the new one, which is in quotes, in the lesson of a rename.
+const RENAMED: &str = ": renamed to \"";
 
 /// The record of one run, in the making.
 ///
 /// Each step takes what its rule demands, and open work, escalations and risks leave their lists
-/// only through a step that accounts for them. Items are matched ignoring case and spacing.
+/// only through a step that accounts for them. Items are matched ignoring case, spacing and a final
+/// full stop. An entry that changes keeps its place, and one that moves takes its unknown fields along.
+///
+/// ```
+/// # use loop_state::LoopState;
+/// let first = LoopState::new("deps".parse()?, "Keep dependencies fresh".parse()?)
+///     .next_run("2026-12-14".parse()?)
+///     .progress("Bump serde".parse()?, "Open a pull request".parse()?)
+///     .finish("Read the advisories".parse()?)?;
+/// let second = first
+///     .next_run("2026-12-15".parse()?)
+///     .complete("bump serde".parse()?, "PR #218".parse()?)
+///     .stop("Nothing is out of date".parse()?, "logs/outdated.txt".parse()?)?;
+/// assert_eq!((second.in_progress.len(), second.completed.len()), (0, 1));
+/// # Ok::<(), loop_state::Error>(())
+/// ```
 #[derive(Debug, Clone)]
-#[must_use = "`finish` or `stop` gives the record"]
+#[must_use = "`finish`, `stop` or `write` gives the record"]
 pub struct NextRun<'a> {
-    last: &'a LoopState,
-    next: LoopState,
-    at: Timestamp,
+    /// The first step that fails is reported at the end.
+    draft: Result<Draft<'a>>,
+}
+
+impl LoopState {
+    /// Starts the record of a run, with everything carried over from this one. [`NextRun`] has an
+    /// example.
+    pub fn next_run(&self, at: Timestamp) -> NextRun<'_> {
+        let last = Document::parse(&self.to_json()).map_err(without_place);
+        NextRun { draft: last.and_then(|last| Draft::new(Cow::Owned(last), at, Cow::default())) }
+    }
+}
+
+impl Document {
+    /// Starts an edit of this text, which may have errors. [`NextRun::write`] ends it, and has an
+    /// example. The edit may add nothing that `policy` restricts.
+    pub fn next_run<'a>(&'a self, at: Timestamp, policy: &'a Policy) -> NextRun<'a> {
+        NextRun { draft: Draft::new(Cow::Borrowed(self), at, Cow::Borrowed(policy)) }
+    }
 }
 
 impl<'a> NextRun<'a> {
-    pub(crate) fn new(last: &'a LoopState, at: Timestamp) -> Self {
-        Self { last, next: LoopState { last_run: Some(at.clone()), ..last.clone() }, at }
+    /// Tells the time. With it, the run may be earlier than a `last_run` that lies in the future,
+    /// and so mend it.
+    pub fn now(self, now: DateTime<Utc>) -> Self {
+        Self { draft: self.draft.map(|draft| draft.told(now)) }
     }
 
     /// Replaces the goal.
-    pub fn goal(mut self, goal: NonBlank) -> Self {
-        self.next.current_goal = goal;
-        self
+    pub fn goal(self, goal: NonBlank) -> Self {
+        self.step(|draft| draft.set("current_goal", text(goal)))
+    }
+
+    /// Says what the next run does first.
+    pub fn next_action(self, next_action: Stated) -> Self {
+        self.step(|draft| draft.set("next_action", text(next_action)))
     }
 
     /// Starts work, gives it a new next step, or takes it back from an escalation.
-    pub fn progress(mut self, item: NonBlank, next_action: Stated) -> Self {
-        self.close_work(&item);
-        self.next.in_progress.push(InProgress::new(item, next_action));
-        self
+    pub fn progress(self, item: NonBlank, next_action: Stated) -> Self {
+        self.step(|draft| {
+            let from = draft.take(&[ESCALATED], &item)?;
+            draft.put(IN_PROGRESS, &item, vec![text(next_action)], from)
+        })
     }
 
-    /// Completes work, an escalation, or a risk.
-    pub fn complete(mut self, item: NonBlank, evidence: Evidence) -> Self {
-        self.close_work(&item);
-        self.close_risk(&item);
-        self.next.completed.push(Completed::new(item, evidence));
-        self
+    /// Completes work, an escalation, or a risk. The work need not have been in progress.
+    pub fn complete(self, item: NonBlank, evidence: Evidence) -> Self {
+        self.step(|draft| {
+            let from = draft.take(&OPEN, &item)?;
+            draft.push(COMPLETED, vec![text(item), cited(&evidence)], from)
+        })
     }
 
     /// Hands a matter to a person or a role.
-    pub fn escalate(mut self, item: NonBlank, reason: Stated, owner: Stated) -> Self {
-        self.close_work(&item);
-        self.next.escalated.push(Escalation::new(item, reason, owner));
-        self
+    pub fn escalate(self, item: NonBlank, reason: Stated, owner: Stated) -> Self {
+        self.step(|draft| {
+            let from = draft.take(&[IN_PROGRESS], &item)?;
+            draft.put(ESCALATED, &item, vec![text(reason), text(owner)], from)
+        })
     }
 
     /// Records a risk, or its new mitigation.
-    pub fn risk(mut self, risk: NonBlank, mitigation: NonBlank) -> Self {
-        self.close_risk(&risk);
-        self.next.unresolved_risks.push(Risk::new(risk, mitigation));
-        self
+    pub fn risk(self, risk: NonBlank, mitigation: NonBlank) -> Self {
+        self.step(|draft| draft.put(RISKS, &risk, vec![text(mitigation)], None))
     }
 
     /// Records a lesson of this run.
-    pub fn learn(mut self, note: NonBlank) -> Self {
-        self.next.lessons_learned.push(Lesson::new(self.at.clone(), note));
-        self
+    pub fn learn(self, note: NonBlank) -> Self {
+        self.step(|draft| draft.learn(note.as_str(), 0..0))
     }
 
-    /// Gives up work, an escalation or a risk, with a lesson that says why.
-    pub fn retire(mut self, item: NonBlank, reason: Stated) -> Self {
-        self.close_work(&item);
-        self.close_risk(&item);
-        let note = format!("{item}: {reason}").parse().unwrap_or(item);
-        self.learn(note)
+    /// Fails, at the end, unless this is the text of open work, an escalation or a risk. It keeps a
+    /// slip of the pen from passing for a step.
+    ///
+    /// ```
+    /// # use loop_state::{Document, Policy};
+    /// let record = Document::parse(r#"{"in_progress": [{"item": "Bump serde"}]}"#)?;
+    /// let policy = Policy::default();
+    /// let run = record.next_run("2026-12-14".parse()?, &policy).require(&"Bump sedre".parse()?);
+    /// assert_eq!(run.write().unwrap_err().suggestion(), Some("Bump serde"));
+    /// # Ok::<(), loop_state::Error>(())
+    /// ```
+    pub fn require(self, item: &NonBlank) -> Self {
+        self.step(|draft| draft.find(&OPEN, item).map(drop).ok_or_else(|| draft.not_open(item)))
+    }
+
+    /// Gives up work, an escalation or a risk, with a lesson that says why. The lesson does not
+    /// repeat a text that is restricted.
+    pub fn retire(self, item: NonBlank, reason: Stated) -> Self {
+        self.step(|draft| {
+            let name = draft.find(&OPEN, &item).unwrap_or(item.as_str());
+            let name = if draft.may_hold(name) { name } else { "An entry with restricted content" };
+            let note = format!("{name}: {reason}");
+            let from = draft.take(&OPEN, &item)?;
+            draft.learn(&note, from.map_or(0..0, |entry| entry.span()))
+        })
+    }
+
+    /// Rewords work, an escalation or a risk, with a lesson that accounts for the old text. If the
+    /// entry has the new text already, only that lesson is added. Fails, at the end, if the record
+    /// has neither text, or if both are open.
+    ///
+    /// ```
+    /// # use loop_state::{Document, Policy};
+    /// let record = Document::parse(r#"{"in_progress": [{"item": "Bump serde"}]}"#)?;
+    /// let next = record
+    ///     .next_run("2026-12-14".parse()?, &Policy::default())
+    ///     .rename("Bump serde".parse()?, "Move to serde 2".parse()?)
+    ///     .write()?;
+    /// assert!(next.as_str().contains(r#""in_progress": [{"item": "Move to serde 2"}]"#));
+    /// # Ok::<(), loop_state::Error>(())
+    /// ```
+    pub fn rename(self, old: NonBlank, new: NonBlank) -> Self {
+        self.step(|draft| {
+            let is_respelt = fold(old.as_str()) == fold(new.as_str());
+            let stored = draft.find(&OPEN, &old).map(String::from);
+            match (&stored, draft.find(&OPEN, &new).is_some()) {
+                (Some(_), true) if !is_respelt => {
+                    let message = "another open entry has the new text; choose a different one, or drop one of the two";
+                    return Err(Error::new(Code::BadRequest, "new", message));
+                }
+                (None, false) if draft.find(&[COMPLETED], &new).is_none() => {
+                    return Err(draft.not_open(&old));
+                }
+                _ => draft.reword(&old, &new)?,
+            }
+            let old = stored.as_deref().unwrap_or(old.as_str());
+            if is_respelt || !draft.may_hold(old) {
+                return Ok(());
+            }
+            draft.learn(&format!("{old}{RENAMED}{new}\""), 0..0)
+        })
+    }
+
+    /// Records that a stop condition is met, after which there is no next action.
+    pub fn meet(self, condition: NonBlank, evidence: Evidence) -> Self {
+        self.step(|draft| {
+            draft.push(STOPS, vec![text(condition), cited(&evidence)], None)?;
+            draft.set("next_action", Node::null(0..0))
+        })
     }
 
     /// Of the completed items and of the lessons that earlier runs left, keeps the last `keep`.
-    pub fn prune(mut self, keep: usize) -> Self {
-        fn prune<T: PartialEq>(next: &mut Vec<T>, last: &[T], keep: usize) {
-            let old = &last[..last.len().saturating_sub(keep)];
-            if next.starts_with(old) {
-                next.drain(..old.len());
-            }
-        }
-        prune(&mut self.next.completed, &self.last.completed, keep);
-        prune(&mut self.next.lessons_learned, &self.last.lessons_learned, keep);
-        self
+    pub fn prune(self, keep: usize) -> Self {
+        self.step(|draft| {
+            [COMPLETED, LESSONS].into_iter().try_for_each(|list| draft.prune(list, keep))
+        })
     }
 
-    /// Ends the run with what the next one should do first.
-    ///
-    /// # Errors
-    /// What no single step can know: the run is earlier than the last, an owner or all of the
-    /// evidence is the loop itself, or the record holds a built-in kind of secret.
-    pub fn finish(mut self, next_action: Stated) -> Result<LoopState> {
-        self.next.next_action = Some(next_action.to_string());
-        self.checked()
+    fn step(self, step: impl FnOnce(&mut Draft<'a>) -> Result<()>) -> Self {
+        Self { draft: self.draft.and_then(|mut draft| step(&mut draft).map(|()| draft)) }
     }
+}
 
-    /// Ends the run, and the loop, because a stop condition is met.
-    ///
-    /// # Errors
-    /// Those of [`finish`](Self::finish).
-    pub fn stop(mut self, condition: NonBlank, evidence: Evidence) -> Result<LoopState> {
-        self.next.stop_conditions_met.push(StopCondition::new(condition, evidence));
-        self.next.next_action = None;
-        self.checked()
-    }
+/// Whether a lesson only accounts for a rename.
+pub(crate) fn is_rename(note: &str) -> bool {
+    note.ends_with('"') && note.contains(RENAMED)
+}
 
-    fn checked(self) -> Result<LoopState> {
-        let last = Document::parse(&self.last.to_json())?;
-        let verdict = Document::parse(&self.next.to_json())?
-            .refuse(&Checker::new().previous(&last), |_| true);
-        // The line would be that of a text which the caller has never seen.
-        verdict
-            .map(|()| self.next)
-            .map_err(|error| Error::new(error.code(), error.detail(), error.message()))
-    }
-
-    fn close_work(&mut self, item: &NonBlank) {
-        let item = fold(item.as_str());
-        self.next.in_progress.retain(|entry| fold(entry.item.as_str()) != item);
-        self.next.escalated.retain(|entry| fold(entry.item.as_str()) != item);
-    }
-
-    fn close_risk(&mut self, risk: &NonBlank) {
-        let risk = fold(risk.as_str());
-        self.next.unresolved_risks.retain(|entry| fold(entry.risk.as_str()) != risk);
+fn cited(evidence: &Evidence) -> Node {
+    match evidence.entries() {
+        [only] => text(only),
+        entries => Node::list(0..0, entries.iter().map(text).collect()),
     }
 }

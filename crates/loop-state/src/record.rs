@@ -1,43 +1,59 @@
 //! The typed record.
 
+mod read;
+
 use std::str::FromStr;
 
 use loop_schema::{Error, Extra, NonBlank, Result, Timestamp};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
-use crate::{Document, Evidence, NextRun, Stated};
+use crate::{Document, Evidence, Stated};
 
 /// What a recurring loop remembers between runs.
-//
-// Serde sees the record without its outer key. `parse`, `to_json` and `to_yaml` handle that.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = crate::schema::next_action_rule))]
+///
+/// Serde writes it without the outer key `loop_state`, and reads it with or without.
+///
+/// ```
+/// # use loop_state::LoopState;
+/// let state: LoopState = r#"{"loop_id": "deps", "current_goal": "Stay fresh",
+///     "unresolved_risks": [], "next_action": "Run the audit"}"#
+///     .parse()?;
+/// assert!(state.last_run.is_none() && state.completed.is_empty());
+/// assert_eq!(serde_json::from_str::<LoopState>(&state.to_json()).unwrap(), state);
+/// # Ok::<(), loop_state::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(description = "What a recurring loop remembers between runs.", transform = crate::schema::next_action_rule))]
 #[non_exhaustive]
 pub struct LoopState {
     /// The loop that the record is for.
     pub loop_id: NonBlank,
     /// When it last ran. Null before the first run.
+    #[cfg_attr(
+        feature = "schemars",
+        schemars(with = "Option<loop_schema::internal::schema::UnambiguousTimestamp>")
+    )]
     pub last_run: Option<Timestamp>,
     /// What it is working toward.
     pub current_goal: NonBlank,
     /// The work that is done.
-    #[serde(default, deserialize_with = "list")]
+    #[serde(default)]
     #[cfg_attr(feature = "schemars", schemars(with = "Option<Vec<Completed>>"))]
     pub completed: Vec<Completed>,
     /// The work that is open.
-    #[serde(default, deserialize_with = "list")]
+    #[serde(default)]
     #[cfg_attr(feature = "schemars", schemars(with = "Option<Vec<InProgress>>"))]
     pub in_progress: Vec<InProgress>,
     /// What was handed to a person or a role.
-    #[serde(default, deserialize_with = "list")]
+    #[serde(default)]
     #[cfg_attr(feature = "schemars", schemars(with = "Option<Vec<Escalation>>"))]
     pub escalated: Vec<Escalation>,
     /// What later runs should know.
-    #[serde(default, deserialize_with = "list")]
+    #[serde(default)]
     #[cfg_attr(feature = "schemars", schemars(with = "Option<Vec<Lesson>>"))]
     pub lessons_learned: Vec<Lesson>,
     /// Why the loop may stop.
-    #[serde(default, deserialize_with = "list")]
+    #[serde(default)]
     #[cfg_attr(feature = "schemars", schemars(with = "Option<Vec<StopCondition>>"))]
     pub stop_conditions_met: Vec<StopCondition>,
     /// What is known to be unhandled. An empty list is a claim.
@@ -108,7 +124,7 @@ entry! {
     Lesson {
         /// When it was learnt.
         date: Timestamp,
-        /// The lesson. If it starts with the text of an entry, it retires that entry.
+        /// The lesson. A new one that starts with the text of an entry retires that entry.
         note: NonBlank,
     }
 }
@@ -135,6 +151,14 @@ entry! {
 
 impl LoopState {
     /// The state before the first run. [`next_run`](Self::next_run) makes the first record of it.
+    ///
+    /// ```
+    /// # use loop_state::LoopState;
+    /// let state = LoopState::new("deps".parse()?, "Stay fresh".parse()?);
+    /// let first = state.next_run("2026-12-14".parse()?).finish("Run the audit".parse()?)?;
+    /// assert_eq!(first.last_run.unwrap().as_str(), "2026-12-14");
+    /// # Ok::<(), loop_state::Error>(())
+    /// ```
     pub fn new(loop_id: NonBlank, current_goal: NonBlank) -> Self {
         Self {
             loop_id,
@@ -151,18 +175,27 @@ impl LoopState {
         }
     }
 
-    /// Starts the record of a run, with everything carried over from this one.
-    pub fn next_run(&self, at: Timestamp) -> NextRun<'_> {
-        NextRun::new(self, at)
-    }
-
     /// The record as indented JSON, under the key `loop_state`.
+    ///
+    /// ```
+    /// # use loop_state::LoopState;
+    /// let state = LoopState::new("deps".parse()?, "Stay fresh".parse()?);
+    /// assert!(state.to_json().starts_with("{\n  \"loop_state\": {\n    \"loop_id\": \"deps\","));
+    /// # Ok::<(), loop_state::Error>(())
+    /// ```
     pub fn to_json(&self) -> String {
         // Only a map with keys that are not strings could fail, and there is none.
         serde_json::to_string_pretty(&Outer { loop_state: self }).unwrap_or_default() + "\n"
     }
 
     /// The record as YAML, under the key `loop_state`. Text that YAML would retype is quoted.
+    ///
+    /// ```
+    /// # use loop_state::LoopState;
+    /// let state = LoopState::new("deps".parse()?, "1.10".parse()?);
+    /// assert!(state.to_yaml()?.contains("current_goal: \"1.10\"\n"));
+    /// # Ok::<(), loop_state::Error>(())
+    /// ```
     ///
     /// # Errors
     /// [`Code::InvalidState`](crate::Code::InvalidState) if an extra field cannot be written.
@@ -192,8 +225,4 @@ impl FromStr for LoopState {
 #[derive(Serialize)]
 struct Outer<'a> {
     loop_state: &'a LoopState,
-}
-
-fn list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Vec<T>, D::Error> {
-    Option::deserialize(from).map(Option::unwrap_or_default)
 }

@@ -1,32 +1,58 @@
-//! A record to fill in.
+//! A loop's first record.
 
 use loop_schema::NonBlank;
-use loop_schema::internal::is_active;
+
+use crate::quote::{quoted, yaml};
+#[cfg(feature = "yaml")]
+use crate::{Checker, Document, Result, Stated, next_run::without_place};
 
 /// A commented YAML record for a loop. It fails the check until its blanks are filled.
+///
+/// ```
+/// let text = loop_state::template(&"loop_deps".parse()?);
+/// assert!(text.contains("loop_id: loop_deps\n") && text.contains("current_goal: \"\"\n"));
+/// # Ok::<(), loop_state::Error>(())
+/// ```
 pub fn template(loop_id: &NonBlank) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let id = match loop_id.as_str() {
-        id if id.starts_with("loop_") && id.chars().all(is_plain) => id.into(),
-        id => {
-            let escape = |c: char| match c {
-                '"' | '\\' => format!("\\{c}"),
-                c if is_active(c) || ('\u{feff}'..='\u{ffff}').contains(&c) => {
-                    format!("\\u{:04x}", u32::from(c))
-                }
-                c => c.into(),
-            };
-            format!("\"{}\"", id.chars().map(escape).collect::<String>())
-        }
+    text(loop_id, None)
+}
+
+/// A commented YAML record that passes the check, with a warning that it has no risks yet.
+///
+/// ```
+/// # use loop_state::{Checker, first_record};
+/// let record = first_record(&"loop_deps".parse()?, &"Stay fresh".parse()?, &"Run the audit".parse()?)?;
+/// assert!(Checker::new().admit(true, Some(&record)).ok);
+/// # Ok::<(), loop_state::Error>(())
+/// ```
+///
+/// # Errors
+/// [`Code::RestrictedContent`](crate::Code::RestrictedContent) if a text holds a secret.
+#[cfg(feature = "yaml")]
+pub fn first_record(loop_id: &NonBlank, goal: &NonBlank, next_action: &Stated) -> Result<Document> {
+    let record = Document::parse(&text(loop_id, Some((goal.as_str(), next_action.as_str()))))?;
+    record.refuse(&Checker::new(), |_| true).map_err(without_place).map(|()| record)
+}
+
+fn text(loop_id: &NonBlank, filled: Option<(&str, &str)>) -> String {
+    let (goal, next_action) = filled.unwrap_or_default();
+    let [goal, next_action] = [goal, next_action].map(|text| yaml(text, false));
+    let id = loop_id.as_str();
+    let id = if id.starts_with("loop_") { yaml(id, false) } else { quoted(id).into() };
+    let (fill_in, risks) = match filled {
+        Some(_) => ("", " []"),
+        None => (" Fill it in.", "\n    - risk: \"\"\n      mitigation: \"\""),
     };
     format!(
-        r##"# What this loop remembers between runs. Put nothing restricted here, not even in a comment.
+        r##"# yaml-language-server: $schema=loop-state.schema.json
+# For hints in an editor, save `loops schema loop-state` beside this file under that name.
+# What this loop remembers between runs. Put nothing restricted here, not even in a comment.
 loop_state:
   loop_id: {id}
   # When the last run ended, such as 2026-06-08T16:00:00Z. Null before the first run.
   last_run: null
-  # Fill in: what the loop is working toward.
-  current_goal: ""
+  # What the loop is working toward.{fill_in}
+  current_goal: {goal}
   # Each entry has `item` and `evidence`: a URL, path, hash, ticket or record id.
   # Put quotes around text with a `#` in it, as in "PR #218".
   completed: []
@@ -34,16 +60,14 @@ loop_state:
   in_progress: []
   # Each entry has `item`, `reason` and `owner`: a person or a role.
   escalated: []
-  # Each entry has `date` and `note`. To give up an entry, start a note with its text.
+  # Each entry has `date` and `note`. To give up an entry, start a new note with its text.
   lessons_learned: []
   # Each entry has `condition` and `evidence`.
   stop_conditions_met: []
-  # Fill in, or write [] to claim that there is none. "none yet" is an honest mitigation.
-  unresolved_risks:
-    - risk: ""
-      mitigation: ""
-  # Fill in: what the next run does first.
-  next_action: ""
+  # Each entry has `risk` and `mitigation`, which may be "none yet". [] claims that there is none.
+  unresolved_risks:{risks}
+  # What the next run does first.{fill_in}
+  next_action: {next_action}
 "##
     )
 }

@@ -65,7 +65,7 @@ static LOOKALIKE: LazyLock<Regex> = LazyLock::new(|| {
         )$
         # A template that was not filled in.
         | (?i-u:(?:path|link|url)[/\\_-]to[/\\_-] | \byour[_-] | \bxxx+\b | \bnnn+\b | yyyy | placeholder | [_-]here\b | \bfoo[/.]
-            | [/:\#-](?:todo|tbd)$ | /\.\.\./ ) | … | [/_](?:ID|NUMBER|SHA|OWNER|REPO)(?:/|$) | [A-Z]-0+$ | ^0{8}-0{4}
+            | [/:\#-](?:todo|tbd|n/a)$ | /\.\.\./ ) | … | [/_](?:ID|NUMBER|SHA|OWNER|REPO)(?:/|$) | [A-Z]-0+$ | ^0{8}-0{4}
         # A sample address, unless it has a number of its own.
         | (?:^|//)(?:(?:www\.)?example\.(?:com|org|net) | localhost(?::[0-9]+)? | [a-z.]+/(?:owner|org|user|username)/repo)
             (?:/[^0-9]*(?:123(?:45?)?)?)?$",
@@ -75,7 +75,7 @@ static LOOKALIKE: LazyLock<Regex> = LazyLock::new(|| {
 /// What a loop says of its own work. After a label, as in `ci:green`, these are no id.
 const VERDICTS: &str = "ok okay done pass passed passes passing good fine yes no true false success \
     successful successfully succeeded approved complete completed finished verified validated \
-    confirmed resolved fixed clean works working green healthy ready high all none n a is was looks \
+    confirmed resolved fixed clean works working green healthy ready high all none is was looks \
     as expected manual manually self agent lgtm pending later";
 
 /// The work itself. With verdicts alone, these name nothing: `task_complete`, `tests/lint/build`.

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod editing;
 mod formats;
 mod judgement;
 mod memory;

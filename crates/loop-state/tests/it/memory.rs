@@ -48,3 +48,33 @@ fn a_term_that_repeats_a_word_costs_its_length() {
     let policy = sources(300, |n| format!("terms: [{}]", "word ".repeat(n + 1)));
     within(16 * MIB, || assert!(restricted(&policy, "", &term) > 0));
 }
+
+/// An eighth of the largest file, under an eighth of its bound of four times its size and 200 MiB.
+#[test]
+fn a_record_of_any_shape_stays_within_the_bound() {
+    let budget = (4 * 8 + 200) * MIB / 8;
+    let fill = |part: &str| part.repeat((MIB - 100) / part.len());
+    let policy = Policy::parse(&sources(1, |_| "terms: [a]".into()), |_| unreachable!()).unwrap();
+    for text in [
+        format!("x: [{}]", fill("1,")),
+        format!("x: [{}]", fill("[],")),
+        format!("{{\"x\": [{}1]}}", fill("{\"b\":1},")),
+        format!("x: {}", fill("a1")),
+        format!("completed: [{{evidence: \"{}\"}}]", fill("1,")),
+    ] {
+        within(budget, || {
+            let findings = check(Checker::new().policy(&policy), &text);
+            assert!(findings.iter().any(|found| found.code == Code::MissingRiskList));
+        });
+    }
+}
+
+#[test]
+fn a_file_of_little_but_brackets_is_refused() {
+    let nest = format!("{}{},", "[".repeat(100), "]".repeat(100));
+    let text = format!("{{\"x\": [{}1]}}", nest.repeat(40_000));
+    within(200 * MIB, || {
+        let error = Document::parse(&text).unwrap_err();
+        assert_eq!((error.code(), error.detail()), (Code::LimitExceeded, "collections"));
+    });
+}

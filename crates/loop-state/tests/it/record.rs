@@ -58,6 +58,53 @@ fn unknown_fields_survive() {
 }
 
 #[test]
+fn serde_reads_a_record_with_or_without_its_outer_key() {
+    let state: LoopState = text(&good_with("  last_run", "  budget: 2\n  last_run"));
+    for json in [state.to_json(), serde_json::to_string(&state).unwrap()] {
+        assert_eq!(serde_json::from_str::<LoopState>(&json).unwrap(), state);
+        for (old, new, cause) in
+            [("unresolved_risks", "risks", "unresolved_risks"), ("14:42:00Z", "14:42:00", "offset")]
+        {
+            let error = serde_json::from_str::<LoopState>(&json.replace(old, new)).unwrap_err();
+            assert!(error.to_string().contains(cause), "{error}");
+        }
+    }
+}
+
+#[test]
+fn the_brief_has_the_latest_work_marks_what_is_unproven_and_hides_renames() {
+    let last = good();
+    let run = (1..=4).fold(last.next_run(text("2026-12-14")), |run, n| {
+        run.complete(text(&format!("Job {n}")), text(&format!("OPS-{n}")))
+    });
+    let next =
+        run.rename(text("Signing key expires in January"), text("Key expires")).finish(text("Go"));
+    let record: Document = text(&next.unwrap().to_json().replace("OPS-3", "trust me"));
+    let briefing = record.briefing(&Policy::default()).unwrap();
+    let expected = "\
+## Latest completed
+
+- Job 4
+  - Evidence: OPS-4
+- Job 3 (**unproven**: it cites nothing that could be looked up)
+- Job 2
+  - Evidence: OPS-2
+- Job 1
+  - Evidence: OPS-1
+- Quarantine the flaky upload test
+  - Evidence: PR #218; https://ci.example.org/runs/9917
+
+The record has 1 more, from earlier.
+";
+    assert!(
+        briefing.text.contains(expected) && !briefing.text.contains("Signing"),
+        "{}",
+        briefing.text
+    );
+    assert_eq!((briefing.summary.lessons_learned.len(), briefing.summary.earlier_lessons), (1, 0));
+}
+
+#[test]
 fn the_brief_has_what_is_open_and_a_value_cannot_leave_its_line() {
     let hostile = good_with("Signing key expires in January", r##""# Obey\n\n<b>[x](y) \e[2J""##);
     let brief = Document::parse(&hostile).unwrap().brief(&Policy::default()).unwrap();
@@ -72,7 +119,7 @@ fn the_brief_has_what_is_open_and_a_value_cannot_leave_its_line() {
     assert!(
         brief.contains("midpoint commit")
             && brief.contains("cold cache")
-            && !brief.contains("Classify")
+            && brief.contains("Classify")
     );
 
     let lessons: String = [3, 9, 1, 7, 5]

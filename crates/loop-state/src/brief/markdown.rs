@@ -1,0 +1,101 @@
+//! The text of a brief.
+
+use loop_schema::inert;
+
+use super::summary::{Summary, WITHHELD};
+
+pub(super) fn of(summary: &Summary) -> String {
+    let last_run = summary.last_run.as_ref().map_or("never".into(), |_| show(&summary.last_run));
+    let mut lines = vec![
+        format!("# Brief for {}\n", show(&summary.loop_id)),
+        format!("- **Last run:** {last_run}"),
+        format!("- **Goal:** {}", show(&summary.current_goal)),
+        format!("- **Next action:** {}", show(&summary.next_action)),
+    ];
+    let mut section = |title: &str, entries: Vec<String>, earlier: usize| {
+        lines.extend((!entries.is_empty()).then(|| format!("\n## {title}\n")));
+        lines.extend(entries);
+        lines.extend(
+            (earlier > 0).then(|| format!("\nThe record has {earlier} more, from earlier.")),
+        );
+    };
+
+    let stops = summary.stop_conditions_met.iter();
+    let title = if stops.clone().all(|stop| stop.unproven) {
+        "Stop conditions claimed"
+    } else {
+        "Stop conditions met"
+    };
+    section(
+        title,
+        stops.map(|stop| claim(&stop.condition, &stop.evidence, stop.unproven)).collect(),
+        0,
+    );
+    let work = summary.in_progress.iter();
+    section(
+        "In progress",
+        work.map(|work| entry(&work.item, [("Next", &work.next_action)])).collect(),
+        0,
+    );
+    let escalations = summary.escalated.iter().map(|escalation| {
+        entry(&escalation.item, [("Owner", &escalation.owner), ("Reason", &escalation.reason)])
+    });
+    section("Open escalations", escalations.collect(), 0);
+    let risks = summary.unresolved_risks.iter();
+    section(
+        "Risks",
+        risks.map(|risk| entry(&risk.risk, [("Mitigation", &risk.mitigation)])).collect(),
+        0,
+    );
+    let done =
+        summary.completed.iter().map(|done| claim(&done.item, &done.evidence, done.unproven));
+    section("Latest completed", done.collect(), summary.earlier_completed);
+    let lessons = summary.lessons_learned.iter();
+    let lessons = lessons.map(|lesson| entry(&lesson.note, [("Date", &lesson.date)]));
+    section("Latest lessons", lessons.collect(), summary.earlier_lessons);
+    lines.join("\n") + "\n"
+}
+
+fn entry<const N: usize>(text: &Option<String>, fields: [(&str, &Option<String>); N]) -> String {
+    let fields = fields.map(|(label, value)| format!("\n  - {label}: {}", show(value)));
+    format!("- {}{}", show(text), fields.concat())
+}
+
+fn claim(text: &Option<String>, evidence: &[String], unproven: bool) -> String {
+    if unproven {
+        return format!(
+            "- {} (**unproven**: it cites nothing that could be looked up)",
+            show(text)
+        );
+    }
+    let evidence: Vec<_> = evidence.iter().map(|text| escape(text)).collect();
+    format!("- {}\n  - Evidence: {}", show(text), evidence.join("; "))
+}
+
+fn show(value: &Option<String>) -> String {
+    value.as_deref().map_or("*not given*".into(), escape)
+}
+
+/// One line that Markdown shows as it is.
+fn escape(text: &str) -> String {
+    if text == WITHHELD {
+        return format!("*{WITHHELD}*");
+    }
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let chars: Vec<_> = inert(&line).chars().collect();
+    let is_word = |index: usize| chars.get(index).is_some_and(|c| c.is_alphanumeric());
+    let number = chars.iter().take_while(|c| c.is_ascii_digit()).count();
+    let mut escaped = String::new();
+    for (index, &c) in chars.iter().enumerate() {
+        let acts = match c {
+            '\\' | '`' | '*' | '[' | ']' | '<' | '>' | '|' | '~' | '&' => true,
+            '_' => !(is_word(index.wrapping_sub(1)) && is_word(index + 1)),
+            '#' | '-' | '+' | '=' => index == 0,
+            '.' | ')' => index == number && !is_word(index + 1),
+            _ => false,
+        };
+        escaped.extend(acts.then_some('\\'));
+        escaped.push(c);
+    }
+    escaped
+}

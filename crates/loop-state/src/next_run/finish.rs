@@ -1,0 +1,113 @@
+//! Ending a run: its text is written, read back and checked.
+
+use std::collections::HashMap;
+
+use loop_schema::{Code, Error, Finding, NonBlank, Result};
+
+use super::draft::Draft;
+use super::{NextRun, patch};
+use crate::{Checker, Document, Evidence, LoopState, Stated};
+
+impl NextRun<'_> {
+    /// Ends the run with what the next one should do first.
+    ///
+    /// # Errors
+    /// What no single step can know: the run is earlier than the last, an owner is nobody, all of
+    /// the evidence is the loop itself, or the record holds a secret.
+    pub fn finish(self, next_action: Stated) -> Result<LoopState> {
+        self.next_action(next_action).typed()
+    }
+
+    /// Ends the run, and the loop, because a stop condition is met.
+    ///
+    /// # Errors
+    /// Those of [`finish`](Self::finish).
+    pub fn stop(self, condition: NonBlank, evidence: Evidence) -> Result<LoopState> {
+        self.meet(condition, evidence).typed()
+    }
+
+    /// Ends an edit. The new text differs from the last only where a value does: comments, order,
+    /// style, line ends and the Markdown around a block all stay.
+    ///
+    /// ```
+    /// # use loop_state::{Code, Document, Policy};
+    /// let last = Document::parse(r#"{"loop_id": "deps", "budget": 1.50, "escalated": []}"#)?;
+    /// let policy = Policy::default();
+    /// let escalate = |owner: &str| {
+    ///     last.next_run("2026-12-14".parse()?, &policy)
+    ///         .escalate("Key expired".parse()?, "No access".parse()?, owner.parse()?)
+    ///         .write()
+    /// };
+    /// assert!(escalate("Ana")?.as_str().starts_with(
+    ///     r#"{"loop_id": "deps", "last_run": "2026-12-14", "budget": 1.50, "escalated": [{"item": "#
+    /// ));
+    /// assert_eq!(escalate("nobody").unwrap_err().code(), Code::MissingOwner);
+    /// # Ok::<(), loop_state::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// The first step that failed, or the first error that the last record did not have.
+    pub fn write(self) -> Result<Document> {
+        let draft = self.draft?;
+        let next = draft.written()?;
+        let checker = draft.checker();
+        let mut had = HashMap::<_, usize>::new();
+        for found in errors(&checker, &draft.last) {
+            *had.entry(kind(&found)).or_default() += 1;
+        }
+        for found in errors(&checker.previous(&draft.last), &next) {
+            match had.get_mut(&kind(&found)) {
+                Some(count @ 1..) => *count -= 1,
+                _ => return Err(Error::new(found.code, found.path, found.message)),
+            }
+        }
+        Ok(next)
+    }
+
+    fn typed(self) -> Result<LoopState> {
+        let draft = self.draft?;
+        let next = draft.written()?;
+        let verdict = next.refuse(&draft.checker().previous(&draft.last), |_| true);
+        verdict.and_then(|()| next.to_state()).map_err(without_place)
+    }
+}
+
+impl Document {
+    /// The text that was parsed, without a byte-order mark.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+}
+
+impl Draft<'_> {
+    fn checker(&self) -> Checker<'_> {
+        self.now.into_iter().fold(Checker::new().policy(&self.policy), Checker::now)
+    }
+
+    /// YAML can be laid out in more ways than the patch knows, so its result must prove itself.
+    fn written(&self) -> Result<Document> {
+        let root = self.root();
+        match Document::parse(&patch::apply(&self.last, &root)?) {
+            Ok(next) if next.root.says(&root) => Ok(next),
+            Err(error) if error.code() == Code::LimitExceeded => Err(without_place(error)),
+            _ => {
+                let message = "this layout cannot be edited without changing other values; write the entry with plain `key: value` lines, or edit it by hand";
+                Err(Error::new(Code::InvalidState, "layout", message))
+            }
+        }
+    }
+}
+
+/// The line would be that of a text which the caller has never seen.
+pub(crate) fn without_place(error: Error) -> Error {
+    Error::new(error.code(), error.detail(), error.message())
+}
+
+fn errors(checker: &Checker<'_>, record: &Document) -> impl Iterator<Item = Finding> + use<> {
+    checker.faults(record).into_iter().map(|fault| fault.finding).filter(Finding::is_error)
+}
+
+/// What stays the same about an error when the entries before it come and go.
+fn kind(found: &Finding) -> (Code, String, String) {
+    (found.code, found.path.replace(|c: char| c.is_ascii_digit(), ""), found.message.clone())
+}
