@@ -11,5 +11,5 @@ pub(super) fn run(results: &Results) -> Result<()> {
     {
         results.ratio("state", larger, "1000-entries-1000-terms", Goal::AtMost(12.0))?;
     }
-    Ok(())
+    results.measure("loops", "since")
 }

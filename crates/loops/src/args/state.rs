@@ -1,26 +1,153 @@
 //! The arguments of `state`.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
-use clap::Subcommand;
+use clap::{Args, Subcommand};
 
-/// Start a loop's state record, or sum one up
+use super::check::days;
+
+/// Start, edit and sum up the record that a loop keeps between runs
 #[derive(Subcommand)]
-#[command(
-    after_help = "Examples:\n  loops state new loop_ci_triage\n  loops state brief fixtures/state/good.yaml"
-)]
+#[command(after_help = "Examples:
+  loops state new loop_deps --goal 'Keep dependencies fresh' --next 'Run the audit' > deps.yaml
+  loops state start deps.yaml 'Bump serde' --next 'Open a pull request'
+  loops state done deps.yaml 'Bump serde' --evidence 'PR #218'
+  loops state brief deps.yaml")]
 pub(crate) enum State {
-    /// Print a commented record to fill in
+    /// Print a first record, or without --goal and --next one to fill in
     New {
         /// The loop that it is for
         loop_id: String,
+        /// What the loop is working toward
+        #[arg(long, value_name = "TEXT", requires = "next")]
+        goal: Option<String>,
+        /// What its first run does first
+        #[arg(long, value_name = "TEXT", requires = "goal")]
+        next: Option<String>,
     },
     /// Print short Markdown for the next run
     Brief {
         /// The record, or - for stdin
         file: PathBuf,
-        /// The sources whose content is withheld
-        #[arg(long, value_name = "FILE")]
-        policy: Option<PathBuf>,
+        #[command(flatten)]
+        policies: Policies,
     },
+    /// Show each loop of a folder: its last run, open work, escalations, and whether it is stale
+    List {
+        /// The folder of the records
+        dir: PathBuf,
+        /// A loop is also stale if its last run is longer ago than this
+        #[arg(long, value_name = "DAYS", value_parser = days)]
+        max_age: Option<Duration>,
+        #[command(flatten)]
+        policies: Policies,
+    },
+    #[command(flatten)]
+    Edit(Edit),
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Edit {
+    /// Start work, give it a new next step, or take it back from an escalation
+    Start {
+        #[command(flatten)]
+        target: Target,
+        /// The work
+        item: String,
+        /// Its next step
+        #[arg(long, value_name = "TEXT")]
+        next: String,
+    },
+    /// Complete work, an escalation or a risk
+    Done {
+        #[command(flatten)]
+        target: Target,
+        /// What is done; it need not have been started
+        item: String,
+        /// Where another can see that: a URL, a path, a hash, a ticket or a record id
+        #[arg(long, value_name = "REF", required = true, num_args = 1..)]
+        evidence: Vec<String>,
+    },
+    /// Hand a matter to a person or a role
+    Escalate {
+        #[command(flatten)]
+        target: Target,
+        /// The matter
+        item: String,
+        /// Why the loop cannot settle it
+        #[arg(long, value_name = "TEXT")]
+        reason: String,
+        /// The person or role that answers for it
+        #[arg(long, value_name = "NAME")]
+        owner: String,
+    },
+    /// Record a risk, or its new mitigation
+    Risk {
+        #[command(flatten)]
+        target: Target,
+        /// What is unhandled
+        risk: String,
+        /// What is done about it, even if that is "none yet"
+        #[arg(long, value_name = "TEXT")]
+        mitigation: String,
+    },
+    /// Record a lesson
+    Learn {
+        #[command(flatten)]
+        target: Target,
+        /// What later runs should know
+        note: String,
+    },
+    /// Give up work, an escalation or a risk, on the record
+    Drop {
+        #[command(flatten)]
+        target: Target,
+        /// The text of the entry
+        item: String,
+        /// Why it is given up
+        #[arg(long, value_name = "TEXT")]
+        reason: String,
+    },
+    /// Reword work, an escalation or a risk, or account for a rewording made by hand
+    Rename {
+        #[command(flatten)]
+        target: Target,
+        /// The text that the entry had
+        old: String,
+        /// Its new text
+        new: String,
+    },
+    /// Say what the next run does first
+    Next {
+        #[command(flatten)]
+        target: Target,
+        /// The next action
+        text: String,
+    },
+    /// Record that a stop condition is met, which ends the loop
+    Stop {
+        #[command(flatten)]
+        target: Target,
+        /// The condition
+        condition: String,
+        /// Where another can see that it holds
+        #[arg(long, value_name = "REF", required = true, num_args = 1..)]
+        evidence: Vec<String>,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct Target {
+    /// The record, which is changed in place
+    pub(crate) file: PathBuf,
+    #[command(flatten)]
+    pub(crate) policies: Policies,
+}
+
+#[derive(Args)]
+pub(crate) struct Policies {
+    /// A policy or a knowledge pack, whose content is neither shown nor written; may be repeated
+    #[arg(long = "policy", value_name = "FILE")]
+    pub(crate) files: Vec<PathBuf>,
 }

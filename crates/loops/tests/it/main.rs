@@ -92,10 +92,20 @@ impl Folder {
             ["tasks", ..] => "task-list".into(),
             ["get", kind, ..] => format!("{kind}-get"),
             ["next", ..] => "occurrences".into(),
+            ["propose", ..] if args.contains("--create") => "create-proposal".into(),
+            ["propose", ..] if args.contains("--pause") || args.contains("--cancel") => {
+                "status-proposal".into()
+            }
             ["propose", ..] => "proposal".into(),
+            ["new", ..] => "loop".into(),
+            ["state", "new" | "brief", ..] => "state-brief".into(),
+            ["state", "list", ..] => "state-list".into(),
+            ["state", ..] => "loop-state".into(),
             ["seed", ..] => "seed-report".into(),
             ["check", ..] => "findings".into(),
-            [name @ ("agenda" | "due" | "wake" | "impact"), ..] => name.into(),
+            [name @ ("agenda" | "due" | "wake" | "impact" | "history" | "import"), ..] => {
+                name.into()
+            }
             _ => "text".into(),
         };
         assert_eq!(Validator::new(&schema).unwrap().validate(&answer), [], "{args}");

@@ -1,0 +1,134 @@
+//! The commands that change a record in place.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use loop_schema::internal::{Limit, decode};
+use loop_schema::{Code, Error, NonBlank, Result, Timestamp, inert};
+use loop_state::{Checker, Document, Evidence, NextRun, Policy};
+use loop_store::internal::rewrite;
+
+use super::{given, policy};
+use crate::args::state::{Edit, Target};
+use crate::context::Context;
+use crate::input;
+use crate::output::{Status, counted, note};
+
+/// The edits of a folder take turns, and many may be waiting.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+pub(super) fn edit(context: &Context, edit: &Edit) -> Result<Status> {
+    let Target { file, policies } = target(edit);
+    if file.as_os_str() == "-" {
+        let message = "an edit changes a file in place, so name one instead of `-`";
+        return Err(Error::new(Code::Usage, "file", message));
+    }
+    let (policy, now) = (policy(policies)?, Timestamp::try_from(context.now)?);
+    // A `--now` in the past must not make a sound `last_run` pass for one in the future.
+    let latest = context.now.max(SystemTime::now().into());
+    let mut written = None;
+    let change = |bytes: Vec<u8>| {
+        let mark = Mark::of(&bytes);
+        let last = input::state(file, &decode(bytes)?.0)?;
+        let next = step(last.next_run(now.clone(), &policy).now(latest), edit)?.write()?;
+        let bytes = mark.encode(written.insert(next).as_str());
+        Limit::Record.admit(bytes.len() as u64).map(|()| bytes)
+    };
+    rewrite(file, PATIENCE, change).map_err(|error| error.in_file(file))?;
+    let record = written.expect("a rewrite that succeeds has made its change");
+
+    let findings = Checker::new().policy(&policy).check(&record);
+    if let errors @ 1.. = findings.iter().filter(|found| found.is_error()).count() {
+        note(format_args!(
+            "the record still has {}; `loops check` shows where",
+            counted(errors, "error")
+        ));
+    }
+    context.output.answer(&record.withheld(&policy), |out| report(out, file, &record, &policy))
+}
+
+fn target(edit: &Edit) -> &Target {
+    match edit {
+        Edit::Start { target, .. }
+        | Edit::Done { target, .. }
+        | Edit::Escalate { target, .. }
+        | Edit::Risk { target, .. }
+        | Edit::Learn { target, .. }
+        | Edit::Drop { target, .. }
+        | Edit::Rename { target, .. }
+        | Edit::Next { target, .. }
+        | Edit::Stop { target, .. } => target,
+    }
+}
+
+fn step<'a>(run: NextRun<'a>, edit: &Edit) -> Result<NextRun<'a>> {
+    let text = |text, name| given::<NonBlank>(text, name, Code::InvalidState);
+    Ok(match edit {
+        Edit::Start { item, next, .. } => {
+            run.progress(text(item, "ITEM")?, given(next, "--next", Code::MissingNextAction)?)
+        }
+        Edit::Done { item, evidence, .. } => {
+            run.complete(text(item, "ITEM")?, Evidence::new(evidence)?)
+        }
+        Edit::Escalate { item, reason, owner, .. } => run.escalate(
+            text(item, "ITEM")?,
+            given(reason, "--reason", Code::MissingReason)?,
+            given(owner, "--owner", Code::MissingOwner)?,
+        ),
+        Edit::Risk { risk, mitigation, .. } => run
+            .risk(text(risk, "RISK")?, given(mitigation, "--mitigation", Code::MissingMitigation)?),
+        Edit::Learn { note, .. } => run.learn(text(note, "NOTE")?),
+        Edit::Drop { item, reason, .. } => {
+            let item = text(item, "ITEM")?;
+            run.require(&item).retire(item, given(reason, "--reason", Code::MissingReason)?)
+        }
+        Edit::Rename { old, new, .. } => run.rename(text(old, "OLD")?, text(new, "NEW")?),
+        Edit::Next { text, .. } => run.next_action(given(text, "TEXT", Code::MissingNextAction)?),
+        Edit::Stop { condition, evidence, .. } => {
+            run.meet(text(condition, "CONDITION")?, Evidence::new(evidence)?)
+        }
+    })
+}
+
+/// The counts show at once if an item was mistyped, and so left its entry open.
+fn report(out: &mut dyn Write, file: &Path, record: &Document, policy: &Policy) -> io::Result<()> {
+    let summary = record.summary(policy);
+    writeln!(
+        out,
+        "Updated {}: {} in progress, {}, {}.",
+        inert(&file.to_string_lossy()),
+        summary.in_progress.len(),
+        counted(summary.escalated.len(), "escalation"),
+        counted(summary.unresolved_risks.len(), "risk"),
+    )
+}
+
+/// The byte-order mark that a file opens with, and keeps.
+#[derive(Clone, Copy)]
+enum Mark {
+    None,
+    Utf8,
+    Utf16(fn(u16) -> [u8; 2]),
+}
+
+impl Mark {
+    fn of(bytes: &[u8]) -> Self {
+        match bytes {
+            [0xef, 0xbb, 0xbf, ..] => Self::Utf8,
+            [0xff, 0xfe, ..] => Self::Utf16(u16::to_le_bytes),
+            [0xfe, 0xff, ..] => Self::Utf16(u16::to_be_bytes),
+            _ => Self::None,
+        }
+    }
+
+    fn encode(self, text: &str) -> Vec<u8> {
+        match self {
+            Self::None => text.into(),
+            Self::Utf8 => format!("\u{feff}{text}").into(),
+            Self::Utf16(bytes) => {
+                format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()
+            }
+        }
+    }
+}
