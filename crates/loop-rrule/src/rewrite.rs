@@ -9,6 +9,7 @@ mod equal;
 mod gaps;
 mod grid;
 mod idle;
+mod lap;
 mod limit;
 mod months;
 mod offer;

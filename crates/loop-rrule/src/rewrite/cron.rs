@@ -6,7 +6,7 @@ use loop_schema::Result;
 use super::equal::EqualLoop;
 use super::gaps::{SETTLED_YEAR, differs, gaps};
 use super::grid::Grid;
-use super::months::Lap;
+use super::lap::Lap;
 use super::source::Source;
 use crate::{ByDay, Schedule};
 

@@ -1,0 +1,128 @@
+//! The months that a rule visits, and the evenly spaced ones among them that one rule could.
+
+use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime};
+
+use super::grid::{Choice, Grid};
+use super::sample::Group;
+use super::source::{every, gcd};
+use crate::{Frequency, Rule};
+
+/// The months that a rule visits before it comes back to the same month of the year.
+pub(super) struct Lap {
+    /// Each month, counted from January of the year 0, and its days.
+    pub(super) months: Vec<(u64, Grid)>,
+    /// How many months later the next lap starts.
+    pub(super) length: u64,
+}
+
+/// Evenly spaced months of a lap, on which one rule would choose the same days.
+pub(super) struct Class {
+    /// A bit for each of those months that has any day.
+    pub(super) members: u16,
+    month: u64,
+    pub(super) interval: u64,
+    /// Whether it is all the months of every so many years. Only `BYMONTHDAY` can go with that.
+    pub(super) is_whole_years: bool,
+    pub(super) grid: Grid,
+}
+
+impl Lap {
+    /// The lap that holds the rule's first time.
+    pub(super) fn new(rule: &Rule, group: &Group, first: NaiveDateTime) -> Option<Self> {
+        let (month, interval) = (month_of(first.date()), u64::from(rule.interval.get()));
+        let (origin, step, count, length) = match rule.frequency {
+            Frequency::Yearly => (month - month % 12, 1, 12, 12 * interval),
+            Frequency::Monthly => {
+                let count = 12 / gcd(interval, 12);
+                (month, interval, count, count * interval)
+            }
+            Frequency::Weekly
+            | Frequency::Daily
+            | Frequency::Hourly
+            | Frequency::Minutely
+            | Frequency::Secondly => (month, 1, 12, 12),
+        };
+        // A week-numbering year takes days from its neighbours, which `INTERVAL` may skip.
+        let has_days = |month: usize| group.months[month].is_none_or(|grid| !grid.is_empty());
+        if !rule.by_week_no.is_empty() && interval > 1 && (has_days(0) || has_days(11)) {
+            return None;
+        }
+        let visit = |nth| {
+            let month = origin + nth * step;
+            Some((month, group.months[usize::try_from(month % 12).ok()?]?))
+        };
+        Some(Self { months: (0..count).map(visit).collect::<Option<_>>()?, length })
+    }
+
+    pub(super) fn members(&self) -> u16 {
+        let months = self.months.iter().enumerate();
+        months.fold(0, |all, (index, (_, grid))| all | u16::from(!grid.is_empty()) << index)
+    }
+
+    pub(super) fn map(&self, change: impl Fn(Grid) -> Grid) -> Self {
+        let months = self.months.iter().map(|&(month, grid)| (month, change(grid))).collect();
+        Self { months, length: self.length }
+    }
+
+    /// How many of a class's months have no day, and are not in `BYMONTH` either.
+    pub(super) fn strays(&self, class: &Class, rule: &Rule) -> usize {
+        let is_listed =
+            |month: u64| rule.by_month.iter().any(|&it| u64::from(it) == month % 12 + 1);
+        let is_visited = |month: u64| month.abs_diff(class.month) % class.interval == 0;
+        let is_stray = |(month, grid): &&(u64, Grid)| {
+            grid.is_empty() && is_visited(*month) && !is_listed(*month)
+        };
+        self.months.iter().filter(is_stray).count()
+    }
+
+    /// Each class that has any day, the widest first.
+    pub(super) fn classes(&self) -> impl Iterator<Item = Class> {
+        let (count, members) = (self.months.len(), self.members());
+        let span = self.months[count - 1].0 - self.months[0].0;
+        let skips_years = self.length > 12 && count == 12 && span == 11;
+        let is_even = move |&spacing: &usize| {
+            count % spacing == 0 && (!skips_years || spacing == 1 || spacing == 12)
+        };
+        let class = move |spacing: usize, offset: usize| {
+            let indexes = (offset..count).step_by(spacing);
+            let members = indexes.clone().fold(0, |all, index| all | 1 << index) & members;
+            let mut grids = indexes.map(|index| &self.months[index].1);
+            let grid = (members != 0).then(|| grids.try_fold(Grid::default(), Grid::merge))??;
+            let is_whole_years = skips_years && spacing == 1;
+            let interval =
+                if is_whole_years { self.length } else { self.length / (count / spacing) as u64 };
+            Some(Class { members, month: self.months[offset].0, interval, is_whole_years, grid })
+        };
+        (1..=count)
+            .filter(is_even)
+            .flat_map(move |spacing| (0..spacing).filter_map(move |offset| class(spacing, offset)))
+    }
+}
+
+impl Class {
+    pub(super) fn rule(&self, choice: Choice) -> Rule {
+        let rule = if self.is_whole_years {
+            every(self.interval / 12, Frequency::Yearly)
+        } else {
+            every(self.interval, Frequency::Monthly)
+        };
+        Rule { by_day: choice.weekdays, by_month_day: choice.numbers, ..rule }
+    }
+
+    /// The earliest time of this kind that is in one of its months, and not before `first`.
+    pub(super) fn start(&self, first: NaiveDateTime, time: NaiveTime) -> Option<NaiveDateTime> {
+        let day = if time < first.time() { first.date().succ_opt()? } else { first.date() };
+        let late = (month_of(day) + self.interval - self.month % self.interval) % self.interval;
+        if late == 0 || (self.is_whole_years && late < 12) {
+            return Some(day.and_time(time));
+        }
+        let month = u32::try_from(month_of(day) + self.interval - late).ok()?;
+        let day = NaiveDate::from_ymd_opt(i32::try_from(month / 12).ok()?, month % 12 + 1, 1)?;
+        Some(day.and_time(time))
+    }
+}
+
+/// Occurrences start with the year 1.
+fn month_of(day: NaiveDate) -> u64 {
+    u64::from(day.year().unsigned_abs() * 12 + day.month0())
+}
