@@ -14,6 +14,7 @@ mod limit;
 mod months;
 mod offer;
 mod piece;
+mod row;
 mod runs;
 mod sample;
 mod search;

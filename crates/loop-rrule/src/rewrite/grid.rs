@@ -1,22 +1,14 @@
 //! Days of a month in each of its shapes, and the `BYDAY` and `BYMONTHDAY` lists that choose them.
-//!
-//! A monthly rule sees only a day's weekday, its number and its month's length. A *row* holds the
-//! last two for one weekday: 32 bits for each length from 28 to 31, and among those a bit a day.
 
 use std::array;
 use std::cmp::Reverse;
 
 use chrono::Weekday::{self, Fri, Mon, Sat, Sun, Thu, Tue, Wed};
 
-use crate::ByDay;
-
-type Row = u128;
+use super::row::{ALL_DAYS, LAST_DAYS, Row, all_numbers, any_of, bit, number, week};
+use crate::{ByDay, Rule};
 
 pub(super) const WEEKDAYS: [Weekday; 7] = [Mon, Tue, Wed, Thu, Fri, Sat, Sun];
-const FIRST_DAYS: Row = bit(28, 0) | bit(29, 0) | bit(30, 0) | bit(31, 0);
-const LAST_DAYS: Row = bit(28, 27) | bit(29, 28) | bit(30, 29) | bit(31, 30);
-/// Within each length, the bits from the first day to the last.
-const ALL_DAYS: Row = (LAST_DAYS << 1) - FIRST_DAYS;
 
 /// The chosen days of some months.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -75,8 +67,16 @@ impl Grid {
         self.rows == [(number(day) | short_ends) & self.possible; 7]
     }
 
-    /// Few choices that share no day and together are the grid. Each is the largest that was found.
-    pub(super) fn choices(mut self) -> Option<Vec<Choice>> {
+    /// Few choices that share no day and together are the grid: the lists that the rule's author
+    /// wrote if they will do, and else each time the largest that is found.
+    pub(super) fn choices(mut self, rule: &Rule) -> Option<Vec<Choice>> {
+        let positions = rule.by_set_pos.iter().filter_map(|&nth| nth.try_into().ok()).collect();
+        let written = [(rule.by_day.clone(), rule.by_month_day.clone()), (Vec::new(), positions)];
+        if let Some(own) =
+            written.into_iter().find_map(|(days, numbers)| self.said_by(days, numbers))
+        {
+            return Some(vec![own]);
+        }
         let mut choices = Vec::new();
         while !self.is_empty() {
             let plain = [self.by_weekdays(Vec::new()), self.by_numbers(all_numbers())];
@@ -106,6 +106,23 @@ impl Grid {
         [numbers, weekdays, both].into_iter().find(|choice| choice.rows == self.rows)
     }
 
+    /// These lists, if the subset has them and they choose just the grid.
+    fn said_by(&self, weekdays: Vec<ByDay>, numbers: Vec<i8>) -> Option<Choice> {
+        let is_valid = !(weekdays.is_empty() && numbers.is_empty())
+            && weekdays.iter().all(|day| matches!(day.nth, None | Some(-5..=5)))
+            && numbers.iter().all(|day| (-31..=31).contains(day));
+        let row = |weekday| {
+            let entries = weekdays.iter().filter(|day| day.weekday == weekday);
+            let days = entries.fold(0, |all, day| all | week(day.nth.unwrap_or(0)));
+            self.possible & any_of(&numbers) & if weekdays.is_empty() { ALL_DAYS } else { days }
+        };
+        (is_valid && WEEKDAYS.map(row) == self.rows).then_some(Choice {
+            weekdays,
+            numbers,
+            rows: self.rows,
+        })
+    }
+
     /// The choices with both parts that are worth trying.
     fn intersections(&self) -> impl Iterator<Item = Choice> {
         let any = self.rows.iter().fold(0, |any, row| any | row);
@@ -130,9 +147,9 @@ impl Grid {
     }
 
     fn by_weekdays(&self, numbers: Vec<i8>) -> Choice {
-        let filter = numbers.iter().map(|&day| number(day)).reduce(|all, day| all | day);
+        let filter = any_of(&numbers);
         let nths = [0, 1, 2, 3, 4, 5, -1, -2, -3, -4, -5];
-        Choice { numbers, ..self.weekdays_within(filter.unwrap_or(ALL_DAYS), &nths) }
+        Choice { numbers, ..self.weekdays_within(filter, &nths) }
     }
 
     /// The `nths` of each weekday that choose nothing wrong within `filter`. 0 is every one.
@@ -193,24 +210,4 @@ impl Choice {
     fn length(&self) -> (usize, usize) {
         (self.weekdays.len() + self.numbers.len(), self.weekdays.len())
     }
-}
-
-const fn bit(length: u32, day: u32) -> Row {
-    1 << (32 * (length - 28) + day)
-}
-
-fn all_numbers() -> impl Iterator<Item = i8> {
-    (1..=31).chain((-31..=-1).rev())
-}
-
-/// A `BYMONTHDAY` entry. A day that a length lacks is shifted onto an unused bit, and masked.
-fn number(day: i8) -> Row {
-    let steps = day.unsigned_abs() - 1;
-    ALL_DAYS & if day > 0 { FIRST_DAYS << steps } else { LAST_DAYS >> steps }
-}
-
-/// The seven days on which a weekday is the `nth` of its month, or all days for 0.
-fn week(nth: i8) -> Row {
-    let days = (7 * nth.abs() - 6..=(7 * nth.abs()).min(31)).map(|day| number(day * nth.signum()));
-    if nth == 0 { ALL_DAYS } else { days.fold(0, |all, day| all | day) }
 }

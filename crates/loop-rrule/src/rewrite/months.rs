@@ -86,7 +86,7 @@ fn cover(lap: &Lap, rule: &Rule) -> Option<Cover> {
 
 fn partition(lap: &Lap, rule: &Rule) -> Option<Cover> {
     let with_choices = |class: Class| {
-        let choices = class.grid.choices()?;
+        let choices = class.grid.choices(rule)?;
         let is_valid = !class.is_whole_years || choices.iter().all(|it| it.weekdays.is_empty());
         is_valid.then_some((class, choices))
     };

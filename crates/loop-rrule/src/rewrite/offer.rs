@@ -1,7 +1,7 @@
 //! A way forward from a refusal: the loops that say the same.
 
 use chrono::NaiveDateTime;
-use loop_schema::Error;
+use loop_schema::{Code, Error};
 
 use super::equal::EqualLoop;
 use super::search::rewrite;
@@ -13,6 +13,10 @@ pub(crate) fn with_offer(refusal: Error, text: &str, start: NaiveDateTime, zone:
     let Ok(rule) = without_prefix(text).unwrap_or(text).trim().parse() else { return refusal };
     match rewrite(&rule, start, zone) {
         Ok(loops) => offered(refusal, &rule, start, &loops),
+        Err(error) if error.code() == Code::NeverFires => {
+            let message = format!("{}. From this `dtstart` it never fires", refusal.message());
+            refusal.with_message(message)
+        }
         Err(_) => refusal,
     }
 }

@@ -24,10 +24,9 @@ pub(super) struct Part {
 
 /// The pieces that fire before the rule ends.
 pub(super) fn parts(source: &Source, pieces: Vec<Piece>) -> Result<Vec<Part>> {
-    let is_alone = pieces.len() == 1;
-    let keeps_count = is_alone && !source.is_under_a_day();
+    let keeps_count = pieces.len() == 1 && !source.is_under_a_day();
     let last = if keeps_count { None } else { last_wall(source)? };
-    let mut parts = Vec::new();
+    let mut firing = Vec::new();
     for mut piece in pieces {
         piece.rule.until = source.rule.until;
         if keeps_count {
@@ -36,9 +35,10 @@ pub(super) fn parts(source: &Source, pieces: Vec<Piece>) -> Result<Vec<Part>> {
             let Some(end) = piece.last_occurrence(source, last)? else { continue };
             piece.rule.until = last.map(|_| Until::Instant(end)).or(piece.rule.until);
         }
-        parts.push(piece.into_part(source, is_alone)?);
+        firing.push(piece);
     }
-    Ok(parts)
+    let is_alone = firing.len() == 1;
+    firing.into_iter().map(|piece| piece.into_part(source, is_alone)).collect()
 }
 
 /// The last wall time that the rule schedules, if its own `UNTIL` does not end the pieces rightly.

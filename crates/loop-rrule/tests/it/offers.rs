@@ -43,6 +43,11 @@ fn calendar_exports_get_an_equal_rule() {
         ("FREQ=YEARLY;BYMONTH=3,6,9,12;BYMONTHDAY=15", "FREQ=MONTHLY;INTERVAL=3;BYMONTHDAY=15"),
         ("FREQ=DAILY;BYDAY=MO,TU,WE,TH,FR", "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR"),
         ("FREQ=DAILY;BYHOUR=9;BYMINUTE=0", "FREQ=DAILY"),
+        ("FREQ=YEARLY;BYMONTH=6;BYMONTHDAY=-1", "FREQ=MONTHLY;INTERVAL=12;BYMONTHDAY=-1"),
+        (
+            "FREQ=YEARLY;BYMONTH=6,12;BYDAY=-1FR,2FR;BYMONTHDAY=9,24,-3",
+            "FREQ=MONTHLY;INTERVAL=6;BYDAY=-1FR,2FR;BYMONTHDAY=9,24,-3",
+        ),
     ] {
         assert_eq!(offer(rule, monday).as_deref(), Some(expected));
         assert_same_occurrences(rule, expected, monday);
