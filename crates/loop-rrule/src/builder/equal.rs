@@ -6,7 +6,7 @@ use loop_schema::{
     RruleRecurrence,
 };
 
-use crate::internal::Zone;
+use crate::zone::handle::Zone;
 use crate::{EqualLoop, Schedule, Series};
 
 impl EqualLoop {

@@ -7,7 +7,7 @@ use chrono::{DateTime, NaiveDate, Utc};
 use loop_schema::{Code, Error, MAX_EXDATES, Result};
 
 use crate::Schedule;
-use crate::internal::Zone;
+use crate::zone::handle::Zone;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Skips {

@@ -8,8 +8,8 @@ use loop_schema::{
     Result, Timestamp,
 };
 
-use crate::internal::Zone;
 use crate::rewrite::offered;
+use crate::zone::handle::Zone;
 use crate::{EqualLoop, Frequency, Rule, rewrite, rewrite_as_rules};
 
 #[derive(Debug, Clone)]

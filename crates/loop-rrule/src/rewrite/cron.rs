@@ -8,6 +8,8 @@ use super::gaps::{SETTLED_YEAR, differs, gaps};
 use super::grid::Grid;
 use super::lap::Lap;
 use super::source::Source;
+use crate::cron::Cron;
+use crate::schedule::Kind;
 use crate::{ByDay, Schedule};
 
 /// # Errors
@@ -20,7 +22,7 @@ pub(super) fn equal(source: &Source) -> Result<Option<EqualLoop>> {
         return Ok(None);
     };
     let until = source.end();
-    let cron = crate::internal::cron(&expression, source.zone.name())?;
+    let cron = Schedule::of(Kind::Cron(Cron::parse(&expression)?), source.schedule.zone);
     let cron = until.into_iter().fold(cron, Schedule::until);
 
     // Both then repeat with the calendar, after 400 years.

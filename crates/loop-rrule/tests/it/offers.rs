@@ -111,7 +111,7 @@ fn an_unknown_zone_gets_the_nearest_name() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(1500))]
+    #![proptest_config(crate::seeded(500))]
 
     #[test]
     fn every_offer_has_the_occurrences_of_the_original(

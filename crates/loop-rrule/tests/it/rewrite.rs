@@ -2,7 +2,8 @@
 
 mod equality;
 
-use loop_rrule::{Code, EqualLoop, Error, rewrite, rewrite_as_rules};
+use chrono::NaiveDateTime;
+use loop_rrule::{Code, EqualLoop, Error, Schedule, rewrite, rewrite_as_rules};
 
 use equality::Case;
 
@@ -187,14 +188,11 @@ fn the_ends_of_the_calendar_and_the_largest_numbers_are_safe() {
                 let rule = format!("FREQ={frequency};{rest};{parts}").parse().unwrap();
                 for start in starts.map(|start| start.parse().unwrap()) {
                     let Ok(loops) = rewrite(&rule, start, "Asia/Tokyo") else { continue };
-                    let first = |schedule: loop_rrule::Schedule| {
-                        schedule.range(..).next().map(|it| it.at())
-                    };
+                    let first = |schedule: Schedule| schedule.range(..).next().map(|it| it.at());
                     if !matches!(loops[0], EqualLoop::Cron { .. }) {
                         let ours =
                             loops.iter().map(|it| first(it.schedule("Asia/Tokyo").unwrap())).min();
-                        let own =
-                            loop_rrule::Schedule::rfc5545(&rule, start, "Asia/Tokyo").unwrap();
+                        let own = Schedule::rfc5545(&rule, start, "Asia/Tokyo").unwrap();
                         assert_eq!(ours, Some(first(own)), "{rule} from {start}");
                         rewritten += 1;
                     }
@@ -203,7 +201,9 @@ fn the_ends_of_the_calendar_and_the_largest_numbers_are_safe() {
         }
     }
     assert!(rewritten > 40, "{rewritten}");
-    for start in [chrono::NaiveDateTime::MIN, chrono::NaiveDateTime::MAX] {
-        let _ = rewrite(&"FREQ=MONTHLY;BYHOUR=1,2".parse().unwrap(), start, BERLIN);
-    }
+    let twice = "FREQ=MONTHLY;BYHOUR=9,17".parse().unwrap();
+    let [too_early, too_late] =
+        [NaiveDateTime::MIN, NaiveDateTime::MAX].map(|start| rewrite(&twice, start, BERLIN));
+    assert_eq!(too_early.unwrap().len(), 2);
+    assert_eq!(too_late.unwrap_err().code(), Code::NeverFires);
 }

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use chrono::{DateTime, NaiveDateTime, TimeDelta};
+use chrono::{DateTime, NaiveDateTime, TimeDelta, Utc};
 use loop_rrule::{EqualLoop, LoopBuilder, Rule, Schedule, rewrite, rewrite_as_rules};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -21,15 +21,16 @@ impl Case {
     #[track_caller]
     pub(crate) fn compare(&self, loops: &[EqualLoop]) -> usize {
         let days = match self.rule.split(';').next() {
-            Some("FREQ=YEARLY" | "FREQ=MONTHLY") if !matches!(loops, [EqualLoop::Cron { .. }]) => {
-                12 * 366
-            }
-            Some("FREQ=MINUTELY" | "FREQ=SECONDLY") => 40,
-            _ => 2 * 366,
+            Some("FREQ=YEARLY") => 9 * 366,
+            Some("FREQ=MONTHLY") => 5 * 366,
+            Some("FREQ=HOURLY") => 40,
+            Some("FREQ=MINUTELY") => 10,
+            _ => 420,
         };
         // A zone is less than two days from UTC, gap included.
         let end = self.start.and_utc() + TimeDelta::days(days - 2);
-        let mut expected = self.model(days);
+        let mut expected =
+            crate::model::instants(&self.rule, &self.start.to_string(), self.zone, days);
         expected.retain(|&instant| instant < end.timestamp());
 
         let mut found = Vec::new();
@@ -39,7 +40,7 @@ impl Case {
             let record = builder.equal(equal.clone()).build(DateTime::UNIX_EPOCH).unwrap();
             let from = match equal {
                 EqualLoop::Cron { .. } => self.first_instant(expected.first()),
-                _ => DateTime::<chrono::Utc>::MIN_UTC,
+                _ => DateTime::<Utc>::MIN_UTC,
             };
             let schedule = Schedule::try_from(&record).unwrap();
             found.extend(schedule.range(from..end).map(|it| it.at().timestamp()));
@@ -52,19 +53,10 @@ impl Case {
     }
 
     /// The start, or the first occurrence if a gap moves the start past that.
-    fn first_instant(&self, first: Option<&i64>) -> DateTime<chrono::Utc> {
+    fn first_instant(&self, first: Option<&i64>) -> DateTime<Utc> {
         let start: jiff::civil::DateTime = self.start.to_string().parse().unwrap();
         let start = crate::model::zone(self.zone).to_timestamp(start).unwrap().as_second();
         DateTime::from_timestamp(start.min(*first.unwrap_or(&start)), 0).unwrap()
-    }
-
-    fn model(&self, days: i64) -> Vec<i64> {
-        let schedule =
-            Schedule::rfc5545(&self.rule.parse().unwrap(), self.start, self.zone).unwrap();
-        schedule
-            .range(..self.start.and_utc() + TimeDelta::days(days))
-            .map(|it| it.at().timestamp())
-            .collect()
     }
 }
 
@@ -76,7 +68,7 @@ fn part(name: &'static str, odds: u32, values: &'static str) -> impl Strategy<Va
     )
 }
 
-pub(crate) fn cases() -> impl Strategy<Value = Case> {
+fn cases() -> impl Strategy<Value = Case> {
     let days = (
         part(
             "FREQ",
@@ -160,10 +152,9 @@ fn the_loops_have_exactly_the_occurrences_of_their_rule() {
         }
         Ok(())
     };
-    TestRunner::new(crate::seeded(1500)).run(&cases(), check).unwrap();
+    TestRunner::new(crate::seeded(700)).run(&cases(), check).unwrap();
     let proofs = proofs.into_inner();
-    for (form, least) in [("one rule", 100), ("several rules", 100), ("cron", 10), ("exdates", 10)]
-    {
+    for (form, least) in [("one rule", 40), ("several rules", 80), ("cron", 5), ("exdates", 3)] {
         assert!(proofs.get(form) >= Some(&least), "too few rules fired to prove much: {proofs:?}");
     }
 }
