@@ -1,7 +1,7 @@
 //! The `trigger_bindings` of a draft. We never act on them, but Knowtation refuses a malformed one.
 
 use loop_schema::Code;
-use loop_schema::internal::{Faults, Json, Pointer, count};
+use loop_schema::internal::{Faults, Json, Node, Pointer};
 
 const SIGNAL_KINDS: [&str; 4] = ["manual", "task_status", "calendar_timeline", "note_edit"];
 
@@ -18,7 +18,7 @@ const FIELDS: [Field; 6] = [
     }),
     ("match", "an object", |value| value.first() == b'{'),
     ("debounce_seconds", "a whole number from 1 to 86400", |value| {
-        value.as_f64().and_then(count).is_some_and(|seconds| seconds.get() <= 86_400)
+        Node::count(value).is_some_and(|seconds| seconds.get() <= 86_400)
     }),
     ("enabled", "true or false", |value| matches!(value.first(), b't' | b'f')),
 ];

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use loop_rrule::internal::{check_schedule, compile};
 use loop_rrule::{Schedule, Series};
 use loop_schema::internal::{
     BucketKind, Clock, Faults, Json, Members, Pointer, Written, is_blank, offsets_of,
@@ -27,41 +28,18 @@ impl<'a> Timing<'a> {
 
     /// Every fault and warning of the schedule, each with its pointer within the loop.
     pub(super) fn errors(&self) -> Vec<Error> {
-        let Some(recurrence) = self.recurrence.map(Json::to_value) else { return Vec::new() };
-        let until_at = self.until_at.as_ref().map(Timestamp::instant);
-        let zone = self.zone.as_deref().unwrap_or("UTC");
-        let (code, message) = match Schedule::new(&recurrence, Series::new(zone, until_at)) {
-            Err(error) if error.code() == Code::UnknownTimezone => {
-                return vec![error.with_pointer("/timezone")];
-            }
-            Err(error) => {
-                let field = match error.detail() {
-                    "timezone_mismatch" => "anchor_tz",
-                    part if part.bytes().all(|byte| byte.is_ascii_uppercase()) => "rrule",
-                    field => field,
-                };
-                let pointer = format!("/recurrence/{field}");
-                return vec![error.with_pointer(pointer)];
-            }
-            Ok(schedule) if schedule.is_timed() && schedule.range(..).next().is_none() => {
-                (Code::NeverFires, "the schedule has no occurrence at all")
-            }
-            Ok(schedule) => match schedule.surprise() {
-                Some(surprise) => (Code::SurprisingSchedule, surprise),
-                None => return Vec::new(),
-            },
-        };
-        vec![Error::new(code, "recurrence", message).with_pointer("/recurrence")]
+        check_schedule(self.recurrence, self.zone.as_deref(), self.until_at.as_ref())
     }
 
     pub(super) fn check(&self, row: Json<'_>, at: &Pointer<'_>, faults: &mut Faults<'_>) {
-        add_errors(&self.errors(), row, at, faults);
+        if !faults.is_full() {
+            add_errors(&self.errors(), row, at, faults);
+        }
     }
 
     pub(super) fn compile(&self) -> Option<Schedule> {
         let until_at = self.until_at.as_ref().map(Timestamp::instant);
-        Schedule::new(&self.recurrence?.to_value(), Series::new(self.zone.as_deref()?, until_at))
-            .ok()
+        compile(self.recurrence?, Series::new(self.zone.as_deref()?, until_at)).ok()
     }
 }
 

@@ -68,7 +68,7 @@ fn schedules_are_checked() {
             json!({"recurrence": {"kind": "interval", "anchor_at": "2026-01-01", "every": 0, "unit": "day"}}),
         ),
         &[
-            "invalid_interval /task_loops/0/recurrence/anchor_at",
+            "ambiguous_time /task_loops/0/recurrence/anchor_at",
             "invalid_interval /task_loops/0/recurrence/every",
         ],
     );
@@ -261,4 +261,41 @@ fn two_keys_for_one_occurrence_are_a_double_instance() {
         }),
         &["double_instance /tasks/1/occurrence_key", "double_instance /tasks/2/occurrence_key"],
     );
+}
+
+#[test]
+fn what_knowtation_really_stores_gets_warnings_and_idle_fields_are_named() {
+    let findings = Store::open(fixture("stores/faults")).unwrap().check().unwrap();
+    let of = |vault: &str| -> Vec<_> {
+        let prefix = format!("/vaults/{vault}");
+        let below = |found: &Finding| {
+            Some((found.code.as_str(), found.path.strip_prefix(&prefix)?.to_owned()))
+        };
+        findings.iter().filter_map(below).collect()
+    };
+    let no_offsets = of("no_offsets");
+    assert!(no_offsets.iter().any(|(code, _)| *code == "ambiguous_time"));
+    assert!(
+        no_offsets.iter().all(|(code, _)| ["ambiguous_time", "surprising_schedule"].contains(code)),
+        "{no_offsets:?}"
+    );
+    assert!(of("shared_ids").iter().map(|(code, _)| *code).eq(["task_id_collision"; 2]));
+    let idle = [
+        ("unused_exdate", "0/recurrence/exdates/0"),
+        ("unknown_field", "1/recurrence/rdates"),
+        ("unknown_field", "1/recurrence/exdate"),
+        ("unknown_field", "2/recurrence/exdates"),
+        ("invalid_rrule", "3/recurrence/rrule"),
+        ("invalid_rrule", "3/recurrence/dtstart"),
+    ];
+    assert_eq!(of("idle_fields"), idle.map(|(code, path)| (code, format!("/task_loops/{path}"))));
+}
+
+#[test]
+fn a_field_with_a_slash_in_its_name_is_found_where_it_stands() {
+    let text =
+        series("loop_a", json!({"recurrence": {"kind": "manual", "a/~b": 4242}})).to_string();
+    let findings = check_records([("a", &*text)]);
+    assert_eq!(places(&findings), ["unknown_field /recurrence/a~1~0b"]);
+    assert!(text[findings[0].column.unwrap() - 1..].starts_with("4242"));
 }

@@ -274,8 +274,3 @@ fn caused(code: Code, name: &str, cause: &Error) -> Error {
 fn fault(code: Code, name: &str, rest: &str) -> Error {
     Error::new(code, name, format!("`{name}`{rest}")).with_pointer(format!("/{name}"))
 }
-
-/// A count as JavaScript and JSON Schema see it, for which `1.0` is the integer 1.
-pub fn count(number: f64) -> Option<NonZeroU32> {
-    super::node::count(&number.to_string())
-}
