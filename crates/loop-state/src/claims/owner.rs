@@ -1,7 +1,7 @@
 //! Telling a person or a role from words that leave an escalation with nobody.
 //!
-//! An owner is refused only if every word of it is in these lists, or if it opens with one of the
-//! first. So "nobody yet" and "the agent" are refused, and "agent platform team" is not.
+//! An owner is refused only if every word of it is in these lists, or if it opens by denying that
+//! there is one. So "nobody yet" and "the agent" are refused, and "agent platform team" is not.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -12,21 +12,41 @@ use crate::reference::names_loop;
 
 /// Whatever follows these, nobody answers for the matter.
 const NOBODY: &str = "nobody noone unassigned unowned unknown undecided undefined unspecified \
-    someone somebody anyone anybody everyone everybody tbd tba tbc todo fixme placeholder \
+    whoever someone somebody anyone anybody everyone everybody tbd tba tbc todo fixme placeholder \
     niemand jemand irgendwer unbekannt keiner nadie alguien ninguno desconocido cualquiera \
     ninguem alguem nenhum desconhecido aucun inconnu quelqu nessuno qualcuno sconosciuto \
     iemand onbekend nikt ktos ingen kimse никто неизвестно ніхто";
 
 /// These say so when nothing else is named.
-const VAGUE: &str = "none null nil na nan no not empty blank pending open later unclear whoever \
+const VAGUE: &str = "none null nil na nn nan no not empty blank pending open later unclear \
     whom who all any other others assigned determined decided confirmed defined needed \
     needs missing unset xxx they them you your insert fill \
-    nicht kein keine offen unklar alle zugewiesen sin asignar asignado pendiente definir determinar \
-    todos sem nao atribuido pendente personne non attribue assigne tous assegnato assegnare definire niet \
+    nicht kein keine offen unklar alle zugewiesen asignar asignado pendiente definir determinar \
+    todos atribuido pendente personne attribue determiner assigne tous assegnato assegnare definire niet \
     toegewezen brak yok atanmamıs belirsiz нет не назначен назначено кто все \
-    无 無 无人 無人 没人 没有 没有人 暂无 未分配 未指定 未指派 待定 待分配 未知 某人 任何人 \
-    なし 無し 未定 不明 未割り当て 未割当 担当者なし 担当なし 誰か 誰も 誰でも 誰もいない \
+    无 無 無人 没人 待分配 未知 某人 任何人 \
+    無し 誰か 誰も 誰でも \
     없음 미정 미지정 미할당 아무도 누군가 कोई नहीं अज्ञात لا أحد غير معين محدد معروف";
+
+/// Before a word in small letters, these deny that there is an owner: "not staffed", "sem dono".
+const DENIALS: &str = "no not without nicht kein keine ohne sin sem não pas sans non senza niet geen \
+    nie brak не нет без tidak belum không chưa";
+
+/// Chinese and Japanese have no spaces, so these count anywhere.
+const DENIALS_WITHIN: [&str; 12] = [
+    "未定",
+    "未指",
+    "未分配",
+    "未割",
+    "未アサイン",
+    "待定",
+    "暂无",
+    "没有",
+    "无人",
+    "不明",
+    "なし",
+    "いない",
+];
 
 /// The loop, or the program that runs it.
 const ITSELF: &str = "self me myself i we us itself loop agent agents subagent assistant ai llm \
@@ -80,11 +100,19 @@ pub(super) fn fault(owner: &str, loop_id: &str) -> Option<&'static str> {
     // An address or a mention may stand in angle brackets too.
     let is_template = owner.starts_with(['<', '{', '$']) && !owner.contains('@');
     let words = words(owner, loop_id);
-    let kinds: Vec<_> = words.iter().map(|word| KINDS.get(word).copied()).collect();
-    if is_template || kinds.first() == Some(&Some(Kind::Nobody)) {
+    let is_number = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit());
+    // Marks may cut one word into several, as in "t.b.d.", and a model may have its version.
+    let kinds: Vec<_> = match KINDS.get(&words.concat()) {
+        Some(kind) if words.len() > 1 && !owner.contains(' ') => vec![Some(*kind)],
+        _ => words
+            .iter()
+            .map(|word| KINDS.get(word).copied().or(is_number(word).then_some(Kind::Filler)))
+            .collect(),
+    };
+    if is_template || is_denial(owner) || kinds.first() == Some(&Some(Kind::Nobody)) {
         return Some(NOT_AN_OWNER);
     }
-    let is_lettered = matches!(&*words, [team, letter] if team == "team" && letter.len() == 1);
+    let is_lettered = matches!(&*words, [team, letter] if team == "team" && (letter.len() == 1 || is_number(letter)));
     let has = |kind| kinds.contains(&Some(kind));
     match (has(Kind::Itself), has(Kind::Generic)) {
         _ if is_lettered || kinds.contains(&None) => None,
@@ -95,11 +123,20 @@ pub(super) fn fault(owner: &str, loop_id: &str) -> Option<&'static str> {
     }
 }
 
+fn is_denial(owner: &str) -> bool {
+    let denies = |(first, rest): (&str, &str)| {
+        let first = first.to_lowercase();
+        rest.starts_with(char::is_lowercase) && DENIALS.split(' ').any(|denial| denial == first)
+    };
+    owner.split_once(' ').is_some_and(denies)
+        || DENIALS_WITHIN.iter().any(|denial| owner.contains(denial))
+}
+
 /// The first words, in the form of the lists. The loop's id counts as "loop".
 fn words(owner: &str, loop_id: &str) -> Vec<String> {
     let chunks = owner.split_whitespace().map(|chunk| match chunk.trim_matches(['(', ')', ',']) {
         chunk if names_loop(chunk, loop_id) && chunk.contains('_') => "loop",
-        chunk if ["n/a", "n.a.", "n.n."].iter().any(|na| chunk.eq_ignore_ascii_case(na)) => "na",
+        chunk if chunk.eq_ignore_ascii_case("n/a") => "na",
         chunk => chunk,
     });
     let words = chunks.flat_map(|chunk| {

@@ -26,17 +26,15 @@ pub(crate) enum Secret {
 }
 
 impl Hit {
-    /// Joins the last hit if it carries on from it within a line, so that a run of them is one.
+    /// Joins the last hit if no other value can lie between them, so that a run of them is one.
     pub(super) fn add_to(self, hits: &mut Vec<Self>, text: &str) {
-        let is_break = |c: char| c == '\n' || c.is_alphanumeric();
+        let follows = |last: &Self| {
+            let gap = text.get(last.span.end..self.span.start).unwrap_or_default();
+            gap.chars().all(|c| c.is_alphanumeric() || c == ' ')
+                || !gap.contains(|c: char| c.is_alphanumeric() || c == '\n')
+        };
         match hits.last_mut() {
-            Some(last)
-                if last.origin == self.origin
-                    && !text
-                        .get(last.span.end..self.span.start)
-                        .unwrap_or("")
-                        .contains(is_break) =>
-            {
+            Some(last) if last.origin == self.origin && follows(last) => {
                 last.span = last.span.start.min(self.span.start)..self.span.end;
             }
             _ => hits.push(self),

@@ -1,6 +1,6 @@
 //! Numbers, versions and hashes, which the words around them make a reference or an amount.
 
-use super::word::Word;
+use super::word::{self, Word};
 
 /// Things that are known by a number, however small.
 const NUMBERED: &str = "pr mr request issue ticket bug incident cl changelist changeset adr rfc \
@@ -9,7 +9,7 @@ const NUMBERED: &str = "pr mr request issue ticket bug incident cl changelist ch
 /// These are verbs too, or count the loop's own tries, so their numbers have two digits or more.
 const NUMBERED_IF_LONG: &str = "run change revision rev review deploy deployment workflow release \
     migration alert monitor dashboard case story card item report artifact snapshot execution \
-    discussion thread comment invoice order commit id gerrit bugzilla zendesk redmine";
+    page trace event message discussion thread comment invoice order commit id gerrit bugzilla zendesk redmine";
 
 /// These may stand between a thing and its number.
 const LINKS: &str = "number no. nr nº as";
@@ -17,7 +17,7 @@ const LINKS: &str = "number no. nr nº as";
 /// Before `#2`, these make it a rank.
 const RANKED: &str = "step attempt try retry take pass round iteration cycle loop phase stage \
     part option approach plan idea point item rule lesson goal priority number check test task \
-    example reason risk batch version draft our my your their the a is was ranked";
+    example reason risk batch version draft our my your their the a is was we're ranked";
 
 /// After a number, these make it an amount, as in "the ticket 2 days ago".
 const UNITS: &str = "time percent second minute min hour day week month year ms x more";
@@ -48,16 +48,15 @@ pub(super) fn verdict(word: &Word<'_>) -> Option<bool> {
     if is_hex && text.len() >= 7 && (is_mixed || text.len() >= 32 || is_in(HASHED, name)) {
         return Some(!is_zero);
     }
+    let is_share = next == "of" && following.next().is_some_and(|all| all.parse::<u32>().is_ok());
     if digits == text.len() {
-        let is_share =
-            next == "of" && following.next().is_some_and(|all| all.parse::<u32>().is_ok());
         let is_named = is_in(NUMBERED, name) || (digits >= 2 && is_in(NUMBERED_IF_LONG, name));
         let is_count = digits < 4 && !is_in("pr mr issue ticket", name) && is_in(COUNTED, next);
         return Some(is_named && !(is_zero || is_share || is_count || is_in(UNITS, next)));
     }
     if text.starts_with('#') && digits == text.len() - 1 {
         let is_rank = digits <= 2 && (is_in(RANKED, name) || text == "#1" && is_in(RANKED, next));
-        return Some(!is_zero && !is_rank);
+        return Some(!(is_zero || is_rank || is_share));
     }
     let version = text.trim_start_matches(['v', 'V']);
     let is_version = version.starts_with(|c: char| c.is_ascii_digit())
@@ -65,23 +64,24 @@ pub(super) fn verdict(word: &Word<'_>) -> Option<bool> {
         && !version.contains(['%', '/']);
     let is_tag = if is_version {
         is_in(VERSIONED, name)
-            || is_in("tag release", next)
+            || is_in("tag release published", next)
             || (text.starts_with('v') && word.is_whole_entry())
     } else {
         digits > 0 && is_in("tag tagged branch", name)
     };
-    // An id of letters and digits, as in "incident Q2X7KD".
-    let is_id = text.len() >= 6
-        && digits >= 2
-        && !text.starts_with(|c: char| c.is_ascii_digit())
-        && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
-        && (is_in(NUMBERED, name) || is_in(NUMBERED_IF_LONG, name));
-    (is_tag || is_id).then_some(true)
+    // Other ids follow the name of their kind: "incident Q2X7KD", "run 20261220.3".
+    let is_id = match text.bytes().take_while(u8::is_ascii_digit).count() {
+        0 => {
+            text.len() >= 6 && digits >= 2 && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        }
+        1..4 => false,
+        4.. => text.matches('-').count() < 2 && text.contains(['.', ':', '-']),
+    };
+    let is_named = is_in(NUMBERED, name) || is_in(NUMBERED_IF_LONG, name);
+    (is_tag || is_id && is_named).then_some(true)
 }
 
-/// Whether a list has a word, in any case, or the word's singular.
+/// Whether a list has a word, or the word's singular.
 fn is_in(list: &str, word: &str) -> bool {
-    let singular = word.strip_suffix('s').unwrap_or(word);
-    list.split(' ')
-        .any(|known| known.eq_ignore_ascii_case(word) || known.eq_ignore_ascii_case(singular))
+    word::is_in(list, word) || word.strip_suffix('s').is_some_and(|one| word::is_in(list, one))
 }

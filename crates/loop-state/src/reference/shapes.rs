@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::pattern;
+use super::word::is_in;
 
 static SHAPE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -17,16 +18,16 @@ static SHAPE: LazyLock<Regex> = LazyLock::new(|| {
           | .*\pL.*[/\\].*\.[A-Za-z][A-Za-z0-9]{0,7}(?:[:\#].+)?
           | [\pL.][\w.-]+/(?:.+/)?
           | (?:src|docs?|tests?|crates|lib|bin|etc|logs?|reports?|artifacts|scripts|tools|target|packages|apps|services
-              |pkg|cmd|config|infra|deploy|refs|origin|feature|feat|fix|hotfix|release|\.\w+)/.*\pL.*
+              |pkg|cmd|config|hooks|ops|infra|deploy|refs|origin|feature|feat|fix|hotfix|release|\.\w+)/.*\pL.*
           | [a-z]+/.+/.*[a-z][_-][a-z].*
           | [\pL_.-]{2,}/(?:.*[/_-])?[0-9]{2}.* | [a-z]/[0-9]{4,}
           # A file name with a usual extension, or a usual one that has none.
           | [\w.-]*\w\.(?:md|rst|txt|log|out|jsonl?|ya?ml|toml|lock|ini|cfg|conf|mod|sum|xml|html|csv|tsv|parquet|pdf|png
               |jpe?g|svg|mp4|zip|gz|diff|patch|sarif|har|ipynb|docx|xlsx|sql|sh|ps1|rs|py|go|tsx?|m?jsx?|vue|java|kt|gradle
               |scala|cs|swift|dart|php|rb|exs?|c|h|cc|cpp|proto|css|tf|nix)(?:[:\#].+)?
-          | (?:(?:Make|Docker|Container|Jenkins|Gem|Rake|Proc|Vagrant|Just|Pip|Pod|Brew|Caddy|Task|Tilt|Earth)file
+          | (?:.*/)?(?:(?:Make|Docker|Container|Jenkins|Gem|Rake|Proc|Vagrant|Just|Pip|Pod|Brew|Caddy|Task|Tilt|Earth)file
               |README|CHANGELOG|LICEN[CS]E|NOTICE|CODEOWNERS|OWNERS|MAINTAINERS|CONTRIBUTING
-              |\.[a-z]+(?:ignore|rc|config|attributes|modules))(?:[.:\#].+)?
+              |\.[a-z]+(?:ignore|rc|config|attributes|modules)|\.env)(?:[.:\#].+)?
           # `scheme:id`.
           | [A-Za-z][\w.+-]+::?[\w\#/].*
           # An issue, or a pull or merge request.
@@ -42,7 +43,9 @@ static SHAPE: LazyLock<Regex> = LazyLock::new(|| {
           # A record id.
           | (?:task|run|loop|graph|flow|exec|audit)_[a-z0-9_]+
           | [A-Za-z]{2,}(?:[-_][A-Za-z]+)*[-_][0-9]{3,}(?:[-_][0-9A-Za-z]+)*
-          | [a-z]+(?:-[a-z]+)*[-_][A-Za-z]*[0-9]+[A-Za-z]+[0-9][0-9A-Za-z]{3,}
+          | (?:build|run|job|pr|issue|gh)[-_][0-9]+
+          # An id whose letters and digits take turns.
+          | (?:[a-z]+[-_])*[A-Za-z]+[0-9]+[A-Za-z]+[0-9][0-9A-Za-z/]{2,} | (?:[a-z]+[-_])+[0-9]+[A-Za-z]+[0-9][0-9A-Za-z]{3,}
         )$",
     )
 });
@@ -53,15 +56,16 @@ static LOOKALIKE: LazyLock<Regex> = LazyLock::new(|| {
         r"^(?:
           # A label with a word or a figure.
             (?i-u:status|state|results?|outcome|verdict|confidence|score|coverage|quality|rating|risk|priority|severity
-                |progress|self|todo|done|verified|checked|passed|failed|tests?|checks?|errors|failures|warnings|exit
+                |evidence|proof|reason|progress|self|todo|done|verified|checked|passed|failed|tests?|checks?|errors|failures|warnings|exit
                 |exit_?code|rc|attempts?|retries|step|localhost):(?:[\pL_-]+|[0-9.]{1,4})
-          | \p{Lu}\p{Ll}+:\pL+ | [^:]+:(?:[0-9.]+%|[0-9]+/[0-9]+)
+          | \p{Lu}\p{Ll}+:\pL+ | [^:]+:(?:[0-9.]+(?:%|[kmM]?[sBx]|min|[mhk])|[0-9]+/[0-9]+|[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?)
           # A standard, a model, a date, a rank or a figure.
-          | (?i-u:utf|sha|iso|aes|rsa|tls|http|ipv|base|covid|gpt|claude|llama|utc|gmt|q[1-4]|fy|p[0-9]+)[-/][0-9][0-9A-Za-z.-]*
+          | (?i-u:utf|sha|iso|aes|rsa|tls|http|ipv|base|soc|wcag|oauth|covid|gpt|claude|llama|utc|gmt|q[1-4]|fy|p[0-9]+)[-/][0-9][0-9A-Za-z.-]*
           | (?i-u:step|phase|attempt|try|round|iteration|tier|level|day|week|python|java|node)[-_\#][0-9]{1,2}
-          | (?:[Tt]op|TOP|sub|mid|pre|post|under|over|all|early|late|error|status|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)-[0-9]{2,4}
-          # A library.
-          | (?i-u:node|vue|next|nuxt|react|three|chart|express|d3)\.js
+          | (?:(?i-u:top|error|status)|sub|mid|pre|post|under|over|all|early|late|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)-[0-9]{2,4}
+          # A library, or a name that stands for any file.
+          | (?i-u:node|vue|next|nuxt|react|three|chart|express|d3)\.js | console\.log
+          | (?:some/)?(?:file|filename|example)\.[a-z]+
         )$
         # A template that was not filled in.
         | (?i-u:(?:path|link|url)[/\\_-]to[/\\_-] | \byour[_-] | \bxxx+\b | \bnnn+\b | yyyy | placeholder | [_-]here\b | \bfoo[/.]
@@ -82,20 +86,34 @@ const VERDICTS: &str = "ok okay done pass passed passes passing good fine yes no
 const WORK: &str = "task run loop graph flow exec audit status result test tests check checks lint \
     linter build ci docs code fix script command deploy release verify id";
 
+/// After these, one plain word is an id, as in `branch:main`. After any other it is an opinion.
+const SCHEMES: &str = "audit note memory media doc docs wiki page file log task run loop graph flow \
+    ticket issue tag branch ref git job slack channel";
+
 pub(super) fn has_one(word: &str) -> bool {
     // Most words are small letters, and need no pattern.
     if word.chars().skip(1).all(char::is_lowercase) && !word.ends_with("file") {
         return false;
     }
-    let is_in =
-        |list: &str, piece: &str| list.split(' ').any(|known| known.eq_ignore_ascii_case(piece));
-    let is_talk = |text: &str| {
-        text.split(['_', '-', ':', '/']).all(|piece| is_in(VERDICTS, piece) || is_in(WORK, piece))
-    };
-    let is_verdict =
-        |(_, id): (&str, &str)| id.split(['_', '-', '/']).all(|piece| is_in(VERDICTS, piece));
-    SHAPE.is_match(word)
-        && !LOOKALIKE.is_match(word)
-        && !is_talk(word)
-        && !word.split_once(':').is_some_and(is_verdict)
+    SHAPE.is_match(word) && !LOOKALIKE.is_match(word) && !is_talk(word)
+}
+
+/// Whether a word only says how the work went.
+fn is_talk(word: &str) -> bool {
+    let pieces = |text| str::split(text, ['_', '-', ':', '/']);
+    let is_verdict = |piece| is_in(VERDICTS, piece);
+    if pieces(word).all(|piece| is_verdict(piece) || is_in(WORK, piece)) {
+        return true;
+    }
+    // Without a digit, a capital or a path in it, an id is known only by its words.
+    if !word.bytes().all(|byte| byte.is_ascii_lowercase() || b"_-:".contains(&byte))
+        || word.contains("::")
+    {
+        return word.split_once(':').is_some_and(|(_, id)| pieces(id).all(is_verdict));
+    }
+    let Some((kind, id)) = word.split_once(':').or(word.split_once('_')) else { return false };
+    let is_single = pieces(id).count() == 1;
+    let is_named =
+        if word.contains(':') { is_in(SCHEMES, kind) } else { !is_in("run exec audit", kind) };
+    (is_single && !is_named) || pieces(id).take(1).chain(pieces(id).last()).any(is_verdict)
 }

@@ -69,3 +69,8 @@ impl<'a> Word<'a> {
             || (self.left.ends_with(['>', '}']) && self.text.starts_with(['/', '.', '-', '_']))
     }
 }
+
+/// Whether a list of words has this one, in any case.
+pub(super) fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
+}

@@ -17,7 +17,7 @@ fn attempt(
     steps: impl for<'a> FnOnce(NextRun<'a>) -> NextRun<'a>,
 ) -> loop_state::Result<String> {
     let (last, policy) = (Document::parse(before).unwrap(), sample_policy());
-    Ok(steps(last.next_run(text(NOW), &policy).now(text(NOW))).write()?.as_str().into())
+    Ok(steps(last.next_run(text(NOW), &policy).now(NOW.parse().unwrap())).write()?.as_str().into())
 }
 
 /// Holds an edit to its exact result, with each kind of line end.

@@ -49,11 +49,11 @@ fn a_term_that_repeats_a_word_costs_its_length() {
     within(16 * MIB, || assert!(restricted(&policy, "", &term) > 0));
 }
 
-/// An eighth of the largest file, under an eighth of its bound of four times its size and 200 MiB.
+/// A 32nd of the largest file, under a 32nd of its bound of four times its size and 200 MiB.
 #[test]
 fn a_record_of_any_shape_stays_within_the_bound() {
-    let budget = (4 * 8 + 200) * MIB / 8;
-    let fill = |part: &str| part.repeat((MIB - 100) / part.len());
+    let budget = (4 * 8 + 200) * MIB / 32;
+    let fill = |part: &str| part.repeat((MIB / 4 - 100) / part.len());
     let policy = Policy::parse(&sources(1, |_| "terms: [a]".into()), |_| unreachable!()).unwrap();
     for text in [
         format!("x: [{}]", fill("1,")),

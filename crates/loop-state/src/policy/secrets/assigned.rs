@@ -22,7 +22,7 @@ static NAME: LazyLock<Regex> = LazyLock::new(|| {
           | (?:mysql[a-z]{0,5}|mongo[a-z]{0,7}|sshpass|login|sqlcmd)(?:\x20[!-~]+){0,6}?\x20-[pP] | redis-cli(?:\x20[!-~]+){0,6}?\x20-a
           )
           | (?i-u: secret | token | credentials? | (?:api|access|secret|private|master|auth|app)?key ) | 密钥 | 令牌
-          | (?:(?-u:\b)|_)(?i-u: auth(?:orization)? | pat | creds | sig | session(?:_?id)? | cookie )(?-u:\b)
+          | (?:(?-u:\b)|_)(?i-u: auth(?:orization)? | pass | pat | creds | sig | cookie )(?-u:\b)
           | X-Amz-Signature",
     )
 });
@@ -39,7 +39,7 @@ static GIVEN: LazyLock<Regex> = LazyLock::new(|| {
           | [\x20\t]+
           | (?<joined>)
           )
-          [\x22'`\\“]*(?<value>[!\#-&(-+\--:=?-\[\]-_a-~]{6,})",
+          (?: [\x22'](?<quoted>[!\#-&(-\[\]-~]{6,})[\x22'] | [\x22'`\\“]*(?<value>[!\#-&(-+\--:=?-\[\]-_a-~]{6,}) )",
     )
 });
 
@@ -98,7 +98,7 @@ fn value_after(text: &str, name: Range<usize>, kind: Secret) -> Option<Range<usi
     let end =
         (name.end..=text.len().min(name.end + REACH)).rfind(|&end| text.is_char_boundary(end))?;
     let given = GIVEN.captures(&text[name.end..end])?;
-    let found = given.name("value")?;
+    let found = given.name("quoted").or(given.name("value"))?;
     let value = found.as_str().trim_end_matches(['.', ':', ')', ']', '}']);
 
     let is_flag = word.contains(" -");
@@ -107,6 +107,7 @@ fn value_after(text: &str, name: Range<usize>, kind: Secret) -> Option<Range<usi
         lead.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| ABOUT.contains(&word));
     let is_pointer = value.contains("://")
         || value.starts_with(['~', '.'])
+        || (before.ends_with(':') && word == "secret")
         || ["sha1", "sha256", "SHA256", "sha512", "arn:", "pk_"]
             .iter()
             .any(|start| value.starts_with(start));
@@ -118,31 +119,32 @@ fn value_after(text: &str, name: Range<usize>, kind: Secret) -> Option<Range<usi
     let has = |is: fn(char) -> bool| value.contains(is);
     let is_mixed = has(|c| c.is_ascii_lowercase()) && has(|c| c.is_ascii_uppercase());
     let is_assigned = given.name("sign").is_some() || is_flag;
+    let is_hex = value.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_stated = is_assigned || given.name("verb").is_some_and(|verb| verb.as_str() != ":");
     let is_secret = if kind == Secret::Password {
         // People choose words with a digit, and a capital or a sign.
         let is_chosen = has(|c| c.is_ascii_digit())
             && has(|c| c.is_ascii_lowercase())
             && !has(|c| "/:(".contains(c))
             && (is_mixed || has(|c| "!@#$%^&*".contains(c)) || lead.contains('='));
-        let is_hash = value.bytes().all(|byte| byte.is_ascii_hexdigit()) && !is_assigned;
-        (value.len() >= 8 && is_random(value) && !is_hash)
-            || (is_chosen && value.len() >= 7 && (is_assigned || given.name("verb").is_some()))
+        let is_pin = value.bytes().all(|byte| byte.is_ascii_digit()) && lead.contains('=');
+        (value.len() >= 8 && is_random(value) && (is_stated || !is_hex))
+            || (value.len() >= 7 && is_stated && (is_chosen || is_pin))
     } else {
-        // In a sentence, hex digits after a plain word are a commit or a key's id.
-        let is_plain = !before.ends_with(['_', '-']) && !is_api(before, word);
-        let shortest = match (is_mixed, is_assigned) {
-            (true, true) => 10,
-            (true, false) | (false, true) => 16,
-            (false, false) if is_plain => return None,
-            (false, false) => 20,
-        };
-        value.len() >= shortest && is_random(value) && !is_open(before, word)
+        // Hex digits that merely follow a plain word are a commit or a key's id: "tests pass: …".
+        let is_everyday =
+            ["pass", "auth"].iter().any(|everyday| word.eq_ignore_ascii_case(everyday));
+        let is_hash = is_hex && (is_everyday || !(is_stated || is_qualified(before, word)));
+        let shortest = if is_mixed && is_assigned { 8 } else { 16 };
+        value.len() >= shortest && is_random(value) && !is_hash && !is_open(before, word)
     };
     is_secret.then(|| found.start()..found.start() + value.len())
 }
 
-fn is_api(before: &str, name: &str) -> bool {
-    name.eq_ignore_ascii_case("secret")
+/// Whether the name can only be that of a secret.
+fn is_qualified(before: &str, name: &str) -> bool {
+    before.ends_with(['_', '-'])
+        || name.eq_ignore_ascii_case("secret")
         || ["api", "access", "secret", "auth", "authorization:"]
             .iter()
             .any(|word| ends_with(before, word))

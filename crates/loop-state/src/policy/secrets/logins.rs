@@ -13,13 +13,15 @@ use crate::reference::pattern;
 type Test = fn(&str, &str) -> bool;
 
 /// Each pattern's group is the login.
-static LOGINS: LazyLock<[(Regex, Test, Secret); 4]> = LazyLock::new(|| {
+static LOGINS: LazyLock<[(Regex, Test, Secret); 5]> = LazyLock::new(|| {
     let url = r"://([^\s/:?\#\x22',\[]*:[^\s@\x22\\]+)@";
+    let user = r"https?://([A-Za-z0-9]{32,})@";
     let query = r"[?&;](?i-u:password|passwd|pwd)=([^\s&;\x22'\\]+)";
     let flag = r"(?:^|\s)(?:-[a-zA-Z]{0,4}u|--(?:proxy-)?user|--auth)[\x20=]*['\x22]?([A-Za-z0-9_.@+/-]+:[^\s\x22'\\`]*)";
     let basic = r"(?-u:\b)(?i-u:basic)\x20+([A-Za-z0-9+/]{8,})";
     [
         (pattern(url), is_in_url, Secret::UrlPassword),
+        (pattern(user), |token, _| is_random(token) && !is_stand_in(token), Secret::Token),
         (pattern(query), |password, _| !is_stand_in(password), Secret::UrlPassword),
         (pattern(flag), is_on_command_line, Secret::Password),
         (pattern(basic), is_encoded, Secret::Password),
@@ -59,7 +61,7 @@ fn is_in_url(login: &str, host: &str) -> bool {
         after_port.len() < password.len() && after_port.starts_with(['/', '?', '#', ',', '\'']);
     let is_remote = user.contains('@') && password.contains('/');
     let is_other = is_port || is_remote || host.starts_with("sha256:");
-    !(is_other || is_stand_in(password) || is_default(user, password) && is_local(host))
+    !(is_other || is_stand_in(password) || is_sample(user, password, host))
 }
 
 fn is_on_command_line(login: &str, after: &str) -> bool {
@@ -75,21 +77,27 @@ fn is_on_command_line(login: &str, after: &str) -> bool {
         || password.bytes().all(|byte| byte.is_ascii_digit())
         || (password.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-') && !is_request);
     let is_remote = is_request && !LOCAL_HOSTS.iter().any(|host| command.contains(host));
-    let is_sample = matches!(user, "user" | "username") && password.starts_with("pass");
-    !(is_other || is_stand_in(password) || is_default(user, password) && (is_sample || !is_remote))
+    let is_literal = matches!(user, "user" | "username") && password.starts_with("pass");
+    !(is_other || is_stand_in(password) || is_default(user, password) && (is_literal || !is_remote))
 }
 
 fn is_default(user: &str, password: &str) -> bool {
     user == password || DEFAULTS.iter().any(|default| password.eq_ignore_ascii_case(default))
 }
 
-/// Whether a text starts with this machine's name, or with one that has no domain, as a container has.
-fn is_local(text: &str) -> bool {
+/// Whether a login is one from a manual, given the text that starts with its host.
+fn is_sample(user: &str, password: &str, text: &str) -> bool {
     let end = text.find(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c));
     let host = text[..end.unwrap_or(text.len())].trim_end_matches('.');
-    LOCAL_HOSTS.contains(&host)
-        || text.starts_with("[::1]")
-        || !(host.is_empty() || host.contains('.'))
+    if LOCAL_HOSTS.contains(&host) || text.starts_with("[::1]") {
+        let is_word =
+            password.len() <= 16 && password.bytes().all(|byte| byte.is_ascii_lowercase());
+        return is_word || is_default(user, password);
+    }
+    // A host with no domain is a container next door.
+    let is_near = !host.is_empty() && !host.contains('.');
+    let is_literal = matches!(password, "password" | "pass");
+    (is_near && (is_literal || user == password)) || (is_literal && user == "username")
 }
 
 /// The printable text that some Base64 stands for.

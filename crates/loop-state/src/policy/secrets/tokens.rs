@@ -34,17 +34,17 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
             # Prefixes that may also start a name, so that the rest must be random.
             | (?:
                 sk[-_] | (?:gsk|r8|pcsk|lsv2)_ | (?:xai|pplx|nvapi|tvly)- | ABSK      # model providers
-              | do[opr]_v1_ | (?:nfp|vcp|fo1|fm2|rnd|sbp|sb_secret|cfut|pscale_[a-z]+)_ | (?:HRKU|GOCSPX|tskey)-   # hosting
+              | do[opr]_v1_ | (?:nfp|vcp|fo1|fm2|rnd|sbp|sb_secret|cfut|pscale_[a-z]+)_ | (?:HRKU|GOCSPX|tskey)- | 1//0 | sha256~   # hosting
               | hv[sbr]\. | dp\.(?:pt|st|sa|ct)\. | ops_eyJ | atlasv1\. | pul-        # vaults and provisioning
-              | (?:dckr_[po]at|rubygems|CCIPAT|bk[ua]a|sq[apu]|pnu)_ | AKCp | cmVmdGtu | GR1348941   # builds and registries
-              | (?:glsa|glc|sntry[su]|phx)_ | NR(?:AK|AA|II)- | dt0[cs]01\.           # monitoring
-              | (?:shp(?:at|ss|ca|pa))_ | sq0(?:atp|csp)- | EAA[A-Za-z] | access_token\$production\$   # shops and payments
-              | (?:lin_api|ntn|figd)_ | AT(?:ATT|CTT|BB) | (?:PMAK|CFPAT|xkeysib|pat-(?:na|eu)[0-9])- | s[kl]\.   # office tools
+              | (?:dckr_[po]at|rubygems|CLOJARS|CCIPAT|bk[ua]a|sq[apu]|pnu)_ | AKCp | cmVmdGtu | GR1348941   # builds and registries
+              | (?:glsa|glc|sntry[su]|phx)_ | NR(?:AK|AA|II)- | dt0[cs]01\. | eyJrIjoi           # monitoring
+              | (?:shp(?:at|ss|ca|pa))_ | sq0(?:atp|csp)- | EAA[A-Za-z] | FLWSECK- | access_token\$production\$   # shops and payments
+              | (?:lin_api|lin_oauth|ntn|figd)_ | AT(?:ATT|CTT|BB) | (?:PMAK|CFPAT|xkeysib|pat-(?:na|eu)[0-9])- | s[kl]\.   # office tools
               | hooks\.slack\.com/[a-z]+/ | discord(?:app)?\.com/api/webhooks/[0-9]+/ | webhook\.office\.com/webhookb2/
-              | (?i-u:bearer|ssws)\x20
+              | APA91b | (?i-u:bearer|ssws)\x20
               )(?<rest>[A-Za-z0-9_.~+/=-]{16,})
             # The convention of most newer services: a short name, and a long random body.
-            | (?<service>[a-z]{2,8})_(?:live_|[A-Za-z0-9]{8}_)?(?<body>[A-Za-z0-9]{24,})
+            | (?<service>[a-z]{2,8})_(?:[A-Za-z0-9]{2,16}_){0,3}(?<body>[A-Za-z0-9]{24,})
           )",
     )
 });

@@ -39,8 +39,10 @@ pub(super) fn is_random(value: &str) -> bool {
     let is_mixed = capitals * 10 >= size * 3 && small * 10 >= size * 2;
     let mut consonants =
         value.split(|c: char| !c.is_ascii_alphabetic() || "aeiouyAEIOUY".contains(c));
+    let vowels = count(|byte| b"aeiouyAEIOUY".contains(byte));
+    let is_unsayable = vowels * 10 <= size * 3 && consonants.any(|run| run.len() >= 5);
     (digits > 0 && changes >= 3 && changes * 5 >= size)
         || (size >= 10 && is_mixed && changes >= 2)
         || (size >= 20 && size == bytes.len() && digits > 0 && changes >= 4)
-        || (size >= 12 && size == bytes.len() && consonants.any(|run| run.len() >= 7))
+        || (size >= 12 && size == bytes.len() && digits < size && is_unsayable)
 }
