@@ -54,6 +54,7 @@ pub(crate) enum Edit {
         #[command(flatten)]
         target: Target,
         /// The work
+        #[arg(allow_hyphen_values = true)]
         item: String,
         /// Its next step
         #[arg(long, value_name = "TEXT")]
@@ -64,6 +65,7 @@ pub(crate) enum Edit {
         #[command(flatten)]
         target: Target,
         /// What is done; it need not have been started
+        #[arg(allow_hyphen_values = true)]
         item: String,
         /// Where another can see that: a URL, a path, a hash, a ticket or a record id
         #[arg(long, value_name = "REF", required = true, num_args = 1..)]
@@ -74,6 +76,7 @@ pub(crate) enum Edit {
         #[command(flatten)]
         target: Target,
         /// The matter
+        #[arg(allow_hyphen_values = true)]
         item: String,
         /// Why the loop cannot settle it
         #[arg(long, value_name = "TEXT")]
@@ -87,6 +90,7 @@ pub(crate) enum Edit {
         #[command(flatten)]
         target: Target,
         /// What is unhandled
+        #[arg(allow_hyphen_values = true)]
         risk: String,
         /// What is done about it, even if that is "none yet"
         #[arg(long, value_name = "TEXT")]
@@ -97,6 +101,7 @@ pub(crate) enum Edit {
         #[command(flatten)]
         target: Target,
         /// What later runs should know
+        #[arg(allow_hyphen_values = true)]
         note: String,
     },
     /// Give up work, an escalation or a risk, on the record
@@ -104,6 +109,7 @@ pub(crate) enum Edit {
         #[command(flatten)]
         target: Target,
         /// The text of the entry
+        #[arg(allow_hyphen_values = true)]
         item: String,
         /// Why it is given up
         #[arg(long, value_name = "TEXT")]
@@ -114,8 +120,10 @@ pub(crate) enum Edit {
         #[command(flatten)]
         target: Target,
         /// The text that the entry had
+        #[arg(allow_hyphen_values = true)]
         old: String,
         /// Its new text
+        #[arg(allow_hyphen_values = true)]
         new: String,
     },
     /// Say what the next run does first
@@ -123,6 +131,7 @@ pub(crate) enum Edit {
         #[command(flatten)]
         target: Target,
         /// The next action
+        #[arg(allow_hyphen_values = true)]
         text: String,
     },
     /// Record that a stop condition is met, which ends the loop
@@ -130,6 +139,7 @@ pub(crate) enum Edit {
         #[command(flatten)]
         target: Target,
         /// The condition
+        #[arg(allow_hyphen_values = true)]
         condition: String,
         /// Where another can see that it holds
         #[arg(long, value_name = "REF", required = true, num_args = 1..)]
