@@ -32,6 +32,18 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             if let Some(state) = record.to_state().ok().filter(|state| state.extra.is_empty()) {
                 assert_eq!(state.to_yaml().unwrap().parse(), Ok(state));
             }
+            // An edit is refused, or loses nothing that the gate would miss.
+            let item = || "Bisect the slow start-up on Windows".parse().unwrap();
+            let run = || record.next_run("9998-01-01".parse().unwrap(), &POLICY);
+            for run in [
+                run().escalate(item(), "Hard: #1".parse().unwrap(), "Ana".parse().unwrap()),
+                run().retire(item(), "Moot".parse().unwrap()).prune(1),
+            ] {
+                if let Ok(next) = run.write() {
+                    let findings = checker.previous(&record).check(&next);
+                    assert!(findings.iter().all(|found| found.code != Code::DroppedWork));
+                }
+            }
             let paths: Vec<_> = findings.iter().map(|found| &*found.path).collect();
             format!("{} {}", paths.join(" "), record.brief(&POLICY).unwrap_or_default())
         }
