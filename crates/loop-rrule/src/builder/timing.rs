@@ -8,7 +8,7 @@ use loop_schema::{
     Result, Timestamp,
 };
 
-use crate::rewrite::offered;
+use crate::rewrite::{offered, unsayable};
 use crate::zone::handle::Zone;
 use crate::{EqualLoop, Frequency, Rule, rewrite, rewrite_as_rules};
 
@@ -70,7 +70,9 @@ impl Timing {
             EqualLoop::Interval { every, unit, anchor, .. } if has_skips => {
                 cannot_skip(Code::InvalidInterval, &rule_like(every, unit, anchor.naive_local()))
             }
-            EqualLoop::Cron { .. } if has_skips => cannot_skip(Code::InvalidCron, "a rule"),
+            EqualLoop::Cron { .. } if has_skips => {
+                cannot_skip(Code::InvalidCron, "a rule with one time of day, or drop the skips")
+            }
             EqualLoop::Rule { .. } | EqualLoop::Interval { .. } | EqualLoop::Cron { .. } => {
                 Ok((equal.recurrence(zone)?, equal.until()))
             }
@@ -95,27 +97,27 @@ fn one_loop(
     has_skips: bool,
     now: DateTime<Utc>,
 ) -> Result<EqualLoop> {
-    let rewrite = if has_skips { rewrite_as_rules } else { rewrite };
     let mut loops = rewrite(rule, start.wall, zone.name())?;
-    let is_exact = match &mut loops[..] {
+    if has_skips && !matches!(loops[0], EqualLoop::Rule { .. }) {
+        // If there are no rules, the interval or cron is refused for its skips.
+        loops = rewrite_as_rules(rule, start.wall, zone.name()).unwrap_or(loops);
+    }
+    let obstacle = match &mut loops[..] {
         [EqualLoop::Rule { start: own, .. } | EqualLoop::Interval { anchor: own, .. }] => {
             *own = start.exact.filter(|_| own.naive_local() == start.wall).unwrap_or(*own);
-            true
+            None
         }
         [cron @ EqualLoop::Cron { .. }] => {
-            let too_soon = now..zone.to_instant(start.wall);
-            cron.schedule(zone.name())?.range(too_soon).next().is_none()
+            let too_soon =
+                cron.schedule(zone.name())?.range(now..zone.to_instant(start.wall)).next();
+            too_soon.map(|_| "only a cron can say this rule, and that would fire before its start")
         }
-        _ => false,
+        _ => Some("no one loop has just this rule's occurrences"),
     };
-    if is_exact {
-        return Ok(loops.remove(0));
+    match obstacle {
+        None => Ok(loops.remove(0)),
+        Some(obstacle) => Err(offered(unsayable(rule, obstacle), rule, start.wall, &loops)),
     }
-    let refusal = rule.check_subset().err();
-    let detail = refusal.as_ref().map_or("dtstart", Error::detail);
-    let refusal =
-        Error::new(Code::InvalidRrule, detail, "no one loop has just this rule's occurrences");
-    Err(offered(refusal, rule, start.wall, &loops))
 }
 
 /// Words for the rule that an interval stands for.

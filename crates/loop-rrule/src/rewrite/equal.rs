@@ -13,6 +13,7 @@ use crate::Rule;
 /// [`LoopBuilder::equal`](crate::LoopBuilder::equal) makes a record of it. `Display` is for people.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "nearly every value is the large variant")]
 pub enum EqualLoop {
     /// An `rrule` recurrence.
     Rule {

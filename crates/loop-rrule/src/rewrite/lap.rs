@@ -68,7 +68,7 @@ impl Lap {
     pub(super) fn strays(&self, class: &Class, rule: &Rule) -> usize {
         let is_listed =
             |month: u64| rule.by_month.iter().any(|&it| u64::from(it) == month % 12 + 1);
-        let is_visited = |month: u64| month.abs_diff(class.month) % class.interval == 0;
+        let is_visited = |month: u64| month.abs_diff(class.month).is_multiple_of(class.interval);
         let is_stray = |(month, grid): &&(u64, Grid)| {
             grid.is_empty() && is_visited(*month) && !is_listed(*month)
         };

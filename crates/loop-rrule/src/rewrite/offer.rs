@@ -1,6 +1,6 @@
 //! A way forward from a refusal: the loops that say the same.
 
-use chrono::NaiveDateTime;
+use chrono::{NaiveDateTime, Timelike};
 use loop_schema::{Code, Error};
 
 use super::equal::EqualLoop;
@@ -10,7 +10,7 @@ use crate::{Frequency, Rule};
 
 /// Adds to the subset's refusal of a rule's text the loops that say the same, if there are any.
 pub(crate) fn with_offer(refusal: Error, text: &str, start: NaiveDateTime, zone: &str) -> Error {
-    let Ok(rule) = without_prefix(text).unwrap_or(text).trim().parse() else { return refusal };
+    let Some(rule) = read(text, start) else { return refusal };
     match rewrite(&rule, start, zone) {
         Ok(loops) => offered(refusal, &rule, start, &loops),
         Err(error) if error.code() == Code::NeverFires => {
@@ -52,6 +52,14 @@ pub(crate) fn offered(
     };
     let message = format!("{}. {offer}{warning}", refusal.message());
     suggestion.into_iter().fold(refusal.with_message(message), Error::with_suggestion)
+}
+
+/// Forgives an `RRULE:` prefix, and a `BYSETPOS` with no other `BY` part. RFC 5545 forbids that,
+/// so it gets one that only repeats the start.
+fn read(text: &str, start: NaiveDateTime) -> Option<Rule> {
+    let text = without_prefix(text).unwrap_or(text).trim();
+    let with_company = || format!("{text};BYSECOND={}", start.second()).parse::<Rule>().ok();
+    text.parse().ok().or_else(|| with_company().filter(|it| it.frequency >= Frequency::Daily))
 }
 
 /// Whether it reads as once a year, and yet nothing keeps it from firing in every month.

@@ -1,12 +1,12 @@
 //! The order in which the forms of a loop are tried.
 
 use chrono::NaiveDateTime;
-use loop_schema::{Code, Error, Result};
+use loop_schema::{Error, Result};
 
 #[cfg(feature = "cron")]
 use super::cron;
 use super::equal::EqualLoop;
-use super::limit::{MAX_LOOPS, too_many_loops};
+use super::limit::{MAX_LOOPS, too_many_loops, unsayable};
 use super::piece::{self, Part};
 use super::source::Source;
 use super::{gaps, months, runs, weeks};
@@ -39,8 +39,9 @@ use crate::Rule;
 /// ```
 ///
 /// # Errors
-/// [`Code::InvalidRrule`] with the reason if no equal is found, [`Code::NeverFires`] if the rule
-/// has no occurrence, or [`Code::UnknownTimezone`].
+/// [`InvalidRrule`](crate::Code::InvalidRrule) with the reason if no equal is found,
+/// [`NeverFires`](crate::Code::NeverFires) if the rule has no occurrence, or
+/// [`UnknownTimezone`](crate::Code::UnknownTimezone).
 pub fn rewrite(rule: &Rule, start: NaiveDateTime, zone: &str) -> Result<Vec<EqualLoop>> {
     let source = Source::new(rule, start, zone)?;
     let rules = as_rules(&source);
@@ -94,11 +95,7 @@ fn by_pattern(source: &Source) -> Result<Vec<Part>> {
     gaps::mend(source, parts)
 }
 
-/// Names the part that is outside the subset, as the validator does.
 fn no_equal(rule: &Rule, why: &Error) -> Error {
-    let refusal = rule.check_subset().err();
-    let detail = refusal.as_ref().map_or("dtstart", Error::detail);
-    let message =
-        format!("no loops were found with just the rule's occurrences: {}", why.message());
-    Error::new(Code::InvalidRrule, detail, message)
+    let found = "no loops were found with just the rule's occurrences";
+    unsayable(rule, &format!("{found}: {}", why.message()))
 }

@@ -57,7 +57,7 @@ impl Source {
     /// Whether every day on which it fires has the same times.
     pub(super) fn has_fixed_times(&self) -> bool {
         match self.step_seconds() {
-            Some(step) if self.is_under_a_day() => DAY_SECONDS % step == 0,
+            Some(step) if self.is_under_a_day() => DAY_SECONDS.is_multiple_of(step),
             _ => self.rule.frequency == Frequency::Daily || self.rule.by_set_pos.is_empty(),
         }
     }

@@ -24,9 +24,9 @@ pub(super) fn fit(source: &Source) -> Result<Vec<Piece>> {
 /// nothing does better than a rule for each week that has some.
 fn fit_days(walls: &[NaiveDateTime], cycle: u64) -> Vec<Piece> {
     let step = cycle / walls.len() as u64;
-    let is_even = cycle % walls.len() as u64 == 0
+    let is_even = cycle.is_multiple_of(walls.len() as u64)
         && walls.windows(2).all(|pair| (pair[1] - pair[0]).num_days().unsigned_abs() == step);
-    if is_even && step % 7 != 0 {
+    if is_even && !step.is_multiple_of(7) {
         return vec![Piece { rule: every(step, Frequency::Daily), first: walls[0] }];
     }
     let weeks = cycle / 7;

@@ -122,6 +122,7 @@ fn what_cannot_be_stored_is_refused() {
         (every_day("2026-03-08T02:30"), Code::InvalidInterval, "anchor_at"),
         (skipping(every_day("2026-06-01")), Code::InvalidInterval, "exdates"),
         (skipping(in_zone("UTC").cron("@daily")), Code::InvalidCron, "exdates"),
+        (skipping(rule("FREQ=HOURLY", "2026-01-01")), Code::InvalidCron, "exdates"),
         (skipping(in_zone("UTC")), Code::InvalidRecurrence, "exdates"),
         (in_zone("UTC").cron("61 * * * *"), Code::InvalidCron, "expression"),
         (in_zone("UTC").cron(" "), Code::InvalidCron, "expression"),

@@ -55,6 +55,11 @@ fn calendar_exports_get_an_equal_rule() {
 }
 
 #[test]
+fn a_position_with_no_other_part_is_forgiven() {
+    assert_eq!(offer("FREQ=MONTHLY;BYSETPOS=1", "2026-06-08T09:00:00Z").unwrap(), "FREQ=MONTHLY");
+}
+
+#[test]
 fn only_one_rule_with_the_same_start_is_a_suggestion() {
     for (rule, offered) in [
         ("FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1", "2 loops together say the same"),
@@ -125,8 +130,8 @@ proptest! {
     ) {
         let rule = format!("FREQ={frequency};INTERVAL={interval}{days}{months}{positions};WKST={week_start}");
         let start = format!("2026-06-{day:02}T09:00:00Z");
-        // The peer counts the first week's positions from the start, and not over the whole week.
-        if let Some(offer) = offer(&rule, &start).filter(|_| positions.is_empty() || frequency != "WEEKLY") {
+        // The peer refuses positions alone, and counts those of the first week from the start.
+        if let Some(offer) = offer(&rule, &start).filter(|_| positions.is_empty() || (frequency != "WEEKLY" && !days.is_empty())) {
             assert_same_occurrences(&rule, &offer, &start);
         }
     }
