@@ -18,6 +18,8 @@ use crate::units::Instant;
 /// - any kind but a rule, or an interval in days or weeks;
 /// - an `INTERVAL` over 16 bits, a fifth-to-last weekday, or plain and numbered weekdays together;
 /// - `BYWEEKNO` with `INTERVAL` or `BYSETPOS`, or a weekly `BYSETPOS` that starts in mid-week;
+/// - `MINUTELY` or `SECONDLY` that keeps to some days, or to some times with an `INTERVAL` that
+///   does not divide 60;
 /// - a start at a time that the clock skips.
 impl TryFrom<&Schedule> for RRuleSet {
     type Error = Error;
@@ -77,6 +79,11 @@ fn parts(rule: &Rule, start: chrono::NaiveDate) -> Result<RRule<Unvalidated>> {
     }
     if frequency == Frequency::Weekly && !by_set_pos.is_empty() && starts_in_mid_week {
         return Err(refuse("BYSETPOS", "that crate does not count the whole of the first week"));
+    }
+    let by_date = rule.has_day_part() || !by_month.is_empty();
+    let is_uneven = !60u32.is_multiple_of(interval.get());
+    if frequency < Frequency::Hourly && (by_date || (rule.has_time_part() && is_uneven)) {
+        return Err(refuse("FREQ", "that crate loses its step when it passes over a time"));
     }
     let interval = interval.get().try_into();
     let weekday = |ByDay { nth, weekday }| NWeekday::new(nth.map(i16::from), weekday);
