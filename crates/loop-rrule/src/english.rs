@@ -3,6 +3,7 @@
 use chrono::Month;
 
 use crate::rule::ByDay;
+use crate::sorted::sort;
 use crate::units::Time;
 
 const WEEKDAYS: [&str; 7] =
@@ -20,7 +21,7 @@ pub(crate) fn weekdays(entries: &[ByDay]) -> Option<String> {
     let name = |day: i16| weekday(day.unsigned_abs().into());
     let mut phrases = runs(with(None), |day| name(day).into());
     for nth in (1..=53).chain((-53..0).rev()) {
-        let days = sorted(with(Some(nth))).into_iter();
+        let days = sort(with(Some(nth))).into_iter();
         phrases.extend(days.map(|day| format!("the {} {}", ordinal(nth.into()), name(day))));
     }
     (!entries.is_empty()).then(|| join(phrases))
@@ -35,7 +36,7 @@ pub(crate) fn weekday(number: u32) -> &'static str {
 pub(crate) fn ordinals<T: Copy + Into<i16>>(list: &[T], noun: &str) -> Option<String> {
     let signed = |sign| list.iter().map(|&nth| nth.into() * sign).filter(|&nth| nth > 0).collect();
     let mut phrases = runs(signed(1), ordinal);
-    phrases.extend(sorted(signed(-1)).into_iter().map(|nth| ordinal(-nth) + noun));
+    phrases.extend(sort(signed(-1)).into_iter().map(|nth| ordinal(-nth) + noun));
     (!list.is_empty()).then(|| format!("the {}", join(phrases)))
 }
 
@@ -55,7 +56,7 @@ pub(crate) fn few_times(hours: &[u8], minutes: &[u8], seconds: &[u8]) -> Option<
     if hours.len() * minutes.len() * seconds.len() > FEW_TIMES {
         return None;
     }
-    let list = |list| sorted(widen(list)).into_iter().map(|number| number.unsigned_abs().into());
+    let list = |list| sort(widen(list)).into_iter().map(|number| number.unsigned_abs().into());
     let mut times = Vec::new();
     for hour in list(hours) {
         for minute in list(minutes) {
@@ -82,15 +83,10 @@ fn widen(list: &[u8]) -> Vec<i16> {
     list.iter().copied().map(i16::from).collect()
 }
 
-fn sorted(mut numbers: Vec<i16>) -> Vec<i16> {
-    numbers.sort_unstable();
-    numbers
-}
-
 /// The names of some numbers, with three or more in a row as "first to last".
 fn runs(numbers: Vec<i16>, name: impl Fn(i16) -> String) -> Vec<String> {
     let mut names = Vec::new();
-    for run in sorted(numbers).chunk_by(|one, next| one + 1 == *next) {
+    for run in sort(numbers).chunk_by(|one, next| one + 1 == *next) {
         match *run {
             [first, _, .., last] => names.push(format!("{} to {}", name(first), name(last))),
             _ => names.extend(run.iter().copied().map(&name)),

@@ -11,6 +11,7 @@ mod weekly;
 mod year_masks;
 
 use cycle::Cycle;
+use month_masks::at_positions;
 pub(crate) use month_masks::{MonthMasks, months};
 pub(crate) use monthly::Monthly;
 use periods::{Periods, Unit};
@@ -21,7 +22,7 @@ use year_masks::{YearMasks, numbers_weekdays_by_year};
 
 use crate::bits::Bits;
 use crate::rule::{Frequency, Rule};
-use crate::units::{DAY, HOUR, MINUTE, Wall};
+use crate::units::{DAY, Day, HOUR, MINUTE, Wall};
 
 /// What becomes of a day that a month lacks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,7 +50,7 @@ impl Pattern {
     pub(crate) fn new(rule: &Rule, start: Wall, short_months: ShortMonths) -> Option<Self> {
         let rule = rule.with_days_of(start.naive().date());
         let times = times(&rule, start)?;
-        if let Some(days) = days(&rule, start, short_months) {
+        if let Some(days) = days(&rule, start.day(), &times, short_months) {
             return Some(Self::Product(Product { days, times }));
         }
         let cycle = |unit| Cycle::new(&rule, start, unit, &times).map(Self::Cycle);
@@ -110,29 +111,45 @@ fn times(rule: &Rule, start: Wall) -> Option<Times> {
     )
 }
 
-/// The days of a rule, if plain arithmetic finds them and each has the same times.
-fn days(rule: &Rule, start: Wall, short_months: ShortMonths) -> Option<Days> {
-    let (day, interval) = (start.day(), i64::from(rule.interval.get()));
+/// The days of a rule, if plain arithmetic finds them and each has all of the `times`.
+fn days(rule: &Rule, start: Day, times: &Times, short_months: ShortMonths) -> Option<Days> {
+    let (interval, positions) = (i64::from(rule.interval.get()), &rule.by_set_pos[..]);
     let monthly = |origin, period, width| {
         let masks = match short_months {
             ShortMonths::Skip => MonthMasks::new(&rule.by_month_day, &rule.by_day),
-            ShortMonths::Clamp => MonthMasks::clamped(day.month().1),
+            ShortMonths::Clamp => MonthMasks::clamped(start.month().1),
         };
+        let masks = if positions.is_empty() { masks } else { masks.at_positions(positions) };
         Days::Monthly(Monthly::new(origin, period, width, months(&rule.by_month), masks))
+    };
+    let weekly = || {
+        let mut days = Weekly::of(rule, start);
+        if !positions.is_empty() {
+            days.chosen = at_positions(days.chosen, positions);
+        }
+        (!days.chosen.is_empty()).then_some(Days::Weekly(days))
     };
     let needs_whole_year = !rule.by_week_no.is_empty()
         || !rule.by_year_day.is_empty()
+        || !positions.is_empty()
         || numbers_weekdays_by_year(rule);
     match rule.frequency {
-        _ if !rule.by_set_pos.is_empty() => None,
-        Frequency::Secondly | Frequency::Minutely | Frequency::Hourly => None,
-        Frequency::Daily => (!rule.has_day_part() && rule.by_month.is_empty()).then(|| {
-            Days::Weekly(Weekly { origin: day, period: interval, chosen: Bits::below(1) })
-        }),
-        Frequency::Weekly => rule.by_month.is_empty().then(|| Days::Weekly(Weekly::of(rule, day))),
-        Frequency::Monthly => Some(monthly(day.month().0, interval, 1)),
-        Frequency::Yearly => {
-            (!needs_whole_year).then(|| monthly(day.year().january(), 12 * interval, 12))
+        _ if !positions.is_empty() && times.len() > 1 => None,
+        Frequency::Daily
+            if !rule.has_day_part() && rule.by_month.is_empty() && positions.is_empty() =>
+        {
+            Some(Days::Weekly(Weekly { origin: start, period: interval, chosen: Bits::below(1) }))
         }
+        Frequency::Weekly if rule.by_month.is_empty() => weekly(),
+        Frequency::Monthly => Some(monthly(start.month().0, interval, 1)),
+        Frequency::Yearly if !needs_whole_year && rule.by_month.len() == 1 => {
+            let month = start.year().january() + i64::from(rule.by_month[0] - 1);
+            Some(monthly(month, 12 * interval, 1))
+        }
+        Frequency::Yearly if !needs_whole_year => {
+            Some(monthly(start.year().january(), 12 * interval, 12))
+        }
+        Frequency::Secondly | Frequency::Minutely | Frequency::Hourly => None,
+        Frequency::Daily | Frequency::Weekly | Frequency::Yearly => None,
     }
 }

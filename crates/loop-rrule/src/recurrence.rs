@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use crate::rule::invalid;
 use crate::schedule::Schedule;
+use crate::sorted::sort;
 pub use check::check_schedule;
 use draft::{Compiler, Grammar};
 
@@ -144,7 +145,7 @@ pub fn rfc5545(
             format!("the exdates leave out more than the limit of {MAX_EXDATES} occurrences");
         return Err(invalid("exdates", message));
     }
-    instants.sort_unstable();
+    let mut instants = sort(instants);
     instants.dedup();
     schedule.with_exdates(instants)
 }

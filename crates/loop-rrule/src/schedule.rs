@@ -159,65 +159,65 @@ impl Schedule {
             return Err(too_many_exdates());
         }
         let start = self.start().map_or(Instant::EARLIEST, |start| start.instant);
-        let first_from = |from| self.scheduled_from(from).map(|found| found.instant);
-        self.exdates = Exdates::new(instants, start, first_from);
+        self.exdates = Exdates::new(instants, start, |from| self.scheduled_from(from));
         Ok(self)
     }
 
     #[inline]
-    fn first_from(&self, mut from: Instant) -> Option<Occurrence> {
-        while from <= self.end {
-            let mut found = self.scheduled_from(from).filter(|found| found.instant <= self.end)?;
-            match self.exdates.skipped_before(found.instant) {
-                Ok(skipped) => {
-                    found.skipped_exdates = skipped;
-                    return Some(found);
-                }
-                Err(run) => from = *run.end() + 1,
-            }
+    fn first_from(&self, from: Instant) -> Option<Occurrence> {
+        if self.is_plain() {
+            return self.own_from(from, self.end);
         }
-        None
+        let kept = self.exdates.keep(self.scheduled_from(from)?).map_or_else(|run| run.next, Some);
+        kept.filter(|kept| kept.instant <= self.end)
     }
 
     #[inline]
     fn last_until(&self, to: Instant) -> Option<Occurrence> {
         let mut to = to.min(self.end);
+        if self.is_plain() {
+            return self.own_until(to);
+        }
         loop {
-            let mut found = self.scheduled_until(to)?;
-            match self.exdates.skipped_before(found.instant) {
-                Ok(skipped) => {
-                    found.skipped_exdates = skipped;
-                    return Some(found);
-                }
-                Err(run) => to = *run.start() - 1,
+            match self.exdates.keep(self.or_extra_date_until(to, self.own_until(to))?) {
+                Ok(kept) => return Some(kept),
+                Err(run) => to = run.start - 1,
             }
         }
+    }
+
+    #[inline]
+    fn is_plain(&self) -> bool {
+        self.exdates.all().is_empty() && self.extra_dates.is_empty()
     }
 
     /// The first occurrence from an instant on, before the end and the exdates are applied.
     #[inline]
     fn scheduled_from(&self, from: Instant) -> Option<Occurrence> {
-        let from = from.clamp(Instant::EARLIEST, Instant::LATEST);
-        let found = match &self.kind {
-            Kind::Rule(rule) => {
-                rule.timeline.as_ref().and_then(|it| it.first_from(self.zone, from))
-            }
+        let own = self.own_from(from, Instant::LATEST);
+        if self.extra_dates.is_empty() { own } else { self.or_extra_date_from(from, own) }
+    }
+
+    /// The first occurrence of the rule or expression itself between two instants.
+    #[inline]
+    fn own_from(&self, from: Instant, to: Instant) -> Option<Occurrence> {
+        let from = Some(from.max(Instant::EARLIEST)).filter(|&from| from <= to)?;
+        match &self.kind {
+            Kind::Rule(rule) => rule.timeline.as_ref()?.first_between(self.zone, from, to),
             #[cfg(feature = "cron")]
-            Kind::Cron(cron) => cron.first_from(self.zone, from),
+            Kind::Cron(cron) => cron.first_from(self.zone, from).filter(|it| it.instant <= to),
             Kind::Manual | Kind::OnWake(_) => None,
-        };
-        if self.extra_dates.is_empty() { found } else { self.or_extra_date_from(from, found) }
+        }
     }
 
     #[inline]
-    fn scheduled_until(&self, to: Instant) -> Option<Occurrence> {
+    fn own_until(&self, to: Instant) -> Option<Occurrence> {
         let to = to.max(Instant::EARLIEST);
-        let found = match &self.kind {
-            Kind::Rule(rule) => rule.timeline.as_ref().and_then(|it| it.last_until(self.zone, to)),
+        match &self.kind {
+            Kind::Rule(rule) => rule.timeline.as_ref()?.last_until(self.zone, to),
             #[cfg(feature = "cron")]
             Kind::Cron(cron) => cron.last_until(self.zone, to),
             Kind::Manual | Kind::OnWake(_) => None,
-        };
-        if self.extra_dates.is_empty() { found } else { self.or_extra_date_until(to, found) }
+        }
     }
 }

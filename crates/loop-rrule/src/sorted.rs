@@ -1,5 +1,6 @@
 //! Sorted times that are searched in about constant time.
 
+use std::collections::BinaryHeap;
 use std::ops::Deref;
 
 /// A directory of equal slices of time narrows each search to the few entries in one slice.
@@ -61,4 +62,10 @@ impl<T> Deref for Sorted<T> {
     fn deref(&self) -> &[T] {
         &self.entries
     }
+}
+
+/// Sorts by way of a heap, since each use of the standard sort adds over a kilobyte to the
+/// WebAssembly build.
+pub(crate) fn sort<T: Ord>(list: Vec<T>) -> Vec<T> {
+    if list.is_sorted() { list } else { BinaryHeap::from(list).into_sorted_vec() }
 }

@@ -68,8 +68,8 @@ impl Timeline {
         let first = pattern.first_from(from.max(Wall::FIRST)).unwrap_or(Wall::LAST + 1);
         let skips_gaps = rule.frequency < Frequency::Daily;
         let mut timeline = Self { pattern, first, last, end, skips_gaps, style, repeated_start };
-        if skips_gaps {
-            let found = timeline.search_forward(zone, Instant::EARLIEST);
+        if skips_gaps && repeated_start.is_none() {
+            let found = timeline.first_near_change(zone, Instant::EARLIEST);
             timeline.first = found.map_or(Wall::LAST + 1, |found| found.scheduled);
         }
         if let Some(count) = rule.count.filter(|_| timeline.first <= last) {
@@ -81,21 +81,41 @@ impl Timeline {
         Some(timeline)
     }
 
-    #[inline]
-    pub(crate) fn first_from(&self, zone: &Zone, instant: Instant) -> Option<Occurrence> {
-        let found = match self.repeated_start {
-            _ if instant > self.end => return None,
-            Some(start) if instant <= start.instant => start,
-            _ => self.search_forward(zone, instant)?,
-        };
-        (found.instant <= self.end).then_some(found)
+    /// The first occurrence between two instants, both included.
+    pub(crate) fn first_between(
+        &self,
+        zone: &Zone,
+        from: Instant,
+        to: Instant,
+    ) -> Option<Occurrence> {
+        let (to, mut span) = (to.min(self.end), zone.span(from));
+        if span.is_settled_at(from) && self.repeated_start.is_none() {
+            let wall = self.wall_from(from + span.offset)?;
+            if wall - span.offset >= span.end {
+                span = zone.first_span(wall);
+            }
+            if wall >= span.first_new_wall() {
+                return (wall - span.offset <= to)
+                    .then(|| Occurrence::shown(span, wall, self.style));
+            }
+        }
+        self.first_near_change(zone, from).filter(|found| found.instant <= to)
     }
 
-    #[inline]
-    pub(crate) fn last_until(&self, zone: &Zone, instant: Instant) -> Option<Occurrence> {
-        let instant = instant.min(self.end);
-        self.search_back(zone, instant)
-            .or_else(|| self.repeated_start.filter(|start| start.instant <= instant))
+    pub(crate) fn last_until(&self, zone: &Zone, to: Instant) -> Option<Occurrence> {
+        let to = to.min(self.end);
+        let mut span = zone.span(to);
+        if span.is_settled_at(to)
+            && let Some(wall) = self.wall_until(to + span.offset)
+        {
+            if wall < span.first_new_wall() {
+                span = zone.first_span(wall);
+            }
+            if span.is_settled_at(wall - span.offset) {
+                return Some(Occurrence::shown(span, wall, self.style));
+            }
+        }
+        self.last_near_change(zone, to).or(self.repeated_start.filter(|start| start.instant <= to))
     }
 
     /// The first scheduled wall time at or after this one, and its instant.
@@ -123,8 +143,12 @@ impl Timeline {
         }
     }
 
-    #[inline]
-    fn search_forward(&self, zone: &Zone, mut instant: Instant) -> Option<Occurrence> {
+    /// The search with every case of a clock change.
+    #[cold]
+    fn first_near_change(&self, zone: &Zone, mut instant: Instant) -> Option<Occurrence> {
+        if let Some(start) = self.repeated_start.filter(|start| instant <= start.instant) {
+            return Some(start);
+        }
         let mut span = zone.span(instant);
         loop {
             let shown = self.wall_from((instant + span.offset).max(span.first_new_wall()));
@@ -148,8 +172,8 @@ impl Timeline {
         }
     }
 
-    #[inline]
-    fn search_back(&self, zone: &Zone, mut instant: Instant) -> Option<Occurrence> {
+    #[cold]
+    fn last_near_change(&self, zone: &Zone, mut instant: Instant) -> Option<Occurrence> {
         loop {
             let mut span = zone.span(instant);
             // During a second pass, the whole of the first pass lies behind.

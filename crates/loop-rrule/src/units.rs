@@ -195,7 +195,6 @@ impl Month {
 }
 
 impl Year {
-    pub(crate) const FIRST: Self = Self(1);
     pub(crate) const LAST: Self = Self(9998);
 
     #[inline]

@@ -7,7 +7,6 @@ mod packed;
 #[cfg_attr(feature = "packed-zones", allow(dead_code, reason = "the packed form stands in"))]
 mod tzdb;
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
@@ -62,14 +61,13 @@ pub(crate) struct Span {
 impl Zone {
     /// The zone of exactly this name. Each is built once in a process, and kept.
     pub(crate) fn get(name: &str) -> Option<&'static Self> {
-        static LOADED: Mutex<BTreeMap<&str, &Zone>> = Mutex::new(BTreeMap::new());
+        static LOADED: Mutex<Vec<&Zone>> = Mutex::new(Vec::new());
         let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(zone) = loaded.get(name) {
-            return Some(zone);
+        let index = loaded.partition_point(|zone| zone.name < name);
+        if loaded.get(index).is_none_or(|zone| zone.name != name) {
+            loaded.insert(index, Box::leak(Box::new(Self::tabulate(name)?)));
         }
-        let zone = &*Box::leak(Box::new(Self::tabulate(name)?));
-        loaded.insert(zone.name, zone);
-        Some(zone)
+        Some(loaded[index])
     }
 
     /// The zone that a field names, or an error that offers the nearest name.
@@ -155,6 +153,12 @@ impl Span {
     #[inline]
     pub(crate) fn gap(self) -> Range<Wall> {
         self.start + self.previous_offset..self.start + self.offset
+    }
+
+    /// Whether the change that began this span is too long ago to matter at an instant.
+    #[inline]
+    pub(crate) fn is_settled_at(self, instant: Instant) -> bool {
+        instant - self.start >= i64::from(self.offset.0.abs_diff(self.previous_offset.0))
     }
 
     /// Whether this span shows a wall time that the one before it showed too.

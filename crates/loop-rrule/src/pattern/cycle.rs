@@ -1,21 +1,23 @@
 //! Rules that take steps of a fixed length: a second, a minute, an hour or a day, times `INTERVAL`.
 //!
-//! Whether a step passes `BYSECOND`, `BYMINUTE`, `BYHOUR` and `BYDAY` depends only on where it falls
-//! in the week. So the times repeat after at most 604,800 steps, and one round of them is listed.
+//! Whether a step passes `BYSECOND`, `BYMINUTE` and `BYHOUR` depends only on its time of day. So
+//! the times repeat after at most 86,400 of them, and one such round is listed.
 //! The parts that follow the calendar are a separate set of days.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
+mod count;
 
+use super::month_masks::days_after;
 use super::periods::pick;
 use super::times::Times;
 use super::year_masks::YearMasks;
 use crate::bits::Bits;
 use crate::rule::{Frequency, Rule};
 use crate::sorted::Sorted;
-use crate::units::{DAY, HOUR, MINUTE, Wall, Year, remainder};
+use crate::units::{DAY, HOUR, MINUTE, Time, Wall, remainder};
 
 const WEEK: u32 = 7 * DAY;
+/// A round of so many times takes a microsecond or two to list.
+const SHORT_ROUND: usize = 512;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Cycle {
@@ -40,93 +42,84 @@ impl Cycle {
         let within: Vec<_> = picks.into_iter().filter_map(|index| within.nth(index)).collect();
         let origin = start - i64::from(remainder(start.0, unit));
         let step = i64::from(unit) * i64::from(rule.interval.get());
-        let limits = Limits::new(rule, unit, step);
-        let steps = i64::from(limits.span / gcd(limits.span, remainder(step, limits.span)));
+        let (mut times, mut length) = Limits::new(rule, unit).round(origin, step, &within);
 
-        let mut times = Vec::new();
-        for passed in (0..steps.min((Wall::LAST - origin) / step + 1)).map(|steps| steps * step) {
-            if limits.allow(origin + passed) {
-                times.extend(within.iter().map(|time| passed + i64::from(time.0)));
-            }
+        // Weekdays make a round up to seven times as long, so a long one leaves them to the
+        // calendar. Not so one whose steps could keep off those weekdays for ever.
+        let rounds = WEEK / gcd(WEEK, remainder(length, WEEK));
+        let is_short = times.len().saturating_mul(rounds as usize) <= SHORT_ROUND;
+        let lists_weekdays = !rule.by_day.is_empty() && (step % 7 == 0 || is_short);
+        if lists_weekdays {
+            let weekdays: Bits = rule.by_day.iter().map(|day| days_after(0, *day)).collect();
+            let starts = (0..rounds).map(|round| i64::from(round) * length);
+            let starts = starts.take_while(|&start| origin + start <= Wall::LAST);
+            let all = starts.flat_map(|start| times.iter().map(move |time| start + time));
+            times = all.filter(|&time| weekdays.has((origin + time).day().weekday())).collect();
+            length *= i64::from(rounds);
         }
         let each = u32::try_from(times.len()).ok().filter(|&each| each > 0)?;
         let follows_calendar = !rule.by_month.is_empty()
             || !rule.by_month_day.is_empty()
             || !rule.by_year_day.is_empty()
-            || (!rule.by_day.is_empty() && limits.span < WEEK);
+            || !(rule.by_day.is_empty() || lists_weekdays);
         let days = follows_calendar.then(|| YearMasks::new(rule));
-        Some(Self { origin, length: steps * step, times: Sorted::new(times), each, days })
+        Some(Self { origin, length, times: Sorted::new(times), each, days })
     }
 
-    /// The round and the calendar take turns to move on, until they agree.
     #[inline]
-    pub(super) fn first_from(&self, mut wall: Wall) -> Option<Wall> {
-        loop {
-            let (round, before) = self.locate(wall);
-            wall = self
-                .times
-                .get(before)
-                .map_or(round + self.length + self.times[0], |&it| round + it);
-            let Some(days) = &self.days else { return Some(wall) };
-            match days.first_from(wall.day())? {
-                day if day == wall.day() => return Some(wall),
-                day => wall = day.start(),
-            }
-        }
+    pub(super) fn first_from(&self, wall: Wall) -> Option<Wall> {
+        let found = self.time_from(wall);
+        self.days.as_ref().map_or(Some(found), |years| self.first_on(years, found))
     }
 
-    pub(super) fn last_until(&self, mut wall: Wall) -> Option<Wall> {
-        loop {
-            wall = match self.locate(wall + 1) {
-                (round, 0) => round - self.length + *self.times.last()?,
-                (round, before) => round + self.times[before - 1],
-            };
-            let Some(days) = &self.days else { return Some(wall) };
-            match days.last_until(wall.day())? {
-                day if day == wall.day() => return Some(wall),
-                day => wall = day.end(),
-            }
-        }
-    }
-
-    pub(super) fn nth_from(&self, wall: Wall, index: i64) -> Option<Wall> {
-        // The calendar only takes times away, so the answer is never earlier than this.
-        let earliest = self.nth(self.rank(wall) + index)?;
-        let Some(years) = &self.days else { return Some(earliest) };
-        // Two years of one shape that start at the same point of a round have as many times.
-        let mut totals = BTreeMap::new();
-        let mut left = index;
-        for year in (wall.day().year().0..=Year::LAST.0).map(Year) {
+    pub(super) fn last_until(&self, wall: Wall) -> Option<Wall> {
+        let mut found = self.time_until(wall);
+        let Some(years) = &self.days else { return Some(found) };
+        while found >= Wall::FIRST {
+            let year = found.day().year();
             let (first, days) = years.of(year);
-            let likeness = (years.shape(year), first.start() - self.locate(first.start()).0);
-            if let Some(&total) = totals.get(&likeness).filter(|&&total| total <= left) {
-                left -= total;
-                continue;
-            }
-            let before = left;
-            for run in days.runs() {
-                let [start, end] = [run.start, run.end]
-                    .map(|day| self.rank((first + i64::from(day)).start().max(wall)));
-                if left < end - start {
-                    return self.nth(start + left);
+            let offset = |wall: Wall| u32::try_from(wall.day() - first).ok();
+            while let Some(day) = offset(found).and_then(|to| days.last_until(to)) {
+                if offset(found) == Some(day) {
+                    return Some(found);
                 }
-                left -= end - start;
+                found = self.time_until((first + i64::from(day)).end());
             }
-            if year.first_day().start() >= wall {
-                totals.insert(likeness, before - left);
-            }
+            found = self.time_until(found.min(year.first_day().start() - 1));
         }
         None
     }
 
-    /// How many times lie in a range of a day or so.
-    pub(crate) fn count(&self, range: Range<Wall>) -> i64 {
-        let days = (0..=range.end.day() - range.start.day()).map(|step| range.start.day() + step);
-        days.filter(|&day| self.days.as_ref().is_none_or(|days| days.has(day)))
-            .map(|day| {
-                self.rank(range.end.min(day.end() + 1)) - self.rank(range.start.max(day.start()))
-            })
-            .sum()
+    /// From a time of the round, it and the calendar take turns to move on, until they agree.
+    fn first_on(&self, years: &YearMasks, mut found: Wall) -> Option<Wall> {
+        while found <= Wall::LAST {
+            let year = found.day().year();
+            let (first, days) = years.of(year);
+            let offset = |wall: Wall| u32::try_from(wall.day() - first).ok();
+            while let Some(day) = offset(found).and_then(|from| days.first_from(from)) {
+                if offset(found) == Some(day) {
+                    return Some(found);
+                }
+                found = self.time_from((first + i64::from(day)).start());
+            }
+            found = self.time_from(found.max((year + 1).first_day().start()));
+        }
+        None
+    }
+
+    /// The first time of any round at or after a wall time, whatever the calendar says.
+    #[inline]
+    fn time_from(&self, wall: Wall) -> Wall {
+        let (round, before) = self.locate(wall);
+        self.times.get(before).map_or(round + self.length + self.times[0], |&time| round + time)
+    }
+
+    #[inline]
+    fn time_until(&self, wall: Wall) -> Wall {
+        match self.locate(wall + 1) {
+            (round, 0) => round - self.length + self.times[self.times.len() - 1],
+            (round, before) => round + self.times[before - 1],
+        }
     }
 
     /// The start of the round that holds a wall time, and how many of its times lie before that.
@@ -135,26 +128,10 @@ impl Cycle {
         let passed = (wall - self.origin).rem_euclid(self.length);
         (wall - passed, self.times.count_before(passed))
     }
-
-    /// How many times of all the rounds lie before a wall time, whatever the calendar says.
-    #[inline]
-    fn rank(&self, wall: Wall) -> i64 {
-        let rounds = (wall - self.origin).div_euclid(self.length);
-        let before = self.times.count_before(wall - self.origin - rounds * self.length);
-        rounds * i64::from(self.each) + i64::try_from(before).unwrap_or_default()
-    }
-
-    /// The time of a rank, if time lasts that long.
-    fn nth(&self, rank: i64) -> Option<Wall> {
-        let seconds = (rank / i64::from(self.each)).checked_mul(self.length)?;
-        let seconds = seconds.checked_add(self.times[remainder(rank, self.each) as usize])?;
-        (seconds <= Wall::LAST - self.origin).then(|| self.origin + seconds)
-    }
 }
 
-/// The parts of a rule that let a step pass or not.
+/// The parts of a rule that let a step pass or not, by its time of day.
 struct Limits {
-    weekdays: Bits,
     hours: Bits,
     minutes: Bits,
     seconds: Bits,
@@ -163,11 +140,11 @@ struct Limits {
 }
 
 impl Limits {
-    fn new(rule: &Rule, unit: u32, step: i64) -> Self {
-        let (any, mut span) = (Bits(u64::MAX), unit);
+    fn new(rule: &Rule, unit: u32) -> Self {
+        let mut span = unit;
         let mut limit = |list: &[u8], frequency: Frequency, repeats: u32| {
             if list.is_empty() || rule.frequency > frequency {
-                return any;
+                return Bits(u64::MAX);
             }
             span = repeats;
             list.iter().copied().collect()
@@ -175,24 +152,25 @@ impl Limits {
         let seconds = limit(&rule.by_second, Frequency::Secondly, MINUTE);
         let minutes = limit(&rule.by_minute, Frequency::Minutely, HOUR);
         let hours = limit(&rule.by_hour, Frequency::Hourly, DAY);
-        // Weekdays make a round up to seven times as long, so short steps leave them to the
-        // calendar. Not so steps that could stay off those weekdays for centuries on end.
-        let may_keep_off = step >= DAY.into() || step % 7 == 0;
-        let mut weekdays = any;
-        if may_keep_off && !rule.by_day.is_empty() {
-            weekdays = rule.by_day.iter().map(|day| day.weekday.num_days_from_monday()).collect();
-            span = WEEK;
-        }
-        Self { weekdays, hours, minutes, seconds, span }
+        Self { hours, minutes, seconds, span }
     }
 
-    #[inline]
-    fn allow(&self, wall: Wall) -> bool {
-        let (hour, minute, second) = wall.time().split();
-        self.seconds.has(second)
-            && self.minutes.has(minute)
-            && self.hours.has(hour)
-            && self.weekdays.has(wall.day().weekday())
+    /// The times of the steps that pass, until the steps repeat, and how long that takes.
+    fn round(&self, origin: Wall, step: i64, within: &[Time]) -> (Vec<i64>, i64) {
+        let length = step * i64::from(self.span / gcd(self.span, remainder(step, self.span)));
+        let (mut times, mut passed) = (Vec::new(), 0);
+        while passed < length && origin + passed <= Wall::LAST {
+            let time = (origin + passed).time();
+            let (hour, minute, second) = time.split();
+            if !self.hours.has(hour) {
+                // On to the last step of this hour.
+                passed += i64::from(HOUR - 1 - time.0 % HOUR) / step * step;
+            } else if self.minutes.has(minute) && self.seconds.has(second) {
+                times.extend(within.iter().map(|time| passed + i64::from(time.0)));
+            }
+            passed += step;
+        }
+        (times, length)
     }
 }
 

@@ -31,6 +31,11 @@ impl MonthMasks {
         Self::from_fn(|length| move |_| Bits::from_iter([index.min(length - 1)]))
     }
 
+    /// The days at some positions among each month's chosen ones.
+    pub(super) fn at_positions(&self, positions: &[i16]) -> Self {
+        Self::from_fn(|length| move |first| at_positions(self.of_shape(length, first), positions))
+    }
+
     /// The days of either.
     #[cfg(feature = "cron")]
     pub(crate) fn union(&self, other: &Self) -> Self {
@@ -81,6 +86,11 @@ pub(crate) fn months(list: &[u8]) -> Bits {
 pub(super) fn index_of(ordinal: i16, count: u32) -> Option<u32> {
     let number = u32::from(ordinal.unsigned_abs());
     (1..=count).contains(&number).then(|| if ordinal > 0 { number - 1 } else { count - number })
+}
+
+/// The days that `BYSETPOS` picks, where each has one time.
+pub(super) fn at_positions(days: Bits, positions: &[i16]) -> Bits {
+    positions.iter().filter_map(|&position| days.nth(index_of(position, days.len())?)).collect()
 }
 
 /// How many days after the weekday `first` an entry's weekday comes.

@@ -72,6 +72,9 @@ impl Monthly {
 
     /// The chosen day that comes `index` after the chosen day `day`, if time lasts that long.
     pub(super) fn nth_from(&self, day: Day, index: i64) -> Option<Day> {
+        if index > END.first_day() - day {
+            return None;
+        }
         let (start, passed) = day.month();
         // After this many months both the periods and the calendar are where they were.
         let lap = (1..25).map(|laps| laps * CYCLE_MONTHS).find(|lap| lap % self.period == 0);

@@ -12,6 +12,7 @@ use super::weekly::Weekly;
 use super::year_masks::YearMasks;
 use crate::bits::Bits;
 use crate::rule::Rule;
+use crate::sorted::sort;
 use crate::units::{CYCLE_DAYS, CYCLE_MONTHS, Day, Month, Wall, Year};
 
 #[derive(Debug, Clone)]
@@ -37,8 +38,8 @@ pub(super) enum Unit {
 
 impl Periods {
     pub(super) fn new(rule: &Rule, start: Day, unit: Unit, times: Times) -> Self {
-        let mut positions = rule.by_set_pos.clone();
-        positions.sort_unstable_by_key(|position| position.unsigned_abs());
+        let positions = sort(rule.by_set_pos.iter().map(|&it| (it.abs(), it)).collect());
+        let positions = positions.into_iter().map(|(_, position)| position).collect();
         Self {
             origin: unit.number(start),
             interval: rule.interval.get().into(),
@@ -72,7 +73,8 @@ impl Periods {
     }
 
     pub(super) fn nth_from(&self, wall: Wall, index: i64) -> Option<Wall> {
-        let first = self.first_from(wall)?;
+        let most = (Wall::LAST.day() - wall.day() + 1) * i64::from(self.times.len());
+        let first = self.first_from(wall).filter(|_| index < most)?;
         let start = self.unit.number(first.day());
         let passed = self.period(start).count_before(first);
         let wanted = index + i64::from(self.picked(self.period(start).len()).count_below(passed));
@@ -136,8 +138,7 @@ impl Periods {
 
 /// Which of `count` things some positions name, in order.
 pub(super) fn pick(positions: &[i16], count: u32) -> Vec<u32> {
-    let mut picks: Vec<_> = positions.iter().filter_map(|&it| index_of(it, count)).collect();
-    picks.sort_unstable();
+    let mut picks = sort(positions.iter().filter_map(|&it| index_of(it, count)).collect());
     picks.dedup();
     picks
 }

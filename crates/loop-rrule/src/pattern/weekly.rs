@@ -58,6 +58,9 @@ impl Weekly {
     /// The first day of the period that holds `day`, and how many of its first seven have passed.
     #[inline]
     fn period_of(&self, day: Day) -> (Day, u32) {
+        if self.period == 1 {
+            return (day, 0);
+        }
         let passed = (day - self.origin).rem_euclid(self.period);
         (day - passed, u32::try_from(passed.min(7)).unwrap_or_default())
     }

@@ -52,7 +52,7 @@ impl YearMasks {
 
     /// Years of one shape have the same set.
     #[inline]
-    pub(super) fn shape(&self, year: Year) -> usize {
+    fn shape(&self, year: Year) -> usize {
         let kind = match self.weeks_from {
             _ if year.is_leap() => 1,
             Some(_) if (year - 1).is_leap() => 2,
@@ -65,21 +65,6 @@ impl YearMasks {
     pub(super) fn has(&self, day: Day) -> bool {
         let (first, days) = self.of(self.year_of(day));
         u32::try_from(day - first).is_ok_and(|day| days.has(day))
-    }
-
-    #[inline]
-    pub(super) fn first_from(&self, day: Day) -> Option<Day> {
-        (self.year_of(day).0..=Year::LAST.0).find_map(|year| {
-            let (first, days) = self.of(Year(year));
-            Some(first + i64::from(days.first_from(u32::try_from(day - first).unwrap_or(0))?))
-        })
-    }
-
-    pub(super) fn last_until(&self, day: Day) -> Option<Day> {
-        (Year::FIRST.0..=self.year_of(day).0).rev().find_map(|year| {
-            let (first, days) = self.of(Year(year));
-            Some(first + i64::from(days.last_until((day - first).try_into().ok()?)?))
-        })
     }
 }
 

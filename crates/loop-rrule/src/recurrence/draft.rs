@@ -10,6 +10,7 @@ use crate::constructors;
 use crate::pattern::ShortMonths;
 use crate::rule::{Rule, invalid};
 use crate::schedule::{Kind, Schedule};
+use crate::sorted::sort;
 use crate::timeline::{Start, last_instant};
 use crate::units::{Day, Instant, Time, Wall};
 use crate::zone::Zone;
@@ -124,14 +125,13 @@ impl<'a> Compiler<'a> {
     }
 
     fn exdates(&mut self, written: &[Written], start: Option<Start>, zone: &Zone) -> Vec<Exdate> {
-        let mut times: Vec<_> = written.iter().map(|&it| instant_of(it, start, zone)).collect();
+        let times: Vec<_> = written.iter().map(|&it| instant_of(it, start, zone)).collect();
         let exdate = |(written, &time): (&Written, _)| Exdate {
             instant: Instant::of(time),
             date: (written.clock == Clock::Date).then(|| Day::of(written.wall.date())),
         };
         let exdates = written.iter().zip(&times).map(exdate).collect();
-        times.sort_unstable();
-        if let Some(pair) = times.windows(2).find(|pair| pair[0] == pair[1]) {
+        if let Some(pair) = sort(times).windows(2).find(|pair| pair[0] == pair[1]) {
             let message = format!("two exdates are the same instant, {:?}; remove one", pair[0]);
             self.faults.push(invalid("duplicate_exdate", message).with_pointer("/exdates"));
         }

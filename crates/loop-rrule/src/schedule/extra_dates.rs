@@ -7,7 +7,7 @@ use super::Schedule;
 use crate::key::KeyStyle;
 use crate::occurrence::Occurrence;
 use crate::rule::invalid;
-use crate::sorted::Sorted;
+use crate::sorted::{Sorted, sort};
 use crate::units::{Instant, Wall};
 
 impl Schedule {
@@ -31,7 +31,7 @@ impl Schedule {
     /// outside the years 1 to 9998.
     pub fn including(mut self, dates: impl IntoIterator<Item = DateTime<Utc>>) -> Result<Self> {
         let added = dates.into_iter().map(Instant::of);
-        let mut dates: Vec<_> =
+        let dates: Vec<_> =
             self.extra_dates.iter().copied().chain(added).take(MAX_EXDATES + 1).collect();
         if dates.len() > MAX_EXDATES {
             let message = format!("the extra dates are over the limit of {MAX_EXDATES}");
@@ -40,7 +40,7 @@ impl Schedule {
         if dates.iter().any(|&date| !(Wall::FIRST..=Wall::LAST).contains(&self.zone.wall(date))) {
             return Err(invalid("rdates", "an extra date must lie in the years 1 to 9998"));
         }
-        dates.sort_unstable();
+        let mut dates = sort(dates);
         dates.dedup();
         self.extra_dates = Sorted::new(dates);
         // A new occurrence may split a run of exdates.

@@ -58,7 +58,9 @@ fn nearest(name: &str) -> Option<&'static str> {
         let differing = (spelling.pairs ^ pairs).count_ones();
         if differing < shortlist[2].0 {
             shortlist[2] = (differing, index);
-            shortlist.sort_unstable();
+            // It was last, and moves up to its rank.
+            let rank = shortlist[..2].partition_point(|&(other, _)| other <= differing);
+            shortlist[rank..].rotate_right(1);
         }
     }
     let distances =
