@@ -1,21 +1,21 @@
 //! What must hold of any schedule that compiles.
 
-use chrono::DateTime;
-use loop_rrule::{Schedule, Series};
-use serde_json::Value;
+use std::borrow::Cow;
+
+use chrono::{DateTime, Utc};
+use loop_rrule::Schedule;
 
 pub const ZONES: [&str; 4] = ["UTC", "America/Los_Angeles", "Pacific/Apia", "Australia/Lord_Howe"];
 
-/// The input is a zone, an instant and a text, which `recurrence` puts together.
-pub fn schedule(data: &[u8], recurrence: impl Fn(&str, &str, String) -> Value) {
-    let Some(([zone, a, b, c, d], text)) = data.split_first_chunk() else { return };
-    let zone = ZONES[usize::from(*zone) % ZONES.len()];
-    let start =
-        DateTime::from_timestamp(i64::from(i32::from_le_bytes([*a, *b, *c, *d])) * 30, 0).unwrap();
-    let recurrence =
-        recurrence(&String::from_utf8_lossy(text), zone, loop_schema::format_instant(start));
-    let Ok(schedule) = Schedule::new(&recurrence, Series::new(zone, None)) else { return };
+/// Reads an input as a zone, an instant and a text.
+pub fn split(data: &[u8]) -> Option<(&'static str, DateTime<Utc>, Cow<'_, str>)> {
+    let ([zone, instant @ ..], text) = data.split_first_chunk::<5>()?;
+    let start = DateTime::from_timestamp(i64::from(i32::from_le_bytes(*instant)) * 30, 0)?;
+    Some((ZONES[usize::from(*zone) % ZONES.len()], start, String::from_utf8_lossy(text)))
+}
 
+/// The occurrences after an instant are in order, the same both ways, and found by their keys.
+pub fn assert_consistent(schedule: &Schedule, start: DateTime<Utc>) {
     assert!(!schedule.to_string().is_empty());
     let found: Vec<_> = schedule.after(start).take(4).collect();
     for pair in found.windows(2) {

@@ -1,8 +1,8 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    loop_fuzz::schedule(
-        data,
-        |expression, zone, _| serde_json::json!({"kind": "cron", "expression": expression, "anchor_tz": zone}),
-    );
+    let Some((zone, start, expression)) = loop_fuzz::split(data) else { return };
+    if let Ok(schedule) = loop_rrule::internal::cron(&expression, zone) {
+        loop_fuzz::assert_consistent(&schedule, start);
+    }
 });

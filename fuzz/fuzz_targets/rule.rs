@@ -1,8 +1,22 @@
 #![no_main]
 
+use loop_rrule::{Rule, Schedule, Series};
+
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    loop_fuzz::schedule(
-        data,
-        |rule, zone, start| serde_json::json!({"kind": "rrule", "rrule": rule, "dtstart": start, "anchor_tz": zone}),
-    );
+    let Some((zone, start, text)) = loop_fuzz::split(data) else { return };
+    let local = start.naive_utc();
+    let recurrence = serde_json::json!({
+        "kind": "rrule", "rrule": text, "dtstart": local.to_string(), "anchor_tz": zone,
+    });
+    let stored = Schedule::new(&recurrence, Series::new(zone, None));
+    let Ok(rule) = text.parse::<Rule>() else { return assert!(stored.is_err()) };
+    assert_eq!(rule.to_string().parse().as_ref(), Ok(&rule));
+    assert_eq!(rule.check_subset().is_ok(), stored.is_ok());
+
+    let whole = Schedule::rfc5545(&rule, local, zone).unwrap();
+    loop_fuzz::assert_consistent(&whole, start);
+    assert_eq!(whole.range(..).next().is_some(), whole.range(..).next_back().is_some());
+    if let Ok(stored) = stored {
+        assert!(stored.range(..).take(4).eq(whole.range(..).take(4)));
+    }
 });
