@@ -7,7 +7,7 @@
 use std::hint::black_box;
 use std::time::Duration;
 
-use chrono::{DateTime, TimeDelta, TimeZone, Utc};
+use chrono::{DateTime, NaiveDateTime, TimeDelta, TimeZone, Utc};
 use chrono_tz::America::Los_Angeles as ZONE;
 use criterion::Criterion;
 use loop_rrule::{Schedule, Series, project_next_occurrence};
@@ -19,6 +19,30 @@ const RULES: [(&str, &str); 5] = [
     ("monthly-weekday", "FREQ=MONTHLY;BYDAY=2TU"),
     ("monthly-day", "FREQ=MONTHLY;BYMONTHDAY=15"),
     ("yearly", "FREQ=YEARLY"),
+];
+const GRAMMAR: [(&str, &str); 7] = [
+    ("set-pos", "FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1"),
+    ("set-pos-times", "FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYHOUR=9,17;BYSETPOS=1,-1"),
+    ("week-no", "FREQ=YEARLY;BYWEEKNO=20;BYDAY=MO"),
+    ("year-day", "FREQ=YEARLY;BYYEARDAY=1,100,200"),
+    ("hours", "FREQ=DAILY;BYHOUR=9,12,17"),
+    ("minutely", "FREQ=MINUTELY;INTERVAL=15"),
+    ("minutely-hours", "FREQ=MINUTELY;INTERVAL=20;BYHOUR=9,10,11,12,13,14,15,16"),
+];
+/// The slowest rules that we know, one for each way of being slow.
+const WORST: [(&str, &str); 5] = [
+    ("off-step", "FREQ=SECONDLY;INTERVAL=2;BYSECOND=1"),
+    // Three steps make a mean month, so they keep off these days for millennia.
+    ("off-days", "FREQ=SECONDLY;INTERVAL=876582;BYMONTHDAY=7,17,27"),
+    ("in-gaps", "FREQ=MINUTELY;BYMONTH=3;BYMONTHDAY=8,9,10,11,12,13,14;BYDAY=SU;BYHOUR=2;COUNT=1"),
+    (
+        "sparse-count",
+        "FREQ=SECONDLY;INTERVAL=86401;BYDAY=MO,TU,WE,TH,FR,SA;BYMONTHDAY=1,3,5,7,9,11,13,15,17,19,21,23,25,27,29,31;COUNT=1260000",
+    ),
+    (
+        "dense-count",
+        "FREQ=SECONDLY;INTERVAL=43201;BYDAY=MO,WE,FR;BYHOUR=1,2,3,4,5,6,7,8,9,10,11,12,13,14;COUNT=1440000",
+    ),
 ];
 const CRON: [(&str, &str); 8] = [
     ("minutely", "* * * * *"),
@@ -33,11 +57,14 @@ const CRON: [(&str, &str); 8] = [
 
 fn main() {
     let quick = Criterion::default()
-        .warm_up_time(Duration::from_millis(200))
-        .measurement_time(Duration::from_secs(1));
+        .warm_up_time(Duration::from_millis(100))
+        .measurement_time(Duration::from_millis(500));
     let mut criterion = quick.sample_size(20).configure_from_args();
     for (name, rule) in RULES {
         rules(&mut criterion, name, rule);
+    }
+    for (name, rule) in GRAMMAR {
+        grammar(&mut criterion, name, rule);
     }
     never(&mut criterion);
     for (name, expression) in CRON {
@@ -102,11 +129,41 @@ fn rules(criterion: &mut Criterion, name: &str, rule: &str) {
     bench(criterion, name, "rrule-best", &best, |(set, now)| next(set, *now));
 }
 
+fn grammar(criterion: &mut Criterion, name: &str, rule: &str) {
+    let start = start().with_timezone(&ZONE).naive_local();
+    let (plain, counted) = (whole(rule, start), whole(&format!("{rule};COUNT=4294967295"), start));
+    bench(criterion, name, "ours-10y", &probes(10), |&now| plain.next_after(now));
+    bench(criterion, name, "ours-100y", &probes(100), |&now| plain.next_after(now));
+    bench(criterion, name, "ours-count", &probes(10), |&now| counted.next_after(now));
+    bench(criterion, name, "ours-compile", &probes(10), |&now| whole(rule, start).next_after(now));
+
+    let moved_up = |now| {
+        let found = plain.next_after(now).unwrap();
+        let set = RRuleSet::try_from(&whole(rule, found.scheduled())).unwrap();
+        assert_eq!(next(&set, now), Some(found.at()));
+        (set, now)
+    };
+    let best: Vec<_> = probes(10).into_iter().map(moved_up).collect();
+    bench(criterion, name, "rrule-best", &best, |(set, now)| next(set, *now));
+    let text = format!("DTSTART;TZID={ZONE}:{}\nRRULE:{rule}", start.format("%Y%m%dT%H%M%S"));
+    bench(criterion, name, "rrule-parse", &[text], |text| {
+        text.parse::<RRuleSet>().unwrap().into_iter().next()
+    });
+}
+
+fn whole(rule: &str, start: NaiveDateTime) -> Schedule {
+    Schedule::rfc5545(&rule.parse().unwrap(), start, ZONE.name()).unwrap()
+}
+
 fn never(criterion: &mut Criterion) {
     let ours = Schedule::rrule("FREQ=MONTHLY;INTERVAL=12;BYMONTHDAY=31", start(), ZONE).unwrap();
     let theirs = RRuleSet::try_from(&ours).unwrap().limit();
     bench(criterion, "never", "ours", &probes(10), |&now| ours.next_after(now));
     bench(criterion, "never", "rrule", &probes(10), |&now| next(&theirs, now));
+    let start = start().with_timezone(&ZONE).naive_local();
+    for (name, rule) in WORST {
+        bench(criterion, "never", name, &probes(10), |&now| whole(rule, start).next_after(now));
+    }
 }
 
 fn next(set: &RRuleSet, now: DateTime<Utc>) -> Option<DateTime<Utc>> {
