@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod arguments;
+mod calendar;
 mod caller;
 mod macros;
 mod read;
@@ -12,6 +13,7 @@ mod store;
 mod values;
 
 pub use arguments::Arguments;
+pub use calendar::CalendarRequest;
 pub use caller::Caller;
 pub use loop_schema::{Error, Result};
 pub use read::ReadRequest;

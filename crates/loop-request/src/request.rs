@@ -5,7 +5,8 @@ use loop_store::Store;
 
 use crate::arguments::unknown_operation;
 use crate::{
-    Arguments, Caller, ReadRequest, RecordRequest, ScheduleRequest, StateRequest, StoreRequest,
+    Arguments, CalendarRequest, Caller, ReadRequest, RecordRequest, ScheduleRequest, StateRequest,
+    StoreRequest,
 };
 
 /// Any operation, with its arguments. One on a store names the store's folder in `data_dir`.
@@ -25,16 +26,18 @@ enum Area {
     Record(RecordRequest),
     Schedule(ScheduleRequest),
     State(StateRequest),
+    Calendar(CalendarRequest),
     Read(ReadRequest, String, Caller),
     Store(StoreRequest, String, Caller),
 }
 
 type Reader = fn(&str, &Arguments<'_>) -> Result<Area>;
 
-const AREAS: [(&[&str], Reader); 5] = [
+const AREAS: [(&[&str], Reader); 6] = [
     (RecordRequest::OPERATIONS, |op, args| RecordRequest::read(op, args).map(Area::Record)),
     (ScheduleRequest::OPERATIONS, |op, args| ScheduleRequest::read(op, args).map(Area::Schedule)),
     (StateRequest::OPERATIONS, |op, args| StateRequest::read(op, args).map(Area::State)),
+    (CalendarRequest::OPERATIONS, |op, args| CalendarRequest::read(op, args).map(Area::Calendar)),
     (ReadRequest::OPERATIONS, |op, args| {
         Ok(Area::Read(ReadRequest::read(op, args)?, args.get("data_dir")?, Caller::read(args)?))
     }),
@@ -69,6 +72,7 @@ impl Request {
             Area::Record(request) => request.answer(),
             Area::Schedule(request) => request.answer(),
             Area::State(request) => request.answer(),
+            Area::Calendar(request) => request.answer(None),
             Area::Read(request, folder, caller) => request.answer_in(folder.as_ref(), &caller),
             Area::Store(request, folder, caller) => request.answer(&Store::open(folder)?, &caller),
         }

@@ -71,8 +71,7 @@ impl StateRequest {
                 json(Report::new(findings, fail_on))
             }
             Operation::Brief { record, policy, files } => {
-                let text = record.document()?.brief(&read_policy(policy, files)?.0)?;
-                json(serde_json::json!({ "text": text }))
+                json(record.document()?.briefing(&read_policy(policy, files)?.0)?)
             }
             Operation::Admit { recurs, record } => {
                 let record = record.map(Source::document).transpose()?;

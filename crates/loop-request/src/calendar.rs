@@ -1,0 +1,50 @@
+//! Calendars in and out.
+
+use loop_ical::{Export, ImportOptions, export, import};
+use loop_schema::{Result, TaskLoop};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::arguments::bad;
+use crate::macros::operations;
+use crate::values::{Instant, deserialized, json};
+
+operations! {
+    /// The import of a calendar, or the export of loops.
+    CalendarRequest {
+        Import = "import_calendar" {
+            text: Option<String>, timezone: Option<String>, from: Option<Instant>, now: Instant,
+        }
+        Export = "export_loops" { loops: Vec<TaskLoop<Value>> }
+    }
+}
+
+deserialized!(TaskLoop<Value>);
+
+#[derive(Serialize)]
+struct Exported {
+    text: String,
+    notes: Vec<String>,
+}
+
+impl CalendarRequest {
+    /// The answer, as JSON. An import reads `file` if it has no `text`, since JSON holds no bytes.
+    ///
+    /// # Errors
+    /// Those of [`import`].
+    pub fn answer(self, file: Option<&[u8]>) -> Result<String> {
+        match self.0 {
+            Operation::Import { text, timezone, from, now } => {
+                let calendar = text.as_deref().map(str::as_bytes).or(file);
+                let calendar = calendar.ok_or_else(|| bad("text", "`text` is missing; add it"))?;
+                let options = ImportOptions::new(now);
+                let options = timezone.into_iter().fold(options, ImportOptions::timezone);
+                json(import(calendar, &from.into_iter().fold(options, ImportOptions::from))?)
+            }
+            Operation::Export { loops } => {
+                let Export { text, notes, .. } = export(&loops);
+                json(Exported { text, notes })
+            }
+        }
+    }
+}
