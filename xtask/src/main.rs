@@ -3,6 +3,7 @@
 mod bench;
 mod clauses;
 mod generate;
+mod npm;
 mod schemas;
 mod typescript;
 
@@ -28,6 +29,8 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Build the npm package, and leave its tarball in `target/npm/`. It also needs Node.
+    Npm,
     /// Run all the tests. It needs only Rust.
     Test,
     /// Run everything that CI runs. It also needs Bash and Node.
@@ -46,6 +49,7 @@ fn main() -> Result<()> {
         Task::Generate { check } => {
             generate::sync(&root, &generate::everything(&root)?, check, "generate")
         }
+        Task::Npm => npm::build(&root),
         Task::Test => run(cargo().args(["test", "--workspace"])),
         Task::Bench { suite } => bench::run(&root, suite),
         Task::Ci => run(Command::new("bash").arg(root.join(".ci/run"))),

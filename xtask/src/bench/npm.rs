@@ -1,9 +1,12 @@
-//! The goals of the npm package.
+//! The goals of the npm package, which its own benchmark measures in Node.
 
 use anyhow::Result;
 
 use super::results::Results;
+use crate::npm;
 
 pub(super) fn run(_: &Results) -> Result<()> {
-    anyhow::bail!("this suite has no benchmark")
+    let root = crate::root();
+    npm::build(&root)?;
+    crate::run(&mut npm::node(&root.join("npm"), "bench/main.js"))
 }

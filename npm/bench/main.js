@@ -1,0 +1,100 @@
+// The package's goals, as ratios to its peers in the same run: `cargo xtask bench npm`.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { Cron } from "croner";
+import { RRuleSet } from "rrule-rust";
+import { RRuleTemporal } from "rrule-temporal";
+import { Schedule } from "task-loops/schedule";
+import { Store } from "task-loops/store";
+import { atLeast, atMost, median, race } from "./measure.js";
+import { generateStore, LOOPS } from "./store.js";
+
+const zone = "America/New_York";
+const start = "2016-01-05T09:00";
+const RULES = ["FREQ=DAILY", "FREQ=WEEKLY;BYDAY=MO,WE,FR", "FREQ=MONTHLY;BYDAY=2TU", "FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1"];
+const CRONS = ["30 7 * * MON-FRI", "*/15 * * * *", "0 9 1 * *"];
+/** Instants all over the eleventh year, so that nobody can repeat an answer. */
+const INSTANTS = Array.from({ length: 256 }, (_, index) => new Date(Date.UTC(2026, 0, 5) + index * 123_456_000));
+
+const ical = (rule) => `DTSTART;TZID=${zone}:20160105T090000\nRRULE:${rule}`;
+
+/** Races two searches, once it is clear that they give the same answers. */
+function raceSearches(ours, theirs) {
+  assert.deepEqual(INSTANTS.map((at) => ours(at).getTime()), INSTANTS.map(theirs));
+  return race(...[ours, theirs].map((search) => (turn) => search(INSTANTS[turn % INSTANTS.length])));
+}
+
+const suites = {
+  next() {
+    for (const rule of RULES) {
+      const ours = Schedule.rrule(rule, { start, zone });
+      const theirs = new RRuleTemporal({ rruleString: ical(rule), cache: false });
+      const times = raceSearches((at) => ours.next(at).at, (at) => theirs.next(at).epochMilliseconds);
+      atLeast(`next of ${rule}: rrule-temporal / ours`, times[1], times[0], 10);
+    }
+  },
+
+  cron() {
+    for (const expression of CRONS) {
+      const [ours, theirs] = [Schedule.cron(expression, { zone }), new Cron(expression, { timezone: zone })];
+      const times = raceSearches((at) => ours.next(at).at, (at) => theirs.nextRun(at).getTime());
+      atLeast(`next of ${expression}: croner / ours`, times[1], times[0], 200);
+    }
+  },
+
+  list() {
+    for (const rule of RULES.map((rule) => `${rule};COUNT=30`)) {
+      const text = ical(rule);
+      const ours = () => Schedule.rrule(rule, { start, zone }).after(0, 30);
+      const temporal = () => new RRuleTemporal({ rruleString: text, cache: false }).all();
+      const rust = () => {
+        const set = RRuleSet.fromString(text);
+        set.cache.disable();
+        return set.all();
+      };
+      const expected = temporal().map((time) => time.epochMilliseconds);
+      assert.deepEqual(ours().map(({ at }) => at.getTime()), expected);
+      assert.equal(rust().length, 30);
+      const [time, ...peers] = race(ours, temporal, rust);
+      const faster = peers[0] < peers[1] ? "rrule-temporal" : "rrule-rust";
+      atLeast(`parse and list ${rule}: ${faster} / ours`, Math.min(...peers), time, 5);
+    }
+  },
+
+  import() {
+    const scripts = [
+      `const { Schedule } = await import("task-loops/schedule");
+       Schedule.rrule("FREQ=DAILY", ${JSON.stringify({ start, zone })}).next(new Date()).at;`,
+      `const { RRuleTemporal } = await import("rrule-temporal");
+       new RRuleTemporal({ rruleString: ${JSON.stringify(ical("FREQ=DAILY"))}, cache: false }).next(new Date());`,
+    ];
+    const timed = (script) => `const start = performance.now(); ${script} console.log(performance.now() - start);`;
+    const run = (script) => execFileSync(process.execPath, ["--input-type=module", "--eval", timed(script)]) * 1e6;
+    const rounds = Array.from({ length: 15 }, () => scripts.map(run));
+    const [ours, theirs] = scripts.map((_, index) => median(rounds.map((round) => round[index])));
+    atMost("import and a first answer: ours / rrule-temporal", ours, theirs, 1);
+  },
+
+  size() {
+    const gzipped = (file) => gzipSync(readFileSync(`dist/browser/${file}.js`), { level: 9 }).length / 1000;
+    for (const name of ["schedule", "store", "state", "calendar"]) {
+      const size = gzipped(name) + gzipped("shared");
+      const verdict = name === "schedule" ? `  at most 150: ${size <= 150 ? "met" : "MISSED"}` : "";
+      console.log(`${name}, gzipped: ${size.toFixed(1)} KB${verdict}`);
+    }
+  },
+
+  store() {
+    const bytes = generateStore();
+    const text = bytes.toString();
+    const due = (content) => Store.parse(content).view({ role: "admin" }).due("2026-12-15");
+    assert.ok(due(bytes).due.length > LOOPS / 2);
+    const [parse, ...times] = race(() => JSON.parse(text), () => due(bytes), () => due(text));
+    atMost(`Store.parse and due on ${(bytes.length / 1e6).toFixed(0)} MB of bytes: ours / JSON.parse`, times[0], parse, 2);
+    atMost("the same from text: ours / JSON.parse", times[1], parse, 2);
+  },
+};
+
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(suites)) suites[name]();

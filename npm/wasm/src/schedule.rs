@@ -1,0 +1,120 @@
+//! `task-loops/schedule`. An instant is epoch milliseconds, and NaN is "none".
+
+use std::cell::RefCell;
+
+use chrono::{DateTime, Utc};
+use loop_request::{Arguments, ScheduleRequest};
+use loop_rrule::{Occurrence, Schedule};
+use loop_schema::Timestamp;
+use loop_schema::internal::format_local;
+use slab::Slab;
+use wasm_bindgen::prelude::wasm_bindgen;
+
+use crate::Refusal;
+
+thread_local! {
+    /// The wrapper decides how long each one stays.
+    static SCHEDULES: RefCell<Slab<Schedule>> = const { RefCell::new(Slab::new()) };
+}
+
+/// Answers a [`ScheduleRequest`].
+#[wasm_bindgen(js_name = askSchedule)]
+pub fn ask(operation: &str, arguments: &str) -> Result<String, Refusal> {
+    Ok(ScheduleRequest::read(operation, &Arguments::parse(arguments)?)?.answer()?)
+}
+
+/// Compiles the schedule that a [`ScheduleRequest`] is about, and gives its slot.
+#[wasm_bindgen]
+pub fn compile(operation: &str, arguments: &str) -> Result<usize, Refusal> {
+    let schedule = ScheduleRequest::read(operation, &Arguments::parse(arguments)?)?.schedule()?;
+    Ok(SCHEDULES.with_borrow_mut(|schedules| schedules.insert(schedule)))
+}
+
+/// Drops the schedule in a slot.
+#[wasm_bindgen(js_name = releaseSchedule)]
+pub fn release(slot: usize) {
+    SCHEDULES.with_borrow_mut(|schedules| schedules.try_remove(slot));
+}
+
+/// The first occurrence strictly after an instant.
+#[wasm_bindgen]
+pub fn next(slot: usize, after: f64) -> f64 {
+    with(slot, |schedule| schedule.next_after(instant(after)).map_or(f64::NAN, millis))
+}
+
+/// The latest occurrence at or before an instant.
+#[wasm_bindgen]
+pub fn latest(slot: usize, until: f64) -> f64 {
+    with(slot, |schedule| schedule.latest_at_or_before(instant(until)).map_or(f64::NAN, millis))
+}
+
+/// Up to `most` occurrences from `from` on, and before `to`.
+#[wasm_bindgen]
+pub fn range(slot: usize, from: f64, to: f64, most: usize) -> Vec<f64> {
+    with(slot, |schedule| {
+        let mut found = Vec::with_capacity(most.min(256));
+        found.extend(schedule.range(instant(from)..instant(to)).take(most).map(millis));
+        found
+    })
+}
+
+/// The occurrence that a key names.
+#[wasm_bindgen]
+pub fn find(slot: usize, key: &str) -> Result<f64, Refusal> {
+    let key = key.parse()?;
+    Ok(with(slot, |schedule| schedule.occurrence(&key).map_or(f64::NAN, millis)))
+}
+
+/// The key of the occurrence at an instant.
+#[wasm_bindgen]
+pub fn key(slot: usize, at: f64) -> String {
+    occurrence(slot, at).map(|found| found.key().as_str().into()).unwrap_or_default()
+}
+
+/// How many exdates precede the occurrence at an instant.
+#[wasm_bindgen(js_name = skippedExdates)]
+pub fn skipped_exdates(slot: usize, at: f64) -> usize {
+    occurrence(slot, at).map_or(0, |found| found.skipped_exdates())
+}
+
+/// An instant on the clock of the schedule's zone, as RFC 3339.
+#[wasm_bindgen]
+pub fn local(slot: usize, at: f64) -> String {
+    with(slot, |schedule| format_local(schedule.local_time(instant(at))))
+}
+
+/// The schedule in words.
+#[wasm_bindgen]
+pub fn words(slot: usize) -> String {
+    with(slot, Schedule::to_string)
+}
+
+/// Reads an ISO 8601 instant.
+#[wasm_bindgen(js_name = readInstant)]
+pub fn read_instant(text: &str) -> Result<f64, Refusal> {
+    Ok(text.parse::<Timestamp>()?.instant().timestamp_millis() as f64)
+}
+
+/// The version of the zone data.
+#[wasm_bindgen(js_name = tzdbVersion)]
+pub fn tzdb_version() -> String {
+    loop_rrule::tzdb_version().into()
+}
+
+fn with<T>(slot: usize, ask: impl FnOnce(&Schedule) -> T) -> T {
+    SCHEDULES.with_borrow(|schedules| ask(&schedules[slot]))
+}
+
+fn occurrence(slot: usize, at: f64) -> Option<Occurrence> {
+    with(slot, |schedule| schedule.latest_at_or_before(instant(at)))
+}
+
+/// A `Date` reaches a little further than chrono does, and nothing occurs out there.
+fn instant(millis: f64) -> DateTime<Utc> {
+    let nearest = if millis < 0.0 { DateTime::<Utc>::MIN_UTC } else { DateTime::<Utc>::MAX_UTC };
+    DateTime::from_timestamp_millis(millis as i64).unwrap_or(nearest)
+}
+
+fn millis(occurrence: Occurrence) -> f64 {
+    occurrence.at().timestamp_millis() as f64
+}
