@@ -1,6 +1,7 @@
 //! Holding a raw value to the table of its shape.
 
 use std::fmt::Display;
+use std::iter::successors;
 
 use super::budget::Faults;
 use super::shape::{self, Field, Shape};
@@ -56,21 +57,11 @@ impl<'c, 'f> Checker<'c, 'f> {
         members: &Members<'_>,
         at: &Pointer<'_>,
     ) {
-        let mut values = [None; AT_ONCE];
-        let mut next = 0;
-        for (key, value) in members.iter() {
-            // Keys mostly come in the table's order, so the search starts after the last match.
-            if let Some(index) =
-                (next..fields.len()).chain(0..next).find(|&index| key.is(fields[index].name))
-            {
-                values[index] = Some(value);
-                next = index + 1;
-            }
-        }
-        for (field, value) in fields.iter().zip(values) {
+        let values = values_of(fields, members);
+        for (field, value) in fields.iter().zip(&values) {
             let at = Pointer::Key(at, field.name);
             match value {
-                Some(value) => self.value(&field.shape, value, &at),
+                Some(value) => self.value(&field.shape, *value, &at),
                 None if field.required && !self.excused.contains(&field.name) => {
                     self.missing(field, object, members, &at);
                 }
@@ -170,4 +161,27 @@ impl<'c, 'f> Checker<'c, 'f> {
     fn fault(&mut self, value: Json<'_>, at: &Pointer<'_>, message: impl Display) {
         self.faults.add(Code::InvalidRecord, at, value.span().start, message);
     }
+}
+
+/// The value of each field. The last of repeated keys counts.
+fn values_of<'a>(fields: &[Field], members: &Members<'a>) -> [Option<Json<'a>>; AT_ONCE] {
+    // The fields are chained by a cheap hash, so that a key is mostly compared with one name.
+    const SLOTS: usize = 64;
+    let slot = |name: &str| {
+        let first = name.bytes().next().unwrap_or_default();
+        (name.len() * 7 + usize::from(first)) % SLOTS
+    };
+    let (mut heads, mut next) = ([None; SLOTS], [None; AT_ONCE]);
+    for (index, field) in (0_u8..).zip(fields) {
+        next[usize::from(index)] = heads[slot(field.name)].replace(index);
+    }
+    let mut values = [None; AT_ONCE];
+    for (key, value) in members.iter() {
+        let name = key.as_str().unwrap_or_default();
+        let chain = successors(heads[slot(&name)], |&index| next[usize::from(index)]);
+        if let Some(index) = chain.map(usize::from).find(|&index| fields[index].name == name) {
+            values[index] = Some(value);
+        }
+    }
+    values
 }

@@ -133,7 +133,7 @@ fn check_runs(tasks: &[&Task<'_>], runs: Option<Json<'_>>, ledger: &mut Ledger<'
         let run = wanted[&*name.text].as_ref();
         follow(task, "/run_ref", name, run.map(|(scope, _)| *scope), ledger);
         let ids = run.and_then(|(_, task_ref)| task_ref.as_ref()).zip(task.id.as_ref());
-        if ids.is_some_and(|(theirs, own)| *theirs != own.text) {
+        if ids.is_some_and(|(theirs, own)| *theirs != *own.text) {
             let message = format_args!(
                 "the `task_ref` of `{}` names another task; make the two name each other",
                 name.text
@@ -147,7 +147,7 @@ fn check_runs(tasks: &[&Task<'_>], runs: Option<Json<'_>>, ledger: &mut Ledger<'
 fn follow(
     from: &Record<'_>,
     below: impl Display,
-    name: &Name<'_>,
+    name: &Name,
     target: Option<Option<Scope>>,
     ledger: &mut Ledger<'_>,
 ) {

@@ -1,25 +1,26 @@
 //! Checking each row alone, and noting what it says about others.
 
-use std::borrow::Cow;
 use std::str::FromStr;
 
 use chrono::{DateTime, Utc};
 use loop_schema::internal::{BucketKind, Faults, Json, Members, check_row};
 use loop_schema::{Code, LoopId, LoopStatus, RecordKind, RunId, Scope, TaskStatus, Timestamp};
+use smol_str::SmolStr;
 
 use super::ledger::Origin;
 use super::times::{Timing, check_times};
 
 /// A string of a record, and the byte at which it stands.
-pub(super) struct Name<'a> {
-    pub(super) text: Cow<'a, str>,
+pub(super) struct Name {
+    /// A copy, since comparing ids that lie all over a large text mostly waits for memory.
+    pub(super) text: SmolStr,
     pub(super) offset: usize,
 }
 
 /// What every record has, as far as it can be read.
 pub(super) struct Record<'a> {
     pub(super) origin: Origin<'a>,
-    pub(super) id: Option<Name<'a>>,
+    pub(super) id: Option<Name>,
     pub(super) scope: Option<Scope>,
 }
 
@@ -28,7 +29,7 @@ pub(super) struct Loop<'a> {
     pub(super) status: Option<LoopStatus>,
     pub(super) manual: bool,
     pub(super) timing: Timing<'a>,
-    pub(super) source: Option<Name<'a>>,
+    pub(super) source: Option<Name>,
     pub(super) graphs: Option<Json<'a>>,
 }
 
@@ -42,10 +43,10 @@ pub(super) struct Task<'a> {
     pub(super) record: Record<'a>,
     /// Where its status stands, if that is an open one.
     pub(super) open: Option<usize>,
-    pub(super) loop_ref: Option<Name<'a>>,
-    pub(super) key: Option<Name<'a>>,
+    pub(super) loop_ref: Option<Name>,
+    pub(super) key: Option<Name>,
     pub(super) at: Option<DateTime<Utc>>,
-    pub(super) run: Option<Name<'a>>,
+    pub(super) run: Option<Name>,
 }
 
 /// Some rows of a vault, or the records of one folder. A damaged one counts too, so that a single
@@ -105,7 +106,7 @@ impl<'a> Loop<'a> {
 
 impl<'a> Graph<'a> {
     /// The index of each edge, and where it leads from and to.
-    pub(super) fn edges(&self) -> impl Iterator<Item = (usize, [Option<Name<'a>>; 2])> + use<'a> {
+    pub(super) fn edges(&self) -> impl Iterator<Item = (usize, [Option<Name>; 2])> + use<'a> {
         let ends = |edge: Json<'a>| ["from", "to"].map(|end| Name::valid::<LoopId>(edge.get(end)?));
         self.edges.into_iter().flat_map(Json::iter_items).map(ends).enumerate()
     }
@@ -122,7 +123,7 @@ impl<'a> Task<'a> {
             let path = format_args!("{}/{absent}", record.origin.pointer());
             faults.add(Code::IncompleteInstance, path, lone.span().start, message);
         }
-        let is_open = |status: &Name<'_>| status.text.parse().is_ok_and(TaskStatus::is_open);
+        let is_open = |status: &Name| status.text.parse().is_ok_and(TaskStatus::is_open);
         Self {
             record,
             open: set("status").and_then(Name::of).filter(is_open).map(|status| status.offset),
@@ -134,19 +135,19 @@ impl<'a> Task<'a> {
     }
 }
 
-impl<'a> Name<'a> {
+impl Name {
     /// The well-formed ids of a list, each with its index.
-    pub(super) fn each<T: FromStr>(list: Option<Json<'a>>) -> impl Iterator<Item = (usize, Self)> {
+    pub(super) fn each<T: FromStr>(list: Option<Json<'_>>) -> impl Iterator<Item = (usize, Self)> {
         let items = list.into_iter().flat_map(Json::iter_items).enumerate();
         items.filter_map(|(index, item)| Some((index, Self::valid::<T>(item)?)))
     }
 
-    fn of(json: Json<'a>) -> Option<Self> {
-        Some(Self { text: json.as_str()?, offset: json.span().start })
+    fn of(json: Json<'_>) -> Option<Self> {
+        Some(Self { text: SmolStr::new(json.as_str()?), offset: json.span().start })
     }
 
     /// A malformed reference is an `invalid_record` already, and is not followed.
-    fn valid<T: FromStr>(json: Json<'a>) -> Option<Self> {
-        Self::of(json).filter(|name| name.text.parse::<T>().is_ok())
+    fn valid<T: FromStr>(json: Json<'_>) -> Option<Self> {
+        json.as_str()?.parse::<T>().ok().and_then(|_| Self::of(json))
     }
 }

@@ -1,11 +1,10 @@
 //! The faults of who wakes whom: a circle, and a source with no edge.
 
-use std::borrow::Cow;
-
 use foldhash::HashMap;
 use loop_schema::Code;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
+use smol_str::SmolStr;
 
 use super::ledger::{Ledger, Origin, Purpose};
 use super::rows::{Graph, Loop};
@@ -14,7 +13,7 @@ pub(super) const SOURCE: &str = "/recurrence/source_loop_ref";
 
 /// An edge, or the source of an `on_wake` loop.
 struct Link<'r> {
-    ends: [Cow<'r, str>; 2],
+    ends: [SmolStr; 2],
     origin: Origin<'r>,
     /// The index of an edge.
     edge: Option<usize>,
@@ -23,7 +22,7 @@ struct Link<'r> {
 
 /// The ids of loops, numbered, since a graph may have millions of edges among a few of them.
 #[derive(Default)]
-struct Numbers<'r>(HashMap<Cow<'r, str>, u32>);
+struct Numbers(HashMap<SmolStr, u32>);
 
 pub(super) fn check<'r>(
     loops: &[&'r Loop<'r>],
@@ -54,7 +53,7 @@ pub(super) fn check<'r>(
 /// One finding for each set of loops that can wake each other, at its first link.
 fn check_circles<'r>(
     pairs: Vec<(u32, u32)>,
-    mut numbers: Numbers<'r>,
+    mut numbers: Numbers,
     links: impl Iterator<Item = Link<'r>>,
     ledger: &mut Ledger<'_>,
 ) {
@@ -63,7 +62,7 @@ fn check_circles<'r>(
     for (circle, nodes) in circles.iter().enumerate() {
         nodes.iter().for_each(|node| circle_of[node.index()] = circle);
     }
-    let mut names = vec![Cow::from(""); numbers.0.len()];
+    let mut names = vec![SmolStr::default(); numbers.0.len()];
     numbers.0.iter().for_each(|(name, &number)| names[number as usize].clone_from(name));
 
     for link in links {
@@ -103,14 +102,14 @@ fn sources<'r>(loops: &[&'r Loop<'r>]) -> impl Iterator<Item = Link<'r>> {
     loops.iter().filter_map(|&task_loop| {
         let Loop { record, source, .. } = task_loop;
         let (from, to) = source.as_ref().zip(record.id.as_ref())?;
-        let ends = [from, to].map(|end| Cow::from(&*end.text));
+        let ends = [from, to].map(|end| end.text.clone());
         Some(Link { ends, origin: record.origin, edge: None, offset: from.offset })
     })
 }
 
-impl<'r> Numbers<'r> {
-    fn of(&mut self, link: &Link<'r>) -> (u32, u32) {
-        let number = |name: &Cow<'r, str>| {
+impl Numbers {
+    fn of(&mut self, link: &Link<'_>) -> (u32, u32) {
+        let number = |name: &SmolStr| {
             let next = self.0.len() as u32;
             *self.0.entry(name.clone()).or_insert(next)
         };
