@@ -8,8 +8,8 @@ mod walk;
 
 pub(crate) use access::create_folder;
 pub(crate) use open::dangling_link;
-pub use open::read_text;
 pub use replace::rewrite;
 pub(crate) use replace::{Failure, Replacement};
 pub(crate) use version::Version;
+pub use version::{read_bytes, read_text};
 pub use walk::{files_under, files_where};

@@ -34,5 +34,5 @@ pub use view::*;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::check::{check_records_within, kind_of};
-    pub use crate::file::{files_under, files_where, read_text, rewrite};
+    pub use crate::file::{files_under, files_where, read_bytes, read_text, rewrite};
 }

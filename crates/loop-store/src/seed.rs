@@ -14,6 +14,7 @@ use crate::bucket::Field;
 use crate::check::{Checked, Purpose, check_each, kind_of};
 use crate::document::{Document, Vault};
 use crate::file::{files_under, read_text};
+pub(crate) use report::PATIENCE;
 pub use report::{Notice, SeedReport, SkippedRecord};
 
 /// Records for [`Store::seed`](crate::Store::seed), checked beforehand. One with an error is never

@@ -3,7 +3,7 @@
 mod request;
 
 use loop_rrule::TASK_LOOP_RRULE_ENABLED;
-use loop_schema::internal::{Budget, Faults, Json, Pointer, check_draft, is_blank, locate};
+use loop_schema::internal::{Budget, Json, Pointer, check_draft, locate};
 use loop_schema::{Code, Error, Finding, LoopStatus, RecordKind, Result, Scope};
 use serde_json::value::RawValue;
 
@@ -12,9 +12,8 @@ use super::files::parse_record;
 use super::ids::{stem, stem_collision};
 use super::times::{Timing, add_errors, check_times};
 use crate::View;
+use request::check_body;
 pub use request::{CreateKind, CreateProposal};
-
-const ROOT: Pointer<'static> = Pointer::Root("");
 
 /// What Knowtation takes in a proposal. It never affects reads or projection.
 ///
@@ -221,24 +220,6 @@ impl<'a> Draft<'a> {
         });
         error.with_pointer(path).at_line(finding.line.unwrap_or(1), finding.column.unwrap_or(1))
     }
-}
-
-/// Whether the body holds a loop to check.
-fn check_body(body: Json<'_>, faults: &mut Faults<'_>) -> bool {
-    let mut refuse = |name, message| {
-        let offset = body.get(name).unwrap_or(body).span().start;
-        faults.add(Code::InvalidRecord, Pointer::Key(&ROOT, name), offset, message);
-    };
-    if body.get("proposal_kind").is_some_and(|kind| !kind.is(CreateKind::TaskLoopCreate.as_str())) {
-        refuse("proposal_kind", "`proposal_kind` must be `task_loop_create` for a new loop");
-    }
-    if body.get("intent").and_then(Json::as_str).is_none_or(|intent| is_blank(&intent)) {
-        refuse("intent", "`intent` must be a sentence for the reviewer; write one");
-    }
-    if body.get("loop").is_none() {
-        refuse("loop", "`loop` is missing; add the new loop");
-    }
-    body.get("loop").is_some()
 }
 
 fn has_lower_case_frequency(rule: &str) -> bool {

@@ -4,17 +4,7 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use loop_schema::internal::{Encoding, Limit, decode, read_limited};
-use loop_schema::{Error, Result};
-
-/// Reads a regular file under a size limit, in any of the encodings that we take.
-pub fn read_text(path: &Path, limit: Limit) -> Result<(String, Encoding)> {
-    let read = || {
-        let (file, metadata) = open(path).map_err(|error| unreadable(path, error))?;
-        decode(read_limited(file, metadata.len(), limit)?)
-    };
-    read().map_err(|error| error.in_file(path))
-}
+use loop_schema::Error;
 
 /// Opens a regular file, and refuses anything else without waiting for it.
 pub(super) fn open(path: &Path) -> io::Result<(File, Metadata)> {
@@ -44,6 +34,11 @@ pub(super) fn require_regular(metadata: &Metadata) -> io::Result<()> {
 pub(super) fn unreadable(path: &Path, error: io::Error) -> Error {
     let link = (error.kind() == ErrorKind::NotFound).then(|| dangling_link(path)).flatten();
     link.unwrap_or_else(|| Error::io("read", &error).in_file(path))
+}
+
+/// The error for a file that must exist, and does not.
+pub(super) fn missing(path: &Path) -> Error {
+    Error::io("read", &io::Error::new(ErrorKind::NotFound, "no such file")).in_file(path)
 }
 
 /// The error for a path that is missing because it, or a folder on its way, is a link to nothing.

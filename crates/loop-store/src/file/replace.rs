@@ -10,7 +10,7 @@ use loop_schema::internal::Limit;
 use loop_schema::{Error, Result};
 
 use super::access;
-use super::open::{dangling_link, unreadable};
+use super::open::{dangling_link, missing, unreadable};
 use super::version::Version;
 
 /// How often a replacement starts over before it gives way to a writer that never pauses.
@@ -41,9 +41,7 @@ pub fn rewrite(
         patience,
         on_wait: &|| {},
     };
-    let change = |bytes: Option<_>| {
-        change(bytes.ok_or_else(|| unreadable(path, ErrorKind::NotFound.into()))?).map(Some)
-    };
+    let change = |bytes: Option<_>| change(bytes.ok_or_else(|| missing(path))?).map(Some);
     replacement.run(change).map(drop).map_err(Error::from)
 }
 

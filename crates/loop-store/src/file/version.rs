@@ -8,10 +8,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
-use loop_schema::internal::{Limit, read_limited};
+use loop_schema::internal::{Encoding, Limit, decode, read_limited};
 use loop_schema::{Error, Result};
 
-use super::open::{dangling_link, open, unreadable};
+use super::open::{dangling_link, missing, open, unreadable};
 
 /// Two writes this close together may get the same modification time.
 const TICK: Duration = Duration::from_millis(if cfg!(unix) { 25 } else { 2_500 });
@@ -24,6 +24,16 @@ const WAIT_FOR_PAUSE: Duration = Duration::from_millis(500);
 
 /// How long a read keeps starting over.
 const PATIENCE: Duration = Duration::from_secs(5);
+
+/// Reads one whole version of a regular file, under a size limit.
+pub fn read_bytes(path: &Path, limit: Limit) -> Result<Vec<u8>> {
+    Version::read(path, limit)?.1.ok_or_else(|| missing(path))
+}
+
+/// Like [`read_bytes`], for a text in any of the encodings that we take.
+pub fn read_text(path: &Path, limit: Limit) -> Result<(String, Encoding)> {
+    decode(read_bytes(path, limit)?).map_err(|error| error.in_file(path))
+}
 
 /// What is needed to tell whether a path still holds the bytes that were read from it.
 #[derive(Debug, Default)]

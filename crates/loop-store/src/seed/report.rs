@@ -2,9 +2,13 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use loop_schema::{Code, Error, Finding};
 use serde::{Deserialize, Serialize};
+
+/// A folder whose lock is not had within this time counts as not writable.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(5);
 
 /// What seeding did.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,8 +72,10 @@ pub enum Notice {
 impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::LockHeld => f.write_str(
-                "another process holds the data folder's lock; waiting up to 5 seconds for it",
+            Self::LockHeld => write!(
+                f,
+                "another process holds the data folder's lock; waiting up to {} seconds for it",
+                PATIENCE.as_secs()
             ),
             Self::HardLinkSplit { links: 1 } => {
                 f.write_str("the store had another hard link, which keeps the old content")

@@ -1,7 +1,6 @@
 //! Seeding an open store, which is its only write.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use loop_schema::Result;
 use loop_schema::internal::{Encoding, Limit};
@@ -9,11 +8,8 @@ use loop_schema::internal::{Encoding, Limit};
 use super::{Source, Store, lock, non_blank, parse};
 use crate::document::Document;
 use crate::file::{Failure, Replacement};
-use crate::seed::{Notice, SeedReport, Seeds};
+use crate::seed::{Notice, PATIENCE, SeedReport, Seeds};
 use crate::{Scopes, Seeded, View};
-
-/// A folder whose lock is not had within this time counts as not writable.
-const PATIENCE: Duration = Duration::from_secs(5);
 
 impl Store {
     /// Has `notify` told of what a person would want to know about seeding, as it happens.

@@ -50,7 +50,7 @@ pub(super) fn seed(context: &Context, from: Option<PathBuf>) -> Result<Status> {
 }
 
 fn read(path: &Path) -> Result<Seeds> {
-    if path.as_os_str() != "-" && path.is_dir() {
+    if input::is_folder(path) {
         return Seeds::from_dir(path);
     }
     let name = input::name(path).to_string_lossy();

@@ -8,8 +8,10 @@ use super::*;
 #[test]
 fn sixteen_processes_seed_one_file_at_once() {
     let folder = Folder::with(STORE, lived_in());
-    let seed =
-        |n| folder.command(&format!("seed --vault v{n}")).stdout(Stdio::null()).spawn().unwrap();
+    let seed = |n| {
+        let mut command = folder.command(&format!("seed --vault v{n}"));
+        command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+    };
     for mut child in (0..16).map(seed).collect::<Vec<_>>() {
         assert!(child.wait().unwrap().success());
     }

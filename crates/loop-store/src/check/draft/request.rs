@@ -1,5 +1,7 @@
 //! The request that asks Knowtation for a new loop.
 
+use loop_schema::Code;
+use loop_schema::internal::{Faults, Json, is_blank};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -25,6 +27,24 @@ loop_schema::string_enum! {
         /// Create a loop.
         TaskLoopCreate = "task_loop_create",
     }
+}
+
+/// Whether the body holds a loop to check.
+pub(super) fn check_body(body: Json<'_>, faults: &mut Faults<'_>) -> bool {
+    let mut refuse = |name, message| {
+        let offset = body.get(name).unwrap_or(body).span().start;
+        faults.add(Code::InvalidRecord, format_args!("/{name}"), offset, message);
+    };
+    if body.get("proposal_kind").is_some_and(|kind| !kind.is(CreateKind::TaskLoopCreate.as_str())) {
+        refuse("proposal_kind", "`proposal_kind` must be `task_loop_create` for a new loop");
+    }
+    if body.get("intent").and_then(Json::as_str).is_none_or(|intent| is_blank(&intent)) {
+        refuse("intent", "`intent` must be a sentence for the reviewer; write one");
+    }
+    if body.get("loop").is_none() {
+        refuse("loop", "`loop` is missing; add the new loop");
+    }
+    body.get("loop").is_some()
 }
 
 /// The schema of a loop, without the need for what Knowtation fills in.
