@@ -69,18 +69,18 @@ pub struct TaskSummary {
 }
 
 impl From<&TaskLoop<Value>> for TaskLoopSummary {
-    fn from(series: &TaskLoop<Value>) -> Self {
+    fn from(task_loop: &TaskLoop<Value>) -> Self {
         Self {
-            schema: series.schema,
-            loop_id: series.loop_id.clone(),
-            kind: series.kind,
-            scope: series.scope,
-            status: series.status,
-            title: series.title.clone(),
-            workspace_id: series.workspace_id.clone(),
-            recurrence_kind: series.recurrence_kind().map(str::to_owned),
-            boundary_policy: series.boundary_policy,
-            truncated: series.truncated,
+            schema: task_loop.schema,
+            loop_id: task_loop.loop_id.clone(),
+            kind: task_loop.kind,
+            scope: task_loop.scope,
+            status: task_loop.status,
+            title: task_loop.title.clone(),
+            workspace_id: task_loop.workspace_id.clone(),
+            recurrence_kind: task_loop.recurrence_kind().map(str::to_owned),
+            boundary_policy: task_loop.boundary_policy,
+            truncated: task_loop.truncated,
         }
     }
 }

@@ -33,8 +33,8 @@ const COVERED: [(&str, &str); 14] = [
 /// assert_eq!(state_id(&stored), view.propose_pause(&id)?.base_state_id);
 /// # Ok::<(), loop_store::Error>(())
 /// ```
-pub fn state_id(series: &StoredLoop) -> String {
-    of_members(&series.raw().members().unwrap_or_default())
+pub fn state_id(task_loop: &StoredLoop) -> String {
+    of_members(&task_loop.raw().members().unwrap_or_default())
 }
 
 pub(crate) fn of_members(members: &Members<'_>) -> String {

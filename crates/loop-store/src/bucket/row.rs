@@ -76,8 +76,8 @@ impl<'a> Row<'a> {
             || (String::new(), "it cannot be read".into()),
             |fault| (fault.finding.path, fault.finding.message),
         );
-        let field = path.split('/').nth(1).unwrap_or("record");
-        let message = format!("the stored record is invalid: {cause}");
+        let field = path.split('/').nth(1).unwrap_or_default();
+        let message = format!("the stored record is invalid at `/{field}`: {cause}");
         Error::new(Code::InvalidRecord, field, message)
     }
 

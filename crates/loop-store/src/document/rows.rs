@@ -76,9 +76,10 @@ fn read_ahead(reader: &Reader<'_>, like: Option<&Bucket>, parts: usize) -> Vec<R
     };
     let guess = |part: usize| {
         let mut windows = text.get(part * PART..)?.windows(opening.len()).take(PART);
-        Some(here + part * PART + windows.position(|window| window == opening)?)
+        let found = windows.position(|window| window[0] == opening[0] && window == opening)?;
+        Some(here + part * PART + found)
     };
-    let starts: Vec<_> = (0..parts).filter_map(guess).collect();
+    let starts: Vec<_> = (0..parts).map_while(guess).collect();
     let runs = parallel::map(starts.iter().enumerate(), |(index, &start)| {
         let until = starts.get(index + 1).copied().unwrap_or(start + PART);
         read_run(reader.moved_to(start), until, like.map(Bucket::emptied))

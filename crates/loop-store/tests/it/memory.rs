@@ -93,13 +93,21 @@ fn unknown_fields_stay_text() {
     let direct = store_with([(); 3].map(|()| json!({"HERE": 0})), &format!("{wide},\"z\""));
     stays_within_the_bound(&direct);
 
-    for field in ["own", "exdates", "dtstart", "source_ical"] {
+    for field in ["own", "dtstart", "source_ical"] {
         let mut changes = rule("FREQ=DAILY");
         changes["recurrence"][field] = "HERE".into();
         for part in [&objects, &format!("{{{wide}}}")] {
             stays_within_the_bound(&store_with([changes.clone(), json!({}), json!({})], part));
         }
     }
+}
+
+#[test]
+fn exdates_are_not_read_past_their_limit() {
+    let mut changes = rule("FREQ=DAILY");
+    changes["recurrence"]["exdates"] = "HERE".into();
+    let junk = format!("[{}]", many(1_500_000, |_| "\"not a time\"".into()));
+    stays_within_the_bound(&store_with([changes, json!({}), json!({})], &junk));
 }
 
 #[test]

@@ -58,9 +58,9 @@ pub(super) fn tasks(context: &Context, args: Tasks) -> Result<Status> {
                 .due_at
                 .as_ref()
                 .map(|due| when(in_zone_of(&view, row.loop_ref.as_ref(), due.instant())));
-            let (series, key) =
+            let (loop_ref, key) =
                 (or_dash(row.loop_ref.as_ref()), or_dash(row.occurrence_key.as_ref()));
-            table.row([&row.task_id, &row.status, &or_dash(due), &series, &key, &row.title]);
+            table.row([&row.task_id, &row.status, &or_dash(due), &loop_ref, &key, &row.title]);
         }
         note_more(page.tasks.last().filter(|_| page.truncated).map(cursor));
         table.write_or(out, "No tasks.")
