@@ -4,8 +4,10 @@
 //! that `JSON.stringify` writes, such as half of a surrogate pair. This scanner accepts exactly
 //! what `JSON.parse` accepts, up to the nesting limit.
 
+mod slips;
+
 use super::Json;
-use crate::{Code, Error, MAX_NESTING, Result};
+use crate::{Error, MAX_NESTING, Result};
 
 /// A position in a JSON text. Callers descend with [`object`](Self::object) and
 /// [`array`](Self::array), and pass over the rest with [`value`](Self::value).
@@ -257,33 +259,6 @@ impl<'a> Reader<'a> {
     #[inline]
     fn since(&self, start: usize) -> Json<'a> {
         Json::from_span(self.source, start..self.at)
-    }
-
-    /// Names the likely slip, and never repeats the text, which may be restricted.
-    #[cold]
-    fn unexpected(&self, wanted: &str) -> Error {
-        let rest = self.source.get(self.at..).unwrap_or_default();
-        self.error(&match rest.chars().next() {
-            None if self.source.trim().is_empty() => {
-                "the text is empty, where JSON was expected".into()
-            }
-            None => format!("the text is cut off: expected {wanted}"),
-            Some('/' | '#') => "JSON allows no comments; remove this one".into(),
-            Some('\'' | '‘' | '’' | '“' | '”') => {
-                "JSON strings need straight double quotes".into()
-            }
-            Some('`') => "JSON allows no Markdown fence around it; remove the fence".into(),
-            Some(_) if rest.starts_with("NaN") || rest.starts_with("Infinity") => {
-                "JSON has no NaN or Infinity; write null".into()
-            }
-            Some('\u{a0}') => "JSON allows no non-breaking space here; use a plain one".into(),
-            Some(_) => format!("not valid JSON: expected {wanted}"),
-        })
-    }
-
-    #[cold]
-    fn error(&self, message: &str) -> Error {
-        Error::new(Code::ParseError, "json", message).at_offset(self.source, self.at)
     }
 }
 
