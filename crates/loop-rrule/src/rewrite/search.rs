@@ -1,5 +1,7 @@
 //! The order in which the forms of a loop are tried.
 
+use std::iter;
+
 use chrono::NaiveDateTime;
 use loop_schema::{Error, Result};
 
@@ -81,8 +83,12 @@ fn as_rules(source: &Source) -> Result<Vec<EqualLoop>> {
             Err(error) => runs::fit(source, MAX_LOOPS).ok_or(error)?,
         },
     };
-    parts.sort_by_key(|part| part.start);
-    Ok(parts.into_iter().map(Part::into_loop).collect())
+    // In the order of their starts. The library's sort would add kilobytes to WebAssembly.
+    let earliest = || {
+        let index = (0..parts.len()).min_by_key(|&index| parts[index].start)?;
+        Some(parts.remove(index).into_loop())
+    };
+    Ok(iter::from_fn(earliest).collect())
 }
 
 /// Fits rules to the pattern that repeats for ever, and then gives them their ends.
