@@ -7,6 +7,7 @@ mod ids;
 mod instances;
 mod ledger;
 mod links;
+mod noted;
 mod rows;
 mod times;
 mod vaults;

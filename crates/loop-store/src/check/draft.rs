@@ -10,6 +10,7 @@ use serde_json::value::RawValue;
 use super::bindings::check_bindings;
 use super::files::parse_record;
 use super::ids::{stem, stem_collision};
+use super::noted::Noted;
 use super::times::{Timing, add_errors, check_times};
 use crate::View;
 use request::check_body;
@@ -116,7 +117,7 @@ impl View {
             check_draft(draft.json, &at, faults);
             check_bindings(draft.json, &at, faults);
             if let Some(members) = draft.json.members() {
-                check_times(RecordKind::Loop, &members, &at, faults);
+                check_times(RecordKind::Loop, &Noted::of(RecordKind::Loop, &members), &at, faults);
                 errors = draft.schedule_errors(&Timing::of(&members), posture);
                 errors.extend(draft.refusals().chain(self.clash(&draft.text("loop_id"))));
                 add_errors(&errors, draft.json, &at, faults);

@@ -8,6 +8,7 @@ use loop_schema::{Code, LoopId, LoopStatus, RecordKind, RunId, Scope, TaskStatus
 use smol_str::SmolStr;
 
 use super::ledger::Origin;
+use super::noted::Noted;
 use super::times::{Timing, check_times};
 
 /// A string of a record, and the byte at which it stands.
@@ -69,11 +70,11 @@ impl<'a> Rows<'a> {
     ) {
         check_row(kind, json, members, &origin.pointer(), faults);
         let Some(members) = members else { return };
-        check_times(kind, members, &origin.pointer(), faults);
-        let id = members.get(kind.id_field()).and_then(Name::of);
-        let record = Record { origin, id, scope: members.parsed("scope") };
+        let noted = Noted::of(kind, members);
+        check_times(kind, &noted, &origin.pointer(), faults);
+        let record = Record { origin, id: noted.id.and_then(Name::of), scope: parsed(noted.scope) };
         match kind.bucket() {
-            BucketKind::Tasks => self.tasks.push(Task::new(record, members, faults)),
+            BucketKind::Tasks => self.tasks.push(Task::new(record, &noted, faults)),
             BucketKind::Loops => {
                 let task_loop = Loop::new(record, members);
                 task_loop.timing.check(json, &origin.pointer(), faults);
@@ -113,9 +114,8 @@ impl<'a> Graph<'a> {
 }
 
 impl<'a> Task<'a> {
-    fn new(record: Record<'a>, members: &Members<'a>, faults: &mut Faults<'_>) -> Self {
-        let set = |name| members.get(name).filter(|value| !value.is_null());
-        let (loop_ref, key) = (set("loop_ref"), set("occurrence_key"));
+    fn new(record: Record<'a>, noted: &Noted<'a>, faults: &mut Faults<'_>) -> Self {
+        let (loop_ref, key) = (noted.loop_ref, noted.occurrence_key);
         if let Some(lone) = loop_ref.xor(key) {
             let absent = if key.is_none() { "occurrence_key" } else { "loop_ref" };
             let message =
@@ -123,14 +123,14 @@ impl<'a> Task<'a> {
             let path = format_args!("{}/{absent}", record.origin.pointer());
             faults.add(Code::IncompleteInstance, path, lone.span().start, message);
         }
-        let is_open = |status: &Name| status.text.parse().is_ok_and(TaskStatus::is_open);
+        let is_open = parsed(noted.status).is_some_and(TaskStatus::is_open);
         Self {
             record,
-            open: set("status").and_then(Name::of).filter(is_open).map(|status| status.offset),
+            open: noted.status.filter(|_| is_open).map(|status| status.span().start),
             loop_ref: loop_ref.and_then(Name::of),
             key: key.and_then(Name::of),
-            at: members.string("occurrence_at").and_then(|at| Timestamp::read_instant(&at).ok()),
-            run: set("run_ref").and_then(Name::valid::<RunId>),
+            at: noted.occurrence_at.and_then(|at| Timestamp::read_instant(&at.as_str()?).ok()),
+            run: noted.run_ref.and_then(Name::valid::<RunId>),
         }
     }
 }
@@ -148,6 +148,10 @@ impl Name {
 
     /// A malformed reference is an `invalid_record` already, and is not followed.
     fn valid<T: FromStr>(json: Json<'_>) -> Option<Self> {
-        json.as_str()?.parse::<T>().ok().and_then(|_| Self::of(json))
+        parsed::<T>(Some(json)).and_then(|_| Self::of(json))
     }
+}
+
+fn parsed<T: FromStr>(json: Option<Json<'_>>) -> Option<T> {
+    json?.as_str()?.parse().ok()
 }

@@ -9,6 +9,8 @@ use loop_schema::internal::{
 };
 use loop_schema::{Code, Error, RecordKind, Timestamp};
 
+use super::noted::Noted;
+
 /// The fields that decide when a loop occurs, as far as they can be read. The others have a fault
 /// of their shape already.
 pub(super) struct Timing<'a> {
@@ -59,20 +61,20 @@ pub(super) fn add_errors(
 /// Warns of each time outside a recurrence that has no offset. A date alone is no such time.
 pub(super) fn check_times(
     kind: RecordKind,
-    members: &Members<'_>,
+    row: &Noted<'_>,
     at: &Pointer<'_>,
     faults: &mut Faults<'_>,
 ) {
-    let fields: &[_] = match kind.bucket() {
-        BucketKind::Tasks => &["created", "updated", "due_at", "occurrence_at"],
-        BucketKind::Loops => &["created", "updated", "until_at"],
-        BucketKind::Graphs => &["created", "updated"],
+    let own: &[_] = match kind.bucket() {
+        BucketKind::Tasks => &[("due_at", &row.due_at), ("occurrence_at", &row.occurrence_at)],
+        BucketKind::Loops => &[("until_at", &row.until_at)],
+        BucketKind::Graphs => &[],
     };
     let is_local = |text: Cow<'_, str>| {
         !text.ends_with('Z') && Written::read(&text).is_ok_and(|time| time.clock == Clock::Local)
     };
-    for field in fields {
-        if let Some(time) = members.get(field).filter(|time| time.as_str().is_some_and(is_local)) {
+    for (field, time) in [("created", &row.created), ("updated", &row.updated)].iter().chain(own) {
+        if let Some(time) = time.filter(|time| time.as_str().is_some_and(is_local)) {
             let message = format_args!(
                 "`{field}` has no offset, so it is read as UTC, while Knowtation reads it in its host's zone; add `Z` or an offset"
             );

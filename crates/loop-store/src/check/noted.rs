@@ -1,0 +1,45 @@
+//! The fields of a row that the check needs beyond their shape, found in one pass.
+
+use loop_schema::RecordKind;
+use loop_schema::internal::{Json, Members};
+
+/// A field that is `null` counts as absent.
+#[derive(Default)]
+pub(super) struct Noted<'a> {
+    pub(super) id: Option<Json<'a>>,
+    pub(super) scope: Option<Json<'a>>,
+    pub(super) status: Option<Json<'a>>,
+    pub(super) loop_ref: Option<Json<'a>>,
+    pub(super) occurrence_key: Option<Json<'a>>,
+    pub(super) occurrence_at: Option<Json<'a>>,
+    pub(super) run_ref: Option<Json<'a>>,
+    pub(super) due_at: Option<Json<'a>>,
+    pub(super) until_at: Option<Json<'a>>,
+    pub(super) created: Option<Json<'a>>,
+    pub(super) updated: Option<Json<'a>>,
+}
+
+impl<'a> Noted<'a> {
+    /// The last of repeated keys counts.
+    pub(super) fn of(kind: RecordKind, members: &Members<'a>) -> Self {
+        let mut noted = Self::default();
+        for (key, value) in members.iter() {
+            let field = match &*key.as_str().unwrap_or_default() {
+                "scope" => &mut noted.scope,
+                "status" => &mut noted.status,
+                "loop_ref" => &mut noted.loop_ref,
+                "occurrence_key" => &mut noted.occurrence_key,
+                "occurrence_at" => &mut noted.occurrence_at,
+                "run_ref" => &mut noted.run_ref,
+                "due_at" => &mut noted.due_at,
+                "until_at" => &mut noted.until_at,
+                "created" => &mut noted.created,
+                "updated" => &mut noted.updated,
+                name if name == kind.id_field() => &mut noted.id,
+                _ => continue,
+            };
+            *field = Some(value).filter(|value| !value.is_null());
+        }
+        noted
+    }
+}
