@@ -1,6 +1,7 @@
 //! Building the next record from the last.
 
 mod draft;
+mod fields;
 mod finish;
 mod layout;
 mod patch;
@@ -14,7 +15,8 @@ use loop_schema::{Code, Error, NonBlank, Result, Timestamp};
 use crate::check::fold;
 use crate::tree::Node;
 use crate::{Document, Evidence, LoopState, Policy, Stated};
-use draft::{COMPLETED, Draft, ESCALATED, IN_PROGRESS, LESSONS, OPEN, RISKS, STOPS, text};
+use draft::Draft;
+use fields::{COMPLETED, ESCALATED, IN_PROGRESS, LESSONS, OPEN, RISKS, STOPS, text};
 pub(crate) use finish::without_place;
 
 /// Stands between the old text and the new one, which is in quotes, in the lesson of a rename.
