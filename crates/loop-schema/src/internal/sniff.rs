@@ -3,7 +3,7 @@
 //! This goes by keys, and parses no YAML, so that a damaged file is still known for what it was
 //! meant to be.
 
-use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use super::Reader;
 use crate::{Code, Error, RecordKind};
@@ -57,7 +57,7 @@ pub enum FileKind {
     Calendar,
     /// It has keys or prose, and they are none of ours.
     Foreign,
-    /// It shows too little to tell, as when it is empty or cut off.
+    /// It shows too little to tell, as when it is empty or cut off, or has a stray key of ours.
     Unclear,
 }
 
@@ -70,16 +70,12 @@ impl FileKind {
         let is_json = opens_as_json(text);
         if !is_json && Syntax::of_name(name) == Some(Syntax::Markdown) {
             // Prose has colons too, so only what would be a key in a block of code counts.
-            let keys = keys(text).filter(|key| !key.is_listed).map(|key| key.name);
+            let kind = of_inner_keys(keys(text).filter(|key| !key.is_listed));
             let is_state = text.lines().any(|line| line.trim() == "loop_state:");
-            return if is_state || holds_state(keys) { Self::State } else { Self::Foreign };
+            return if is_state || kind == Self::State { Self::State } else { Self::Foreign };
         }
         let shown = if is_json { of_json(text) } else { of_yaml(text) };
-        shown.unwrap_or_else(|| match keys(text).map(|key| key.name) {
-            names if holds_state(names.clone()) => Self::State,
-            names if names.clone().nth(2).is_some() => Self::Foreign,
-            _ => Self::Unclear,
-        })
+        shown.unwrap_or_else(|| of_inner_keys(keys(text)))
     }
 }
 
@@ -102,7 +98,7 @@ pub fn is_spelling_of(key: &str, name: &str) -> bool {
     fn letters(text: &str) -> impl Iterator<Item = u8> {
         text.bytes().filter(|byte| !b"_- ".contains(byte)).map(|byte| byte.to_ascii_lowercase())
     }
-    letters(key).eq(letters(name))
+    key.len().abs_diff(name.len()) < 4 && letters(key).eq(letters(name))
 }
 
 fn of_json(text: &str) -> Option<FileKind> {
@@ -117,7 +113,7 @@ fn of_json(text: &str) -> Option<FileKind> {
         }
         top.add(&key);
         let value = reader.value()?;
-        let schema = || value.as_str().unwrap_or(Cow::Borrowed(""));
+        let schema = || value.as_str().unwrap_or_default();
         top.has_record_tag |= key == "schema" && is_record_tag(schema().trim());
         Ok(())
     });
@@ -159,7 +155,7 @@ impl Top {
         let is_outer = is_spelling_of(key, STATE_ONLY[0]);
         self.has_outer_key |= is_outer;
         self.has_state_key |= is_outer || STATE_ONLY.contains(&key) || STATE_ALSO.contains(&key);
-        self.has_record_id |= RECORD_KINDS.iter().any(|kind| kind.id_field() == key);
+        self.has_record_id |= is_record_id(key);
         self.has_sources |= key == "sources";
         self.is_manifest |= key == "knowledge_pack";
         self.is_audit |= key == AUDIT_KEY;
@@ -183,19 +179,30 @@ impl Top {
 
 const RECORD_KINDS: [RecordKind; 3] = [RecordKind::Loop, RecordKind::Graph, RecordKind::Task];
 
+fn is_record_id(key: &str) -> bool {
+    RECORD_KINDS.iter().any(|kind| kind.id_field() == key)
+}
+
 fn is_record_tag(schema: &str) -> bool {
     RECORD_KINDS.iter().any(|kind| kind.schema().eq_ignore_ascii_case(schema))
 }
 
-/// Whether keys, at any depth and however they are spelt, are too many of a state record's for chance.
-fn holds_state<'a>(keys: impl Iterator<Item = &'a str>) -> bool {
-    let names = || STATE_ONLY.iter().chain(&["loop_id"]).chain(&STATE_ALSO);
-    let mut seen = 0_u32;
-    for key in keys {
-        seen |= names().position(|name| is_spelling_of(key, name)).map_or(0, |index| 1 << index);
+/// What keys show at any depth, however they are spelt.
+fn of_inner_keys<'a>(keys: impl Iterator<Item = Key<'a>>) -> FileKind {
+    let (mut count, mut seen, mut may_be_ours) = (0_usize, BTreeSet::new(), false);
+    for Key { name, .. } in keys {
+        count += 1;
+        let mut names = STATE_ONLY.into_iter().chain(STATE_ALSO).chain(["loop_id"]);
+        seen.extend(names.find(|known| is_spelling_of(name, known)));
+        may_be_ours |= is_record_id(name) || name == "vaults" || name == "sensitivity";
     }
-    let (only, has_id) = (seen & ((1 << STATE_ONLY.len()) - 1), seen & 1 << STATE_ONLY.len() != 0);
-    (only != 0 && seen.count_ones() >= 2) || (has_id && seen.count_ones() >= 3)
+    let is_telling = STATE_ONLY.iter().any(|name| seen.contains(name));
+    match seen.len() {
+        2.. if is_telling => FileKind::State,
+        3.. if seen.contains("loop_id") => FileKind::State,
+        _ if count < 3 || is_telling || may_be_ours => FileKind::Unclear,
+        _ => FileKind::Foreign,
+    }
 }
 
 /// What looks like a key of YAML or JSON.
@@ -208,7 +215,7 @@ struct Key<'a> {
     is_listed: bool,
 }
 
-fn keys(text: &str) -> impl Iterator<Item = Key<'_>> + Clone {
+fn keys(text: &str) -> impl Iterator<Item = Key<'_>> {
     text.split(['\n', '\r']).flat_map(|line| {
         let bare = line.trim_start();
         let indent = line.len() - bare.len();

@@ -52,11 +52,9 @@ pub(super) fn kind_by_opening(name: &str, opening: &[u8]) -> Option<FileKind> {
         text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with(['#', '-']));
     let start: Vec<_> = lines.take(3).collect();
     let text = if Syntax::of_name(name).is_some() { text.clone() } else { start.join("\n") };
-    match FileKind::of(name, &text) {
-        FileKind::State if text.contains("loop_id") => Some(FileKind::State),
-        FileKind::Calendar => Some(FileKind::Calendar),
-        _other => None,
-    }
+    let kind = FileKind::of(name, &text);
+    (kind == FileKind::Calendar || (kind == FileKind::State && text.contains("loop_id")))
+        .then_some(kind)
 }
 
 /// A file that the user names must be one of ours. In a folder, one that plainly is not is skipped.
@@ -76,8 +74,11 @@ fn read(path: &Path, is_named: bool) -> Result<Content> {
         match shown {
             FileKind::Record | FileKind::State | FileKind::Policy => Limit::Record,
             FileKind::Store | FileKind::Calendar => Limit::Store,
-            _ if !is_named || opens_as_json(&opening) || opening.trim().is_empty() => Limit::Store,
-            FileKind::Audit | FileKind::Foreign | FileKind::Unclear => Limit::Record,
+            FileKind::Audit | FileKind::Foreign | FileKind::Unclear => {
+                let may_be_large =
+                    !is_named || opens_as_json(&opening) || opening.trim().is_empty();
+                if may_be_large { Limit::Store } else { Limit::Record }
+            }
         }
     });
     let bytes = match bytes {
@@ -125,13 +126,13 @@ fn read(path: &Path, is_named: bool) -> Result<Content> {
         }
         FileKind::Audit => Ok(Content::Skipped("it is an audit record, which --audit reads")),
         // What is left of a file of ours can show nothing, so this one must at least parse.
+        FileKind::Unclear if fits.is_ok() && is_json => {
+            record(text).map(|_| Content::Skipped(FOREIGN))
+        }
         FileKind::Unclear if fits.is_ok() => {
-            match if is_json { record(text) } else { state(text) }? {
-                Content::State(text, record) if record.loop_id().is_some() => {
-                    Ok(Content::State(text, record))
-                }
-                _other => Ok(Content::Skipped(FOREIGN)),
-            }
+            let record = input::state(path, &text)?;
+            let is_state = record.loop_id().is_some();
+            Ok(if is_state { Content::State(text, record) } else { Content::Skipped(FOREIGN) })
         }
         FileKind::Foreign | FileKind::Unclear => Ok(Content::Skipped(FOREIGN)),
     }
@@ -158,7 +159,7 @@ fn is_other(kind: FileKind) -> bool {
 
 fn is_misencoded(bytes: &[u8]) -> bool {
     let is_utf16 = bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]);
-    !is_utf16 && std::str::from_utf8(bytes).is_err()
+    !is_utf16 && (bytes.contains(&0) || std::str::from_utf8(bytes).is_err())
 }
 
 /// Keys are ASCII, so this shows them in any encoding, and drops a byte-order mark.

@@ -58,7 +58,7 @@ fn a_folder_is_told_apart_by_content_and_one_bad_file_hides_nothing() {
         .and("all/package.json", r#"{"name": "other"}"#)
         .and("all/dbt.yml", "sources: [{name: shop}]")
         .and("all/.hidden/d.json", "{");
-    let report = folder.json("check all", 1);
+    let report = folder.json("check all --now 2026-12-12", 1);
     let found = |file: &str| {
         report["findings"]
             .as_array()
@@ -91,7 +91,7 @@ fn states_are_joined_to_the_stores_loops_without_their_titles() {
         fixture("state/good.yaml").replace("loop_ci_triage", "loop_weekly_checkin"),
     );
     folder.json("seed", 0);
-    let report = folder.json("check --states .", 1);
+    let report = folder.json("check --states . --now 2026-12-12", 1);
     assert_eq!(codes(&report), ["missing_state"; 4].join(" "));
     assert!(!report.to_string().contains("weekly") && !report.to_string().contains("forecast"));
 }

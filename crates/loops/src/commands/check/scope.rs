@@ -1,6 +1,6 @@
 //! Which files of a repository's history are followed.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use loop_schema::internal::decode;
@@ -19,7 +19,7 @@ pub(super) struct Scope {
     /// The files and folders that were named.
     named: Vec<Vec<u8>>,
     /// The files that hold a record today.
-    records: HashSet<Vec<u8>>,
+    records: BTreeSet<Vec<u8>>,
     current_dir: PathBuf,
 }
 
@@ -48,7 +48,7 @@ impl Scope {
             let scope = scopes.entry(repository.root.clone()).or_insert_with(|| Self {
                 repository,
                 named: Vec::new(),
-                records: HashSet::new(),
+                records: BTreeSet::new(),
                 current_dir: current_dir.clone(),
             });
             let spelt = scope.spell(&real).unwrap_or_default();
@@ -59,6 +59,10 @@ impl Scope {
             }
         }
         Ok(scopes.into_values().collect())
+    }
+
+    pub(super) fn records(&self) -> impl Iterator<Item = &Vec<u8>> {
+        self.records.iter()
     }
 
     /// A path with no links in it, as Git spells it, if it is in this repository.

@@ -11,6 +11,7 @@ use super::range::Range;
 use super::scope::{Read, Scope, below, may_be_record};
 use super::versions::read_all;
 use crate::input;
+use crate::output::note;
 
 pub(super) struct Selection {
     /// The files of each start, and those that each commit changed.
@@ -35,6 +36,12 @@ impl Selection {
                     "cannot read: it is neither here nor in any of the commits; correct the path";
                 return Err(Error::new(Code::IoError, "read", message).in_file(path));
             }
+        }
+
+        // The gate would pass an ignored record for ever.
+        let committed: HashSet<_> = entries.values().flatten().map(|entry| &entry.path).collect();
+        for path in scope.records().filter(|path| !committed.contains(path)) {
+            note(format_args!("{} is in none of the commits yet", scope.show(path)));
         }
 
         let is_worth = |path: &[u8], changed: &HashSet<_>| {

@@ -13,11 +13,12 @@ fn nothing_that_is_meant_as_a_record_is_skipped() {
         ("a.yaml", format!("kind: notes\n---\n{sound}").into(), 3),
         ("a.yaml", Vec::new(), 3),
         ("a.yaml", [sound.as_bytes(), b"# caf\xe9"].concat(), 3),
-        ("a.yaml", format!("{}{sound}", "# filler\n".repeat(1 << 20)).into(), 3),
+        ("a.yaml", format!("{}{sound}", format!("#{}\n", "-".repeat(9000)).repeat(1000)).into(), 3),
         ("a.json", format!(r#"{{"loop-state": {json}}}"#).into(), 1),
-        ("a.json", format!("[{json}]").into(), 3),
+        ("a.json", format!("[{json}]").into(), 1),
         ("a.json", format!("// mine\n{json}").into(), 3),
         ("a.json", br#"{"loop_st"#.into(), 3),
+        ("a.json", br#"{"a": 1, "b": 2, "c": 3 "d": 4, "task_id": "task_a"}"#.into(), 3),
         ("a.md", format!("# A\n```yaml\nloop-state:\n  {indented}\n```\n").into(), 3),
         ("a.md", format!("# A\n```yaml\n{sound}```\n").into(), 3),
         ("a.md", format!("# A\n```json\n{json}\n```\n").into(), 3),
@@ -33,7 +34,7 @@ fn nothing_that_is_meant_as_a_record_is_skipped() {
 
 #[test]
 fn what_is_plainly_anothers_is_skipped_with_a_note() {
-    let rows = r#"{"name": "row", "loop_id": 1},"#.repeat(300_000);
+    let rows = format!(r#"{{"name": "{}", "loop_id": 1}},"#, "row ".repeat(2000)).repeat(1100);
     let files: [(&str, Vec<u8>); 9] = [
         ("big.json", format!(r#"{{"rows": [{rows}0]}}"#).into()),
         ("list.json", format!("[{rows}0]").into()),

@@ -113,7 +113,7 @@ fn a_damaged_version_hides_no_drop_and_blocks_no_repair() {
     let Some(repo) = Repository::with(&[KEY]) else { return };
     repo.write("state/deps.yaml", "loop_id: loop_deps\n\tescalated: [hush").save();
     repo.write("state/deps.yaml", b"\xff\xff").save();
-    assert_eq!(repo.check("state --since start", 3), "parse_error invalid_state invalid_state");
+    assert_eq!(repo.check("state --since start", 3), "parse_error invalid_state");
     repo.edit(&[KEY], &[]);
     assert_eq!(repo.check("state --since start", 0), "invalid_state invalid_state");
     assert_eq!(repo.check("state --since HEAD", 0), "invalid_state");
