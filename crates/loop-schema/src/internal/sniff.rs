@@ -71,7 +71,7 @@ impl FileKind {
         if !is_json && Syntax::of_name(name) == Some(Syntax::Markdown) {
             // Prose has colons too, so only what would be a key in a block of code counts.
             let kind = of_inner_keys(keys(text).filter(|key| !key.is_listed));
-            let is_state = text.lines().any(|line| line.trim() == "loop_state:");
+            let is_state = text.lines().any(|line| bare(line).starts_with("loop_state:"));
             return if is_state || kind == Self::State { Self::State } else { Self::Foreign };
         }
         let shown = if is_json { of_json(text) } else { of_yaml(text) };
@@ -215,9 +215,14 @@ struct Key<'a> {
     is_listed: bool,
 }
 
+/// A line without its indent, or the marks of a quotation in Markdown.
+fn bare(line: &str) -> &str {
+    line.trim_start_matches(|c: char| c.is_whitespace() || c == '>')
+}
+
 fn keys(text: &str) -> impl Iterator<Item = Key<'_>> {
     text.split(['\n', '\r']).flat_map(|line| {
-        let bare = line.trim_start();
+        let bare = bare(line);
         let indent = line.len() - bare.len();
         let bare = if bare.starts_with('#') { "" } else { bare };
         // A line that is not in flow style has one key, and then a value that may hold anything.

@@ -22,6 +22,8 @@ fn nothing_that_is_meant_as_a_record_is_skipped() {
         ("a.md", format!("# A\n```yaml\nloop-state:\n  {indented}\n```\n").into(), 3),
         ("a.md", format!("# A\n```yaml\n{sound}```\n").into(), 3),
         ("a.md", format!("# A\n```json\n{json}\n```\n").into(), 3),
+        ("a.md", b"# A\n```yaml\nloop_state: {}\n```\n".into(), 1),
+        ("a.md", b"> ```yaml\n> loop_state:\n>   loop_id: a\n> ```\n".into(), 3),
         ("a.ymal", sound.replace("Read on", "TBD").into(), 1),
         ("a", sound.replace("Read on", "TBD").into(), 1),
         (".a.yaml", sound.replace("Read on", "TBD").into(), 1),
