@@ -9,6 +9,8 @@ mod fields;
 mod history;
 mod matching;
 mod restricted;
+#[cfg(feature = "yaml")]
+mod skim;
 mod time;
 mod trail;
 mod typed;

@@ -1,6 +1,7 @@
 //! A record's text, parsed but not yet checked.
 
 use std::fmt;
+use std::ops::Range;
 use std::str::FromStr;
 
 use loop_schema::internal::{is_blank, record_text};
@@ -35,6 +36,14 @@ impl Document {
     /// # Errors
     /// [`Code::ParseError`] or [`Code::LimitExceeded`], with the place and none of the text.
     pub fn parse(text: &str) -> Result<Self> {
+        Self::read(text, tree::parse)
+    }
+
+    /// Finds the record's part of a text, and has `parse` make its tree.
+    pub(crate) fn read(
+        text: &str,
+        parse: impl Fn(&str, Range<usize>) -> Result<Node>,
+    ) -> Result<Self> {
         let text = record_text(text)?;
         let part = match &*markdown::blocks(text) {
             [] => 0..text.len(),
@@ -46,7 +55,7 @@ impl Document {
                 );
             }
         };
-        Ok(Self { root: tree::parse(text, part)?, text: text.into() })
+        Ok(Self { root: parse(text, part)?, text: text.into() })
     }
 
     /// The loop that the record is for, if it names one.

@@ -89,7 +89,7 @@ fn record(index: usize, run: usize, kept: usize) -> String {
         run % 60
     );
     for done in run.saturating_sub(kept)..run {
-        writeln!(text, "    - item: Bump package {done}\n      evidence: OPS-{done}").unwrap();
+        writeln!(text, "    - item: Bump package {done}\n      evidence: OPS-1{done}").unwrap();
     }
     text
 }

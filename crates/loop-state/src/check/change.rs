@@ -1,6 +1,6 @@
 //! What changed between two versions of a record.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::collections::{HashMap, HashSet};
 
 use loop_schema::Code;
@@ -10,7 +10,8 @@ use super::matching::{Notes, fold};
 use crate::document::Document;
 use crate::tree::Node;
 
-/// A rewording is looked for among this many new entries of a list, and in this many characters.
+/// A rewording is looked for in this many drops, among as many new entries of each list, and in
+/// this many characters.
 const MOST_CANDIDATES: usize = 32;
 const LONGEST_COMPARED: usize = 160;
 
@@ -89,12 +90,13 @@ pub(super) struct Change<'a> {
     completed: OnceCell<HashSet<String>>,
     lessons: OnceCell<Notes>,
     arrivals: OnceCell<Vec<(&'static str, String, &'a Node)>>,
+    searches: Cell<usize>,
 }
 
 impl<'a> Change<'a> {
     pub(super) fn new(before: &'a Document, after: &'a Document) -> Self {
-        let (completed, lessons, arrivals) = Default::default();
-        Self { before, after, completed, lessons, arrivals }
+        let (completed, lessons, arrivals, searches) = Default::default();
+        Self { before, after, completed, lessons, arrivals, searches }
     }
 
     /// Whether a new completion or a new lesson accounts for a folded item.
@@ -114,6 +116,9 @@ impl<'a> Change<'a> {
 
     /// The new item that most looks like a dropped entry in other words.
     pub(super) fn successor(&self, (kept, item): &Item, dropped: &Node) -> Option<String> {
+        if self.searches.replace(self.searches.get() + 1) >= MOST_CANDIDATES {
+            return None;
+        }
         let companion = |entry: &'a Node| entry.get(kept.companion()).and_then(Node::text);
         let old_companion = dropped.get(kept.companion()).and_then(Node::text);
         let likeness = |new: &str, entry| {
@@ -150,15 +155,18 @@ impl<'a> Change<'a> {
         identity: impl Fn(&Node) -> Option<String>,
     ) -> impl Iterator<Item = &'a Node> {
         let (before, after) = (self.before.list(list), self.after.list(list));
-        // These lists grow at their ends, so most entries need no folding.
-        let is_same = |(old, new): &(&Node, &Node)| {
+        // These lists grow at the end and are pruned at the start, so most entries need no folding.
+        let is_same = |(old, new): (&Node, &Node)| {
             let [old, new] = [(self.before, old), (self.after, new)]
                 .map(|(record, entry)| record.text.get(entry.span()).unwrap_or_default());
             !old.is_empty() && old == new
         };
-        let same = before.iter().zip(after).take_while(is_same).count();
+        let pruned =
+            after.first().and_then(|new| before.iter().position(|old| is_same((old, new))));
+        let (pruned, kept) = before.split_at(pruned.unwrap_or(0));
+        let same = kept.iter().zip(after).take_while(|pair| is_same(*pair)).count();
         let mut had = HashMap::<_, usize>::new();
-        for entry in before[same..].iter().filter_map(&identity) {
+        for entry in pruned.iter().chain(&kept[same..]).filter_map(&identity) {
             *had.entry(entry).or_default() += 1;
         }
         after[same..].iter().filter(move |entry| {

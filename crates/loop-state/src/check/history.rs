@@ -5,14 +5,20 @@ use std::fmt;
 use std::sync::Arc;
 
 use loop_schema::chrono::{DateTime, Utc};
-use loop_schema::{Code, Finding, Severity};
+use loop_schema::{Code, Finding, Result, Severity};
 
 use super::drops::is_gone;
 use super::faults::Faults;
 use super::trail::{Source, Step, Trail};
-use crate::{Document, Policy};
+use crate::{Document, Policy, tree};
 
 /// A record as it once was, for a [`History`].
+///
+/// ```
+/// let version = loop_state::Version::parse(r#"{"loop_id": "deps"}"#, "state/deps.json")?;
+/// assert_eq!(version.loop_id(), Some("deps"));
+/// # Ok::<(), loop_state::Error>(())
+/// ```
 #[derive(Debug, Clone)]
 pub struct Version {
     record: Arc<Document>,
@@ -23,6 +29,21 @@ impl Version {
     /// A record, and the name by which findings point to its file.
     pub fn new(record: Document, file: &str) -> Self {
         Self { record: record.into(), file: file.into() }
+    }
+
+    /// Reads a text as [`Document::parse`] does, but several times faster if it is plain YAML.
+    ///
+    /// # Errors
+    /// Those of `Document::parse`.
+    pub fn parse(text: &str, file: &str) -> Result<Self> {
+        let record = Document::read(text, |text, part| {
+            #[cfg(feature = "yaml")]
+            if let Some(root) = super::skim::skim(text, part.clone()) {
+                return Ok(root);
+            }
+            tree::parse(text, part)
+        })?;
+        Ok(Self::new(record, file))
     }
 
     /// The loop that the record is for. A version that names none is not followed.

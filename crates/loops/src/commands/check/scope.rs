@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use loop_schema::internal::decode;
 use loop_schema::internal::sniff::FileKind;
 use loop_schema::{Code, Error, Result};
-use loop_state::{Document, Version};
+use loop_state::Version;
 use loop_store::STORE_FILE;
 
 use super::files::{Files, real};
@@ -109,12 +109,10 @@ impl Scope {
         }
         let record = match decode(bytes) {
             Ok((text, _)) if !is_meant(&text) => return Read::Other,
-            text => text.and_then(|(text, _)| Document::parse(&text)),
+            text => text.and_then(|(text, _)| Version::parse(&text, &self.show(path))),
         };
         match record {
-            Ok(record) if record.loop_id().is_some() => {
-                Read::Record(Version::new(record, &self.show(path)))
-            }
+            Ok(version) if version.loop_id().is_some() => Read::Record(version),
             Ok(_) | Err(_) => Read::Unreadable,
         }
     }
