@@ -2,13 +2,17 @@
 
 use std::borrow::Cow;
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use loop_schema::internal::sniff::Syntax;
 use loop_schema::internal::{Encoding, Limit, decode, read_limited};
 use loop_schema::{Code, Error, Finding, Result};
 use loop_state::{Document, Policy, PolicyFile, Search};
+use loop_store::internal::{read_bytes, read_text};
+
+/// How many bytes are looked at to tell an input's kind.
+const OPENING: u64 = 1 << 16;
 
 /// The name that findings and errors give an input.
 pub(crate) fn name(path: &Path) -> &Path {
@@ -33,19 +37,28 @@ pub(crate) fn read(
 /// Like [`read`], without decoding.
 pub(crate) fn bytes(path: &Path, limit_of: impl FnOnce(&[u8]) -> Limit) -> Result<Vec<u8>> {
     let unreadable = |error| Error::io("read", &error);
-    let read = || {
-        let (mut input, size): (Box<dyn Read>, _) = if path.as_os_str() == "-" {
-            (Box::new(io::stdin().lock()), 0)
-        } else {
-            let file = File::open(path).map_err(unreadable)?;
-            let size = file.metadata().map_err(unreadable)?.len();
-            (Box::new(file), size)
-        };
+    let opening_of = |input: &mut dyn Read| {
         let mut opening = Vec::new();
-        input.by_ref().take(1 << 16).read_to_end(&mut opening).map_err(unreadable)?;
+        input.take(OPENING).read_to_end(&mut opening).map(|_| opening).map_err(unreadable)
+    };
+    let read = || {
+        let mut input: Box<dyn Read> = match fs::metadata(path) {
+            _ if path.as_os_str() == "-" => Box::new(io::stdin().lock()),
+            Ok(found) if !found.is_file() => Box::new(File::open(path).map_err(unreadable)?),
+            Ok(_) => {
+                let mut file = File::open(path).map_err(unreadable)?;
+                let limit = limit_of(&opening_of(&mut file)?);
+                // Some systems give each opening of `/dev/stdin` the same position.
+                file.rewind().map_err(unreadable)?;
+                return read_bytes(path, limit);
+            }
+            // Its error tells a dangling link from a missing file.
+            Err(_) => return read_bytes(path, limit_of(&[])),
+        };
+        let opening = opening_of(&mut input)?;
         // At a terminal, reading on would wait for a second end of input.
-        let rest = input.take(if opening.len() < 1 << 16 { 0 } else { u64::MAX });
-        read_limited(opening.as_slice().chain(rest), size, limit_of(&opening))
+        let rest = input.take(if (opening.len() as u64) < OPENING { 0 } else { u64::MAX });
+        read_limited(opening.as_slice().chain(rest), 0, limit_of(&opening))
     };
     read().map_err(|error| error.in_file(name(path)))
 }
@@ -108,6 +121,6 @@ pub(crate) fn policy_at(path: &Path, text: &str) -> Result<PolicyFile> {
                 places.find(|place| fs::symlink_metadata(place).is_ok())
             }
         };
-        Ok(loop_store::internal::read_text(&found.unwrap_or(beside), Limit::Record)?.0)
+        Ok(read_text(&found.unwrap_or(beside), Limit::Record)?.0)
     })
 }

@@ -128,7 +128,7 @@ fn of_json(text: &str) -> Option<FileKind> {
 fn of_yaml(text: &str) -> Option<FileKind> {
     let mut top = Top::default();
     let indent = keys(text).next()?.indent;
-    for key in keys(text).filter(|key| key.indent <= indent && !key.is_listed) {
+    for key in keys(text).filter(|key| key.indent <= indent && !key.is_listed && !key.is_inner) {
         top.add(key.name);
         if top.has_state_key || key.name == "loop_id" {
             return Some(FileKind::State);
@@ -211,8 +211,10 @@ struct Key<'a> {
     name: &'a str,
     /// That of its line.
     indent: usize,
-    /// Whether it follows a `-`, a bracket or a comma in the middle of its line.
+    /// Whether it follows a `-`.
     is_listed: bool,
+    /// Whether it follows a bracket or a comma in the middle of its line.
+    is_inner: bool,
 }
 
 /// A line without its indent, or the marks of a quotation in Markdown.
@@ -231,10 +233,10 @@ fn keys(text: &str) -> impl Iterator<Item = Key<'_>> {
         parts.enumerate().filter_map(move |(index, part)| {
             let name = part.split_once(':')?.0.trim();
             let unlisted = name.trim_start_matches(['-', ' ']);
-            let is_listed =
-                unlisted.len() < name.len() || index > usize::from(bare.starts_with('{'));
+            let is_listed = unlisted.len() < name.len();
+            let is_inner = index > usize::from(bare.starts_with('{'));
             let name = unlisted.trim_matches(['"', '\'', '“', '”']);
-            (!name.is_empty()).then_some(Key { name, indent, is_listed })
+            (!name.is_empty()).then_some(Key { name, indent, is_listed, is_inner })
         })
     })
 }
