@@ -93,6 +93,20 @@ pub fn compile<'a>(recurrence: impl Node<'a>, series: Series<'_>) -> Result<Sche
     of_fields(RecurrenceFields::read(recurrence)?.0, series)
 }
 
+/// Like [`compile`], but a refusal offers no equal rule. That search can take milliseconds, which a
+/// query over many loops would spend on a message that it drops.
+///
+/// # Errors
+/// Those of [`Schedule::new`].
+pub fn compile_without_offer<'a>(
+    recurrence: impl Node<'a>,
+    series: Series<'_>,
+) -> Result<Schedule> {
+    Compiler::new(Some(series.timezone), series.until_at, Grammar::SubsetWithoutOffer)
+        .first_fault(RecurrenceFields::read(recurrence)?.0)?
+        .finish(series.until_at)
+}
+
 /// Like [`compile`], for the `rrule` kind alone.
 ///
 /// # Errors

@@ -18,7 +18,9 @@ use crate::zone::Zone;
 /// Which rules are valid.
 #[derive(Clone, Copy)]
 pub(super) enum Grammar {
+    /// A refusal offers an equal rule, whose search may take milliseconds.
     Subset,
+    SubsetWithoutOffer,
     Whole,
 }
 
@@ -111,7 +113,7 @@ impl<'a> Compiler<'a> {
         let rule = match (self.grammar, start.zip(zone)) {
             (Grammar::Whole, _) => text.parse(),
             (Grammar::Subset, Some((start, zone))) => constructors::subset_rule(text, start, zone),
-            (Grammar::Subset, None) => Rule::parse_subset(text),
+            (Grammar::Subset, None) | (Grammar::SubsetWithoutOffer, _) => Rule::parse_subset(text),
         };
         let rule = self.keep(rule.map_err(|error| error.with_pointer("/rrule")))?;
         if let (Some(until), Some(zone), Some(end)) = (rule.until, zone, self.until_at)
