@@ -1,9 +1,7 @@
 //! One series at a time: all of its records, or none and the reason.
 
-use std::collections::BTreeSet;
-
 use chrono::{DateTime, Utc};
-use loop_rrule::{EqualLoop, LoopBuilder, Schedule};
+use loop_rrule::{LoopBuilder, Schedule};
 use loop_schema::{Code, Error, MAX_ANSWER_BYTES, MAX_RECORD_BYTES, Result, Timestamp};
 
 use super::ImportOptions;
@@ -144,8 +142,8 @@ impl<'a> Converter<'a> {
     ) -> Result<()> {
         let Some(schedule) = &times.schedule else { return Ok(()) };
         let from = self.options.from;
-        if !occurs(schedule, &times.excluded, from) {
-            if occurs(schedule, &times.excluded, None) {
+        if !times.is_left(schedule, from) {
+            if times.is_left(schedule, None) {
                 self.past += 1;
             } else {
                 let message = "the rule has no occurrence left, and so no loop";
@@ -161,7 +159,7 @@ impl<'a> Converter<'a> {
         for part in equal {
             // Each part takes its id, so that no id depends on what `from` leaves out.
             let id = format!("loop_{}", self.ids.stem(source.title, source.key)).parse()?;
-            if is_split && !part_occurs(&part, times, from)? {
+            if is_split && !times.is_left(&part.schedule(times.zone.name())?, from) {
                 continue;
             }
             self.admit(source.title.len() + source.lines.len() + 30 * times.excluded.len())?;
@@ -225,17 +223,4 @@ impl<'a> Converter<'a> {
         let message = format!("`{}`: {message}", excerpt(source.title));
         self.answer.notes.push(Note::at(self.file.line_at(offset), kind, message));
     }
-}
-
-fn occurs(
-    schedule: &Schedule,
-    excluded: &BTreeSet<DateTime<Utc>>,
-    from: Option<DateTime<Utc>>,
-) -> bool {
-    let mut occurrences = from.map_or_else(|| schedule.range(..), |from| schedule.range(from..));
-    occurrences.any(|occurrence| !excluded.contains(&occurrence.at()))
-}
-
-fn part_occurs(part: &EqualLoop, times: &Times<'_>, from: Option<DateTime<Utc>>) -> Result<bool> {
-    Ok(occurs(&part.schedule(times.zone.name())?, &times.excluded, from))
 }

@@ -109,6 +109,13 @@ impl<'a> Times<'a> {
         Ok(())
     }
 
+    /// Whether the rule, or a part of it, has an occurrence that is not excluded.
+    pub(super) fn is_left(&self, schedule: &Schedule, from: Option<Instant>) -> bool {
+        let mut occurrences =
+            from.map_or_else(|| schedule.range(..), |from| schedule.range(from..));
+        occurrences.any(|occurrence| !self.excluded.contains(&occurrence.at()))
+    }
+
     /// Takes out what the exception at an offset names.
     fn remove(&mut self, found: Vec<Instant>, offset: usize) -> Result<(), Fault> {
         if found.is_empty() {
