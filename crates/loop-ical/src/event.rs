@@ -52,7 +52,7 @@ impl<'a> Event<'a> {
             Name::Rule | Name::ExRule | Name::RDate | Name::ExDate if entry.is_override => {}
             _ if self.fault.is_some() => {}
             _ => {
-                self.source.extend([&line.unfolded(), "\n"]);
+                self.source.extend([line.unfolded().trim_ascii_end(), "\n"]);
                 self.fault = self.add_timing(line).err();
             }
         }

@@ -120,3 +120,24 @@ fn limits_are_named() {
     assert_eq!((deep.code(), deep.detail()), (Code::LimitExceeded, "nesting"));
     assert_eq!(read(vec![0; (64 << 20) + 1]).unwrap_err().code(), Code::LimitExceeded);
 }
+
+proptest::proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn a_damaged_file_is_refused_or_gives_valid_loops(
+        edits in proptest::collection::vec(
+            (0..1000usize, 0..3usize, proptest::sample::select(&b"0139TZ-,;:=\"\\ \r\n\xc3\xbc"[..])),
+            1..4,
+        ),
+    ) {
+        let mut bytes = fixture("family.ics").into_bytes();
+        for (at, length, byte) in edits {
+            bytes.splice(at..at + length, [byte]);
+        }
+        match read(bytes) {
+            Err(error) => assert!(error.position().is_some(), "{error}"),
+            Ok(import) => assert!(import.loops.iter().all(|it| Schedule::try_from(it).is_ok())),
+        }
+    }
+}

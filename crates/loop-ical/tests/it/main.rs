@@ -14,6 +14,7 @@ use std::ops::RangeBounds;
 use chrono::{DateTime, Utc};
 use loop_ical::{Code, Import, ImportOptions, NoteKind, import};
 use loop_rrule::Schedule;
+use proptest::test_runner::{Config as ProptestConfig, RngSeed};
 
 fn instant(text: &str) -> DateTime<Utc> {
     loop_schema::Timestamp::parse_instant(text).unwrap()
@@ -84,4 +85,9 @@ fn assert_skipped(import: &Import, line: usize, code: Code, detail: &str) {
     let [skipped] = &import.skipped[..] else { panic!("{import:?}") };
     assert_eq!((skipped.line, skipped.code, &*skipped.detail), (line, code, detail), "{skipped:?}");
     assert_eq!((import.loops.len(), import.tasks.len()), (0, 0));
+}
+
+fn seeded() -> ProptestConfig {
+    let rng_seed = RngSeed::Fixed(5545);
+    ProptestConfig { rng_seed, failure_persistence: None, ..ProptestConfig::default() }
 }

@@ -3,7 +3,6 @@
 use loop_schema::{TaskLoop, format_instant};
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
-use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use super::export::task_loop;
@@ -62,11 +61,7 @@ fn assert_survives(task_loop: &TaskLoop<Value>) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(5545),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn of_a_rule(zone in select(&ZONES[..]), rule in rule(), start in start(), skipped: u8) {
@@ -122,5 +117,19 @@ fn of_a_start_in_a_gap_or_in_a_second_pass() {
     for start in ["2026-03-08T02:30", "2026-11-01T01:30:00-08:00"] {
         let rule = json!({"kind": "rrule", "rrule": "FREQ=DAILY", "dtstart": start});
         assert_survives(&task_loop("America/Los_Angeles", rule));
+    }
+}
+
+#[test]
+fn of_a_zone_that_is_known_by_its_definition_alone() {
+    for zone in loop_rrule::internal::zone_names().filter(|&name| name != "UTC").step_by(12) {
+        let rule = json!({"kind": "rrule", "rrule": "FREQ=DAILY", "dtstart": "1995-01-15T12:00"});
+        let text = loop_ical::export([&task_loop(zone, rule)]).text;
+        let text = ["TZID:", "TZID="].iter().fold(text, |text, name| {
+            text.replace(&format!("{name}{zone}"), &format!("{name}Custom"))
+        });
+        // The caller's zone is tried first, and is taken only if it agrees.
+        let again = import(text.as_bytes(), &options().timezone(zone)).unwrap();
+        assert_eq!(again.loops[0].timezone.as_str(), zone);
     }
 }

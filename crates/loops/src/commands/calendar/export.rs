@@ -72,7 +72,7 @@ fn read(path: &Path, loops: &mut Loops) -> Result<()> {
     files.iter().try_for_each(|file| read(file, loops))
 }
 
-/// A file holds a record, a list of them, or what `get`, `propose --create` or `import` printed.
+/// A file holds a record, a list of them, or what `get` or `import` printed.
 fn records(path: &Path, text: &str, loops: &mut Loops) -> Result<()> {
     let json = Json::parse(text)?;
     let inner = json.get("loop").or_else(|| json.get("loops")).unwrap_or(json);
