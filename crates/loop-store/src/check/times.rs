@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use loop_rrule::internal::{check_schedule, compile};
+use loop_rrule::internal::{check_schedule, compile_without_offer};
 use loop_rrule::{Schedule, Series};
 use loop_schema::internal::{
     BucketKind, Clock, Faults, Json, Members, Pointer, Written, is_blank, offsets_of,
@@ -41,7 +41,7 @@ impl<'a> Timing<'a> {
 
     pub(super) fn compile(&self) -> Option<Schedule> {
         let until_at = self.until_at.as_ref().map(Timestamp::instant);
-        compile(self.recurrence?, Series::new(self.zone.as_deref()?, until_at)).ok()
+        compile_without_offer(self.recurrence?, Series::new(self.zone.as_deref()?, until_at)).ok()
     }
 }
 
