@@ -45,6 +45,36 @@ export type AssigneeRef = string;
 
 export type BoundaryPolicy = "observe_only" | "draft_only" | "propose_only" | "execute_with_consent";
 
+/** A brief, and the same facts as fields. */
+export type Briefing = {
+  /** The last five completed items, newest first. */
+  completed: Array<CompletedSummary>;
+  /** What it is working toward. */
+  current_goal: string | null;
+  /** How many more the record has. */
+  earlier_completed: number;
+  /** How many more the record has. */
+  earlier_lessons: number;
+  /** What was handed to a person or a role. */
+  escalated: Array<EscalationSummary>;
+  /** The work that is open. */
+  in_progress: Array<InProgressSummary>;
+  /** When it last ran, as the record spells it. */
+  last_run: string | null;
+  /** The five latest lessons, newest first, without those that only account for a rename. */
+  lessons_learned: Array<LessonSummary>;
+  /** The loop. */
+  loop_id: string | null;
+  /** What the next run does first. */
+  next_action: string | null;
+  /** Why the loop may stop. */
+  stop_conditions_met: Array<StopConditionSummary>;
+  /** The brief, in Markdown. */
+  text: string;
+  /** What is known to be unhandled. */
+  unresolved_risks: Array<RiskSummary>;
+};
+
 /** Work that is done. */
 export type Completed = {
   /** The work. */
@@ -52,6 +82,16 @@ export type Completed = {
   /** Where another can see that it is done. */
   evidence: Evidence;
   [key: string]: unknown;
+};
+
+/** Work that the record claims is done. */
+export type CompletedSummary = {
+  /** What the record cites. */
+  evidence: Array<string>;
+  /** The work. */
+  item: string | null;
+  /** Whether that holds no reference. */
+  unproven: boolean;
 };
 
 export type CompositionTier = "personal_safe";
@@ -162,6 +202,16 @@ export type Escalation = {
   /** The person or role that answers for it. */
   owner: Stated;
   [key: string]: unknown;
+};
+
+/** A matter that was handed on. */
+export type EscalationSummary = {
+  /** The matter. */
+  item: string | null;
+  /** Who answers for it. */
+  owner: string | null;
+  /** Why it was handed on. */
+  reason: string | null;
 };
 
 /** One reference, or a list of them. */
@@ -276,6 +326,14 @@ export type InProgress = {
   [key: string]: unknown;
 };
 
+/** Work that is open. */
+export type InProgressSummary = {
+  /** The work. */
+  item: string | null;
+  /** Its next step. */
+  next_action: string | null;
+};
+
 /** A computed instant, in UTC with milliseconds: 2026-06-08T16:00:00.000Z. */
 export type Instant = string;
 
@@ -296,9 +354,17 @@ export type IntervalUnit = "day" | "week" | "month";
 export type Lesson = {
   /** When it was learnt. */
   date: Timestamp;
-  /** The lesson. If it starts with the text of an entry, it retires that entry. */
+  /** The lesson. A new one that starts with the text of an entry retires that entry. */
   note: NonBlank;
   [key: string]: unknown;
+};
+
+/** Something that later runs should know. */
+export type LessonSummary = {
+  /** When it was learnt. */
+  date: string | null;
+  /** The lesson. */
+  note: string | null;
 };
 
 /** A pointer to a note or an artifact, never its content. */
@@ -339,7 +405,7 @@ export type LoopState = {
   /** The work that is open. */
   in_progress?: Array<InProgress> | null;
   /** When it last ran. Null before the first run. */
-  last_run?: Timestamp | null;
+  last_run?: UnambiguousTimestamp | null;
   /** What later runs should know. */
   lessons_learned?: Array<Lesson> | null;
   /** What the next run does first. It is needed until a stop condition is met. */
@@ -525,6 +591,14 @@ export type Risk = {
   [key: string]: unknown;
 };
 
+/** Something that is known to be unhandled. */
+export type RiskSummary = {
+  /** What is done about it. */
+  mitigation: string | null;
+  /** The risk. */
+  risk: string | null;
+};
+
 /** A recurrence by a rule in the supported subset of RFC 5545. */
 export type RruleRecurrence = {
   /** The rule, with no `RRULE:` prefix. */
@@ -602,6 +676,52 @@ export type SkippedSeries = {
   reason: string;
 };
 
+/** The state records of a folder. */
+export type StateList = {
+  /** The list as it is shown to people. */
+  text: string;
+  /** Each record, by `loop_id`. */
+  loops: Array<{
+    /** The last five completed items, newest first. */
+    completed: Array<CompletedSummary>;
+    /** What it is working toward. */
+    current_goal: string | null;
+    /** How many more the record has. */
+    earlier_completed: number;
+    /** How many more the record has. */
+    earlier_lessons: number;
+    /** What was handed to a person or a role. */
+    escalated: Array<EscalationSummary>;
+    /** The work that is open. */
+    in_progress: Array<InProgressSummary>;
+    /** When it last ran, as the record spells it. */
+    last_run: string | null;
+    /** The five latest lessons, newest first, without those that only account for a rename. */
+    lessons_learned: Array<LessonSummary>;
+    /** The loop. */
+    loop_id: string | null;
+    /** What the next run does first. */
+    next_action: string | null;
+    /** Why the loop may stop. */
+    stop_conditions_met: Array<StopConditionSummary>;
+    /** What is known to be unhandled. */
+    unresolved_risks: Array<RiskSummary>;
+    /** The file of the record. */
+    file: string;
+    /** Whether `check` would warn of `stale_state`. */
+    stale: boolean;
+  }>;
+  /** The files that could not be read. */
+  skipped: Array<{
+    /** The file. */
+    file: string;
+    /** The stable name of the failure. */
+    code: string;
+    /** What is wrong. */
+    message: string;
+  }>;
+};
+
 /** Text that is neither blank nor a placeholder: TODO, TBD, n/a, none or -. */
 export type Stated = string;
 
@@ -626,6 +746,16 @@ export type StopCondition = {
   /** Where another can see that it holds. */
   evidence: Evidence;
   [key: string]: unknown;
+};
+
+/** A reason to stop that the record claims has come true. */
+export type StopConditionSummary = {
+  /** The condition. */
+  condition: string | null;
+  /** What the record cites. */
+  evidence: Array<string>;
+  /** Whether that holds no reference. */
+  unproven: boolean;
 };
 
 /** The file `hub_flow_store.json`, when it has no damaged row. */
@@ -894,6 +1024,9 @@ export type TextAnswer = {
 export type Timestamp = string;
 
 export type Trigger = "on_pass" | "on_trigger" | "on_conflict";
+
+/** ISO 8601 with Z or an offset, or a date alone, which is midnight UTC. */
+export type UnambiguousTimestamp = string;
 
 /** A validator's verdict on a recurrence. */
 export type ValidationResult =
