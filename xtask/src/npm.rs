@@ -11,9 +11,15 @@ use crate::{cargo, run};
 const TARGET: &str = "wasm32-unknown-unknown";
 const PROFILES: &str = "npm/wasm/profiles.toml";
 
-/// Each entry point, with its profile in `npm/wasm/profiles.toml`.
-const MODULES: [(&str, &str); 4] =
-    [("schedule", "small"), ("store", "small"), ("state", "small"), ("calendar", "small")];
+const PROFILE: &str = "small";
+
+/// Each entry point, with the file that changes the profile for it.
+const MODULES: [(&str, Option<&str>); 4] = [
+    ("schedule", None),
+    ("state", None),
+    ("calendar", None),
+    ("store", Some("npm/wasm/store.toml")),
+];
 
 /// Leaves the tarball in `target/npm/`.
 pub(crate) fn build(root: &Path) -> Result<()> {
@@ -21,17 +27,18 @@ pub(crate) fn build(root: &Path) -> Result<()> {
     let builds = env::var_os("CARGO_TARGET_DIR").map_or(root.join("target"), |dir| root.join(dir));
     install_target()?;
     install_tools(&package)?;
-    for (name, profile) in MODULES {
+    for (name, changes) in MODULES {
         run(cargo()
             .args(["build", "--locked", "--package", "task-loops-wasm", "--features", name])
-            .args(["--target", TARGET, "--config", PROFILES, "--profile", profile])
+            .args(["--target", TARGET, "--config", PROFILES, "--profile", PROFILE])
+            .args(changes.iter().flat_map(|file| ["--config", file]))
             .arg("--target-dir")
             .arg(&builds)
             .env("CARGO_ENCODED_RUSTFLAGS", flags().join("\x1f")))?;
         run(cargo()
             .args(["run", "--quiet", "--locked", "--package", "task-loops-bindgen"])
             .args(["--features", "run", "--config", PROFILES, "--"])
-            .arg(builds.join(TARGET).join(profile).join("task_loops_wasm.wasm"))
+            .arg(builds.join(TARGET).join(PROFILE).join("task_loops_wasm.wasm"))
             .arg(name)
             .arg(package.join("src/generated")))?;
     }

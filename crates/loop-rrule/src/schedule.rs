@@ -3,6 +3,7 @@
 mod extra_dates;
 mod occurrences;
 mod questions;
+mod seconds;
 mod surprises;
 mod words;
 

@@ -39,13 +39,13 @@ pub fn release(slot: usize) {
 /// The first occurrence strictly after an instant.
 #[wasm_bindgen]
 pub fn next(slot: usize, after: f64) -> f64 {
-    with(slot, |schedule| schedule.next_after(instant(after)).map_or(f64::NAN, millis))
+    with(slot, |schedule| schedule.first_second_from(second(after) + 1).map_or(f64::NAN, millis))
 }
 
 /// The latest occurrence at or before an instant.
 #[wasm_bindgen]
 pub fn latest(slot: usize, until: f64) -> f64 {
-    with(slot, |schedule| schedule.latest_at_or_before(instant(until)).map_or(f64::NAN, millis))
+    with(slot, |schedule| schedule.last_second_until(second(until)).map_or(f64::NAN, millis))
 }
 
 /// Up to `most` occurrences from `from` on, and before `to`.
@@ -53,7 +53,14 @@ pub fn latest(slot: usize, until: f64) -> f64 {
 pub fn range(slot: usize, from: f64, to: f64, most: usize) -> Vec<f64> {
     with(slot, |schedule| {
         let mut found = Vec::with_capacity(most.min(256));
-        found.extend(schedule.range(instant(from)..instant(to)).take(most).map(millis));
+        let mut after = second(from - 1.0);
+        while found.len() < most
+            && let Some(next) = schedule.first_second_from(after + 1)
+            && millis(next) < to
+        {
+            found.push(millis(next));
+            after = next;
+        }
         found
     })
 }
@@ -62,7 +69,8 @@ pub fn range(slot: usize, from: f64, to: f64, most: usize) -> Vec<f64> {
 #[wasm_bindgen]
 pub fn find(slot: usize, key: &str) -> Result<f64, Refusal> {
     let key = key.parse()?;
-    Ok(with(slot, |schedule| schedule.occurrence(&key).map_or(f64::NAN, millis)))
+    let found = with(slot, |schedule| schedule.occurrence(&key));
+    Ok(found.map_or(f64::NAN, |found| millis(found.at().timestamp())))
 }
 
 /// The key of the occurrence at an instant.
@@ -115,6 +123,11 @@ fn instant(millis: f64) -> DateTime<Utc> {
     DateTime::from_timestamp_millis(millis as i64).unwrap_or(nearest)
 }
 
-fn millis(occurrence: Occurrence) -> f64 {
-    occurrence.at().timestamp_millis() as f64
+/// The second that holds an instant.
+fn second(millis: f64) -> i64 {
+    (millis / 1000.0).floor() as i64
+}
+
+fn millis(second: i64) -> f64 {
+    second as f64 * 1000.0
 }
