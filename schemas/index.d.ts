@@ -30,6 +30,7 @@ export type AgendaEntry = {
   title: NonBlank;
 };
 
+/** The artifact kind, from a closed list. */
 export type ArtifactKind = "note" | "media" | "review_item";
 
 /** A pointer to something that a task produced. It can hold no content. */
@@ -43,6 +44,7 @@ export type ArtifactLink = {
 /** The hash that stands for the person to whom a task is assigned. */
 export type AssigneeRef = string;
 
+/** The boundary policy, from a closed list. */
 export type BoundaryPolicy = "observe_only" | "draft_only" | "propose_only" | "execute_with_consent";
 
 /** A brief, and the same facts as fields. */
@@ -94,8 +96,10 @@ export type CompletedSummary = {
   unproven: boolean;
 };
 
+/** The composition tier, from a closed list. */
 export type CompositionTier = "personal_safe";
 
+/** The create kind, from a closed list. */
 export type CreateKind = "task_loop_create";
 
 /** The body of a request that asks Knowtation to create a loop. */
@@ -348,6 +352,7 @@ export type IntervalRecurrence = {
   [key: string]: unknown;
 };
 
+/** The interval unit, from a closed list. */
 export type IntervalUnit = "day" | "week" | "month";
 
 /** Something that later runs should know. */
@@ -434,6 +439,7 @@ export type LoopStatePolicy = {
   }>;
 };
 
+/** The loop status, from a closed list. */
 export type LoopStatus = "active" | "paused" | "cancelled";
 
 /** A series that only a person or an orchestrator starts. */
@@ -528,10 +534,13 @@ export type OrchestratorGraphGet = {
   graph: OrchestratorGraph;
 };
 
+/** The `schema` field of every `OrchestratorGraphGet`. */
 export type OrchestratorGraphGetTag = "knowtation.orchestrator_graph_get/v0";
 
+/** The `schema` field of every `OrchestratorGraph`. */
 export type OrchestratorGraphTag = "knowtation.orchestrator_graph/v0";
 
+/** The outcome, from a closed list. */
 export type Outcome = "done" | "cancelled" | "open" | "overdue" | "missed";
 
 /** How many entries have each outcome. */
@@ -617,6 +626,7 @@ export type RruleRecurrence = {
 /** The id of a flow run, such as `run_triage_1`. */
 export type RunId = string;
 
+/** The scope, from a closed list. */
 export type Scope = "personal" | "project" | "org";
 
 /** What seeding did. */
@@ -631,8 +641,10 @@ export type SeedReport = {
   findings: Array<Finding>;
 };
 
+/** The sensitivity, from a closed list. */
 export type Sensitivity = "public" | "internal" | "confidential" | "restricted" | "regulated";
 
+/** The severity, from a closed list. */
 export type Severity = "warning" | "error";
 
 /** Why an occurrence was skipped, in at most 256 characters. */
@@ -725,6 +737,7 @@ export type StateList = {
 /** Text that is neither blank nor a placeholder: TODO, TBD, n/a, none or -. */
 export type Stated = string;
 
+/** The status change, from a closed list. */
 export type StatusChange = "task_loop_pause" | "task_loop_cancel";
 
 /** The body of a request that asks Knowtation to pause or cancel a loop. */
@@ -864,11 +877,13 @@ export type TaskGet = {
   task: Task;
 };
 
+/** The `schema` field of every `TaskGet`. */
 export type TaskGetTag = "knowtation.task_get/v0";
 
 /** The id of a task, such as `task_school_trip_2026_w25`. */
 export type TaskId = string;
 
+/** The task kind, from a closed list. */
 export type TaskKind = "personal" | "assignment" | "mentor_checkin" | "org_work_job";
 
 /** One page of tasks, by due date with undated ones last, and then by id. */
@@ -885,6 +900,7 @@ export type TaskList = {
   truncated: boolean;
 };
 
+/** The `schema` field of every `TaskList`. */
 export type TaskListTag = "knowtation.task_list/v0";
 
 /** A recurring series, from which dated instance tasks are made. */
@@ -938,6 +954,7 @@ export type TaskLoopGet = {
   loop: StoredLoop;
 };
 
+/** The `schema` field of every `TaskLoopGet`. */
 export type TaskLoopGetTag = "knowtation.task_loop_get/v0";
 
 /** One page of loops, in the order of their ids. */
@@ -954,6 +971,7 @@ export type TaskLoopList = {
   truncated: boolean;
 };
 
+/** The `schema` field of every `TaskLoopList`. */
 export type TaskLoopListTag = "knowtation.task_loop_list/v0";
 
 /** A loop as a list shows it. */
@@ -980,8 +998,10 @@ export type TaskLoopSummary = {
   workspace_id: NonBlank;
 };
 
+/** The `schema` field of every `TaskLoop`. */
 export type TaskLoopTag = "knowtation.task_loop/v0";
 
+/** The task status, from a closed list. */
 export type TaskStatus = "pending" | "in_progress" | "blocked" | "done" | "cancelled";
 
 /** A task as a list shows it. */
@@ -1012,6 +1032,7 @@ export type TaskSummary = {
   workspace_id: NonBlank;
 };
 
+/** The `schema` field of every `Task`. */
 export type TaskTag = "knowtation.task/v0";
 
 /** The answer of a command that prints a text, such as a drawing or a brief. */
@@ -1023,6 +1044,7 @@ export type TextAnswer = {
 /** ISO 8601, or a date alone. Without Z or an offset, it is in UTC. */
 export type Timestamp = string;
 
+/** The trigger, from a closed list. */
 export type Trigger = "on_pass" | "on_trigger" | "on_conflict";
 
 /** ISO 8601 with Z or an offset, or a date alone, which is midnight UTC. */
