@@ -1,7 +1,7 @@
 //! A series' rule as the calendar means it, and the loops that say the same.
 
 use chrono::{DateTime, Datelike, NaiveDateTime, TimeDelta, Utc};
-use loop_rrule::{EqualLoop, Frequency, Rule, Schedule, Until, rewrite, rewrite_as_rules};
+use loop_rrule::{ByDay, EqualLoop, Frequency, Rule, Schedule, Until, rewrite, rewrite_as_rules};
 use loop_schema::{Code, Error, Result};
 
 use super::times::Times;
@@ -68,11 +68,12 @@ impl SeriesRule {
         times: &Times<'_>,
         now: DateTime<Utc>,
     ) -> Result<Vec<EqualLoop>> {
-        let zone = times.zone.name();
+        let (zone, numbered) = (times.zone.name(), self.with_numbered_weekday());
+        let rule = numbered.as_ref().unwrap_or(&self.rule);
         if !times.excluded.is_empty() {
-            return rewrite_as_rules(&self.rule, self.start, zone);
+            return rewrite_as_rules(rule, self.start, zone);
         }
-        let equal = rewrite(&self.rule, self.start, zone)?;
+        let equal = rewrite(rule, self.start, zone)?;
         let cause = match equal[..] {
             [EqualLoop::Cron { .. }] if self.rule.count().is_some() => "cannot count",
             [EqualLoop::Cron { .. }] if times.zone.to_instant(self.start) > now => {
@@ -82,6 +83,25 @@ impl SeriesRule {
         };
         let reason = format!("only a cron expression can say this rule, and that {cause}");
         Err(Error::new(Code::InvalidRrule, "RRULE", reason))
+    }
+
+    /// Outlook writes `BYDAY=2TU` as `BYDAY=TU;BYSETPOS=2`. The search for equal loops finds that
+    /// too, but takes ten times as long as the rest of a series' import.
+    fn with_numbered_weekday(&self) -> Option<Rule> {
+        let rule = &self.rule;
+        let ([ByDay { nth: None, .. }], [nth @ -5..=5]) = (rule.by_day(), rule.by_set_pos()) else {
+            return None;
+        };
+        let counts_in_a_month = rule.frequency() == Frequency::Monthly
+            || (rule.frequency() == Frequency::Yearly && rule.by_month().len() == 1);
+        let has_other_days = !rule.by_month_day().is_empty()
+            || !rule.by_year_day().is_empty()
+            || !rule.by_week_no().is_empty();
+        if !counts_in_a_month || has_other_days || self.has_times() {
+            return None;
+        }
+        let text = rule.to_string().replace(&format!(";BYSETPOS={nth}"), "");
+        text.replace(";BYDAY=", &format!(";BYDAY={nth}")).parse().ok()
     }
 
     /// What a person should know of the way from the rule to its loops.

@@ -227,3 +227,16 @@ fn ids_are_stable_and_differ_within_twenty_characters() {
     assert_eq!(std::collections::HashSet::<_>::from_iter(&all).len(), 400);
     assert_eq!(ids(199..200, "2027-01-01"), all[398..]);
 }
+
+#[test]
+fn a_position_counts_the_weekdays_of_its_own_period() {
+    for (rule, expected) in [
+        ("MONTHLY;BYDAY=TU;BYSETPOS=2", "2026-01-13T09:00 2026-02-10T09:00 …"),
+        ("MONTHLY;BYDAY=TU;BYSETPOS=-3;COUNT=2", "2026-01-13T09:00 2026-02-10T09:00"),
+        ("YEARLY;BYMONTH=1;BYDAY=TU;BYSETPOS=2", "2026-01-13T09:00 2027-01-12T09:00 …"),
+        ("YEARLY;BYMONTH=1,2;BYDAY=TU;BYSETPOS=2", "2026-01-13T09:00 2027-01-12T09:00 …"),
+    ] {
+        let series = format!("DTSTART:20260113T090000Z | RRULE:FREQ={rule}");
+        assert_shows(&imported(&[&series]), expected);
+    }
+}
