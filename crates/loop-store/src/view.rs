@@ -132,6 +132,13 @@ impl View {
     /// [`Code::UnknownTaskLoop`], [`Code::InvalidRecord`], or the validator's error if the schedule
     /// cannot be read.
     pub fn schedule(&self, id: &LoopId) -> Result<&Schedule> {
+        let suggested = || self.task_loop(id).ok()?.fault_with_suggestion();
+        self.schedule_without_suggestion(id).map_err(|error| suggested().unwrap_or(error))
+    }
+
+    /// Like [`schedule`](Self::schedule), and quick to fail too.
+    #[doc(hidden)]
+    pub fn schedule_without_suggestion(&self, id: &LoopId) -> Result<&Schedule> {
         let row = self.loop_row(id)?;
         let kept = row.kept_schedule().ok_or_else(|| row.refusal())?;
         let compile = || Loop::of(row).ok_or_else(|| row.refusal())?.compile();

@@ -70,7 +70,7 @@ pub(crate) fn in_zone_of(
     id: Option<&LoopId>,
     instant: DateTime<Utc>,
 ) -> DateTime<FixedOffset> {
-    id.and_then(|id| view.schedule(id).ok())
+    id.and_then(|id| view.schedule_without_suggestion(id).ok())
         .map_or(instant.fixed_offset(), |schedule| schedule.local_time(instant))
 }
 

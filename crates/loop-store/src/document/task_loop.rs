@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use chrono::{DateTime, Utc};
-use loop_rrule::internal::compile;
+use loop_rrule::internal::{compile, compile_without_offer};
 use loop_rrule::{Schedule, Series};
 use loop_schema::internal::{Json, Members};
 use loop_schema::{Error, LoopId, LoopStatus, Result, Timestamp};
@@ -51,6 +51,12 @@ impl<'a> Loop<'a> {
 
     pub(crate) fn compile(&self) -> Result<Schedule> {
         let zone = self.members.string("timezone").unwrap_or_default();
-        compile(self.recurrence, Series::new(&zone, self.instant("until_at")))
+        compile_without_offer(self.recurrence, Series::new(&zone, self.instant("until_at")))
+    }
+
+    /// Why the schedule cannot be read, with any equal rule. That is slow to find for many loops.
+    pub(crate) fn fault_with_suggestion(&self) -> Option<Error> {
+        let zone = self.members.string("timezone").unwrap_or_default();
+        compile(self.recurrence, Series::new(&zone, self.instant("until_at"))).err()
     }
 }

@@ -26,7 +26,7 @@ pub(super) fn loops(context: &Context, args: Filters) -> Result<Status> {
     context.output.answer(&page, |out| {
         let mut table = Table::new(["LOOP", "STATUS", "SCOPE", "SCHEDULE", "TITLE"]);
         for row in &page.loops {
-            let schedule = view.schedule(&row.loop_id);
+            let schedule = view.schedule_without_suggestion(&row.loop_id);
             let words = schedule.map_or_else(
                 |error| format!("Unreadable: {} ({})", error.code(), error.detail()),
                 ToString::to_string,
