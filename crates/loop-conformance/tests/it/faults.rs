@@ -1,5 +1,7 @@
 //! Our adapter, wrapped with one fault at a time.
 
+mod neighbours;
+
 use std::path::Path;
 use std::sync::LazyLock;
 use std::{fs, io};
@@ -149,7 +151,7 @@ fn saying_that_a_hidden_loop_exists() {
 
 #[test]
 fn serving_a_note_body() {
-    caught(Tier::Security, Level::Spec, "get_task_loop", |args, _| {
+    caught(Tier::Security, Level::Contract, "get_task_loop", |args, _| {
         let file: Value = fs::read_to_string(store(&args)).unwrap().parse().unwrap();
         let rows = file["vaults"]["default"]["task_loops"].as_array().unwrap();
         Reply::Result(json!(
