@@ -3,6 +3,7 @@
 use std::fs;
 use std::process::Command;
 
+use loop_conformance::{Options, Reference, Suite};
 use serde_json::{Value, json};
 
 const RUNNER: &str = env!("CARGO_BIN_EXE_loop-conformance");
@@ -68,6 +69,30 @@ fn export_writes_every_case_unabbreviated() {
         .parse()
         .unwrap();
     assert_eq!(case["steps"][0]["vault"]["task_loops"][200]["loop_id"], "loop_0200");
+}
+
+#[test]
+fn the_results_in_the_docs_are_ours() {
+    let page = include_str!("../../../../docs/conformance.md");
+    let lines = page.lines().skip_while(|line| *line != "```jsonl").skip(1);
+    let lines: Vec<Value> =
+        lines.take_while(|line| *line != "```").map(|line| line.parse().unwrap()).collect();
+    let step = |pair: &[Value]| {
+        let mut step = pair[0].clone();
+        step["expect"] = pair[1].clone();
+        step
+    };
+    let mut case = step(&lines);
+    case["then"] = lines[2..].chunks(2).map(step).collect();
+    (case["id"], case["level"], case["clauses"]) = (json!("docs"), json!("spec"), json!(["a"]));
+
+    let cases = json!([case]).to_string();
+    let files = [
+        ("conformance/suite.yaml", "clauses: [{id: a, text: b}]"),
+        ("conformance/e2e/docs.yaml", &cases),
+    ];
+    let report = Suite::from_files(files).unwrap().run(&mut Reference, &Options::default());
+    assert!(report.is_ok(), "{report}");
 }
 
 #[cfg(unix)]
