@@ -14,7 +14,7 @@ use loop_conformance::{
     Error, Level, Options, Process, Reference, Result, SIGNAL, Suite, Tier, serve,
 };
 use loop_schema::inert;
-use loop_schema::internal::Limit;
+use loop_schema::input::Limit;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 const EXAMPLES: &str = "Examples:

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::fs;
 use std::path::Path;
 
-use loop_schema::internal::unbundle;
+use loop_schema::input::unbundle;
 use loop_schema::{Code, Error, Result};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;

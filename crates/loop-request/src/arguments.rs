@@ -1,6 +1,6 @@
 //! The arguments of a request.
 
-use loop_schema::internal::{Json, Members};
+use loop_json::{Json, Members};
 use loop_schema::{Code, Error, Result};
 
 /// The arguments of a request, by name. Each stays text until an operation asks for it, and those
@@ -35,7 +35,7 @@ impl<'a> Arguments<'a> {
     pub fn parse(json: &'a str) -> Result<Self> {
         let not_an_object = || bad("args", "the arguments must be a JSON object");
         let json = Json::parse(json).map_err(|error| {
-            let is_limit = error.code() == Code::LimitExceeded;
+            let is_limit = *error.cause() == loop_json::Cause::TooDeep;
             if is_limit { Error::too_deep() } else { not_an_object() }
         })?;
         match json.members() {

@@ -1,7 +1,7 @@
 //! Questions about one schedule.
 
+use loop_json::Json;
 use loop_rrule::{Schedule, Series, internal};
-use loop_schema::internal::Json;
 use loop_schema::{OccurrenceProjection, Result, Timestamp, ValidationResult};
 
 use crate::macros::operations;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use loop_schema::internal::Json;
+use loop_json::Json;
 use loop_schema::{Finding, Report, Result, Severity};
 use loop_state::{AuditIndex, Checker, Document, Policy, PolicyFile};
 

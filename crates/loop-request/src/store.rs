@@ -1,6 +1,6 @@
 //! What a store answers beyond its lists and gets.
 
-use loop_schema::internal::Json;
+use loop_json::Json;
 use loop_schema::{OccurrenceKey, Report, Result, Severity, Trigger};
 use loop_store::{CatchUp, DueOptions, GraphFormat, HistoryOptions, Posture, Seeds, Store};
 

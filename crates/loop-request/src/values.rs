@@ -4,7 +4,7 @@
 //! WebAssembly module.
 
 use chrono::{DateTime, Utc};
-use loop_schema::internal::Json;
+use loop_json::Json;
 use loop_schema::{Error, Result, Timestamp};
 use serde::Serialize;
 
@@ -81,7 +81,7 @@ impl<T: Argument> Argument for Vec<T> {
 macro_rules! deserialized {
     ($($type:ty),+) => {$(
         impl $crate::arguments::Argument for $type {
-            fn read(json: loop_schema::internal::Json<'_>) -> loop_schema::Result<Self> {
+            fn read(json: loop_json::Json<'_>) -> loop_schema::Result<Self> {
                 json.decode().map_err(|error| $crate::values::undecoded(&error))
             }
         }

@@ -4,7 +4,8 @@ mod check;
 mod draft;
 
 use chrono::{DateTime, Utc};
-use loop_schema::internal::{Node, RecurrenceFields, RruleFields, Written};
+use loop_schema::check::{Node, RecurrenceFields, RruleFields};
+use loop_schema::wire::Written;
 use loop_schema::{Error, MAX_EXDATES, Result, TaskLoop, Timestamp};
 use serde_json::Value;
 

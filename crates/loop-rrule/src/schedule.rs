@@ -8,7 +8,7 @@ mod surprises;
 mod words;
 
 use chrono::{DateTime, Utc};
-use loop_schema::internal::too_many_exdates;
+use loop_schema::check::too_many_exdates;
 use loop_schema::{LoopId, MAX_EXDATES, Result};
 
 #[cfg(feature = "cron")]

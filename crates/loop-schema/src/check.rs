@@ -1,13 +1,18 @@
 //! The checker: every fault of a raw record, each with a code and a place.
 
 mod budget;
+mod fault;
 mod kind;
 mod shape;
 mod walk;
 
-use crate::internal::{Fault, Json, Members, Pointer, locate, record_text};
+use loop_json::{Json, Members, Pointer};
+
+use crate::input::record_text;
+pub use crate::record::fields::*;
 use crate::{Finding, Result};
 pub use budget::{Budget, Faults};
+pub use fault::{Fault, MOST_FAULTS, locate};
 pub use kind::{BucketKind, RecordKind};
 use shape::Field;
 use walk::Checker;

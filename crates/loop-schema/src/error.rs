@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
 
+use loop_json::{Cause, Cursor, SyntaxError};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-use crate::internal::Cursor;
-use crate::{Code, MAX_NESTING};
+use crate::Code;
 
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -171,11 +171,7 @@ impl Error {
     }
 
     pub fn too_deep() -> Self {
-        Self::new(
-            Code::LimitExceeded,
-            "nesting",
-            format!("nested deeper than the limit of {MAX_NESTING} levels"),
-        )
+        Self::new(Code::LimitExceeded, "nesting", Cause::TooDeep.to_string())
     }
 
     pub fn not_one_of(noun: &str, text: &str, allowed: &[&str]) -> Self {
@@ -188,6 +184,18 @@ impl Error {
             None => format!("the {noun} must be one of `{}`", allowed.join("`, `")),
         };
         Self::new(Code::BadRequest, noun.replace(' ', "_"), message)
+    }
+}
+
+#[doc(hidden)]
+impl From<SyntaxError> for Error {
+    fn from(error: SyntaxError) -> Self {
+        let (line, column) = error.position();
+        match error.cause() {
+            Cause::Slip(message) => Self::new(Code::ParseError, "json", message),
+            Cause::TooDeep => Self::too_deep(),
+        }
+        .at_line(line, column)
     }
 }
 

@@ -20,7 +20,7 @@ crate::string_enum! {
 
 /// One fault, with its place and what to do about it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = crate::internal::schema::all_required))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = crate::wire::schema::all_required))]
 #[non_exhaustive]
 pub struct Finding {
     /// How grave it is.

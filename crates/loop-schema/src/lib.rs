@@ -1,12 +1,18 @@
 #![doc = include_str!("../README.md")]
 
-#[doc(hidden)]
-pub mod internal;
 #[cfg(feature = "schemas")]
 pub mod schemas;
 pub mod tag;
 
-mod check;
+// What the crates of this workspace share. It may change in any release, which is why they depend
+// on each other by exact version.
+#[doc(hidden)]
+pub mod check;
+#[doc(hidden)]
+pub mod input;
+#[doc(hidden)]
+pub mod wire;
+
 mod code;
 mod enums;
 mod envelope;

@@ -11,7 +11,7 @@ pub const MAX_STORE_BYTES: usize = 512 << 20;
 /// The largest record, state or policy file, in bytes.
 pub const MAX_RECORD_BYTES: usize = 8 << 20;
 /// The deepest nesting of lists and objects in any input.
-pub const MAX_NESTING: usize = 128;
+pub const MAX_NESTING: usize = loop_json::MAX_NESTING;
 /// The longest RRULE or cron text, in bytes.
 pub const MAX_RULE_BYTES: usize = 512;
 /// The most exdates of one recurrence.

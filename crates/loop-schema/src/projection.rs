@@ -11,8 +11,8 @@ use crate::{Code, Error, LoopId, OccurrenceKey, Result};
 #[serde(rename_all = "camelCase")]
 pub struct OccurrenceProjection {
     /// When it occurs.
-    #[serde(with = "crate::internal::instant")]
-    #[cfg_attr(feature = "schemars", schemars(with = "crate::internal::schema::Instant"))]
+    #[serde(with = "crate::wire::instant")]
+    #[cfg_attr(feature = "schemars", schemars(with = "crate::wire::schema::Instant"))]
     pub occurrence_at: DateTime<Utc>,
     /// Its name within the series.
     pub occurrence_key: OccurrenceKey,
@@ -31,12 +31,12 @@ pub struct MaterializeProposal {
     /// The occurrence.
     pub occurrence_key: OccurrenceKey,
     /// When it occurs.
-    #[serde(with = "crate::internal::instant")]
-    #[cfg_attr(feature = "schemars", schemars(with = "crate::internal::schema::Instant"))]
+    #[serde(with = "crate::wire::instant")]
+    #[cfg_attr(feature = "schemars", schemars(with = "crate::wire::schema::Instant"))]
     pub occurrence_at: DateTime<Utc>,
     /// When its task is due, which is the same instant.
-    #[serde(with = "crate::internal::instant")]
-    #[cfg_attr(feature = "schemars", schemars(with = "crate::internal::schema::Instant"))]
+    #[serde(with = "crate::wire::instant")]
+    #[cfg_attr(feature = "schemars", schemars(with = "crate::wire::schema::Instant"))]
     pub due_at: DateTime<Utc>,
     /// A hash of the loop, by which Knowtation refuses a proposal for a loop that has changed.
     #[cfg_attr(feature = "schemars", schemars(pattern(r"^loopst1_[0-9a-f]{16}$")))]

@@ -6,7 +6,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-use crate::internal::unbundle;
+use crate::input::unbundle;
 use crate::{Error, Result};
 
 const SUFFIX: &str = ".schema.json";

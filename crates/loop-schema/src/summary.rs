@@ -3,16 +3,16 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::internal::{Json, Members};
 use crate::tag::{TaskLoopTag, TaskTag};
 use crate::{
     BoundaryPolicy, LoopId, LoopStatus, NonBlank, OccurrenceKey, RunId, Scope, Task, TaskId,
     TaskKind, TaskLoop, TaskStatus, Timestamp,
 };
+use loop_json::{Json, Members};
 
 /// A loop as a list shows it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = crate::internal::schema::all_required))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = crate::wire::schema::all_required))]
 #[non_exhaustive]
 pub struct TaskLoopSummary {
     /// The type of the record that is summed up.
@@ -39,7 +39,7 @@ pub struct TaskLoopSummary {
 
 /// A task as a list shows it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = crate::internal::schema::all_required))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = crate::wire::schema::all_required))]
 #[non_exhaustive]
 pub struct TaskSummary {
     /// The type of the record that is summed up.

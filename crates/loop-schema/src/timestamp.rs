@@ -258,11 +258,11 @@ crate::string_traits!(Timestamp, Timestamp::read);
 crate::string_traits!(ExactTimestamp, ExactTimestamp::read);
 crate::string_schema!(Timestamp, {
     "description": "ISO 8601, or a date alone. Without Z or an offset, it is in UTC.",
-    "pattern": crate::internal::schema::timestamp_pattern(true),
+    "pattern": crate::wire::schema::timestamp_pattern(true),
 });
 crate::string_schema!(ExactTimestamp, {
     "description": "ISO 8601, or a date alone. Without Z or an offset, it is on the clock of the series' zone.",
-    "pattern": crate::internal::schema::timestamp_pattern(true),
+    "pattern": crate::wire::schema::timestamp_pattern(true),
 });
 
 /// Serde for a computed instant.

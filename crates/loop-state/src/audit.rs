@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 use loop_schema::Result;
-use loop_schema::internal::sniff::Syntax;
+use loop_schema::input::sniff::Syntax;
 
 /// A set of references, for [`Checker::audit_index`](crate::Checker::audit_index).
 ///

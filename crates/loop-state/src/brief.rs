@@ -15,7 +15,7 @@ pub use summary::{
 
 /// A brief, and the same facts as fields.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::internal::schema::all_required))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::wire::schema::all_required))]
 #[non_exhaustive]
 pub struct Briefing {
     /// The brief, in Markdown.

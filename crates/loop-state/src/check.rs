@@ -18,8 +18,8 @@ mod typed;
 use std::fmt;
 use std::time::Duration;
 
+use loop_schema::check::{Fault, locate};
 use loop_schema::chrono::{DateTime, Utc};
-use loop_schema::internal::{Fault, locate};
 use loop_schema::{Code, Finding, Report, Severity};
 
 use crate::{AuditIndex, Document, Policy};

@@ -4,7 +4,7 @@ mod owner;
 
 use std::str::FromStr;
 
-use loop_schema::internal::is_blank;
+use loop_schema::wire::is_blank;
 use loop_schema::{Code, Error, Result};
 use serde::{Deserialize, Serialize};
 

@@ -4,7 +4,8 @@ use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 
-use loop_schema::internal::{is_blank, record_text};
+use loop_schema::input::record_text;
+use loop_schema::wire::is_blank;
 use loop_schema::{Code, Error, Result};
 
 use crate::markdown;

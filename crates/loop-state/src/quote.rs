@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use loop_schema::internal::is_active;
+use loop_schema::wire::is_active;
 
 /// YAML 1.1, which many readers still follow, takes these for booleans or null.
 const RETYPED: [&str; 9] = ["null", "true", "false", "yes", "no", "on", "off", "y", "n"];

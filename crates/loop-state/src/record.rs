@@ -31,7 +31,7 @@ pub struct LoopState {
     /// When it last ran. Null before the first run.
     #[cfg_attr(
         feature = "schemars",
-        schemars(with = "Option<loop_schema::internal::schema::UnambiguousTimestamp>")
+        schemars(with = "Option<loop_schema::wire::schema::UnambiguousTimestamp>")
     )]
     pub last_run: Option<Timestamp>,
     /// What it is working toward.

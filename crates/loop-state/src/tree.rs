@@ -8,7 +8,7 @@ mod yaml;
 use std::ops::Range;
 
 use loop_schema::Result;
-use loop_schema::internal::sniff::opens_as_json;
+use loop_schema::input::sniff::opens_as_json;
 
 pub(crate) use node::Node;
 

@@ -8,8 +8,8 @@ mod row;
 use std::sync::atomic::AtomicU8;
 use std::sync::{Arc, OnceLock};
 
+use loop_json::{Json, Reader};
 use loop_rrule::Schedule;
-use loop_schema::internal::{Json, Reader};
 use loop_schema::{RecordKind, Result, Scope};
 
 use crate::lookup::Lookup;
@@ -91,7 +91,7 @@ impl Bucket {
     }
 
     /// Notes the row that the reader stands before.
-    pub(crate) fn read_row(&mut self, reader: &mut Reader<'_>) -> Result<()> {
+    pub(crate) fn read_row(&mut self, reader: &mut Reader<'_>) -> loop_json::Result<()> {
         if reader.peek() != Some(b'{') {
             return reader.value().map(drop);
         }

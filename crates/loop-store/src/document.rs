@@ -9,7 +9,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use loop_schema::internal::{BucketKind, Encoding, Json, Reader};
+use loop_json::{Json, Reader};
+use loop_schema::check::BucketKind;
+use loop_schema::input::Encoding;
 use loop_schema::{Code, Error, Result};
 
 use crate::span::Span;

@@ -1,6 +1,6 @@
 //! The options of the reads.
 
-use loop_schema::internal::is_blank;
+use loop_schema::wire::is_blank;
 use loop_schema::{
     Code, Error, LoopId, LoopStatus, OccurrenceKey, Result, Scope, TaskId, TaskKind, TaskStatus,
 };

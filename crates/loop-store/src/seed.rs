@@ -7,7 +7,9 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use loop_schema::internal::{Budget, Json, Limit, unbundle};
+use loop_json::Json;
+use loop_schema::check::Budget;
+use loop_schema::input::{Limit, unbundle};
 use loop_schema::{Code, Error, Finding, RecordKind, Result};
 
 use crate::bucket::Field;
@@ -99,7 +101,7 @@ impl Seeds {
         let text = (!rows.is_empty()).then(|| splice::add(store, vault_id, &vault, &rows));
         if let Some(text) = &text {
             // Reading it back shows that the new text is within the limits, before it is written.
-            let read = Limit::Store.admit(text.len() as u64).and_then(|()| Json::parse(text));
+            let read = Limit::Store.admit(text.len() as u64).and_then(|()| Ok(Json::parse(text)?));
             read.map_err(|error| {
                 let message = format!("with these records, the store would be {}", error.message());
                 Error::new(error.code(), error.detail(), message)

@@ -1,6 +1,6 @@
 //! A position in the store's text, in eight bytes.
 
-use loop_schema::internal::Json;
+use loop_json::Json;
 
 /// The size limit keeps offsets within 30 bits, which leaves room for this flag.
 const PLAIN: u32 = 1 << 31;

@@ -1,7 +1,7 @@
 //! The hash by which Knowtation notices that a loop has changed since a proposal was made.
 
+use loop_json::{Json, Members};
 use loop_schema::StoredLoop;
-use loop_schema::internal::{Json, Members};
 
 /// The fields that are hashed, in sorted order, each with what stands for absence or null.
 const COVERED: [(&str, &str); 14] = [

@@ -9,7 +9,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use loop_schema::internal::{Encoding, Limit, decode, is_blank};
+use loop_schema::input::{Encoding, Limit, decode};
+use loop_schema::wire::is_blank;
 use loop_schema::{Code, Error, Result};
 
 use crate::document::{Document, EMPTY_STORE};

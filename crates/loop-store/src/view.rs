@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
+use loop_json::Members;
 use loop_rrule::Schedule;
-use loop_schema::internal::Members;
 use loop_schema::{
     Code, Error, GraphId, LoopId, OrchestratorGraphGet, Result, StoredGraph, StoredLoop, Task,
     TaskGet, TaskId, TaskLoopGet,

@@ -7,7 +7,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use loop_store::loop_schema::Finding;
-use loop_store::loop_schema::internal::Budget;
+use loop_store::loop_schema::check::Budget;
 use loop_store::{Code, Posture, STORE_FILE, Scopes, Seeds, Store};
 use peak_alloc::PeakAlloc;
 

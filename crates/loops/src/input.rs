@@ -5,8 +5,8 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
-use loop_schema::internal::sniff::Syntax;
-use loop_schema::internal::{Encoding, Limit, decode, read_limited};
+use loop_schema::input::sniff::Syntax;
+use loop_schema::input::{Encoding, Limit, decode, read_limited};
 use loop_schema::{Code, Error, Finding, Result};
 use loop_state::{Document, Policy, PolicyFile, Search};
 use loop_store::internal::{read_bytes, read_text};

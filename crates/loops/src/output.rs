@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use loop_schema::internal::{Nature, is_active};
+use loop_schema::wire::{Nature, is_active};
 use loop_schema::{Code, Error, Result, inert};
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};

@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use loop_request::{Arguments, ScheduleRequest};
 use loop_rrule::{Occurrence, Schedule};
 use loop_schema::Timestamp;
-use loop_schema::internal::format_local;
+use loop_schema::wire::format_local;
 use slab::Slab;
 use wasm_bindgen::prelude::wasm_bindgen;
 

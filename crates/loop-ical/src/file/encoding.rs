@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use loop_schema::Result;
-use loop_schema::internal::{Limit, decode};
+use loop_schema::input::{Limit, decode};
 
 pub(crate) fn text(bytes: &[u8]) -> Result<Cow<'_, str>> {
     Limit::Calendar.admit(bytes.len() as u64)?;

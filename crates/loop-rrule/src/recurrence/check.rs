@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::fmt::Display;
 
 use chrono::TimeDelta;
-use loop_schema::internal::{Clock, Json, MOST_UNKNOWN_FIELDS, Pointer, RecurrenceFields, Written};
+use loop_json::{Json, Pointer};
+use loop_schema::check::{MOST_UNKNOWN_FIELDS, RecurrenceFields};
+use loop_schema::wire::{Clock, Written};
 use loop_schema::{Code, Error, Timestamp};
 
 use super::draft::{Compiler, Draft, Grammar, from_loop};

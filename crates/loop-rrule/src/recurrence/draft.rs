@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use chrono::{DateTime, Utc};
-use loop_schema::internal::{Clock, RecurrenceFields, RruleFields, Written};
+use loop_schema::check::{RecurrenceFields, RruleFields};
+use loop_schema::wire::{Clock, Written};
 use loop_schema::{Code, Error, Result};
 
 use crate::constructors;

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use loop_schema::internal::is_blank;
+use loop_schema::wire::is_blank;
 use loop_schema::{Code, Error, MAX_RULE_BYTES, Result};
 
 use super::{Frequency, Part, Rule};

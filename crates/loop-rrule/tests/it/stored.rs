@@ -1,9 +1,9 @@
 //! Recurrences as Knowtation stores them, and what a check says of them.
 
+use loop_json::Json;
 use loop_rrule::internal::{check_schedule, compile};
 use loop_rrule::{Result, Schedule, Series};
 use loop_schema::Timestamp;
-use loop_schema::internal::Json;
 use serde_json::{Value, json};
 
 use crate::{at, keys};

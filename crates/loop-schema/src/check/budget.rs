@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Write};
 
-use crate::internal::{Fault, MOST_FAULTS};
+use crate::check::{Fault, MOST_FAULTS};
 use crate::{Code, Finding};
 
 /// The most bytes of pointers and messages. Even escaped as JSON, they fit in an answer.

@@ -5,8 +5,10 @@ use std::iter::successors;
 
 use super::budget::Faults;
 use super::shape::{self, Field, Shape};
+use loop_json::{Json, Members, Pointer};
+
 use crate::Code;
-use crate::internal::{Json, Members, Pointer, RecurrenceFields};
+use crate::check::RecurrenceFields;
 
 /// How many fields one pass over an object finds. A longer table takes more passes.
 const AT_ONCE: usize = shape::MOST_FIELDS;

@@ -11,8 +11,8 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
-use crate::internal::Json;
 use crate::{OrchestratorGraph, Recurrence, Refusal, TaskLoop};
+use loop_json::Json;
 use write::Verbatim;
 
 /// A typed view of a stored record that serializes as the stored JSON itself, with its key order,

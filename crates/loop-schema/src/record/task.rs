@@ -11,7 +11,7 @@ use crate::{
 /// A task: either a one-time task, or the instance of one occurrence of a loop.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "schemars", schemars(transform = crate::internal::schema::require("due_at")))]
+#[cfg_attr(feature = "schemars", schemars(transform = crate::wire::schema::require("due_at")))]
 pub struct Task {
     /// The record's type and version.
     pub schema: TaskTag,

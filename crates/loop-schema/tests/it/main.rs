@@ -3,7 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod agreement;
-mod json;
+mod input;
 mod strings;
 
 use proptest::test_runner::{Config, RngSeed};

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use loop_schema::internal::sniff::{AUDIT_KEY, Syntax, is_spelling_of};
-use loop_schema::internal::{Json, Limit, Members, Reader};
+use loop_json::{Json, Members, Reader};
+use loop_schema::input::Limit;
+use loop_schema::input::sniff::{AUDIT_KEY, Syntax, is_spelling_of};
 use loop_schema::{Code, Error, Result};
 
 use super::{AuditIndex, Standing};
@@ -70,7 +71,7 @@ impl Walk<'_> {
                 object => self.object(&mut Reader::new(self.text, object.span().start)),
             },
             Some(b'{') => self.object(reader),
-            Some(b'[') => reader.array(|reader| self.value(reader, Standing::Id)).map(drop),
+            Some(b'[') => reader.try_array(|reader| self.value(reader, Standing::Id)).map(drop),
             _ => {
                 self.index.insert(&reader.value()?.as_str().unwrap_or_default(), standing);
                 Ok(())
@@ -85,7 +86,7 @@ impl Walk<'_> {
             key if is_for_ids(&key) => self.value(reader, Standing::Id),
             _ => self.value(reader, Standing::Value),
         };
-        reader.object(member).map(drop)
+        reader.try_object(member).map(drop)
     }
 
     /// One of AletheIA's records. Its `loop_state_ref` is no reference, or a state could prove itself.

@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell};
 use std::collections::{HashMap, HashSet};
 
 use loop_schema::Code;
-use loop_schema::internal::is_blank;
+use loop_schema::wire::is_blank;
 
 use super::matching::{Notes, fold};
 use crate::document::Document;

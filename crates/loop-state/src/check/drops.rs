@@ -3,8 +3,8 @@
 use std::cell::LazyCell;
 use std::collections::HashMap;
 
+use loop_json::Cursor;
 use loop_schema::Code;
-use loop_schema::internal::Cursor;
 
 use super::change::{Kept, items};
 use super::faults::Faults;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::fmt;
 
-use loop_schema::internal::locate;
+use loop_schema::check::locate;
 use loop_schema::{Code, Finding};
 
 use super::faults::Faults;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use loop_schema::internal::{Fault, MOST_FAULTS};
+use loop_schema::check::{Fault, MOST_FAULTS};
 use loop_schema::{Code, Severity};
 
 use crate::document::Document;

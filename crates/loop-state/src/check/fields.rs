@@ -1,6 +1,7 @@
 //! The record's shape, and rules 1 to 4.
 
-use loop_schema::internal::{Pointer, is_blank};
+use loop_json::Pointer;
+use loop_schema::wire::is_blank;
 use loop_schema::{Code, Timestamp};
 
 use super::evidence::{self, Audit};

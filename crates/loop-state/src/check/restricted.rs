@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
+use loop_json::Pointer;
 use loop_schema::Code;
-use loop_schema::internal::Pointer;
 
 use super::faults::Faults;
 use crate::Policy;

@@ -8,8 +8,8 @@ use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
+use loop_json::Cursor;
 use loop_schema::chrono::{DateTime, Utc};
-use loop_schema::internal::Cursor;
 
 use super::change::{Change, Item, open_items};
 use super::restricted::Scan;

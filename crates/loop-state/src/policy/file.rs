@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use loop_schema::internal::{Fault, locate, record_text};
+use loop_schema::check::{Fault, locate};
+use loop_schema::input::record_text;
 use loop_schema::{Code, Error, Finding, NonBlank, Result};
 
 use super::index::has_passage;

@@ -1,8 +1,9 @@
 //! The fields by which rows are found, filtered, ordered and paired with occurrences.
 
-use loop_schema::internal::{Json, Reader, is_blank};
+use loop_json::{Json, Reader};
+use loop_schema::wire::is_blank;
 use loop_schema::{
-    LoopId, LoopStatus, OccurrenceKey, RecordKind, Result, Scope, TaskKind, TaskStatus, Timestamp,
+    LoopId, LoopStatus, OccurrenceKey, RecordKind, Scope, TaskKind, TaskStatus, Timestamp,
 };
 
 use crate::span::Span;
@@ -63,7 +64,10 @@ impl Field {
 impl Fields {
     /// Passes the object that the reader stands before.
     #[inline]
-    pub(super) fn read<'a>(reader: &mut Reader<'a>, kind: RecordKind) -> Result<(Json<'a>, Self)> {
+    pub(super) fn read<'a>(
+        reader: &mut Reader<'a>,
+        kind: RecordKind,
+    ) -> loop_json::Result<(Json<'a>, Self)> {
         let mut fields = Self::default();
         let row = reader.object(|reader, key| {
             let value = reader.value()?;

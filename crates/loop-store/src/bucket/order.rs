@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use chrono::{DateTime, Utc};
-use loop_schema::internal::collate;
+use loop_schema::wire::collate;
 
 use super::{Bucket, Field, Row};
 

@@ -6,8 +6,9 @@ use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 
 use chrono::{DateTime, Utc};
+use loop_json::{Json, Members, Reader};
 use loop_rrule::Schedule;
-use loop_schema::internal::{Json, Members, Reader, first_fault};
+use loop_schema::check::first_fault;
 use loop_schema::{Code, Error, Result, Timestamp};
 
 use super::{Bucket, Detail, Field, Fields, Head};

@@ -1,7 +1,8 @@
 //! The `trigger_bindings` of a draft. We never act on them, but Knowtation refuses a malformed one.
 
+use loop_json::{Json, Pointer};
 use loop_schema::Code;
-use loop_schema::internal::{Faults, Json, Node, Pointer};
+use loop_schema::check::{Faults, Node};
 
 const SIGNAL_KINDS: [&str; 4] = ["manual", "task_status", "calendar_timeline", "note_edit"];
 

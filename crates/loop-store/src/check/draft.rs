@@ -2,8 +2,9 @@
 
 mod request;
 
+use loop_json::{Json, Pointer};
 use loop_rrule::TASK_LOOP_RRULE_ENABLED;
-use loop_schema::internal::{Budget, Json, Pointer, check_draft, locate};
+use loop_schema::check::{Budget, check_draft, locate};
 use loop_schema::{Code, Error, Finding, LoopStatus, RecordKind, Result, Scope};
 use serde_json::value::RawValue;
 

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use loop_schema::internal::{BucketKind, Budget, Json, Members, record_text};
+use loop_json::{Json, Members};
+use loop_schema::check::{BucketKind, Budget};
+use loop_schema::input::record_text;
 use loop_schema::{Code, Finding, RecordKind, Result};
 
 use super::ledger::{Ledger, Origin, Purpose};

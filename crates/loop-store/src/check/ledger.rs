@@ -3,7 +3,8 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use loop_schema::internal::{Budget, Fault, Faults, Pointer, locate};
+use loop_json::Pointer;
+use loop_schema::check::{Budget, Fault, Faults, locate};
 use loop_schema::{Code, Finding};
 
 /// What is being checked, and why.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
-use loop_schema::internal::Json;
+use loop_json::Json;
 use loop_schema::{Code, GraphId, LoopId, LoopStatus, Scope};
 
 use super::ledger::{Ledger, Purpose};

@@ -1,7 +1,7 @@
 //! The fields of a row that the check needs beyond their shape, found in one pass.
 
+use loop_json::{Json, Members};
 use loop_schema::RecordKind;
-use loop_schema::internal::{Json, Members};
 
 /// A field that is `null` counts as absent.
 #[derive(Default)]

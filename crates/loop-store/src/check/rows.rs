@@ -3,7 +3,8 @@
 use std::str::FromStr;
 
 use chrono::{DateTime, Utc};
-use loop_schema::internal::{BucketKind, Faults, Json, Members, check_row};
+use loop_json::{Json, Members};
+use loop_schema::check::{BucketKind, Faults, check_row};
 use loop_schema::{Code, LoopId, LoopStatus, RecordKind, RunId, Scope, TaskStatus, Timestamp};
 use smol_str::SmolStr;
 

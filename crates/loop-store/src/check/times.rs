@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
+use loop_json::{Json, Members, Pointer, offsets_of};
 use loop_rrule::internal::{check_schedule, compile_without_offer};
 use loop_rrule::{Schedule, Series};
-use loop_schema::internal::{
-    BucketKind, Clock, Faults, Json, Members, Pointer, Written, is_blank, offsets_of,
-};
+use loop_schema::check::{BucketKind, Faults};
+use loop_schema::wire::{Clock, Written, is_blank};
 use loop_schema::{Code, Error, RecordKind, Timestamp};
 
 use super::noted::Noted;

@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use loop_schema::internal::{BucketKind, Budget, Encoding, Faults, Json, Members, Pointer, Reader};
+use loop_json::{Json, Members, Pointer, Reader};
+use loop_schema::check::{BucketKind, Budget, Faults};
+use loop_schema::input::Encoding;
 use loop_schema::{Code, Finding, RecordKind};
 
 use super::ledger::{Ledger, Origin, Purpose, STORE};

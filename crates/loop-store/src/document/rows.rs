@@ -4,8 +4,7 @@
 //! text that opens as the row at hand does. Its work counts only if the thread before it arrives
 //! at that very byte, so a wrong guess costs time and never changes a result.
 
-use loop_schema::Result;
-use loop_schema::internal::Reader;
+use loop_json::{Reader, Result};
 
 use crate::bucket::Bucket;
 use crate::parallel;

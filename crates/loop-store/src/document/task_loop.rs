@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use chrono::{DateTime, Utc};
+use loop_json::{Json, Members};
 use loop_rrule::internal::{compile, compile_without_offer};
 use loop_rrule::{Schedule, Series};
-use loop_schema::internal::{Json, Members};
 use loop_schema::{Error, LoopId, LoopStatus, Result, Timestamp};
 
 use crate::bucket::{Field, Row};

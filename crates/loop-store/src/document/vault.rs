@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use loop_schema::internal::{BucketKind, Json, Reader};
-use loop_schema::{RecordKind, Result};
+use loop_json::{Json, Reader, Result};
+use loop_schema::RecordKind;
+use loop_schema::check::BucketKind;
 
 use super::rows::read_bucket;
 use crate::bucket::Bucket;

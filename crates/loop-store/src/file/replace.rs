@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use loop_schema::internal::Limit;
+use loop_schema::input::Limit;
 use loop_schema::{Error, Result};
 
 use super::access;

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
-use loop_schema::internal::{Encoding, Limit, decode, read_limited};
+use loop_schema::input::{Encoding, Limit, decode, read_limited};
 use loop_schema::{Error, Result};
 
 use super::open::{dangling_link, missing, open, unreadable};

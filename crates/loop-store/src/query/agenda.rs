@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 use std::ops::Range;
 
 use chrono::{DateTime, FixedOffset, Utc};
-use loop_schema::internal::is_active;
+use loop_schema::wire::is_active;
 use loop_schema::{Code, Error, LoopId, NonBlank, OccurrenceKey, Result, TaskId, TaskStatus};
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +20,7 @@ pub const MAX_AGENDA_ENTRIES: usize = 10_000;
 
 /// The occurrences of all visible, active loops in a range.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::internal::schema::all_required))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::wire::schema::all_required))]
 #[non_exhaustive]
 pub struct Agenda {
     /// By time, and then by loop id.
@@ -36,7 +36,7 @@ pub struct Agenda {
 
 /// One occurrence, with its instance if it has one.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::internal::schema::all_required))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::wire::schema::all_required))]
 #[non_exhaustive]
 pub struct AgendaEntry {
     /// The loop.
@@ -44,8 +44,8 @@ pub struct AgendaEntry {
     /// The loop's title, which is untrusted text.
     pub title: NonBlank,
     /// When it occurs.
-    #[serde(with = "loop_schema::internal::instant")]
-    #[cfg_attr(feature = "schemars", schemars(with = "loop_schema::internal::schema::Instant"))]
+    #[serde(with = "loop_schema::wire::instant")]
+    #[cfg_attr(feature = "schemars", schemars(with = "loop_schema::wire::schema::Instant"))]
     pub occurrence_at: DateTime<Utc>,
     /// The same instant, with the offset that the loop's zone has then.
     #[serde(with = "super::wire::local")]

@@ -49,19 +49,19 @@ pub struct DueOptions {
 
 /// What is due, and when to ask again.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::internal::schema::all_required))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::wire::schema::all_required))]
 #[non_exhaustive]
 pub struct Due {
     /// The time that was asked about.
-    #[serde(with = "loop_schema::internal::instant")]
-    #[cfg_attr(feature = "schemars", schemars(with = "loop_schema::internal::schema::Instant"))]
+    #[serde(with = "loop_schema::wire::instant")]
+    #[cfg_attr(feature = "schemars", schemars(with = "loop_schema::wire::schema::Instant"))]
     pub now: DateTime<Utc>,
     /// The earliest occurrence after that, of any visible, active loop.
-    #[serde(serialize_with = "loop_schema::internal::optional_instant")]
+    #[serde(serialize_with = "loop_schema::wire::optional_instant")]
     #[serde(deserialize_with = "super::wire::read_optional_instant")]
     #[cfg_attr(
         feature = "schemars",
-        schemars(with = "Option<loop_schema::internal::schema::Instant>")
+        schemars(with = "Option<loop_schema::wire::schema::Instant>")
     )]
     pub next_wake_at: Option<DateTime<Utc>>,
     /// The loops that missed an occurrence, by id.

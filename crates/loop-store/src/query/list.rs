@@ -1,6 +1,6 @@
 //! The two lists.
 
-use loop_schema::internal::Members;
+use loop_json::Members;
 use loop_schema::{
     Code, Error, MAX_TASK_LOOP_SUMMARIES, MAX_TASK_SUMMARIES, Result, TaskList, TaskLoopList,
     TaskLoopSummary, TaskSummary,

@@ -7,9 +7,9 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use chrono::{DateTime, Utc};
+use loop_json::Json;
 use loop_rrule::{Occurrence, Schedule};
 use loop_schema::Timestamp;
-use loop_schema::internal::Json;
 
 /// How a key spells a local date and time.
 const FALLBACK: &str = "%Y-%m-%dT%H:%M";

@@ -27,7 +27,7 @@ loop_schema::string_enum! {
 
 /// The body of a request that asks Knowtation to pause or cancel a loop.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::internal::schema::all_required))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::wire::schema::all_required))]
 #[non_exhaustive]
 pub struct StatusProposal {
     /// Which of the two.

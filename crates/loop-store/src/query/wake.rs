@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use chrono::{DateTime, Utc};
-use loop_schema::internal::Json;
+use loop_json::Json;
 use loop_schema::{
     BoundaryPolicy, GraphId, LoopId, LoopStatus, MaterializeProposal, OccurrenceKey, Result,
     Trigger,
@@ -15,7 +15,7 @@ use crate::view::View;
 
 /// The loops that one outcome of a loop wakes.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::internal::schema::all_required))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::wire::schema::all_required))]
 #[non_exhaustive]
 pub struct Wake {
     /// Each target once, by id.
@@ -27,7 +27,7 @@ pub struct Wake {
 
 /// A loop to wake.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::internal::schema::all_required))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::wire::schema::all_required))]
 #[non_exhaustive]
 pub struct WakeTarget {
     /// The loop.

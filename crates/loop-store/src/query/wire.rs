@@ -29,7 +29,7 @@ pub(super) mod local {
         time: &DateTime<FixedOffset>,
         to: S,
     ) -> Result<S::Ok, S::Error> {
-        to.serialize_str(&loop_schema::internal::format_local(*time))
+        to.serialize_str(&loop_schema::wire::format_local(*time))
     }
 
     pub(crate) fn deserialize<'de, D: Deserializer<'de>>(

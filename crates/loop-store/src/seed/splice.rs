@@ -1,7 +1,8 @@
 //! Adding rows to a store by inserting text, so that every byte that was there stays.
 
+use loop_json::Json;
 use loop_schema::MAX_NESTING;
-use loop_schema::internal::{BucketKind, Json};
+use loop_schema::check::BucketKind;
 
 use crate::document::{Document, Vault};
 

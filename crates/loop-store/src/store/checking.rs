@@ -1,6 +1,6 @@
 //! Checking an open store.
 
-use loop_schema::internal::Budget;
+use loop_schema::check::Budget;
 use loop_schema::{Finding, Result};
 
 use super::Store;

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use loop_schema::internal::{BucketKind, Encoding, Json, Limit, decode, record_text};
+use loop_json::Json;
+use loop_schema::check::BucketKind;
+use loop_schema::input::{Encoding, Limit, decode, record_text};
 use loop_schema::{Code, Error, OrchestratorGraph, Result, Task, TaskLoop};
 use serde::Serialize;
 
@@ -134,7 +136,7 @@ fn push_bucket<'a>(
     text.extend(["\"", name, "\":["]);
     for (index, record) in records.into_iter().enumerate() {
         // Each text is parsed alone, so that none can close the list and add rows of its own.
-        let record = record_text(record).and_then(Json::parse);
+        let record = record_text(record).and_then(|text| Ok(Json::parse(text)?));
         let record = record.map_err(|error| error.in_file(format!("{name}[{index}]")))?;
         text.extend([if index == 0 { "" } else { "," }, record.text()]);
         Limit::Store.admit(text.len() as u64)?;

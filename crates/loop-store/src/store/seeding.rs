@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use loop_schema::Result;
-use loop_schema::internal::{Encoding, Limit};
+use loop_schema::input::{Encoding, Limit};
 
 use super::{Source, Store, lock, non_blank, parse};
 use crate::document::Document;

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use loop_schema::internal::Json;
+use loop_json::Json;
 use loop_schema::{Code, Error, GraphId, LoopId, LoopStatus, Result, TaskId, Timestamp};
 use loop_store::{DEFAULT_VAULT, GraphFormat, Mode, Store, View};
 

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use loop_json::Json;
 use loop_rrule::{Rule, Schedule, Series, internal};
-use loop_schema::internal::sniff::is_calendar;
-use loop_schema::internal::{Json, Recurrences, faults_of};
+use loop_schema::check::{Recurrences, faults_of};
+use loop_schema::input::sniff::is_calendar;
 use loop_schema::{
     Code, Error, LoopId, LoopStatus, OccurrenceProjection, RecordKind, Result, Timestamp,
     format_instant,

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use loop_schema::internal::is_blank;
+use loop_schema::wire::is_blank;
 use loop_schema::{Code, Error, Result, inert};
 use loop_store::{Seeds, SkippedRecord, Store};
 

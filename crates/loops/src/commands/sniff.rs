@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use loop_schema::internal::sniff::{FileKind, Syntax, opens_as_json};
-use loop_schema::internal::{Encoding, Json, Limit, decode};
+use loop_json::Json;
+use loop_schema::input::sniff::{FileKind, Syntax, opens_as_json};
+use loop_schema::input::{Encoding, Limit, decode};
 use loop_schema::{Code, Error, Finding, Result};
 use loop_state::Document;
 use loop_store::STORE_FILE;

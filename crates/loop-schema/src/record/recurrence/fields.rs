@@ -8,7 +8,7 @@ use std::num::NonZeroU32;
 
 use super::Recurrence;
 pub use super::node::Node;
-use crate::internal::Written;
+use crate::wire::Written;
 use crate::{Code, Error, IntervalUnit, LoopId, MAX_EXDATES, MAX_RULE_BYTES, NonBlank, Result};
 
 const KINDS: [&str; 5] = ["rrule", "cron", "interval", "manual", "on_wake"];

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 
 use serde_json::Value;
 
-use crate::internal::Json;
+use loop_json::Json;
 
 /// A JSON value. Each method gives nothing for a value of another type.
 pub trait Node<'a>: Copy {

@@ -5,12 +5,12 @@ use std::str::FromStr;
 use serde_json::Value;
 
 use super::{Stored, StoredGraph, StoredLoop};
-use crate::internal::{Json, Members};
 use crate::tag::{OrchestratorGraphTag, TaskLoopTag, TaskTag};
 use crate::{
     ArtifactLink, Edge, Extra, MAX_ARTIFACT_LINKS, MemoryLink, OrchestratorGraph, Task, TaskLoop,
     Timestamp,
 };
+use loop_json::{Json, Members};
 
 #[doc(hidden)]
 impl StoredLoop {

@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use crate::internal::Json;
+use loop_json::Json;
 
 /// A value that `serde_json` writes as it is spelt.
 pub(super) struct Verbatim<'a>(pub(super) Json<'a>);

@@ -1,7 +1,9 @@
 //! The request that asks Knowtation for a new loop.
 
+use loop_json::Json;
 use loop_schema::Code;
-use loop_schema::internal::{Faults, Json, is_blank};
+use loop_schema::check::Faults;
+use loop_schema::wire::is_blank;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -58,7 +60,7 @@ impl schemars::JsonSchema for DraftLoop {
     }
 
     fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        use loop_schema::internal::FILLED_IN;
+        use loop_schema::check::FILLED_IN;
 
         let mut schema = <loop_schema::TaskLoop>::json_schema(generator);
         let about = "A loop that is not stored yet. It may lack what Knowtation fills in.";

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
+use loop_json::{Json, Members};
 use loop_schema::Trigger;
-use loop_schema::internal::{Json, Members};
 
 pub(super) struct Shape<'a> {
     row: Json<'a>,

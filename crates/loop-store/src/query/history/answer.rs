@@ -25,7 +25,7 @@ pub struct HistoryOptions {
 
 /// How loops have done.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::internal::schema::all_required))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::wire::schema::all_required))]
 #[non_exhaustive]
 pub struct History {
     /// By id.
@@ -57,7 +57,7 @@ pub struct LoopHistory {
 
 /// How many entries have each outcome.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::internal::schema::all_required))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::wire::schema::all_required))]
 #[non_exhaustive]
 pub struct OutcomeCounts {
     /// Their task is done.
@@ -74,12 +74,12 @@ pub struct OutcomeCounts {
 
 /// One occurrence, or one task that stands for none.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::internal::schema::all_required))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::wire::schema::all_required))]
 #[non_exhaustive]
 pub struct HistoryEntry {
     /// When it occurred. For a task with no `occurrence_at`, that is when it was due, or else made.
-    #[serde(with = "loop_schema::internal::instant")]
-    #[cfg_attr(feature = "schemars", schemars(with = "loop_schema::internal::schema::Instant"))]
+    #[serde(with = "loop_schema::wire::instant")]
+    #[cfg_attr(feature = "schemars", schemars(with = "loop_schema::wire::schema::Instant"))]
     pub occurrence_at: DateTime<Utc>,
     /// The same instant, with the offset that the loop's zone has then.
     #[serde(with = "crate::query::wire::local")]

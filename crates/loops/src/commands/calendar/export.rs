@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use loop_schema::internal::{Json, Recurrences, faults_of};
+use loop_json::Json;
+use loop_schema::check::{Recurrences, faults_of};
 use loop_schema::{Code, Error, LoopId, LoopStatus, RecordKind, Result, TaskLoop};
 use loop_store::{LoopFilter, Mode, View};
 use serde_json::Value;

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use loop_ical::{Import, ImportOptions, Note, NoteKind};
 use loop_rrule::Schedule;
-use loop_schema::internal::{Limit, read_limited};
+use loop_schema::input::{Limit, read_limited};
 use loop_schema::{Error, Result, inert};
 use serde::Serialize;
 use serde_json::Value;

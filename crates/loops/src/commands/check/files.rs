@@ -5,8 +5,8 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use loop_schema::internal::Encoding;
-use loop_schema::internal::sniff::FileKind;
+use loop_schema::input::Encoding;
+use loop_schema::input::sniff::FileKind;
 use loop_schema::{Finding, Result};
 use loop_state::Document;
 use loop_store::internal::files_where;

@@ -3,7 +3,8 @@
 use std::collections::{HashSet, VecDeque};
 use std::path::PathBuf;
 
-use loop_schema::internal::{Budget, Encoding};
+use loop_schema::check::Budget;
+use loop_schema::input::Encoding;
 use loop_schema::{Finding, Result};
 use loop_state::{Checker, Document, Duplicates};
 use loop_store::Store;

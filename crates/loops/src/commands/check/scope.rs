@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use loop_schema::internal::decode;
-use loop_schema::internal::sniff::FileKind;
+use loop_schema::input::decode;
+use loop_schema::input::sniff::FileKind;
 use loop_schema::{Code, Error, Result};
 use loop_state::Version;
 use loop_store::STORE_FILE;

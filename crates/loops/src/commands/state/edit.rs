@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use loop_schema::internal::{Limit, decode};
+use loop_schema::input::{Limit, decode};
 use loop_schema::{Code, Error, NonBlank, Result, Timestamp, inert};
 use loop_state::{Checker, Document, Evidence, NextRun, Policy};
 use loop_store::internal::rewrite;

@@ -5,7 +5,8 @@
 
 use std::collections::BTreeSet;
 
-use super::Reader;
+use loop_json::Reader;
+
 use crate::{Code, Error, RecordKind};
 
 /// The key under which AletheIA keeps an audit record.
@@ -105,7 +106,7 @@ fn of_json(text: &str) -> Option<FileKind> {
     let mut top = Top::default();
     let mut is_store = false;
     // What was read before a fault still tells, and a store is not read to its end.
-    let _ = Reader::new(text, 0).object(|reader, key| {
+    let _ = Reader::new(text, 0).try_object(|reader, key| {
         let key = key.as_str().unwrap_or_default();
         is_store = key == "vaults";
         if is_store {

@@ -1,12 +1,12 @@
 //! What to say of text that is not JSON.
 
 use super::Reader;
-use crate::{Code, Error};
+use crate::{Cause, SyntaxError};
 
 impl Reader<'_> {
     /// Names the likely slip, and never repeats the text, which may be restricted.
     #[cold]
-    pub(super) fn unexpected(&self, wanted: &str) -> Error {
+    pub(super) fn unexpected(&self, wanted: &str) -> SyntaxError {
         let rest = self.source.get(self.at..).unwrap_or_default();
         self.error(&match rest.chars().next() {
             None if self.source.trim().is_empty() => {
@@ -27,7 +27,7 @@ impl Reader<'_> {
     }
 
     #[cold]
-    pub(super) fn error(&self, message: &str) -> Error {
-        Error::new(Code::ParseError, "json", message).at_offset(self.source, self.at)
+    pub(super) fn error(&self, message: &str) -> SyntaxError {
+        SyntaxError::new(Cause::Slip(message.into()), self.source, self.at)
     }
 }

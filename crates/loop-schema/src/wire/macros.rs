@@ -22,7 +22,7 @@ macro_rules! string_traits {
         }
 
         const _: () = {
-            use $crate::internal::serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+            use $crate::wire::serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
             impl Serialize for $name {
                 fn serialize<S: Serializer>(
@@ -108,7 +108,7 @@ macro_rules! string_enum {
 macro_rules! string_schema {
     ($name:ident, { $($keywords:tt)* }) => {
         const _: () = {
-            use $crate::internal::schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+            use $crate::wire::schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
             impl JsonSchema for $name {
                 fn schema_name() -> ::std::borrow::Cow<'static, str> {

@@ -7,7 +7,7 @@
 mod slips;
 
 use super::Json;
-use crate::{Error, MAX_NESTING, Result};
+use crate::{Cause, MAX_NESTING, Result, SyntaxError};
 
 /// A position in a JSON text. Callers descend with [`object`](Self::object) and
 /// [`array`](Self::array), and pass over the rest with [`value`](Self::value).
@@ -85,25 +85,42 @@ impl<'a> Reader<'a> {
     #[inline]
     pub fn object(
         &mut self,
-        mut member: impl FnMut(&mut Self, Json<'a>) -> Result<()>,
+        member: impl FnMut(&mut Self, Json<'a>) -> Result<()>,
     ) -> Result<Json<'a>> {
+        self.try_object(member)
+    }
+
+    /// Reads the array that [`peek`](Self::peek) found. `item` must read one value each time.
+    #[inline]
+    pub fn array(&mut self, item: impl FnMut(&mut Self) -> Result<()>) -> Result<Json<'a>> {
+        self.try_array(item)
+    }
+
+    /// Like [`object`](Self::object), for a caller with errors of its own.
+    #[inline]
+    pub fn try_object<E: From<SyntaxError>>(
+        &mut self,
+        mut member: impl FnMut(&mut Self, Json<'a>) -> Result<(), E>,
+    ) -> Result<Json<'a>, E> {
         self.sequence(b'}', |reader| {
             if reader.peek() != Some(b'"') {
-                return Err(reader.unexpected("a key in double quotes"));
+                return Err(reader.unexpected("a key in double quotes").into());
             }
             let key = reader.string()?;
             if reader.peek() != Some(b':') {
-                return Err(reader.unexpected("`:` after the key"));
+                return Err(reader.unexpected("`:` after the key").into());
             }
             reader.at += 1;
             member(reader, key)
         })
     }
 
-    /// Reads the array that [`peek`](Self::peek) found. `item` must read one value each time,
-    /// or several with the commas between them.
+    /// Like [`array`](Self::array), for a caller with errors of its own.
     #[inline]
-    pub fn array(&mut self, item: impl FnMut(&mut Self) -> Result<()>) -> Result<Json<'a>> {
+    pub fn try_array<E: From<SyntaxError>>(
+        &mut self,
+        item: impl FnMut(&mut Self) -> Result<(), E>,
+    ) -> Result<Json<'a>, E> {
         self.sequence(b']', item)
     }
 
@@ -130,14 +147,14 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    fn sequence(
+    fn sequence<E: From<SyntaxError>>(
         &mut self,
         close: u8,
-        mut entry: impl FnMut(&mut Self) -> Result<()>,
-    ) -> Result<Json<'a>> {
+        mut entry: impl FnMut(&mut Self) -> Result<(), E>,
+    ) -> Result<Json<'a>, E> {
         let start = self.at;
         if self.depth == MAX_NESTING {
-            return Err(Error::too_deep().at_offset(self.source, start));
+            return Err(SyntaxError::new(Cause::TooDeep, self.source, start).into());
         }
         self.depth += 1;
         self.at += 1;
@@ -149,12 +166,12 @@ impl<'a> Reader<'a> {
                     self.at += 1;
                     if self.peek() == Some(close) {
                         self.at = comma;
-                        return Err(self.error("JSON allows no trailing comma; remove it"));
+                        return Err(self.error("JSON allows no trailing comma; remove it").into());
                     }
                 }
                 Some(byte) if byte == close => {}
-                _ if close == b'}' => return Err(self.unexpected("`,` or `}`")),
-                _ => return Err(self.unexpected("`,` or `]`")),
+                _ if close == b'}' => return Err(self.unexpected("`,` or `}`").into()),
+                _ => return Err(self.unexpected("`,` or `]`").into()),
             }
         }
         self.at += 1;

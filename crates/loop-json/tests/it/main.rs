@@ -1,6 +1,10 @@
-use loop_schema::internal::{Json, Limit, decode, read_limited};
-use loop_schema::{Code, MAX_RECORD_BYTES};
+//! The scanner, against `serde_json`.
+
+#![allow(clippy::unwrap_used)]
+
+use loop_json::Json;
 use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 
 #[test]
@@ -15,39 +19,9 @@ fn a_slip_is_named_with_its_line_and_column() {
         ("[1, 2", (1, 6), "cut off"),
     ] {
         let error = Json::parse(text).unwrap_err();
-        assert_eq!((error.code(), error.position()), (Code::ParseError, Some(place)), "{text}");
-        assert!(error.message().contains(cause), "{error}");
+        assert_eq!(error.position(), place, "{text}");
+        assert!(error.to_string().contains(cause), "{error}");
     }
-}
-
-#[test]
-fn marked_encodings_are_read_and_others_are_named() {
-    let text = "[\"é🎹\"]";
-    let units = || std::iter::once(0xfeff).chain(text.encode_utf16());
-    for bytes in [
-        format!("\u{feff}{text}").into(),
-        units().flat_map(u16::to_le_bytes).collect(),
-        units().flat_map(u16::to_be_bytes).collect(),
-    ] {
-        assert_eq!(decode(bytes).unwrap().0, text);
-    }
-    for (bytes, cause) in
-        [(&b"[\"\xe9\"]"[..], "Windows-1252"), (b"[\x001\x00]\x00", "no byte-order mark")]
-    {
-        assert!(decode(bytes.into()).unwrap_err().message().contains(cause));
-    }
-}
-
-#[test]
-fn an_endless_input_is_refused_at_the_limit() {
-    use std::io::{Read, repeat};
-
-    let at_the_limit = repeat(b' ').take(MAX_RECORD_BYTES as u64);
-    assert_eq!(read_limited(at_the_limit, 0, Limit::Record).unwrap().len(), MAX_RECORD_BYTES);
-    assert_eq!(
-        read_limited(repeat(b' '), 0, Limit::Record).unwrap_err().code(),
-        Code::LimitExceeded
-    );
 }
 
 fn values() -> impl Strategy<Value = Value> {
@@ -66,7 +40,7 @@ fn values() -> impl Strategy<Value = Value> {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(2000))]
+    #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(2026), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn the_scanner_agrees_with_serde_json(value in values(), at in any::<prop::sample::Index>(), damage in r#"[\]\[{}",:\\\n 0.e-]{0,2}"#, cut in 0..2_usize) {

@@ -1,0 +1,51 @@
+//! Findings on their way to a line and a column.
+
+use std::fmt;
+
+use loop_json::Cursor;
+
+use crate::{Code, Finding};
+
+/// A checker stops here, so that a file of junk cannot fill the memory with findings.
+pub const MOST_FAULTS: usize = 1_000_000;
+
+/// A finding whose line and column are not yet known.
+#[derive(Debug)]
+pub struct Fault {
+    /// The byte at which it stands.
+    pub offset: usize,
+    /// Everything else.
+    pub finding: Finding,
+}
+
+impl Fault {
+    /// A fault at a pointer and a byte offset.
+    pub fn new(
+        code: Code,
+        path: impl fmt::Display,
+        offset: usize,
+        message: impl Into<String>,
+    ) -> Self {
+        Self { offset, finding: Finding::new(code, path.to_string(), message) }
+    }
+}
+
+/// Puts faults in the order of the text, and gives each its line and column, in one pass.
+pub fn locate(text: &str, mut faults: Vec<Fault>) -> Vec<Finding> {
+    if let Some(next) = faults.get(MOST_FAULTS) {
+        let message =
+            format!("the check stopped at its limit of {MOST_FAULTS} findings; mend these first");
+        let notice = Fault::new(Code::LimitExceeded, "", next.offset, message);
+        faults.truncate(MOST_FAULTS);
+        faults.push(notice);
+    }
+    // Unlike a plain stable sort, this needs no second list of faults.
+    faults.sort_by_cached_key(|fault| fault.offset);
+    let mut cursor = Cursor::new(text);
+    let place = |Fault { offset, mut finding }| {
+        let (line, column) = cursor.advance(offset);
+        (finding.line, finding.column) = (Some(line), Some(column));
+        finding
+    };
+    faults.into_iter().map(place).collect()
+}
