@@ -31,7 +31,7 @@ mod timeline;
 mod units;
 mod zone;
 
-pub use builder::*;
+pub use builder::LoopBuilder;
 #[doc(no_inline)]
 pub use chrono;
 #[doc(no_inline)]
@@ -41,7 +41,7 @@ pub use loop_schema::{
 };
 pub use occurrence::Occurrence;
 pub use recurrence::Series;
-pub use rewrite::*;
+pub use rewrite::{EqualLoop, rewrite, rewrite_as_rules};
 pub use rule::{ByDay, Frequency, Rule, Until};
 pub use schedule::{IntoOccurrences, Occurrences, Schedule};
 pub use spec::{

@@ -9,7 +9,9 @@ mod walk;
 use loop_json::{Json, Members, Pointer};
 
 use crate::input::record_text;
-pub use crate::record::fields::*;
+pub use crate::record::fields::{
+    MOST_UNKNOWN_FIELDS, Node, RecurrenceFields, RruleFields, too_many_exdates,
+};
 use crate::{Finding, Result};
 pub use budget::{Budget, Faults};
 pub use fault::{Fault, MOST_FAULTS, locate};

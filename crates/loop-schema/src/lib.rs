@@ -43,8 +43,11 @@ pub use id::{
     NonBlank, OCCURRENCE_KEY_RE, OccurrenceKey, RUN_ID_RE, RunId, SkipReason, TASK_ID_RE, TaskId,
 };
 pub use inert::inert;
-pub use limits::*;
-pub use projection::*;
+pub use limits::{
+    MAX_ANSWER_BYTES, MAX_ARTIFACT_LINKS, MAX_CALENDAR_BYTES, MAX_EXDATES, MAX_NESTING,
+    MAX_RECORD_BYTES, MAX_RULE_BYTES, MAX_STORE_BYTES, MAX_TASK_LOOP_SUMMARIES, MAX_TASK_SUMMARIES,
+};
+pub use projection::{MaterializeProposal, OccurrenceProjection, Refusal, ValidationResult};
 pub use record::{
     ArtifactLink, CronRecurrence, Edge, Extra, IntervalRecurrence, ManualRecurrence, MemoryLink,
     OnWakeRecurrence, OrchestratorGraph, Recurrence, RruleRecurrence, Stored, StoredGraph,

@@ -17,17 +17,20 @@ mod template;
 mod tree;
 
 pub use audit::AuditIndex;
-pub use brief::*;
+pub use brief::{
+    Briefing, CompletedSummary, EscalationSummary, InProgressSummary, LessonSummary, RiskSummary,
+    StopConditionSummary, Summary,
+};
 pub use check::{Checker, Duplicates, History, Version};
-pub use claims::*;
+pub use claims::{Evidence, Stated};
 pub use document::Document;
 pub use loop_schema::{
     Code, Error, Finding, NonBlank, Report, Result, Severity, Timestamp, chrono,
 };
-pub use next_run::*;
-pub use policy::*;
-pub use record::*;
-pub use template::*;
+pub use next_run::NextRun;
+pub use policy::{Policy, PolicyFile, Search, Sensitivity, Source};
+pub use record::{Completed, Escalation, InProgress, Lesson, LoopState, Risk, StopCondition};
+pub use template::{first_record, template};
 
 /// What the `loops` command shares with this crate. Nothing here is public API.
 #[doc(hidden)]

@@ -59,7 +59,7 @@ pub(super) fn of_interval(every: u64, unit: IntervalUnit, anchor: NaiveDateTime)
 /// The 29th or 30th of every so many months, which in February is the last day.
 fn clamped(every: u64, day: i8, anchor: NaiveDateTime) -> Vec<Part> {
     // After this many steps the series is back in the anchor's month of the year.
-    let cycle = (1..12).find(|steps| steps * every % 12 == 0).unwrap_or(12);
+    let cycle = (1..12).find(|steps| (steps * every).is_multiple_of(12)).unwrap_or(12);
     let start = |step| anchor.checked_add_months(Months::new(u32::try_from(step * every).ok()?));
     let (february, others): (Vec<_>, Vec<_>) =
         (0..cycle).filter_map(start).partition(|start| start.month() == 2);

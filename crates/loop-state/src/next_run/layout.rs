@@ -142,7 +142,7 @@ impl<'a> Layout<'a> {
         self.scalars(node, &mut scalars);
         scalars.sort_by_key(|span| span.start);
         let (mut comments, mut at) = (Vec::new(), bytes.start);
-        for scalar in scalars.into_iter().chain([bytes.end..bytes.end]) {
+        for scalar in scalars.into_iter().chain(std::iter::once(bytes.end..bytes.end)) {
             while let Some(mark) = self.text.get(at..scalar.start).and_then(|gap| gap.find('#')) {
                 comments.push(at + mark..self.line_end(at + mark));
                 at = self.line_end(at + mark);

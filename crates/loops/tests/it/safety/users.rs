@@ -32,8 +32,8 @@ impl Shared {
         let shared = Self::new();
         if !shared.is_root() {
             // Written to the stream itself, since the test harness hides what is printed.
-            writeln!(std::io::stderr(), "skipped a test of other users' files: it needs root")
-                .unwrap();
+            let _ =
+                writeln!(std::io::stderr(), "skipped a test of other users' files: it needs root");
             return None;
         }
         for (name, mode) in [("data", 0o770), ("data/hub_flow_store.json", 0o640)] {
