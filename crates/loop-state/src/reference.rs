@@ -31,5 +31,15 @@ pub(crate) fn names_loop(text: &str, loop_id: &str) -> bool {
 }
 
 fn is_reference(word: &Word<'_>) -> bool {
-    !word.touches_a_blank() && numbers::verdict(word).unwrap_or_else(|| shapes::has_one(word.text))
+    let is_within = || {
+        word.text.contains(is_unspaced)
+            && word.text.split(is_unspaced).any(|run| references(run).next().is_some())
+    };
+    !word.touches_a_blank()
+        && numbers::verdict(word).unwrap_or_else(|| shapes::has_one(word.text) || is_within())
+}
+
+/// Whether a character is Chinese, Japanese or Korean, which are written right against other words.
+pub(crate) fn is_unspaced(character: char) -> bool {
+    ('\u{3000}'..='\u{d7af}').contains(&character)
 }

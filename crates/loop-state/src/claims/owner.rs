@@ -8,19 +8,20 @@ use std::sync::LazyLock;
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::reference::names_loop;
+use crate::reference::{is_unspaced, names_loop};
 
 /// Whatever follows these, nobody answers for the matter.
-const NOBODY: &str = "nobody noone unassigned unowned unknown undecided undefined unspecified \
+const NOBODY: &str = "nobody noone awaiting unassigned unowned unknown undecided undefined unspecified \
     whoever someone somebody anyone anybody everyone everybody tbd tba tbc todo fixme placeholder \
     niemand jemand irgendwer unbekannt keiner nadie alguien ninguno desconocido cualquiera \
     ninguem alguem nenhum desconhecido aucun inconnu quelqu nessuno qualcuno sconosciuto \
-    iemand onbekend nikt ktos ingen kimse никто неизвестно ніхто";
+    iemand onbekend nikt ktos ingen kimse nikdo senki nimeni никто неизвестно ніхто κανείς ไม่มี";
 
 /// These say so when nothing else is named.
 const VAGUE: &str = "none null nil na nn nan no not empty blank pending open later unclear \
     whom who all any other others assigned determined decided confirmed defined needed \
     needs missing unset xxx they them you your insert fill \
+    idk nd default orphaned vacant relevant appropriate somewhere attribuer нибудь אף אחד \
     nicht kein keine offen unklar alle zugewiesen asignar asignado pendiente definir determinar \
     todos atribuido pendente personne attribue determiner assigne tous assegnato assegnare definire niet \
     toegewezen brak yok atanmamıs belirsiz нет не назначен назначено кто все \
@@ -29,11 +30,11 @@ const VAGUE: &str = "none null nil na nn nan no not empty blank pending open lat
     없음 미정 미지정 미할당 아무도 누군가 कोई नहीं अज्ञात لا أحد غير معين محدد معروف";
 
 /// Before a word in small letters, these deny that there is an owner: "not staffed", "sem dono".
-const DENIALS: &str = "no not without nicht kein keine ohne sin sem não pas sans non senza niet geen \
+const DENIALS: &str = "no not without don't ei nicht kein keine ohne sin sem não pas sans non senza niet geen \
     nie brak не нет без tidak belum không chưa";
 
 /// Chinese and Japanese have no spaces, so these count anywhere.
-const DENIALS_WITHIN: [&str; 12] = [
+const DENIALS_WITHIN: [&str; 13] = [
     "未定",
     "未指",
     "未分配",
@@ -46,23 +47,27 @@ const DENIALS_WITHIN: [&str; 12] = [
     "不明",
     "なし",
     "いない",
+    "않음",
 ];
 
 /// The loop, or the program that runs it.
 const ITSELF: &str = "self me myself i we us itself loop agent agents subagent assistant ai llm \
-    model bot automation system script run iteration orchestrator \
-    claude chatgpt gpt codex copilot gemini \
+    model bot automation system script run iteration orchestrator scheduler cron session \
+    claude opus sonnet chatgpt gpt codex copilot gemini \
     ich wir selbst ki assistent yo agente asistente ia eu assistente moi io я агент бот \
     我 自己 代理 智能体 助手 机器人 私 自分 エージェント 에이전트";
 
+/// Whatever stands before these, as in "the triage loop", they are a program.
+const PROGRAMS: [&str; 4] = ["loop", "bot", "llm", "subagent"];
+
 /// A word for an owner, which names one only together with another, as in "agent team".
-const GENERIC: &str = "owner assignee name person people human humans team role responsible \
+const GENERIC: &str = "owner assignee name person people human humans team role party responsible \
     verantwortlicher responsable responsavel equipo equipe 负责人 担当者 담당자";
 
 const FILLER: &str = "the a an this that our my some one to be is by of on in from or for yet \
     now currently here else next future current same whole coding automated autonomous applicable \
-    available set known sure can will up code \
-    der die das noch el la por o ainda le l un encore pour da il ancora nog то";
+    available set known sure can will up code right language large \
+    der die das noch el la por o ainda le l un encore pour da il ancora nog то 本";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -100,17 +105,23 @@ pub(super) fn fault(owner: &str, loop_id: &str) -> Option<&'static str> {
     // An address or a mention may stand in angle brackets too.
     let is_template = owner.starts_with(['<', '{', '$']) && !owner.contains('@');
     let words = words(owner, loop_id);
-    let is_number = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit());
+    let is_number = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
     // Marks may cut one word into several, as in "t.b.d.", and a model may have its version.
     let kinds: Vec<_> = match KINDS.get(&words.concat()) {
         Some(kind) if words.len() > 1 && !owner.contains(' ') => vec![Some(*kind)],
-        _ => words
-            .iter()
-            .map(|word| KINDS.get(word).copied().or(is_number(word).then_some(Kind::Filler)))
-            .collect(),
+        _ => words.iter().flat_map(|word| halves(word)).map(kind_of).collect(),
     };
-    if is_template || is_denial(owner) || kinds.first() == Some(&Some(Kind::Nobody)) {
+    let opens_with_nobody = match *kinds {
+        [Some(Kind::Nobody), None, ..] => !is_proper_name(owner),
+        [Some(Kind::Nobody), ..] => true,
+        _ => matches!(&*words, [to, be, ..] if to == "to" && be == "be"),
+    };
+    if is_template || is_denial(owner) || opens_with_nobody {
         return Some(NOT_AN_OWNER);
+    }
+    if words.len() <= 3 && PROGRAMS.iter().any(|program| owner.rsplit(' ').next() == Some(program))
+    {
+        return Some(OWN_OWNER);
     }
     let is_lettered = matches!(&*words, [team, letter] if team == "team" && (letter.len() == 1 || is_number(letter)));
     let has = |kind| kinds.contains(&Some(kind));
@@ -121,6 +132,34 @@ pub(super) fn fault(owner: &str, loop_id: &str) -> Option<&'static str> {
         (false, true) => Some(NOT_AN_OWNER),
         (true, true) | (false, false) => None,
     }
+}
+
+fn kind_of(word: &str) -> Option<Kind> {
+    // "4o" is a model's version, and "unclaimed" or "unstaffed" what has not happened.
+    let is_version = word.len() <= 2 || word.bytes().all(|byte| byte.is_ascii_digit());
+    match KINDS.get(word) {
+        Some(kind) => Some(*kind),
+        None if is_version && word.starts_with(|c: char| c.is_ascii_digit()) => Some(Kind::Filler),
+        None => (word.len() > 7 && word.starts_with("un") && word.ends_with("ed"))
+            .then_some(Kind::Vague),
+    }
+}
+
+/// A word, or the two known words that a script without spaces has joined in it.
+fn halves(word: &str) -> Vec<&str> {
+    let mut cuts = word.char_indices().take(LONGEST).map(|(at, _)| word.split_at(at));
+    match cuts.find(|(one, other)| KINDS.contains_key(*one) && KINDS.contains_key(*other)) {
+        Some((one, other)) if word.contains(is_unspaced) => vec![one, other],
+        _ => vec![word],
+    }
+}
+
+/// Whether it opens with two capitalised words, as "Ingen Berg" does.
+fn is_proper_name(owner: &str) -> bool {
+    let is_capitalised = |word: &str| {
+        word.starts_with(char::is_uppercase) && word.chars().skip(1).all(char::is_lowercase)
+    };
+    owner.split(' ').take(2).filter(|word| is_capitalised(word)).count() == 2
 }
 
 fn is_denial(owner: &str) -> bool {
@@ -148,5 +187,5 @@ fn words(owner: &str, loop_id: &str) -> Vec<String> {
 /// A word in lower case, without the accents of European letters.
 fn plain(word: &str) -> String {
     let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
-    word.nfd().filter(|c| !is_accent(c)).flat_map(char::to_lowercase).collect()
+    word.nfkd().filter(|c| !is_accent(c)).flat_map(char::to_lowercase).collect()
 }

@@ -4,27 +4,35 @@ use super::word::{self, Word};
 
 /// Things that are known by a number, however small.
 const NUMBERED: &str = "pr mr request issue ticket bug incident cl changelist changeset adr rfc \
-    advisory pipeline build job chamado incidencia";
+    pep advisory alert revision migration pipeline build job chamado incidencia";
 
 /// These are verbs too, or count the loop's own tries, so their numbers have two digits or more.
-const NUMBERED_IF_LONG: &str = "run change revision rev review deploy deployment workflow release \
-    migration alert monitor dashboard case story card item report artifact snapshot execution \
+const NUMBERED_IF_LONG: &str = "run change rev review deploy deployment workflow release \
+    experiment monitor dashboard case story card item report artifact snapshot execution \
     page trace event message discussion thread comment invoice order commit id gerrit bugzilla zendesk redmine";
 
 /// These may stand between a thing and its number.
-const LINKS: &str = "number no. nr nº as";
+const LINKS: &str = "number no. nr nr. nº as";
 
 /// Before `#2`, these make it a rank.
 const RANKED: &str = "step attempt try retry take pass round iteration cycle loop phase stage \
     part option approach plan idea point item rule lesson goal priority number check test task \
     example reason risk batch version draft our my your their the a is was we're ranked";
 
+/// These lead up to a thing or an amount, and name neither.
+const PARTICLES: &str = "in on at to of by for from with via per see and or over under about than \
+    all only now is are was were has had";
+
+/// A long number after these is a size or a standard.
+const MEASURES: &str =
+    "port pid iso iec ieee rsa code error status total count size limit seed ran";
+
 /// After a number, these make it an amount, as in "the ticket 2 days ago".
 const UNITS: &str = "time percent second minute min hour day week month year ms x more";
 
 /// So do these after a verb, as in "run 42 tests".
 const COUNTED: &str = "tests checks cases files lines items rows records errors failures warnings \
-    steps jobs packages changes commits services";
+    steps jobs packages changes commits services nodes prs";
 
 const VERSIONED: &str = "tag tagged release released published shipped";
 
@@ -35,7 +43,10 @@ pub(super) fn verdict(word: &Word<'_>) -> Option<bool> {
     let text = word.text;
     let digits = text.bytes().filter(u8::is_ascii_digit).count();
     let is_hex = text.bytes().all(|byte| byte.is_ascii_hexdigit());
-    if digits == 0 && !is_hex {
+    if is_in("tag branch", word.before) && text.contains(['/', '-']) && digits == 0 {
+        return word.leading().next().map(|_| !text.ends_with("ed") && !text.ends_with("name"));
+    }
+    if (digits == 0 && !is_hex) || text.eq_ignore_ascii_case("ed25519") {
         return None;
     }
     let name = word.leading().take(2).find(|word| !is_in(LINKS, word)).unwrap_or("");
@@ -50,22 +61,27 @@ pub(super) fn verdict(word: &Word<'_>) -> Option<bool> {
     }
     let is_share = next == "of" && following.next().is_some_and(|all| all.parse::<u32>().is_ok());
     if digits == text.len() {
-        let is_named = is_in(NUMBERED, name) || (digits >= 2 && is_in(NUMBERED_IF_LONG, name));
+        let is_named = is_in(NUMBERED, name)
+            || (digits >= 2 && is_in(NUMBERED_IF_LONG, name))
+            || is_serial(name, text, next);
         let is_count = digits < 4 && !is_in("pr mr issue ticket", name) && is_in(COUNTED, next);
         return Some(is_named && !(is_zero || is_share || is_count || is_in(UNITS, next)));
     }
-    if text.starts_with('#') && digits == text.len() - 1 {
-        let is_rank = digits <= 2 && (is_in(RANKED, name) || text == "#1" && is_in(RANKED, next));
+    if text.starts_with('#') && digits + text.matches('.').count() == text.len() - 1 {
+        let is_rank = digits <= 2 && (is_in(RANKED, name) || text == "#1" && is_in(RANKED, next))
+            || matches!(text, "#1" | "#2" | "#3") && is_noun(name) && !has_numbers(name);
         return Some(!(is_zero || is_rank || is_share));
     }
     let version = text.trim_start_matches(['v', 'V']);
     let is_version = version.starts_with(|c: char| c.is_ascii_digit())
         && (version.contains('.') || version.len() < text.len())
         && !version.contains(['%', '/']);
+    let (is_full, is_cited) =
+        (version.matches('.').count() >= 2, is_in("in see", name) || word.before.is_empty());
     let is_tag = if is_version {
         is_in(VERSIONED, name)
             || is_in("tag release published", next)
-            || (text.starts_with('v') && word.is_whole_entry())
+            || (text.starts_with('v') && (word.is_whole_entry() || is_full && is_cited))
     } else {
         digits > 0 && is_in("tag tagged branch", name)
     };
@@ -79,6 +95,31 @@ pub(super) fn verdict(word: &Word<'_>) -> Option<bool> {
     };
     let is_named = is_in(NUMBERED, name) || is_in(NUMBERED_IF_LONG, name);
     (is_tag || is_id && is_named).then_some(true)
+}
+
+/// Whether a long number is an id in any system that is named before it, as in "Opsgenie 88213".
+/// An amount is round, or follows a verb, or has its plural after it.
+fn is_serial(name: &str, number: &str, next: &str) -> bool {
+    let is_year = number.len() == 4 && number.starts_with("20");
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_lowercase());
+    number.len() >= if is_plain { 6 } else { 4 }
+        && is_noun(name)
+        && !(is_year || number.ends_with("00") || is_in(MEASURES, name) || is_in(COUNTED, name))
+        && (!next.ends_with('s') || is_in(PARTICLES, next))
+}
+
+/// Whether a word may name a thing, as far as its ending tells.
+fn is_noun(word: &str) -> bool {
+    let is_verb = ["ed", "es", "ing"].iter().any(|ending| word.ends_with(ending));
+    word.len() > 1 && word.chars().all(char::is_alphabetic) && !is_verb && !is_in(PARTICLES, word)
+}
+
+/// Whether `#2` after this word is the number that a system gave, and not the loop's own count.
+fn has_numbers(name: &str) -> bool {
+    is_in(NUMBERED, name)
+        || is_in("fix close resolve merge revert ref", name)
+        || (is_in(NUMBERED_IF_LONG, name) && !is_in("run review change", name))
+        || name.chars().skip(1).any(char::is_uppercase)
 }
 
 /// Whether a list has a word, or the word's singular.

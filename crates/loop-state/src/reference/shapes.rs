@@ -12,22 +12,26 @@ static SHAPE: LazyLock<Regex> = LazyLock::new(|| {
         r"^(?:
           # A URL, a host name with a path, or a DOI.
             [A-Za-z][A-Za-z0-9+.-]*://.+
-          | (?:[a-z0-9-]+\.)+(?:com|org|net|io|dev|app|ai|co|internal|local)/.+ | 10\.[0-9]{4,}/.+
+          | (?:[a-z0-9-]+\.)+(?:com|org|net|io|dev|app|ai|co|internal|local)/.+ | (?:[a-z0-9-]+\.){2,}[a-z]{2,}/.+
+          | 10\.[0-9]{4,}/.+
           # A path that has a root and a folder, an extension, a closing slash, a usual first folder or a number.
           | (?:\.{1,2}|~|[A-Za-z]:|[/\\].+)[/\\].*\pL.* | /.*\pL.*[/.].+
           | .*\pL.*[/\\].*\.[A-Za-z][A-Za-z0-9]{0,7}(?:[:\#].+)?
           | [\pL.][\w.-]+/(?:.+/)?
           | (?:src|docs?|tests?|crates|lib|bin|etc|logs?|reports?|artifacts|scripts|tools|target|packages|apps|services
-              |pkg|cmd|config|hooks|ops|infra|deploy|refs|origin|feature|feat|fix|hotfix|release|\.\w+)/.*\pL.*
+              |pkg|cmd|charts|modules|terraform|config|hooks|ops|infra|deploy|refs|origin|feature|feat|fix|hotfix|release|\.\w+)/.*\pL.*
           | [a-z]+/.+/.*[a-z][_-][a-z].*
           | [\pL_.-]{2,}/(?:.*[/_-])?[0-9]{2}.* | [a-z]/[0-9]{4,}
-          # A file name with a usual extension, or a usual one that has none.
+          # A file name with joined words or a usual extension, or a usual one that has none.
+          | \w+[_-][\w.-]*\w\.[a-z][a-z0-9]{2,9}
           | [\w.-]*\w\.(?:md|rst|txt|log|out|jsonl?|ya?ml|toml|lock|ini|cfg|conf|mod|sum|xml|html|csv|tsv|parquet|pdf|png
               |jpe?g|svg|mp4|zip|gz|diff|patch|sarif|har|ipynb|docx|xlsx|sql|sh|ps1|rs|py|go|tsx?|m?jsx?|vue|java|kt|gradle
-              |scala|cs|swift|dart|php|rb|exs?|c|h|cc|cpp|proto|css|tf|nix)(?:[:\#].+)?
+              |scala|cs|swift|dart|php|rb|exs?|c|h|cc|cpp|proto|css|tf|tfvars|nix|lua|bazel|properties|tar|tgz|zst|pcap)(?:[:\#].+)?
           | (?:.*/)?(?:(?:Make|Docker|Container|Jenkins|Gem|Rake|Proc|Vagrant|Just|Pip|Pod|Brew|Caddy|Task|Tilt|Earth)file
               |README|CHANGELOG|LICEN[CS]E|NOTICE|CODEOWNERS|OWNERS|MAINTAINERS|CONTRIBUTING
               |\.[a-z]+(?:ignore|rc|config|attributes|modules)|\.env)(?:[.:\#].+)?
+          # The name of a test.
+          | test(?:_[a-z0-9]+){2,} | Test(?:[A-Z][a-z0-9]+){2,} | [\w.]+(?:Tests?|Spec)[.\#]\w+
           # `scheme:id`.
           | [A-Za-z][\w.+-]+::?[\w\#/].*
           # An issue, or a pull or merge request.
@@ -44,8 +48,11 @@ static SHAPE: LazyLock<Regex> = LazyLock::new(|| {
           | (?:task|run|loop|graph|flow|exec|audit)_[a-z0-9_]+
           | [A-Za-z]{2,}(?:[-_][A-Za-z]+)*[-_][0-9]{3,}(?:[-_][0-9A-Za-z]+)*
           | (?:build|run|job|pr|issue|gh)[-_][0-9]+
+          # A name with a date or a serial number.
+          | [a-z][a-z_-]*[_-]20[0-9]{2}-[0-9]{2}-[0-9]{2}.* | [0-9]{4,}(?:_[a-z]+){2,}
           # An id whose letters and digits take turns.
           | (?:[a-z]+[-_])*[A-Za-z]+[0-9]+[A-Za-z]+[0-9][0-9A-Za-z/]{2,} | (?:[a-z]+[-_])+[0-9]+[A-Za-z]+[0-9][0-9A-Za-z]{3,}
+          | [a-z]+(?:-[a-z0-9]+)+-[a-z]*[0-9]+[a-z]+[0-9][a-z0-9]+
         )$",
     )
 });
@@ -59,13 +66,15 @@ static LOOKALIKE: LazyLock<Regex> = LazyLock::new(|| {
                 |evidence|proof|reason|progress|self|todo|done|verified|checked|passed|failed|tests?|checks?|errors|failures|warnings|exit
                 |exit_?code|rc|attempts?|retries|step|localhost):(?:[\pL_-]+|[0-9.]{1,4})
           | \p{Lu}\p{Ll}+:\pL+ | [^:]+:(?:[0-9.]+(?:%|[kmM]?[sBx]|min|[mhk])|[0-9]+/[0-9]+|[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?)
+          | [a-z]+/[0-9]+m?s
           # A standard, a model, a date, a rank or a figure.
-          | (?i-u:utf|sha|iso|aes|rsa|tls|http|ipv|base|soc|wcag|oauth|covid|gpt|claude|llama|utc|gmt|q[1-4]|fy|p[0-9]+)[-/][0-9][0-9A-Za-z.-]*
+          | (?i-u:utf|sha|iso|aes|rsa|tls|http|ipv|base|soc|wcag|ecma|ieee|fips|nist|pci-dss|crc|latin|oauth|covid
+                |gpt|claude|llama|utc|gmt|q[1-4]|fy|p[0-9]+)[-/][0-9][0-9A-Za-z.-]*
           | (?i-u:step|phase|attempt|try|round|iteration|tier|level|day|week|python|java|node)[-_\#][0-9]{1,2}
           | (?:(?i-u:top|error|status)|sub|mid|pre|post|under|over|all|early|late|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)-[0-9]{2,4}
-          # A library, or a name that stands for any file.
+          # A library, or a name that stands for any file or address.
           | (?i-u:node|vue|next|nuxt|react|three|chart|express|d3)\.js | console\.log
-          | (?:some/)?(?:file|filename|example)\.[a-z]+
+          | (?:some/)?(?:file|filename|example)\.[a-z]+ | https?://[a-z]+
         )$
         # A template that was not filled in.
         | (?i-u:(?:path|link|url)[/\\_-]to[/\\_-] | \byour[_-] | \bxxx+\b | \bnnn+\b | yyyy | placeholder | [_-]here\b | \bfoo[/.]
@@ -80,11 +89,11 @@ static LOOKALIKE: LazyLock<Regex> = LazyLock::new(|| {
 const VERDICTS: &str = "ok okay done pass passed passes passing good fine yes no true false success \
     successful successfully succeeded approved complete completed finished verified validated \
     confirmed resolved fixed clean works working green healthy ready high all none is was looks \
-    as expected manual manually self agent lgtm pending later";
+    as expected manual manually self agent lgtm pending later well normally correctly cleanly";
 
 /// The work itself. With verdicts alone, these name nothing: `task_complete`, `tests/lint/build`.
 const WORK: &str = "task run loop graph flow exec audit status result test tests check checks lint \
-    linter build ci docs code fix script command deploy release verify id";
+    linter build ci docs code fix script command deploy release verify id linting typecheck comments metrics";
 
 /// After these, one plain word is an id, as in `branch:main`. After any other it is an opinion.
 const SCHEMES: &str = "audit note memory media doc docs wiki page file log task run loop graph flow \
@@ -102,7 +111,11 @@ pub(super) fn has_one(word: &str) -> bool {
 fn is_talk(word: &str) -> bool {
     let pieces = |text| str::split(text, ['_', '-', ':', '/']);
     let is_verdict = |piece| is_in(VERDICTS, piece);
-    if pieces(word).all(|piece| is_verdict(piece) || is_in(WORK, piece)) {
+    let is_count = |piece: &str| piece.len() <= 2 && piece.parse::<u8>().is_ok();
+    let has_verdict = pieces(word).any(is_verdict);
+    if pieces(word)
+        .all(|piece| is_verdict(piece) || is_in(WORK, piece) || has_verdict && is_count(piece))
+    {
         return true;
     }
     // Without a digit, a capital or a path in it, an id is known only by its words.

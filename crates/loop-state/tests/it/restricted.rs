@@ -103,6 +103,51 @@ fn secrets_are_told_from_their_lookalikes() {
 }
 
 #[test]
+fn a_random_value_is_found_wherever_its_name_stands() {
+    let value = ["q7Lm", "2Xv9", "Kd4R", "t8Wz"].concat();
+    for (form, restricted) in [
+        ("db password (staging): VALUE", true),
+        ("API key → VALUE", true),
+        ("api key - VALUE", true),
+        ("The password for admin@acme.io is VALUE", true),
+        ("VALUE is the new API key", true),
+        ("Use VALUE as the password for staging", true),
+        ("DB_PASSWORD_PROD_EU=VALUE", true),
+        ("secretValue: VALUE", true),
+        ("password = b'VALUE'", true),
+        ("dbpass=VALUE", true),
+        ("login: bob / VALUE", true),
+        ("bob:VALUE@tcp(db:3306)/shop", true),
+        ("secretName: VALUE", false),
+        ("VALUE is the cache key", false),
+        ("VALUE is the key id", false),
+        ("The key commit is VALUE", false),
+        ("password_changed_at=1766000123", false),
+        ("password=Argon2id", false),
+        ("https://oauth2:GITLAB_TOKEN@gitlab.com/acme", false),
+        ("mysql://root:Passw0rd@127.0.0.1", false),
+    ] {
+        let note = form.replace("VALUE", &value);
+        assert_eq!(is_restricted(&Policy::default(), &note), restricted, "{form}");
+    }
+}
+
+#[test]
+fn an_owner_is_told_by_the_shape_of_its_words() {
+    let is_refused = |owner: &str| {
+        let findings = check(Checker::new(), &good_with("release manager", owner));
+        findings.iter().any(|found| found.code == Code::MissingOwner)
+    };
+    for nobody in ["unclaimed", "to be named", "the triage loop", "GPT-4o", "无负责人", "ＴＢＤ"]
+    {
+        assert!(is_refused(nobody), "{nobody}");
+    }
+    for owner in ["Ingen Berg", "Unknown Pleasures team", "loop maintainers", "本田"] {
+        assert!(!is_refused(owner), "{owner}");
+    }
+}
+
+#[test]
 fn terms_and_passages_are_found_whatever_their_case_spacing_and_punctuation() {
     let source = |id: &str, sensitivity| Source::new(id.parse().unwrap(), sensitivity);
     let policy = Policy::new([

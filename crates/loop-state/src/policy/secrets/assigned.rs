@@ -17,12 +17,14 @@ static NAME: LazyLock<Regex> = LazyLock::new(|| {
         r"(?<password>
             (?i-u: pass(?:wor[dt]|wd|phrase|code) | kennwort | wachtwoord | senha | mot\x20de\x20passe | identified\x20by )
           | [Cc]ontraseña | [Пп]ароль | 密码 | 密碼 | パスワード | 비밀번호
-          | (?:(?-u:\b)|_)(?i-u:pwd?)(?-u:\b) | (?i-u:[_.-]pass)(?-u:\b)
+          | (?:(?-u:\b)|_)(?i-u:pwd?)(?-u:\b) | (?i-u:(?:[_.-]|db|admin|root|user)pass)(?-u:\b)
           # The flags with which clients take one.
           | (?:mysql[a-z]{0,5}|mongo[a-z]{0,7}|sshpass|login|sqlcmd)(?:\x20[!-~]+){0,6}?\x20-[pP] | redis-cli(?:\x20[!-~]+){0,6}?\x20-a
+          | ldap[a-z]{3,6}(?:\x20[!-~]+){0,6}?\x20-w
           )
-          | (?i-u: secret | token | credentials? | (?:api|access|secret|private|master|auth|app)?key ) | 密钥 | 令牌
-          | (?:(?-u:\b)|_)(?i-u: auth(?:orization)? | pass | pat | creds | sig | cookie )(?-u:\b)
+          | (?i-u: secret | token | credentials? | (?:api|access|secret|private|master|auth|app|storage|license)?key )
+          | 密钥 | 令牌 | トークン | [Тт]окен
+          | (?:(?-u:\b)|_)(?i-u: auth(?:orization)? | pass | pat | psk | hmac | creds | sig | cookie | clave )(?-u:\b)
           | X-Amz-Signature",
     )
 });
@@ -30,16 +32,16 @@ static NAME: LazyLock<Regex> = LazyLock::new(|| {
 /// What follows a name: the rest of it, whatever gives it a value, and the value.
 static GIVEN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"^(?:[_-][A-Za-z0-9]+)?
+        r"^(?:[_-][A-Za-z0-9]+){0,3}(?:\x20[(\[][A-Za-z0-9\x20-]{1,24}[)\]])?
           (?:
             # `=`, `:`, `=>`, `:=`, a call, a tag or a table, with any quotes and any type.
-            (?<sign>[\x22'`*\])\\]*\x20*(?::\x20*&?[A-Za-z]+\x20*=|[:=]=?>?|->|[：>(|是は]|[\x22'],|[\x22']?,?\s+[\x22']?value[\x22']?[:=])[*\s]*)
+            (?<sign>(?:[A-Z][a-z]+)?[\x22'`*\])\\]*\x20*(?::\x20*&?[A-Za-z]+\x20*=|[:=]=?>?|->|[：>(|是は→]|[\x22'],|[\x22']?,?\s+[\x22']?value[\x22']?[:=])[*\s]*)
             # A sentence, as in `password for staging is`.
-          | (?:\x20[A-Za-z0-9_.-]+){0,5}?(?<verb>\x20(?:is|was|to|now|ist|est|es|é):?|:)\x20+
+          | (?:\x20[A-Za-z0-9_.@-]+){0,5}?(?<verb>\x20(?:is|was|to|now|ist|est|es|é|[—–-]):?|:)\x20+
           | [\x20\t]+
           | (?<joined>)
           )
-          (?: [\x22'](?<quoted>[!\#-&(-\[\]-~]{6,})[\x22'] | [\x22'`\\“]*(?<value>[!\#-&(-+\--:=?-\[\]-_a-~]{6,}) )",
+          (?: [bru]?[\x22'](?<quoted>[!\#-&(-\[\]-~]{6,})[\x22'] | [\x22'`\\“]*(?<value>[!\#-&(-+\--:=?-\[\]-_a-~]{6,}) )",
     )
 });
 
@@ -68,7 +70,9 @@ const OPEN: [&str; 20] = [
 ];
 
 /// After a name, these make the value something about the secret.
-const ABOUT: [&str; 12] = [
+const ABOUT: [&str; 14] = [
+    "commit",
+    "fix",
     "id",
     "name",
     "path",
@@ -83,13 +87,39 @@ const ABOUT: [&str; 12] = [
     "version",
 ];
 
+/// A value that starts so is a digest, a public key, or the name of a method or a place.
+const POINTERS: &str = "sha1 sha256 sha512 arn: pk_ argon2 pbkdf2 base64 oauth2 1password";
+
 pub(super) fn find(text: &str) -> impl Iterator<Item = (Range<usize>, Secret)> {
     NAME.captures_iter(text).filter_map(|found| {
         let name = found.get_match();
         let kind = if found.name("password").is_some() { Secret::Password } else { Secret::Key };
-        let value = value_after(text, name.range(), kind)?;
-        Some((name.end() + value.start..name.end() + value.end, kind))
+        let after = value_after(text, name.range(), kind)
+            .map(|value| name.end() + value.start..name.end() + value.end);
+        Some((after.or_else(|| value_before(text, name.range()))?, kind))
     })
+}
+
+/// Where the secret is in a sentence that ends with its name: "… is the new API key".
+fn value_before(text: &str, name: Range<usize>) -> Option<Range<usize>> {
+    let (before, after) = (&text[..name.start], &text[name.end..]);
+    let goes_on = after.trim_start_matches(' ').starts_with(char::is_alphanumeric);
+    if !before.ends_with(' ') || (goes_on && !after.starts_with(" for ")) {
+        return None;
+    }
+    let start = (name.start.saturating_sub(REACH)..).find(|&at| text.is_char_boundary(at))?;
+    let near = &before[start..];
+    let verb = near.rfind(" is the ").max(near.rfind(" as the "))?;
+    let value = near[..verb].rsplit([' ', '\n']).next()?;
+    let is_secret = near[verb..].matches(' ').count() <= 5
+        && value.len() >= 12
+        && value.contains(char::is_uppercase)
+        && value.contains(char::is_lowercase)
+        && !value.contains(['/', ':'])
+        && is_random(value)
+        && !is_stand_in(value)
+        && !is_open(before, &text[name]);
+    is_secret.then(|| start + verb - value.len()..start + verb)
 }
 
 /// Where the secret is, counted from the end of its name.
@@ -108,9 +138,9 @@ fn value_after(text: &str, name: Range<usize>, kind: Secret) -> Option<Range<usi
     let is_pointer = value.contains("://")
         || value.starts_with(['~', '.'])
         || (before.ends_with(':') && word == "secret")
-        || ["sha1", "sha256", "SHA256", "sha512", "arn:", "pk_"]
-            .iter()
-            .any(|start| value.starts_with(start));
+        || POINTERS
+            .split(' ')
+            .any(|start| value.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start)));
     if (given.name("joined").is_some() && !is_flag) || is_about || is_pointer || is_stand_in(value)
     {
         return None;
@@ -123,11 +153,16 @@ fn value_after(text: &str, name: Range<usize>, kind: Secret) -> Option<Range<usi
     let is_stated = is_assigned || given.name("verb").is_some_and(|verb| verb.as_str() != ":");
     let is_secret = if kind == Secret::Password {
         // People choose words with a digit, and a capital or a sign.
+        let stem = value.trim_end_matches(|c: char| c.is_ascii_digit());
+        let is_numbered = value.len() >= stem.len() + 2 && stem.chars().all(char::is_alphabetic);
         let is_chosen = has(|c| c.is_ascii_digit())
             && has(|c| c.is_ascii_lowercase())
             && !has(|c| "/:(".contains(c))
-            && (is_mixed || has(|c| "!@#$%^&*".contains(c)) || lead.contains('='));
-        let is_pin = value.bytes().all(|byte| byte.is_ascii_digit()) && lead.contains('=');
+            && (is_mixed
+                || has(|c| "!@#$%^&*".contains(c))
+                || lead.contains('=')
+                || (is_numbered && is_assigned));
+        let is_pin = stem.is_empty() && lead.contains('=') && !lead.contains(char::is_alphabetic);
         (value.len() >= 8 && is_random(value) && (is_stated || !is_hex))
             || (value.len() >= 7 && is_stated && (is_chosen || is_pin))
     } else {
@@ -135,7 +170,11 @@ fn value_after(text: &str, name: Range<usize>, kind: Secret) -> Option<Range<usi
         let is_everyday =
             ["pass", "auth"].iter().any(|everyday| word.eq_ignore_ascii_case(everyday));
         let is_hash = is_hex && (is_everyday || !(is_stated || is_qualified(before, word)));
-        let shortest = if is_mixed && is_assigned { 8 } else { 16 };
+        let shortest = match (is_assigned, is_mixed) {
+            (true, true) => 8,
+            (true, false) if !is_hex && !has(|c| !c.is_alphanumeric()) => 12,
+            _ => 16,
+        };
         value.len() >= shortest && is_random(value) && !is_hash && !is_open(before, word)
     };
     is_secret.then(|| found.start()..found.start() + value.len())
@@ -144,7 +183,7 @@ fn value_after(text: &str, name: Range<usize>, kind: Secret) -> Option<Range<usi
 /// Whether the name can only be that of a secret.
 fn is_qualified(before: &str, name: &str) -> bool {
     before.ends_with(['_', '-'])
-        || name.eq_ignore_ascii_case("secret")
+        || ["secret", "apikey"].iter().any(|word| name.eq_ignore_ascii_case(word))
         || ["api", "access", "secret", "auth", "authorization:"]
             .iter()
             .any(|word| ends_with(before, word))

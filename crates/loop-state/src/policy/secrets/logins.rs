@@ -1,4 +1,4 @@
-//! A user with a password: in a URL, on a command line, or in HTTP's Basic scheme.
+//! A user with a password: in a URL, on a command line, in a sentence, or in HTTP's Basic scheme.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -13,15 +13,23 @@ use crate::reference::pattern;
 type Test = fn(&str, &str) -> bool;
 
 /// Each pattern's group is the login.
-static LOGINS: LazyLock<[(Regex, Test, Secret); 5]> = LazyLock::new(|| {
+static LOGINS: LazyLock<[(Regex, Test, Secret); 7]> = LazyLock::new(|| {
     let url = r"://([^\s/:?\#\x22',\[]*:[^\s@\x22\\]+)@";
     let user = r"https?://([A-Za-z0-9]{32,})@";
     let query = r"[?&;](?i-u:password|passwd|pwd)=([^\s&;\x22'\\]+)";
     let flag = r"(?:^|\s)(?:-[a-zA-Z]{0,4}u|--(?:proxy-)?user|--auth)[\x20=]*['\x22]?([A-Za-z0-9_.@+/-]+:[^\s\x22'\\`]*)";
     let basic = r"(?-u:\b)(?i-u:basic)\x20+([A-Za-z0-9+/]{8,})";
+    let dsn = r":([A-Za-z0-9!\#%&*+^_-]{8,})@(?:tcp|unix)\(";
+    let pair = r"(?i-u:login|creds|credentials?)(?::|\x20(?:is|are|with|as))\x20+[A-Za-z0-9_.@-]+(?:\x20/\x20|:)([!\#-&*+.0-9?-Z^_a-z-]{8,})";
+    let is_drawn: Test = |secret, _| is_random(secret) && !is_stand_in(secret);
+    let is_paired: Test = |secret, _| {
+        is_random(secret) && !is_stand_in(secret) && secret.contains(char::is_uppercase)
+    };
     [
         (pattern(url), is_in_url, Secret::UrlPassword),
-        (pattern(user), |token, _| is_random(token) && !is_stand_in(token), Secret::Token),
+        (pattern(user), is_drawn, Secret::Token),
+        (pattern(dsn), is_drawn, Secret::UrlPassword),
+        (pattern(pair), is_paired, Secret::Password),
         (pattern(query), |password, _| !is_stand_in(password), Secret::UrlPassword),
         (pattern(flag), is_on_command_line, Secret::Password),
         (pattern(basic), is_encoded, Secret::Password),
@@ -92,12 +100,14 @@ fn is_sample(user: &str, password: &str, text: &str) -> bool {
     if LOCAL_HOSTS.contains(&host) || text.starts_with("[::1]") {
         let is_word =
             password.len() <= 16 && password.bytes().all(|byte| byte.is_ascii_lowercase());
-        return is_word || is_default(user, password);
+        let stem = password.trim_end_matches(|c: char| c.is_ascii_digit() || c == '!');
+        return is_word || is_default(user, password) || is_default(user, &stem.replace('0', "o"));
     }
     // A host with no domain is a container next door.
     let is_near = !host.is_empty() && !host.contains('.');
     let is_literal = matches!(password, "password" | "pass");
-    (is_near && (is_literal || user == password)) || (is_literal && user == "username")
+    (is_near && (is_literal || user == password || password.ends_with("password")))
+        || (is_literal && matches!(user, "user" | "username"))
 }
 
 /// The printable text that some Base64 stands for.

@@ -9,10 +9,11 @@ use crate::reference::pattern;
 /// What people write in place of a secret, and the ones that vendors print in their manuals.
 static STAND_IN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"  ^(?: \*+ | •+ | [xX]{3,} | \.\.\. | … | \$(?:[A-Z_][A-Z0-9_]*|[a-z_]+) | %[A-Za-z0-9_]+% | <.*> )$
+        r"  ^(?: \*+ | •+ | [xX]{3,} | \.\.\. | … | \$(?:[A-Z_][A-Z0-9_]*|[a-z_]+) | %[A-Za-z0-9_]+% | <.*>
+              | \[[A-Za-z_-]+\] | [A-Z_]*(?:PASSWORD|PASS|TOKEN|SECRET|KEY) )$
           | ^(?: \$?\{ | \$\( | \$env: )
           | x{5} | X{5} | \*{3} | 0{16} | [^.]\.\.\.[^.]
-          | (?i-u: example | placeholder | redacted | change[_-]?me | replace[_-]?me | your[_-][a-z] | [_-]here$ )
+          | (?i-u: example | dummy | placeholder | redacted | change[_-]?me | replace[_-]?me | your[_-][a-z] | [_-]here$ )
           # Stripe, GitHub, the Azure emulators, jwt.io, and the RFCs of HTTP and OAuth.
           | 4eC39HqLyjWD | BQokikJOvBiI | 16C7e42F292c | Eby8vdM02xNO | C2y6yDjf5/R
           | \.eyJzdWIiOiIxMjM0NTY3ODkw | QWxhZGRpbjpv | mF_9\.B5f-4 | 2YotnFZFEjr1",
