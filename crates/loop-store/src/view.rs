@@ -142,9 +142,7 @@ impl View {
         let row = self.loop_row(id)?;
         let kept = row.kept_schedule().ok_or_else(|| row.refusal())?;
         let compile = || Loop::of(row).ok_or_else(|| row.refusal())?.compile();
-        let with_offer =
-            |error: &Error| Loop::of(row).and_then(|it| it.refusal()).unwrap_or(error.clone());
-        (**kept.get_or_init(|| compile().into())).as_ref().map_err(with_offer)
+        (**kept.get_or_init(|| compile().into())).as_ref().map_err(Error::clone)
     }
 
     /// Like [`schedule`](Self::schedule), but a large one is not kept.

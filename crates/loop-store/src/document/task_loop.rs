@@ -50,19 +50,6 @@ impl<'a> Loop<'a> {
     }
 
     pub(crate) fn compile(&self) -> Result<Schedule> {
-        self.compile_by(compile_without_offer)
-    }
-
-    /// Why the schedule cannot be read, with any equal rule. That search is too slow for a query
-    /// over many loops.
-    pub(crate) fn refusal(&self) -> Option<Error> {
-        self.compile_by(compile).err()
-    }
-
-    fn compile_by(
-        &self,
-        compile: fn(Json<'a>, Series<'_>) -> Result<Schedule>,
-    ) -> Result<Schedule> {
         let zone = self.members.string("timezone").unwrap_or_default();
         compile_without_offer(self.recurrence, Series::new(&zone, self.instant("until_at")))
     }
