@@ -101,7 +101,8 @@ const SCHEMES: &str = "audit note memory media doc docs wiki page file log task 
 
 pub(super) fn has_one(word: &str) -> bool {
     // Most words are small letters, and need no pattern.
-    if word.chars().skip(1).all(char::is_lowercase) && !word.ends_with("file") {
+    let is_plain = word.chars().skip(1).all(char::is_lowercase);
+    if is_plain && !word.starts_with('.') && !word.ends_with("file") {
         return false;
     }
     SHAPE.is_match(word) && !LOOKALIKE.is_match(word) && !is_talk(word)
