@@ -52,6 +52,13 @@ pub(crate) fn node(package: &Path, script: &str) -> Command {
     node
 }
 
+/// Runs npm quietly in the package's folder.
+pub(crate) fn npm(package: &Path) -> Command {
+    let mut npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
+    npm.current_dir(package).args(["--no-audit", "--no-fund", "--loglevel=error"]);
+    npm
+}
+
 fn install_target() -> Result<()> {
     let rustc = env::var_os("RUSTC").unwrap_or("rustc".into());
     let found = Command::new(rustc).args(["--print", "target-libdir", "--target", TARGET]).output();
@@ -68,10 +75,7 @@ fn install_tools(package: &Path) -> Result<()> {
     if changed("node_modules/.package-lock.json") >= changed("package-lock.json") {
         return Ok(());
     }
-    run(Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" })
-        .args(["ci", "--no-audit", "--no-fund", "--loglevel=error"])
-        .current_dir(package))
-    .context("the package needs Node 20.19 or later, with npm")
+    run(npm(package).arg("ci")).context("the package needs Node 20.19 or later, with npm")
 }
 
 /// A panic's location would otherwise put the builder's own folders in every module.
