@@ -25,4 +25,4 @@ mod weeks;
 pub use equal::EqualLoop;
 pub(crate) use limit::unsayable;
 pub(crate) use offer::{offered, with_offer};
-pub use search::{rewrite, rewrite_as_rules};
+pub use search::{rewrite, rewrite_as_rules, rewrite_since};

@@ -1,7 +1,8 @@
 //! A series' rule as the calendar means it, and the loops that say the same.
 
 use chrono::{DateTime, Datelike, NaiveDateTime, TimeDelta, Utc};
-use loop_rrule::{ByDay, EqualLoop, Frequency, Rule, Schedule, Until, rewrite, rewrite_as_rules};
+use loop_rrule::internal::rewrite_since;
+use loop_rrule::{ByDay, EqualLoop, Frequency, Rule, Schedule, Until, rewrite_as_rules};
 use loop_schema::{Code, Error, Result};
 
 use super::times::Times;
@@ -73,7 +74,7 @@ impl SeriesRule {
         if !times.excluded.is_empty() {
             return rewrite_as_rules(rule, self.start, zone);
         }
-        let equal = rewrite(rule, self.start, zone)?;
+        let equal = rewrite_since(rule, self.start, zone, now)?;
         let cause = match equal[..] {
             [EqualLoop::Cron { .. }] if self.rule.count().is_some() => "cannot count",
             [EqualLoop::Cron { .. }] if times.zone.to_instant(self.start) > now => {

@@ -240,3 +240,17 @@ fn a_position_counts_the_weekdays_of_its_own_period() {
         assert_shows(&imported(&[&series]), expected);
     }
 }
+
+#[test]
+fn a_gap_in_the_past_does_not_keep_a_series_from_being_a_cron() {
+    let hourly =
+        |zone| imported(&[&format!("DTSTART;TZID={zone}:20150105T091500 | RRULE:FREQ=HOURLY")]);
+    // Brazil's clocks last changed in 2019.
+    let import = hourly("America/Sao_Paulo");
+    assert_eq!(kinds(&import), [NoteKind::Cron]);
+    assert_eq!(
+        shown(&import, instant("2026-06-01T08:00Z").., 2),
+        [instant("2026-06-01T08:15Z"), instant("2026-06-01T09:15Z")]
+    );
+    assert_skipped(&hourly("Europe/Berlin"), 6, Code::InvalidRrule, "FREQ");
+}

@@ -1,10 +1,10 @@
 //! Fitting a cron expression to a rule that has too many times for loops.
 
-use chrono::{Datelike, NaiveDateTime, NaiveTime, Timelike};
+use chrono::{DateTime, Datelike, NaiveDateTime, NaiveTime, TimeDelta, Timelike, Utc};
 use loop_schema::Result;
 
 use super::equal::EqualLoop;
-use super::gaps::{SETTLED_YEAR, differs, gaps};
+use super::gaps::{SETTLED_YEAR, differs};
 use super::grid::Grid;
 use super::lap::Lap;
 use super::source::Source;
@@ -12,34 +12,54 @@ use crate::cron::Cron;
 use crate::schedule::Kind;
 use crate::{ByDay, Schedule};
 
+/// The expression that has the rule's occurrences from its start on, or from `since` if that is later.
+///
 /// # Errors
 /// If there is one but for the changes of the clock.
-pub(super) fn equal(source: &Source) -> Result<Option<EqualLoop>> {
+pub(super) fn equal(source: &Source, since: DateTime<Utc>) -> Result<Option<EqualLoop>> {
     let Some(first) = source.schedule.range(..).next() else { return Ok(None) };
-    // A leading `*` makes cron fire in both passes of a repeated hour, and a rule never does.
-    let is_steady = source.changes().next().is_none();
-    let Some(expression) = expression(source, first.scheduled(), is_steady) else {
-        return Ok(None);
+    let from = first.at().min(source.zone.to_instant(source.start)).max(since);
+    let fit = |clock| {
+        let expression = expression(source, first.scheduled(), clock);
+        expression.map(|expression| checked(source, expression, from)).transpose()
     };
-    let until = source.end();
+    let usual = if source.changes().next().is_none() { Clock::Steady } else { Clock::Fixed };
+    fit(usual).or_else(|error| fit(Clock::Followed).map_err(|_| error))
+}
+
+/// How the minutes and hours are spelt, which decides what cron does as the clock changes.
+#[derive(Clone, Copy, PartialEq)]
+enum Clock {
+    /// The clock never changes, so the shortest spelling will do.
+    Steady,
+    /// With no leading `*`: once in a repeated hour, as a rule does, but also as a gap ends.
+    Fixed,
+    /// With a leading `*`: never in a gap, as a rule under a day does, but twice in a repeated hour.
+    Followed,
+}
+
+/// Holds an expression to the rule at each change of the clock.
+fn checked(source: &Source, expression: String, from: DateTime<Utc>) -> Result<EqualLoop> {
+    let (until, zone) = (source.end(), source.zone);
     let cron = Schedule::of(Kind::Cron(Cron::parse(&expression)?), source.schedule.zone);
     let cron = until.into_iter().fold(cron, Schedule::until);
 
     // Both then repeat with the calendar, after 400 years.
-    let last_year = first.at().year().max(SETTLED_YEAR) + 400;
-    let from = first.at().min(source.zone.to_instant(source.start));
-    for gap in gaps(source).take_while(|gap| gap.at.year() <= last_year) {
-        let around = gap.at.max(from)..=gap.at + gap.length;
+    let last_year = from.year().max(SETTLED_YEAR) + 400;
+    let matters = |&at: &DateTime<Utc>| at.year() <= last_year && until.is_none_or(|it| at <= it);
+    for at in source.changes().take_while(matters) {
+        let second = TimeDelta::seconds(1);
+        let end = at + (zone.to_local(at) - zone.to_local(at - second) - second).abs();
         let instants =
-            |it: &Schedule| it.range(around.clone()).map(|it| it.at()).collect::<Vec<_>>();
-        if instants(&cron) != instants(&source.schedule) {
-            return Err(differs(source, gap.at));
+            |it: &Schedule| -> Vec<_> { it.range(at.max(from)..=end).map(|it| it.at()).collect() };
+        if from <= end && instants(&cron) != instants(&source.schedule) {
+            return Err(differs(source, at));
         }
     }
-    Ok(Some(EqualLoop::Cron { expression, until }))
+    Ok(EqualLoop::Cron { expression, until })
 }
 
-fn expression(source: &Source, first: NaiveDateTime, is_steady: bool) -> Option<String> {
+fn expression(source: &Source, first: NaiveDateTime, clock: Clock) -> Option<String> {
     let [group] = &source.sample()?.0[..] else { return None };
     let values = |of: fn(&NaiveTime) -> u32| -> Vec<_> {
         (0..60).filter(|&value| group.times.iter().any(|time| of(time) == value)).collect()
@@ -62,18 +82,23 @@ fn expression(source: &Source, first: NaiveDateTime, is_steady: bool) -> Option<
     let weekdays: Vec<_> = days.weekdays.iter().map(weekday).collect();
     let list =
         |entries: Vec<String>| if entries.is_empty() { "*".into() } else { entries.join(",") };
+    let hour = clock_field(&hours, 24, clock);
+    let minute = match minutes[..] {
+        // Only a step can start with `*`.
+        [0] if clock == Clock::Followed && !hour.starts_with('*') => "*/60".into(),
+        [0, 30] if clock == Clock::Followed => "*/30".into(),
+        _ => clock_field(&minutes, 60, clock),
+    };
     Some(format!(
-        "{} {} {} {} {}",
-        clock_field(&minutes, 60, is_steady),
-        clock_field(&hours, 24, is_steady),
+        "{minute} {hour} {} {} {}",
         list(numbers),
         list(if months.len() == 12 { Vec::new() } else { ranges(&months) }),
         list(weekdays),
     ))
 }
 
-fn clock_field(values: &[u32], size: u32, is_steady: bool) -> String {
-    let all = if is_steady { "*".into() } else { format!("0-{}", size - 1) };
+fn clock_field(values: &[u32], size: u32, clock: Clock) -> String {
+    let all = if clock == Clock::Fixed { format!("0-{}", size - 1) } else { "*".into() };
     let is_step = |&step: &usize| values.iter().copied().eq((0..size).step_by(step));
     match (1..=20).find(is_step).filter(|_| values.len() > 2) {
         Some(1) => all,

@@ -15,15 +15,15 @@ pub(super) const SETTLED_YEAR: i32 = 2200;
 /// Exdates mend a series that ends, or a zone's history. They do not mend every year to come.
 const MAX_MENDED: usize = 100;
 
-pub(super) struct Gap {
-    pub(super) at: DateTime<Utc>,
-    pub(super) length: TimeDelta,
+struct Gap {
+    at: DateTime<Utc>,
+    length: TimeDelta,
     /// The first time of day that it skips.
     from: NaiveTime,
 }
 
 /// The gaps that can touch the rule's occurrences.
-pub(super) fn gaps(source: &Source) -> impl Iterator<Item = Gap> {
+fn gaps(source: &Source) -> impl Iterator<Item = Gap> {
     let end = source.end().unwrap_or(DateTime::<Utc>::MAX_UTC);
     source.changes().take_while(move |&at| at <= end).filter_map(|at| {
         let second = TimeDelta::seconds(1);

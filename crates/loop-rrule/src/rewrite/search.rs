@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use chrono::NaiveDateTime;
+use chrono::{DateTime, NaiveDateTime, Utc};
 use loop_schema::{Error, Result};
 
 #[cfg(feature = "cron")]
@@ -45,6 +45,20 @@ use crate::Rule;
 /// [`NeverFires`](crate::Code::NeverFires) if the rule has no occurrence, or
 /// [`UnknownTimezone`](crate::Code::UnknownTimezone).
 pub fn rewrite(rule: &Rule, start: NaiveDateTime, zone: &str) -> Result<Vec<EqualLoop>> {
+    rewrite_since(rule, start, zone, DateTime::<Utc>::MIN_UTC)
+}
+
+/// As [`rewrite()`], but a cron may differ from the rule before `since`.
+///
+/// # Errors
+/// Those of [`rewrite()`].
+#[cfg_attr(not(feature = "cron"), allow(unused_variables, reason = "only a cron needs `since`"))]
+pub fn rewrite_since(
+    rule: &Rule,
+    start: NaiveDateTime,
+    zone: &str,
+    since: DateTime<Utc>,
+) -> Result<Vec<EqualLoop>> {
     let source = Source::new(rule, start, zone)?;
     let rules = as_rules(&source);
     if !rules.as_ref().is_ok_and(|rules| rules.len() == 1)
@@ -53,7 +67,8 @@ pub fn rewrite(rule: &Rule, start: NaiveDateTime, zone: &str) -> Result<Vec<Equa
         return Ok(vec![interval]);
     }
     #[cfg(feature = "cron")]
-    let rules = rules.or_else(|error| cron::equal(&source)?.map(|cron| vec![cron]).ok_or(error));
+    let rules =
+        rules.or_else(|error| cron::equal(&source, since)?.map(|cron| vec![cron]).ok_or(error));
     rules.map_err(|error| no_equal(rule, &error))
 }
 

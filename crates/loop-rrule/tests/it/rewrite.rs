@@ -207,3 +207,19 @@ fn the_ends_of_the_calendar_and_the_largest_numbers_are_safe() {
     assert_eq!(too_early.unwrap().len(), 2);
     assert_eq!(too_late.unwrap_err().code(), Code::NeverFires);
 }
+
+#[test]
+fn a_cron_follows_the_clock_where_the_rule_has_no_time_in_the_repeated_hour() {
+    // New York skips 02:00 and repeats 01:00. Berlin skips and repeats 02:00.
+    for start in ["2026-03-07T02:00:00", "2026-10-31T02:00:00"] {
+        for (rule, expression) in [
+            ("FREQ=HOURLY;INTERVAL=2", "0 */2 * * *"),
+            ("FREQ=HOURLY;INTERVAL=6", "*/60 2,8,14,20 * * *"),
+            ("FREQ=MINUTELY;INTERVAL=30;BYHOUR=2", "*/30 2 * * *"),
+        ] {
+            let expected = format!("the cron expression {expression}");
+            assert_eq!(loops(rule, start, "America/New_York"), [expected]);
+            assert_eq!(refusal(rule, start, BERLIN).code(), Code::InvalidRrule);
+        }
+    }
+}
