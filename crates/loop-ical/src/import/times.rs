@@ -83,9 +83,19 @@ impl<'a> Times<'a> {
             let slot = self.slot(exdate, zones)?;
             removed.push((slot, self.is_by_date(exdate), exdate.offset));
         }
+        let deleted: BTreeSet<_> =
+            removed.iter().map(|&(slot, by_date, _)| (slot, by_date)).collect();
         let mut moved = Vec::new();
         for (slot, (id, event)) in self.latest_revisions(overrides, zones)? {
             let by_date = self.is_by_date(id);
+            // A later revision of the series deletes an occurrence wherever it had been moved.
+            let day = self.zone.to_instant(id.wall.date().into());
+            if event.sequence < head.sequence
+                && (deleted.contains(&(slot, by_date)) || deleted.contains(&(day, true)))
+            {
+                self.unused.push(id.offset);
+                continue;
+            }
             let start = match &event.start {
                 _ if event.is_cancelled => None,
                 Some(start) => Some(self.own_start(start, zones)?),

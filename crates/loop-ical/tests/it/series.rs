@@ -254,3 +254,17 @@ fn a_gap_in_the_past_does_not_keep_a_series_from_being_a_cron() {
     );
     assert_skipped(&hourly("Europe/Berlin"), 6, Code::InvalidRrule, "FREQ");
 }
+
+#[test]
+fn a_later_revision_of_the_series_deletes_a_moved_occurrence() {
+    let change = moved("20260602T090000", "20260605T100000", "SEQUENCE:2");
+    for exdate in ["EXDATE:20260602T070000Z", "EXDATE;VALUE=DATE:20260602"] {
+        let at =
+            |sequence| imported(&[&daily(&format!("{exdate} | SEQUENCE:{sequence}")), &change]);
+        assert_shows(&at(2), "2026-06-01T07:00 2026-06-03T07:00 2026-06-05T08:00");
+        assert_shows(&at(3), "2026-06-01T07:00 2026-06-03T07:00");
+        assert_eq!(kinds(&at(3)), [NoteKind::NoOccurrence]);
+    }
+    let kept = imported(&[&daily("SEQUENCE:3"), &change]);
+    assert_shows(&kept, "2026-06-01T07:00 2026-06-03T07:00 2026-06-05T08:00");
+}
