@@ -27,6 +27,8 @@ pub(crate) struct Zones<'a> {
     only_zone: Option<Option<Rc<str>>>,
     by_name: HashMap<Rc<str>, Option<Zone>>,
     definitions: HashMap<&'a str, Option<(Offsets, Vec<&'static str>)>>,
+    /// Whether each `VTIMEZONE` has more than one offset.
+    seasonal: HashMap<&'a str, bool>,
     tables: HashMap<&'static str, Option<(Zone, Offsets)>>,
     /// Each choice is noted once, where it is first made.
     noted: HashSet<(Rc<str>, &'static str)>,
@@ -41,6 +43,7 @@ impl<'a> Zones<'a> {
             only_zone: None,
             by_name: HashMap::new(),
             definitions: HashMap::new(),
+            seasonal: HashMap::new(),
             tables: HashMap::new(),
             noted: HashSet::new(),
             notes: Vec::new(),
@@ -83,7 +86,7 @@ impl<'a> Zones<'a> {
         };
         let zone = tzid.and_then(|tzid| self.of_tzid(&tzid, time.offset, span).ok());
         let Some(zone) = zone else {
-            let message = "this time has no zone, and the file does not say which it means; \
+            let message = "this time has no zone, and the file names no known one for it; \
                 name one with --tz, such as `--tz Europe/Berlin`";
             return Err(Fault {
                 offset: time.offset,
@@ -117,8 +120,8 @@ impl<'a> Zones<'a> {
         offset: usize,
         span: &dyn Fn() -> Span,
     ) -> Result<Zone, Fault> {
-        let known = self.by_name.entry(Rc::clone(tzid)).or_insert_with(|| names::by_name(tzid));
-        let (zone, why) = match *known {
+        let known = *self.by_name.entry(Rc::clone(tzid)).or_insert_with(|| names::by_name(tzid));
+        let (zone, why) = match known.filter(|_| !self.has_added_summer_time(tzid, offset)) {
             Some(zone) if zone.name() == &**tzid => return Ok(zone),
             Some(zone) => (Ok(zone), ""),
             None => match self.definition(tzid, offset) {
@@ -130,13 +133,26 @@ impl<'a> Zones<'a> {
         };
         let shown = excerpt(tzid);
         let zone = zone.map_err(|cause| {
-            let reason = format!("`{shown}` is no IANA or Windows zone, and {cause}");
+            let what =
+                known.map_or("is no IANA or Windows zone", |_| "has summer time in this file");
+            let reason = format!("`{shown}` {what}, and {cause}");
             Fault { offset, error: Error::new(Code::UnknownTimezone, "TZID", reason) }
         })?;
         self.note(Rc::clone(tzid), zone, offset, |name| {
             format!("the zone `{shown}` is read as {name}{why}")
         });
         Ok(zone)
+    }
+
+    /// IANA's `EST`, `MST` and `GMT` never change, but a calendar may mean New York by `EST`.
+    fn has_added_summer_time(&mut self, tzid: &str, offset: usize) -> bool {
+        let is_fixed = ["EST", "MST", "GMT"].iter().any(|name| name.eq_ignore_ascii_case(tzid));
+        is_fixed
+            && self.definition(tzid, offset).is_some_and(|text| {
+                *self.seasonal.entry(text).or_insert_with(|| {
+                    Offsets::of_definition(text).is_some_and(|it| it.ever_changes())
+                })
+            })
     }
 
     /// The text of a `VTIMEZONE`: the calendar's own, or else the file's first of that name.

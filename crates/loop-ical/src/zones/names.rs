@@ -21,6 +21,9 @@ const BEST_KNOWN: [&str; 12] = [
     "UTC",
 ];
 
+/// The areas whose zones are named for no city, as `Canada/Central` is.
+const NO_CITIES: [&str; 4] = ["Brazil", "Canada", "Etc", "US"];
+
 static WINDOWS: LazyLock<Vec<WindowsTimezone>> = LazyLock::new(|| {
     chrono_tz::TZ_VARIANTS.into_iter().filter_map(|zone| zone.try_into().ok()).collect()
 });
@@ -65,7 +68,7 @@ pub(super) fn by_offset(name: &str) -> Option<Zone> {
 pub(super) fn candidates(tzid: &str) -> Vec<&'static str> {
     let tzid = crate::line::excerpt(tzid).replace(' ', "_");
     let rank = |name: &&str| match name.rsplit_once('/') {
-        Some((area, city)) if area != "Etc" && tzid.contains(city) => 0,
+        Some((area, city)) if !NO_CITIES.contains(&area) && tzid.contains(city) => 0,
         _ if BEST_KNOWN.contains(name) => 1,
         Some(("Etc", _)) => 2,
         _ if WINDOWS.iter().any(|zone| zone.tzdb_id() == *name) => 3,

@@ -93,6 +93,10 @@ impl Offsets {
         Self(table)
     }
 
+    pub(super) fn ever_changes(&self) -> bool {
+        self.0.iter().any(|&(_, offset)| offset != self.0[0].1)
+    }
+
     /// Whether both give a series the same instants.
     pub(super) fn agrees_with(&self, other: &Self, span: Span) -> bool {
         let (mut from, end) = span.seconds();

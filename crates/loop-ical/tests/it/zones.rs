@@ -97,3 +97,15 @@ fn a_start_in_utc_stays_in_utc() {
     assert_eq!(import.loops[0].timezone.as_str(), "UTC");
     assert_shows(&import, "2026-03-01T09:00 2026-04-01T09:00 …");
 }
+
+#[test]
+fn an_abbreviation_or_a_region_goes_by_its_vtimezone() {
+    for (tzid, summer, zone) in [
+        ("EST", "-0400", "America/New_York"),
+        ("EST", "-0500", "EST"),
+        ("Eastern", "-0400", "America/New_York"),
+    ] {
+        let import = zone_of(&definition(tzid, "-0500", summer), tzid, "FREQ=WEEKLY;COUNT=50");
+        assert_eq!(import.loops[0].timezone.as_str(), zone);
+    }
+}
