@@ -16,7 +16,7 @@ pub(super) struct SeriesRule {
     pub(super) rule: Rule,
     pub(super) offset: usize,
     start: NaiveDateTime,
-    /// Whether a `BYMONTHDAY` that only repeats the start's day was dropped.
+    /// Whether a `BYMONTHDAY` that only repeats the start's day is held to the start's month.
     once_a_year: bool,
 }
 
@@ -30,8 +30,12 @@ impl SeriesRule {
             && rule.by_week_no().is_empty()
             && rule.by_year_day().is_empty()
             && rule.by_day().is_empty();
-        if once_a_year {
+        if once_a_year && rule.by_set_pos().is_empty() {
             rule = written.parse(start, &["BYMONTHDAY="])?;
+        } else if once_a_year {
+            // `BYSETPOS` may not stand alone, so the day stays, and gets its month.
+            let with_month = format!("{rule};BYMONTH={}", start.wall.month()).parse();
+            rule = with_month.map_err(|error| Fault { offset: written.offset, error })?;
         }
         Ok(Self { rule, offset: written.offset, start: start.wall, once_a_year })
     }

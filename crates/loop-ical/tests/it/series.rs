@@ -127,6 +127,8 @@ fn rules_outside_the_subset_become_loops_an_interval_or_a_cron() {
     let birthday = of("20260314", "FREQ=YEARLY;BYMONTHDAY=14");
     assert_shows(&birthday, "2026-03-14T09:00 2027-03-14T09:00 …");
     assert_eq!(kinds(&birthday), [NoteKind::OnceAYear]);
+    let picked = of("20260314", "FREQ=YEARLY;BYMONTHDAY=14;BYSETPOS=1");
+    assert_shows(&picked, "2026-03-14T09:00 2027-03-14T09:00 …");
     assert_shows(
         &of("20260314", "FREQ=YEARLY;BYMONTHDAY=14,15"),
         "2026-03-14T09:00 2026-03-15T09:00 2026-04-14T09:00 …",
