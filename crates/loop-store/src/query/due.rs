@@ -4,7 +4,7 @@ use std::ops::Bound::{Excluded, Included};
 
 use chrono::{DateTime, Utc};
 use loop_rrule::Schedule;
-use loop_schema::{LoopId, MaterializeProposal, Result};
+use loop_schema::{LoopId, MaterializeProposal, OccurrenceKey, Result};
 use serde::{Deserialize, Serialize};
 
 use super::instances::{Instance, Instances};
@@ -155,10 +155,14 @@ impl View {
                 schedule.is_timed().then(|| Instances::new(self, task_loop, schedule))?;
             let ends = |task: &Instance<'_>| ends_walk(task, schedule, now);
             let end = instances.all().iter().filter_map(ends).max();
-            let left_out = instances.damaged(|task| end.is_some() && ends(task) == end);
-            let walk = Walk { now, end, since, catch_up };
+            let (walk, mut taken) = (Walk { now, end, since, catch_up }, Vec::new());
+            let missed = walk.missed(task_loop, schedule, &instances, &mut taken);
+            let left_out = instances.damaged(|task| {
+                end.is_some() && ends(task) == end
+                    || taken.iter().any(|key| task.row.is(Field::OccurrenceKey, key.as_str()))
+            });
             let next = schedule.next_after(now).map(|next| next.at());
-            Some((next, walk.missed(task_loop, schedule, &instances), left_out))
+            Some((next, missed, left_out))
         });
         Due {
             now,
@@ -180,11 +184,13 @@ struct Walk {
 }
 
 impl Walk {
+    /// `taken` gets the keys of the proposed occurrences that other tasks hold.
     fn missed(
         &self,
         task_loop: &Loop<'_>,
         schedule: &Schedule,
         instances: &Instances<'_>,
+        taken: &mut Vec<OccurrenceKey>,
     ) -> Option<DueLoop> {
         let first = task_loop.instant("created").max(self.since)?;
         let start = self.end.filter(|end| *end >= first).map_or(Included(first), Excluded);
@@ -197,8 +203,13 @@ impl Walk {
         let truncated = walk.next().is_some();
 
         let (id, state) = (&task_loop.id, state_id::of_members(&task_loop.members));
-        let proposals =
-            proposed.iter().rev().map(|it| proposal(id, instances.free_key(it), it.at(), &state));
+        let proposals = proposed.iter().rev().map(|it| {
+            let mut key = it.key();
+            if instances.has_key(key.as_str()) {
+                taken.push(std::mem::replace(&mut key, instances.free_key(it)));
+            }
+            proposal(id, key, it.at(), &state)
+        });
         Some(DueLoop { loop_id: id.clone(), missed, truncated, proposals: proposals.collect() })
     }
 }

@@ -60,7 +60,17 @@ impl<'a> Instances<'a> {
 
     /// How many are damaged, of those that an answer rests on, or might once they are mended.
     pub(super) fn damaged(&self, rests_on: impl Fn(&Instance<'a>) -> bool) -> usize {
-        let bearing = self.tasks.iter().filter(|task| !task.is_settled() || rests_on(task));
+        // A task at the anchor gets its occurrence from those that earlier tasks have left free.
+        let counted = self.tasks.iter().rfind(|task| task.is_by(Ground::Anchor) && rests_on(task));
+        let counted_at = counted.and_then(Instance::stands_at);
+        let displaces = |task: &Instance<'a>| {
+            (task.is_by(Ground::Anchor) || task.is_by(Ground::Time))
+                && task.stands_at() < counted_at
+        };
+        let bearing = self
+            .tasks
+            .iter()
+            .filter(|task| !task.is_settled() || rests_on(task) || displaces(task));
         bearing.filter(|task| !task.row.is_valid()).count()
     }
 
@@ -99,9 +109,13 @@ impl Instance<'_> {
         self.pairing.map(|pairing| pairing.at)
     }
 
+    fn is_by(&self, ground: Ground) -> bool {
+        self.pairing.is_some_and(|pairing| pairing.by == ground)
+    }
+
     /// Whether no mending of the row can change what it stands for.
     fn is_settled(&self) -> bool {
-        self.pairing.is_some_and(|pairing| pairing.by == Ground::Time)
+        self.is_by(Ground::Time)
             || self.row.is_legible(Field::OccurrenceKey) && self.row.is_legible(Field::OccurrenceAt)
     }
 

@@ -108,6 +108,19 @@ impl View {
         Ok(proposal(id, key, at, &state_id::of_members(&task_loop.members)))
     }
 
+    /// How many invalid, visible tasks are, or may be, instances of a loop. They could change what
+    /// [`propose`](Self::propose) gives, and a request's body has no room to say so.
+    ///
+    /// ```
+    /// # use loop_store::{Scopes, Store};
+    /// # let view = Store::starter()?.view("default", Scopes::default())?;
+    /// assert_eq!(view.damaged_instances(&"loop_school_trip".parse()?), 0);
+    /// # Ok::<(), loop_store::Error>(())
+    /// ```
+    pub fn damaged_instances(&self, id: &LoopId) -> usize {
+        self.damaged(self.vault.tasks.of_loop(id.as_str())) + self.loose()
+    }
+
     /// Proposes to pause an active loop.
     ///
     /// ```

@@ -112,3 +112,22 @@ fn a_refused_list_seeds_nothing() {
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
     }
 }
+
+#[test]
+fn a_damaged_task_is_counted_where_it_moves_another_or_holds_a_key() {
+    let untitled = |task| with(task, json!({"title": ""}));
+    let now = at("2026-01-03T12:00:00Z");
+
+    let anchor = "2026-01-01T09:00:00Z";
+    let daily = json!({"kind": "interval", "every": 1, "unit": "day", "anchor_at": anchor});
+    let tasks = [untitled(dated("task_a", "lazy-1", anchor)), dated("task_b", "lazy-2", anchor)];
+    let view = view_of_loop(json!({"recurrence": daily}), json!(tasks));
+    let due = view.due(now, CatchUp::All);
+    assert_eq!((due.due[0].missed, due.left_out), (1, 1));
+    assert_eq!(view.agenda(at("2026-01-02T00:00:00Z")..now).unwrap().left_out, 1);
+
+    let holder = untitled(dated("task_a", "2026-01-03", "2026-01-09T09:00:00Z"));
+    let due = view_of_loop(rule("FREQ=DAILY"), json!([holder])).due(now, CatchUp::Latest);
+    let key = due.due[0].proposals[0].occurrence_key.as_str();
+    assert_eq!((key, due.left_out), ("2026-01-03T09:00", 1));
+}

@@ -220,3 +220,17 @@ fn rows_that_are_left_out_get_a_note_unless_the_caller_cannot_see_them() {
         assert!(folder.run(&format!("{command} --role editor")).stderr.contains("2 invalid rows;"));
     }
 }
+
+#[test]
+fn propose_notes_a_damaged_task_that_is_or_may_be_an_instance() {
+    for (field, status) in [("title", 1), ("loop_ref", 0)] {
+        let folder = Folder::new();
+        folder.json("seed", 0);
+        let mut store: Value = folder.read(STORE).parse().unwrap();
+        store["vaults"]["default"]["tasks"][0][field] = json!("");
+        let folder = folder.and(STORE, store.to_string());
+        let ran = folder.run("propose loop_school_trip --key 2026-W25 --json");
+        assert_eq!(ran.status, status, "{field}");
+        assert!(ran.stderr.contains("1 invalid row;"), "{field}: {}", ran.stderr);
+    }
+}

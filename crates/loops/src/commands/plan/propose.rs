@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use loop_schema::{LoopId, Result};
+use loop_schema::{Code, LoopId, Result};
 use loop_store::Posture;
 use serde::Serialize;
 
@@ -11,7 +11,7 @@ use crate::args::plan::Propose;
 use crate::args::values::parsed;
 use crate::context::Context;
 use crate::input;
-use crate::output::{Status, note};
+use crate::output::{Status, note, note_left_out};
 use crate::table::{Table, in_zone_of, when};
 
 pub(super) fn run(context: &Context, args: Propose) -> Result<Status> {
@@ -25,7 +25,12 @@ pub(super) fn run(context: &Context, args: Propose) -> Result<Status> {
         let row: [&dyn Display; _] = [&id, &change.proposal_kind, &change.base_state_id];
         return show(context, &change, ["LOOP", "REQUEST", "BASE STATE"], row);
     }
-    let proposal = view.propose(&id, key.as_ref(), args.at, context.now)?;
+    // A damaged task may also be the reason for a refusal, and `tasks` does not list it.
+    let proposal = view.propose(&id, key.as_ref(), args.at, context.now);
+    if proposal.as_ref().err().is_none_or(|error| error.code() == Code::OccurrenceExists) {
+        note_left_out(view.damaged_instances(&id));
+    }
+    let proposal = proposal?;
     let time = when(in_zone_of(&view, Some(&id), proposal.occurrence_at));
     let row: [&dyn Display; _] = [&id, &proposal.occurrence_key, &time, &proposal.base_state_id];
     show(context, &proposal, ["LOOP", "KEY", "AT", "BASE STATE"], row)
