@@ -38,6 +38,8 @@ pub(crate) struct Bucket {
     in_order: OnceLock<Vec<u32>>,
     /// The rows whose `loop_ref` cannot be read.
     loose: Vec<u32>,
+    /// For each set of scopes, how many of those count.
+    loose_counts: [OnceLock<usize>; SCOPE_SETS],
     /// For each set of scopes, the rows that an earlier one stands in front of.
     shadowed: [OnceLock<Vec<u32>>; SCOPE_SETS],
 }
@@ -70,6 +72,7 @@ impl Bucket {
             by_loop: Lookup::default(),
             in_order: OnceLock::new(),
             loose: Vec::new(),
+            loose_counts: Default::default(),
             shadowed: Default::default(),
         }
     }
@@ -137,6 +140,13 @@ impl Bucket {
     /// The visible rows whose `loop_ref` cannot be read, and which may so belong to any loop.
     pub(crate) fn loose(&self, scopes: Scopes) -> impl Iterator<Item = Row<'_>> {
         self.loose.iter().map(|&number| self.row(number)).filter(move |row| row.is_in(scopes))
+    }
+
+    /// How many of them are damaged. It is kept, since a caller may ask once for each loop.
+    pub(crate) fn damaged_loose(&self, scopes: Scopes) -> usize {
+        let is_damaged = |row: &Row<'_>| row.standing(scopes) == Standing::Damaged;
+        let count = || self.loose(scopes).filter(is_damaged).count();
+        *self.loose_counts[scopes.index()].get_or_init(count)
     }
 
     /// The rows that repeat an earlier one which is visible and valid, by number.

@@ -95,7 +95,7 @@ impl View {
 
     /// How many visible tasks may belong to any loop, since their `loop_ref` cannot be read.
     pub(super) fn loose(&self) -> usize {
-        self.damaged(self.vault.tasks.loose(self.scopes))
+        self.vault.tasks.damaged_loose(self.scopes)
     }
 
     pub(super) fn damaged<'a>(&self, rows: impl Iterator<Item = Row<'a>>) -> usize {
