@@ -30,8 +30,15 @@ pub(super) fn seed(context: &Context, from: Option<PathBuf>) -> Result<Status> {
         return Err(Error::new(Code::BadRequest, "vault", "the vault's name must not be blank"));
     }
     let seeds = from.as_deref().map_or_else(|| Ok(Seeds::starter()), read)?;
-    let store = Store::create(data_dir)?.on_notice(|notice| note(notice));
-    let report = store.seed(&context.vault, &seeds)?;
+    let is_missing = data_dir.symlink_metadata().is_err();
+    let trial = is_missing.then(|| Store::from_bytes("{}")?.seed(&context.vault, &seeds));
+    let report = match trial.transpose()?.filter(|trial| trial.seeded == 0 && trial.skipped > 0) {
+        Some(refusal) => refusal,
+        None => {
+            let store = Store::create(data_dir)?.on_notice(|notice| note(notice));
+            store.seed(&context.vault, &seeds)?
+        }
+    };
 
     context.output.answer(&report, |out| {
         report.findings.iter().try_for_each(|finding| writeln!(out, "{finding}"))?;

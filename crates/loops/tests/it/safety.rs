@@ -67,7 +67,7 @@ fn a_read_that_seeds_says_what_it_added_and_a_refused_one_writes_nothing() {
     for refused in ["list --limit 0", "list --scope org", "get loop_Bad", "list --vault other"] {
         assert_ne!(folder.run(refused).status, 0, "{refused}");
     }
-    for refused in ["--from absent.json", "--vault ~"] {
+    for refused in ["--from absent.json", "--from -", "--vault ~"] {
         assert_ne!(folder.run(&format!("seed --data-dir new {refused}")).status, 0, "{refused}");
     }
     assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 0);
