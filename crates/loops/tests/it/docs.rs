@@ -3,7 +3,14 @@ use super::*;
 
 #[test]
 fn every_command_in_the_docs_prints_what_they_show() {
-    assert!(check_docs(LOOPS, |command| !command.starts_with("loop-conformance")) > 15);
+    let others = ["loop-conformance", "git "];
+    assert!(check_docs(LOOPS, |command| others.iter().all(|name| !command.starts_with(name))) > 15);
+}
+
+#[test]
+#[cfg_attr(no_git, ignore = "needs Git")]
+fn every_command_in_a_repository_prints_what_the_docs_show() {
+    assert!(check_docs(LOOPS, |command| command.starts_with("git ")) > 0);
 }
 
 #[test]

@@ -68,9 +68,6 @@ fn check(binary: &str, commands: &[(&str, &str)]) {
         std::env::var("PATH").unwrap()
     );
     let needs_history = commands[0].0.starts_with("git ");
-    if needs_history && Command::new("git").arg("--version").output().is_err() {
-        return eprintln!("Git is not installed, so `{}` is not run", commands[0].0);
-    }
     for (command, expected) in needs_history.then_some(&(HISTORY, "")).into_iter().chain(commands) {
         let mut shell = Command::new("sh");
         shell

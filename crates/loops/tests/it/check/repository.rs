@@ -20,18 +20,17 @@ pub(super) fn record(loop_id: &str, escalated: &[&str], lessons: &[&str]) -> Str
 pub(super) struct Repository(pub(super) Folder);
 
 impl Repository {
-    /// With `state/deps.yaml` in a first commit, tagged `start`. None if Git is not installed.
-    pub(super) fn with(escalated: &[&str]) -> Option<Self> {
-        let repository = Self::empty()?;
+    /// With `state/deps.yaml` in a first commit, tagged `start`.
+    pub(super) fn with(escalated: &[&str]) -> Self {
+        let repository = Self::empty();
         repository.commit(escalated, &[]).git("tag start");
-        Some(repository)
+        repository
     }
 
-    pub(super) fn empty() -> Option<Self> {
-        Command::new("git").arg("--version").output().ok()?;
+    pub(super) fn empty() -> Self {
         let repository = Self(Folder::new());
         repository.git("-c init.defaultBranch=main init -q");
-        Some(repository)
+        repository
     }
 
     /// A program that knows nothing of the user's settings, or of a hook that runs these tests.

@@ -5,23 +5,26 @@ const RETIRED: &str = "Signing key expired: it was replaced";
 const DELETED: &str = "dropped_escalation dropped_risk";
 
 #[test]
+#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_drop_on_the_way_is_reported_until_it_is_mended() {
-    let Some(repo) = Repository::with(&[]) else { return };
+    let repo = Repository::with(&[]);
     repo.commit(&[KEY], &[]).passes().edit(&[], &[]).drops().save().commit(&[], &["Other"]).drops();
     repo.edit(&[KEY], &[]).passes();
     repo.commit(&[], &[RETIRED]).passes().commit(&[], &[]).passes();
 }
 
 #[test]
+#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_lesson_from_an_earlier_commit_excuses_nothing() {
-    let Some(repo) = Repository::with(&[KEY]) else { return };
+    let repo = Repository::with(&[KEY]);
     repo.commit(&[KEY], &[RETIRED]).commit(&[], &[RETIRED]).drops();
     repo.commit(&[], &[RETIRED, RETIRED]).passes();
 }
 
 #[test]
+#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_deleted_record_drops_all_that_it_held() {
-    let Some(repo) = Repository::with(&[KEY]) else { return };
+    let repo = Repository::with(&[KEY]);
     repo.git("rm -q state/deps.yaml");
     for path in ["state", "state/deps.yaml", "."] {
         let report = repo.0.json(&format!("check {path} --since start"), 1);
@@ -42,8 +45,9 @@ fn a_deleted_record_drops_all_that_it_held() {
 }
 
 #[test]
+#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_moved_record_is_followed_whatever_its_name_and_form() {
-    let Some(repo) = Repository::with(&[KEY]) else { return };
+    let repo = Repository::with(&[KEY]);
     let odd = if cfg!(unix) { "new/-ü \"*\t:\n.state" } else { "new/-ü [x].state" };
     repo.git("rm -q state/deps.yaml").write(odd, record("loop_deps", &[KEY], &[]));
     assert_eq!(repo.check("new --since start", 0), "");
@@ -60,16 +64,18 @@ fn a_moved_record_is_followed_whatever_its_name_and_form() {
 }
 
 #[test]
+#[cfg_attr(no_git, ignore = "needs Git")]
 fn records_outside_the_paths_are_not_the_checks_business() {
-    let Some(repo) = Repository::with(&[KEY]) else { return };
+    let repo = Repository::with(&[KEY]);
     repo.write("other/new.yaml", record("loop_new", &[], &[]));
     repo.write("docs/example.yaml", record("loop_new", &[KEY], &[])).commit(&[], &[]);
     assert_eq!(repo.check("other --since start", 0), "");
 }
 
 #[test]
+#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_merge_must_keep_what_either_side_holds() {
-    let Some(repo) = Repository::with(&[]) else { return };
+    let repo = Repository::with(&[]);
     repo.git("checkout -qb side")
         .commit(&[KEY], &[])
         .git("checkout -q main")
@@ -80,8 +86,9 @@ fn a_merge_must_keep_what_either_side_holds() {
 }
 
 #[test]
+#[cfg_attr(no_git, ignore = "needs Git")]
 fn what_one_side_retired_stays_retired_though_its_lesson_is_pruned() {
-    let Some(repo) = Repository::with(&[KEY]) else { return };
+    let repo = Repository::with(&[KEY]);
     repo.git("checkout -qb side").commit(&[], &[RETIRED]).commit(&[], &[]);
     repo.git("checkout -q main").commit(&[KEY, "Quota"], &[]);
     repo.git("merge -q --no-commit -s ours side").commit(&["Quota"], &[]).passes();
@@ -92,8 +99,9 @@ fn what_one_side_retired_stays_retired_though_its_lesson_is_pruned() {
 }
 
 #[test]
+#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_branch_from_before_the_ref_is_not_blamed_for_what_left_before_it() {
-    let Some(repo) = Repository::with(&[KEY]) else { return };
+    let repo = Repository::with(&[KEY]);
     repo.git("checkout -qb side").commit(&[KEY, "Quota"], &[]);
     repo.git("checkout -q main").commit(&[], &[]).git("tag -f start");
     repo.git("merge -q --no-commit -s ours side").commit(&["Quota"], &[]).passes();
@@ -101,16 +109,18 @@ fn a_branch_from_before_the_ref_is_not_blamed_for_what_left_before_it() {
 }
 
 #[test]
+#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_branch_is_not_blamed_for_what_the_ref_has_gained_since() {
-    let Some(repo) = Repository::with(&[KEY]) else { return };
+    let repo = Repository::with(&[KEY]);
     repo.commit(&[KEY, "Quota"], &[]).git("checkout -qb side start").commit(&[KEY], &["More"]);
     assert_eq!(repo.check("state --since main", 0), "");
     assert_eq!(repo.commit(&[], &[]).check("state --since main", 1), "dropped_escalation");
 }
 
 #[test]
+#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_damaged_version_hides_no_drop_and_blocks_no_repair() {
-    let Some(repo) = Repository::with(&[KEY]) else { return };
+    let repo = Repository::with(&[KEY]);
     repo.write("state/deps.yaml", "loop_id: loop_deps\n\tescalated: [hush").save();
     repo.write("state/deps.yaml", b"\xff\xff").save();
     assert_eq!(repo.check("state --since start", 3), "parse_error invalid_state");
@@ -122,8 +132,9 @@ fn a_damaged_version_hides_no_drop_and_blocks_no_repair() {
 }
 
 #[test]
+#[cfg_attr(no_git, ignore = "needs Git")]
 fn last_run_may_go_back_only_from_the_future() {
-    let Some(repo) = Repository::with(&[]) else { return };
+    let repo = Repository::with(&[]);
     let ran_on = |day| record("loop_deps", &[], &[]).replace("run: 2026-01-01", day);
     repo.write("state/deps.yaml", ran_on("run: 2062-01-05")).save();
     repo.write("state/deps.yaml", ran_on("run: 2026-01-05")).save().passes();
@@ -132,8 +143,9 @@ fn last_run_may_go_back_only_from_the_future() {
 }
 
 #[test]
+#[cfg_attr(no_git, ignore = "needs Git")]
 fn nothing_restricted_is_repeated_from_any_commit() {
-    let Some(repo) = Repository::with(&[]) else { return };
+    let repo = Repository::with(&[]);
     repo.write("policy.yaml", fixture("state/policy.yaml"));
     repo.write("state/project-nightjar.yaml", record("loop_b", &[KEY], &[]));
     repo.commit(&["Ship Project Nightjar"], &[]);
@@ -148,8 +160,9 @@ fn nothing_restricted_is_repeated_from_any_commit() {
 }
 
 #[test]
+#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_history_that_is_not_there_is_refused_with_the_cure() {
-    let Some(repo) = Repository::with(&[KEY]) else { return };
+    let repo = Repository::with(&[KEY]);
     let refusal = |folder: &Folder, args: &str, cure: &str| {
         let failure = folder.json(&format!("check {args}"), 3);
         assert!(failure["message"].as_str().unwrap().contains(cure), "{args}: {failure}");
@@ -174,18 +187,15 @@ fn a_history_that_is_not_there_is_refused_with_the_cure() {
     let ran = run(without_git.env("PATH", repo.0.path("state")), b"");
     assert!(ran.status == 3 && ran.stderr.contains("install"), "{}", ran.stderr);
 
-    refusal(
-        &Repository::empty().unwrap().edit(&[], &[]).0,
-        "state --since HEAD",
-        "without --since",
-    );
+    refusal(&Repository::empty().edit(&[], &[]).0, "state --since HEAD", "without --since");
     refusal(&Folder::with("a.yaml", record("a", &[], &[])), ". --since HEAD", "no Git repository");
     assert_eq!(repo.0.json("check --since HEAD", 2)["code"], "usage");
 }
 
 #[test]
+#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_record_is_followed_in_the_repository_that_holds_it() {
-    let Some(repo) = Repository::with(&[]) else { return };
+    let repo = Repository::with(&[]);
     repo.write("state/inner/b.yaml", record("loop_b", &[KEY], &[]));
     repo.git("-C state/inner init -q")
         .git("-C state/inner add -A")
