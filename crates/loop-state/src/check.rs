@@ -172,10 +172,13 @@ impl<'a> Checker<'a> {
     }
 
     pub(crate) fn faults(&self, record: &Document) -> Vec<Fault> {
+        self.gather(record, Faults::default())
+    }
+
+    fn gather(&self, record: &Document, mut faults: Faults) -> Vec<Fault> {
         let built_in = Policy::default();
         let policy = self.policy.unwrap_or(&built_in);
         let scan = Scan::new(&record.text, policy);
-        let mut faults = Faults::default();
         fields::check(record, &scan, self.audit, &mut faults);
         scan.report(&record.root, &mut faults);
         self.clock.check(record, &mut faults);
@@ -188,7 +191,7 @@ impl<'a> Checker<'a> {
             }
             (Some(Past::History(_)), None) | (None, _) => {}
         }
-        faults.0
+        faults.into_list()
     }
 
     fn compare(

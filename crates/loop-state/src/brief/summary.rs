@@ -1,7 +1,6 @@
 //! The facts of a brief.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
 
 use loop_schema::Timestamp;
 use loop_schema::wire::is_blank;
@@ -10,7 +9,7 @@ use serde::Serialize;
 use crate::check::Scan;
 use crate::next_run::is_rename;
 use crate::tree::Node;
-use crate::{Checker, Code, Document, Policy};
+use crate::{Document, Policy};
 
 /// How many completed items, and how many lessons, are shown.
 const LATEST: usize = 5;
@@ -137,20 +136,14 @@ impl Document {
             let value = entry.get("evidence").into_iter();
             value.flat_map(|value| value.items().iter().chain([value])).filter_map(show).collect()
         };
-        let unproven = self.unproven();
-        let is_unproven = |list: &str, index: usize| {
-            !self.list(list)[index].is_map()
-                || unproven.contains(&format!("{}/{list}/{index}/evidence", self.base()))
-        };
 
         let (record, done, lessons) = (self.record(), self.list("completed"), self.lessons());
         let entries = |list| self.list(list).iter();
-        let stops =
-            entries("stop_conditions_met").enumerate().map(|(index, stop)| StopConditionSummary {
-                condition: first(stop, "condition"),
-                evidence: evidence(stop),
-                unproven: is_unproven("stop_conditions_met", index),
-            });
+        let stops = entries("stop_conditions_met").map(|stop| StopConditionSummary {
+            condition: first(stop, "condition"),
+            evidence: evidence(stop),
+            unproven: !self.proves(stop),
+        });
         let work = entries("in_progress").map(|work| InProgressSummary {
             item: first(work, "item"),
             next_action: field(work, "next_action"),
@@ -164,10 +157,10 @@ impl Document {
             risk: first(risk, "risk"),
             mitigation: field(risk, "mitigation"),
         });
-        let completed = done.iter().enumerate().rev().map(|(index, done)| CompletedSummary {
+        let completed = done.iter().rev().map(|done| CompletedSummary {
             item: first(done, "item"),
             evidence: evidence(done),
-            unproven: is_unproven("completed", index),
+            unproven: !self.proves(done),
         });
         let learned = lessons.iter().map(|lesson| LessonSummary {
             date: field(lesson, "date"),
@@ -187,14 +180,6 @@ impl Document {
             lessons_learned: learned.take(LATEST).collect(),
             earlier_lessons: lessons.len().saturating_sub(LATEST),
         }
-    }
-
-    /// The pointer of each `evidence` that fails the check.
-    fn unproven(&self) -> HashSet<String> {
-        let findings = Checker::new().faults(self).into_iter().map(|fault| fault.finding);
-        let failed =
-            findings.filter(|found| found.is_error() && found.code != Code::RestrictedContent);
-        failed.map(|found| found.path).filter(|path| path.ends_with("/evidence")).collect()
     }
 
     /// Newest first, by date and then by place.

@@ -42,7 +42,7 @@ impl Duplicates {
                 );
                 let mut faults = Faults::default();
                 faults.at_field(Code::DuplicateState, record, "loop_id", message);
-                locate(&record.text, faults.0).pop()
+                locate(&record.text, faults.into_list()).pop()
             }
         }
     }

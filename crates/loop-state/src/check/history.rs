@@ -166,7 +166,7 @@ impl<'a> History<'a> {
                 faults.add(kept.code(), path, 0, message);
             }
             let file = self.printable(&last.file);
-            findings.extend(faults.0.into_iter().map(|mut fault| {
+            findings.extend(faults.into_list().into_iter().map(|mut fault| {
                 fault.finding.file.clone_from(&file);
                 fault.finding
             }));

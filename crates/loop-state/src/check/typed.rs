@@ -2,9 +2,11 @@
 
 use loop_schema::{Code, Error, Result};
 
-use super::Checker;
+use super::faults::Faults;
+use super::{Checker, evidence};
 use crate::LoopState;
 use crate::document::Document;
+use crate::tree::Node;
 
 impl Document {
     /// The typed record. Restricted content does not stand in the way, so that it can be removed.
@@ -29,15 +31,15 @@ impl Document {
         })
     }
 
+    /// Whether the evidence of a completed item, or of a stop condition, passes the check.
+    pub(crate) fn proves(&self, claim: &Node) -> bool {
+        evidence::check(claim.get("evidence"), self.loop_id().unwrap_or_default().trim(), None)
+            .is_ok()
+    }
+
     /// Fails with the first error whose code is one of those that matter.
-    pub(crate) fn refuse(
-        &self,
-        checker: &Checker<'_>,
-        matters: impl Fn(Code) -> bool,
-    ) -> Result<()> {
-        let faults = checker.faults(self).into_iter();
-        let errors = faults.filter(|fault| fault.finding.is_error() && matters(fault.finding.code));
-        errors.min_by_key(|fault| fault.offset).map_or(Ok(()), |fault| {
+    pub(crate) fn refuse(&self, checker: &Checker<'_>, matters: fn(Code) -> bool) -> Result<()> {
+        checker.gather(self, Faults::first(matters)).pop().map_or(Ok(()), |fault| {
             let found = fault.finding;
             Err(Error::new(found.code, found.path, found.message)
                 .at_offset(&self.text, fault.offset))

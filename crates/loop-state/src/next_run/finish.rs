@@ -52,7 +52,9 @@ impl NextRun<'_> {
         let next = draft.written()?;
         let checker = draft.checker();
         let mut had = HashMap::<_, usize>::new();
-        for found in errors(&checker, &draft.last) {
+        // A check that stops short cannot tell what an edit adds.
+        for found in errors(&checker, &draft.last).filter(|found| found.code != Code::LimitExceeded)
+        {
             *had.entry(kind(&found)).or_default() += 1;
         }
         for found in errors(&checker.previous(&draft.last), &next) {

@@ -78,3 +78,27 @@ fn a_file_of_little_but_brackets_is_refused() {
         assert_eq!((error.code(), error.detail()), (Code::LimitExceeded, "collections"));
     });
 }
+
+fn junk(entries: usize) -> Document {
+    let text =
+        format!(r#"{{"loop_id": "a", "completed": [{}{{"item": "b"}}]}}"#, "1,".repeat(entries));
+    Document::parse(&text).unwrap()
+}
+
+#[test]
+fn a_check_of_junk_stops_and_says_so() {
+    let record = junk(400_000);
+    within(96 * MIB, || {
+        let findings = Checker::new().check(&record);
+        assert_eq!((findings.len(), findings[250_000].code), (250_001, Code::LimitExceeded));
+    });
+}
+
+#[test]
+fn a_brief_of_junk_holds_no_findings() {
+    let (record, policy) = (junk(50_000), Policy::default());
+    within(4 * MIB, || {
+        assert_eq!(record.brief(&policy).unwrap_err().code(), Code::InvalidState);
+        assert!(record.summary(&policy).completed[0].unproven);
+    });
+}
