@@ -79,8 +79,14 @@ pub(super) fn open_items(record: &Document) -> impl Iterator<Item = (Item, usize
 /// The folded text of each entry of a list, with its index.
 pub(super) fn items(record: &Document, list: &str) -> impl Iterator<Item = (usize, String)> {
     let field = if list == Kept::Risk.list() { "risk" } else { "item" };
-    let entries = record.list(list).iter().enumerate();
+    let entries = entries_of(record, list).iter().enumerate();
     entries.filter_map(move |(index, entry)| Some((index, fold(text(entry, field)?))))
+}
+
+/// An entry that lacks its dash, and so stands where its list belongs, is owed all the same.
+pub(super) fn entries_of<'a>(record: &'a Document, list: &str) -> &'a [Node] {
+    let lone = record.record().get(list).filter(|node| node.is_map());
+    lone.map_or(record.list(list), std::slice::from_ref)
 }
 
 /// Most versions drop nothing, so each part is worked out when it is first needed.
@@ -143,7 +149,7 @@ impl<'a> Change<'a> {
         let arrivals = |list| {
             let new = items(self.after, list).filter(|(_, item)| !known.contains(item));
             new.take(MOST_CANDIDATES)
-                .map(move |(index, item)| (list, item, &self.after.list(list)[index]))
+                .map(move |(index, item)| (list, item, &entries_of(self.after, list)[index]))
         };
         lists().flat_map(arrivals).collect()
     }
@@ -154,7 +160,7 @@ impl<'a> Change<'a> {
         list: &str,
         identity: impl Fn(&Node) -> Option<String>,
     ) -> impl Iterator<Item = &'a Node> {
-        let (before, after) = (self.before.list(list), self.after.list(list));
+        let (before, after) = (entries_of(self.before, list), entries_of(self.after, list));
         // These lists grow at the end and are pruned at the start, so most entries need no folding.
         let is_same = |(old, new): (&Node, &Node)| {
             let [old, new] = [(self.before, old), (self.after, new)]

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use loop_json::Cursor;
 use loop_schema::Code;
 
-use super::change::{Kept, items};
+use super::change::{Kept, entries_of, items};
 use super::faults::Faults;
 use super::time;
 use super::trail::{Gone, Trail};
@@ -60,7 +60,7 @@ pub(super) fn is_gone(kept: Kept, gone: &Gone) -> String {
 fn entries(record: &Document) -> HashMap<String, (&'static str, usize, usize)> {
     let mut entries = HashMap::new();
     for list in ["completed"].into_iter().chain(Kept::ALL.map(Kept::list)) {
-        let (mut cursor, nodes) = (Cursor::new(&record.text), record.list(list));
+        let (mut cursor, nodes) = (Cursor::new(&record.text), entries_of(record, list));
         for (index, item) in items(record, list) {
             entries.insert(item, (list, index, cursor.advance(nodes[index].span().start).0));
         }

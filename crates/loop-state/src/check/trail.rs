@@ -11,7 +11,7 @@ use std::sync::Arc;
 use loop_json::Cursor;
 use loop_schema::chrono::{DateTime, Utc};
 
-use super::change::{Change, Item, open_items};
+use super::change::{Change, Item, entries_of, open_items};
 use super::restricted::Scan;
 use super::time;
 use crate::tree::Node;
@@ -112,7 +112,7 @@ impl Trail {
                     index,
                     line,
                     since: step.commit.clone(),
-                    successor: change.successor(item, &before.list(kept.list())[index]),
+                    successor: change.successor(item, &entries_of(before, kept.list())[index]),
                 });
             }
             let is_owed = !is_excused && debt.gone.is_some();
@@ -164,7 +164,7 @@ impl Trail {
 fn unrestricted_entries(record: &Document, policy: &Policy) -> HashMap<Item, (usize, usize)> {
     let scan = Scan::new(&record.text, policy);
     let mut entries: Vec<_> = open_items(record)
-        .map(|(item, index)| (&record.list(item.0.list())[index], item, index))
+        .map(|(item, index)| (&entries_of(record, item.0.list())[index], item, index))
         .filter(|(entry, ..)| !scan.is_restricted(entry))
         .collect();
     entries.sort_by_key(|(entry, ..)| entry.span().start);

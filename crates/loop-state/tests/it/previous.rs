@@ -183,3 +183,10 @@ proptest::proptest! {
         assert_eq!(dropped.count(), owed.count_ones() as usize);
     }
 }
+
+#[test]
+fn an_entry_without_its_dash_is_owed() {
+    let lone = |item: &str| format!(r#"{{"escalated": {{"item": "{item}", "owner": "Ana"}}}}"#);
+    assert_eq!(after(&lone(ESCALATION), &[]), "");
+    assert_eq!(after(&lone("Quota is spent"), &[]), "dropped_escalation /escalated");
+}
