@@ -11,6 +11,7 @@ use super::files::{Files, State, real, states_under};
 use super::since;
 use crate::args::check::Check;
 use crate::input;
+use crate::output::note;
 
 #[derive(Default)]
 pub(super) struct Past<'a> {
@@ -62,6 +63,9 @@ impl<'a> Past<'a> {
             }
             (None, Some(file)) => {
                 let record = input::parse(file, |text| input::state(file, text))?;
+                if record.loop_id().is_none() && !has_open_entries(&record, policy) {
+                    return Err(has_no_loop(file));
+                }
                 let is_for_any = files.states.len() == 1;
                 let has_current = files.states.iter().any(|state| is_same_loop(&record, state));
                 if !is_for_any && !has_current && !files.has_failure() {
@@ -70,6 +74,10 @@ impl<'a> Past<'a> {
                 past.record = Some((record, is_for_any));
             }
             (None, None) => {}
+        }
+        let previous = args.previous.as_deref().map(real);
+        if paths.iter().all(|path| Some(real(path)) == previous) && previous.is_some() {
+            note("--previous names the very path that is checked, so no drop can show");
         }
         Ok(past)
     }
@@ -105,13 +113,17 @@ fn is_same_loop(record: &Document, state: &State) -> bool {
     record.loop_id().map(str::trim) == state.loop_id.as_deref()
 }
 
+fn has_open_entries(record: &Document, policy: &Policy) -> bool {
+    let summary = record.summary(policy);
+    summary.in_progress.len() + summary.escalated.len() + summary.unresolved_risks.len() > 0
+}
+
 fn has_no_current() -> Error {
     let message = "--previous needs that loop's current state record among the paths";
     Error::new(Code::Usage, "previous", message)
 }
 
 fn has_no_loop(file: &Path) -> Error {
-    let message =
-        "this previous record has no `loop_id`, so nothing can be compared with it; add one";
+    let message = "this previous record has no `loop_id`, so nothing can be compared with it; add one, or mend its outer key";
     Error::new(Code::ParseError, "previous", message).in_file(file)
 }

@@ -96,3 +96,22 @@ fn a_manifests_text_is_looked_for_upward() {
     let folder = folder.and("pricing.md", fault("pricing.md"));
     assert_eq!(codes(&folder.json(check, 1)), "restricted_content");
 }
+
+#[test]
+fn a_previous_file_that_can_show_no_drop_does_not_pass_in_silence() {
+    let folder = Folder::with("a.yaml", record("loop_a", &[], &[]))
+        .and("other.yaml", "name: CI")
+        .and("misspelt.yaml", "loopstate: {loop_id: loop_a, escalated: [{item: Quota}]}")
+        .and("nameless.yaml", "escalated: [{item: Quota}]");
+    for previous in ["other.yaml", "misspelt.yaml"] {
+        assert_eq!(
+            folder.json(&format!("check a.yaml --previous {previous}"), 3)["code"],
+            "parse_error"
+        );
+    }
+    assert_eq!(
+        codes(&folder.json("check a.yaml --previous nameless.yaml", 1)),
+        "dropped_escalation"
+    );
+    assert!(folder.run("check a.yaml --previous ./a.yaml").stderr.contains("no drop can show"));
+}
