@@ -1,6 +1,7 @@
 //! Which files of a repository's history are followed.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use loop_schema::input::decode;
@@ -56,6 +57,13 @@ impl Scope {
                 scope.records.insert(spelt);
             } else {
                 scope.named.push(spelt);
+            }
+        }
+        // A record may have been deleted there too.
+        for folder in linked_or_nested(paths) {
+            let repository = Repository::around(&folder);
+            if let Some(scope) = repository.and_then(|around| scopes.get_mut(&around.root)) {
+                scope.named.extend(scope.spell(&folder));
             }
         }
         Ok(scopes.into_values().collect())
@@ -126,6 +134,27 @@ impl Scope {
     pub(super) fn on_disk(&self, path: &[u8]) -> PathBuf {
         self.repository.root.join(&*String::from_utf8_lossy(path))
     }
+}
+
+/// The real paths of the linked folders and the repositories below some paths. A folder that cannot
+/// be read has failed the check already.
+fn linked_or_nested(paths: &[&Path]) -> Vec<PathBuf> {
+    let mut pending: Vec<_> = paths.iter().map(|path| real(path)).collect();
+    let (mut seen, mut found) = (BTreeSet::from_iter(pending.clone()), Vec::new());
+    while let Some(folder) = pending.pop() {
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let path = entry.path();
+            if entry.file_name().as_encoded_bytes().starts_with(b".") || !path.is_dir() {
+                continue;
+            }
+            let target = real(&path);
+            if target != path || path.join(".git").exists() {
+                found.push(target.clone());
+            }
+            pending.extend(seen.insert(target.clone()).then_some(target));
+        }
+    }
+    found
 }
 
 pub(super) fn may_be_record(path: &[u8]) -> bool {

@@ -203,3 +203,15 @@ fn a_record_is_followed_in_the_repository_that_holds_it() {
     repo.write("state/inner/b.yaml", record("loop_b", &[], &[]));
     assert_eq!(repo.check("state --since HEAD", 1), "dropped_escalation");
 }
+
+#[cfg(unix)]
+#[test]
+#[cfg_attr(no_git, ignore = "needs Git")]
+fn a_record_deleted_from_a_linked_folder_is_dropped() {
+    let repo = Repository::with(&[]);
+    repo.write("other/b.yaml", record("loop_b", &[KEY], &[]));
+    std::os::unix::fs::symlink("../other", repo.0.path("state/linked")).unwrap();
+    std::os::unix::fs::symlink("../state", repo.0.path("other/back")).unwrap();
+    repo.save().passes().git("rm -q other/b.yaml");
+    assert_eq!(repo.check("state --since start", 1), "dropped_escalation dropped_risk");
+}
