@@ -31,6 +31,8 @@ pub(super) struct Changes {
     pub(super) entries: HashMap<String, Vec<Entry>>,
     /// All of their paths, and those of the deleted files.
     pub(super) paths: HashSet<Vec<u8>>,
+    /// The paths at which some commit left no file.
+    pub(super) deleted: HashSet<Vec<u8>>,
 }
 
 impl Repository {
@@ -107,6 +109,7 @@ impl Repository {
             let path = parts.next().unwrap_or_default();
             changes.paths.insert(path.into());
             let entry = blob(about, 1, 3).map(|blob| Entry { path: path.into(), blob });
+            changes.deleted.extend(entry.is_none().then(|| path.into()));
             changes.entries.entry(commit.clone()).or_default().extend(entry);
         }
         Ok(changes)

@@ -48,6 +48,7 @@ impl Selection {
             scope.covers(path) && (changed.contains(path) || scope.may_have_been_record(path))
         };
         let at_start = entries[&range.starts[0]].iter();
+        let at_start = at_start.filter(|entry| !changes.deleted.contains(&entry.path));
         let at_start: Vec<_> = at_start.filter(|entry| is_worth(&entry.path, &changed)).collect();
         let arrivals = arrivals(scope, &at_start, files)?;
         let mut selection = Self { entries, arrivals };
@@ -82,7 +83,7 @@ impl Selection {
     }
 }
 
-/// The loops that have a record today, and had none in the scope at the start.
+/// The loops that have a record today, and had none in the scope at the start that stayed in its file.
 fn arrivals(scope: &Scope, at_start: &[&Entry], files: &Files) -> Result<HashSet<String>> {
     let mut loops: HashSet<_> =
         files.states.iter().filter_map(|state| state.loop_id.clone()).collect();

@@ -215,3 +215,15 @@ fn a_record_deleted_from_a_linked_folder_is_dropped() {
     repo.save().passes().git("rm -q other/b.yaml");
     assert_eq!(repo.check("state --since start", 1), "dropped_escalation dropped_risk");
 }
+
+#[test]
+#[cfg_attr(no_git, ignore = "needs Git")]
+fn a_record_is_followed_while_it_is_away() {
+    let repo = Repository::with(&[]);
+    repo.git("mv state away").write("away/deps.yaml", record("loop_deps", &[KEY], &[])).save();
+    repo.git("mv away state").save().passes();
+    repo.git("reset -q --hard HEAD~1")
+        .write("away/deps.yaml", record("loop_deps", &[], &[]))
+        .save();
+    repo.git("mv away state").save().drops();
+}
