@@ -9,6 +9,7 @@ use loop_schema::input::sniff::Syntax;
 use loop_schema::input::{Encoding, Limit, decode, read_limited};
 use loop_schema::{Code, Error, Finding, Result};
 use loop_state::{Document, Policy, PolicyFile, Search};
+use loop_store::STORE_FILE;
 use loop_store::internal::{read_bytes, read_text};
 
 /// How many bytes are looked at to tell an input's kind.
@@ -44,6 +45,10 @@ pub(crate) fn bytes(path: &Path, limit_of: impl FnOnce(&[u8]) -> Limit) -> Resul
     let read = || {
         let mut input: Box<dyn Read> = match fs::metadata(path) {
             _ if path.as_os_str() == "-" => Box::new(io::stdin().lock()),
+            // A store must be a regular file, and the error says so.
+            Ok(found) if !found.is_file() && file_name(path) == STORE_FILE => {
+                return read_bytes(path, Limit::Store);
+            }
             Ok(found) if !found.is_file() => Box::new(File::open(path).map_err(unreadable)?),
             Ok(_) => {
                 let mut file = File::open(path).map_err(unreadable)?;

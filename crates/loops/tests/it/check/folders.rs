@@ -78,3 +78,12 @@ fn links_are_followed_and_a_dangling_one_or_a_pipe_fails() {
     assert_eq!(codes(&folder.json("check all", 3)), "io_error missing_next_action");
     assert_eq!(codes(&folder.json("check all/gone", 3)), "io_error");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_fifo_that_is_named_as_a_store_is_refused() {
+    let folder = Folder::new();
+    assert!(Command::new("mkfifo").arg(folder.path(STORE)).status().unwrap().success());
+    let failure = folder.json(&format!("check {STORE}"), 3);
+    assert!(failure["message"].as_str().unwrap().contains("FIFO"), "{failure}");
+}
