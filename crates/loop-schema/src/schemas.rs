@@ -25,6 +25,11 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 ///
 /// # Errors
 /// [`Code::BadRequest`](crate::Code::BadRequest), with the names that exist.
+///
+/// ```
+/// assert!(loop_schema::schemas::get("loop")?.contains("urn:task-loops:v0:loop"));
+/// # Ok::<(), loop_schema::Error>(())
+/// ```
 pub fn get(name: &str) -> Result<&'static str> {
     let found = files().find(|(file, _)| *file == name || file.strip_suffix(SUFFIX) == Some(name));
     found
@@ -51,6 +56,13 @@ impl Validator {
     ///
     /// # Errors
     /// [`Code::BadRequest`](crate::Code::BadRequest) if no schema has this name.
+    ///
+    /// ```
+    /// let validator = loop_schema::schemas::Validator::new("recurrence")?;
+    /// assert!(validator.validate(&serde_json::json!({"kind": "manual"})).is_empty());
+    /// assert!(!validator.validate(&serde_json::json!({"kind": "cron"})).is_empty());
+    /// # Ok::<(), loop_schema::Error>(())
+    /// ```
     pub fn new(name: &str) -> Result<Self> {
         let schema = serde_json::from_str(get(name)?).ok();
         let compiled = schema.and_then(|schema| jsonschema::draft202012::new(&schema).ok());

@@ -225,7 +225,7 @@ fn a_quick_wrong_answer() {
 #[test]
 fn a_panic_fails_its_own_cases_only() {
     let report = caught(Tier::E2e, Level::Contract, "wake", |_, _| panic!("on purpose"));
-    assert_eq!(report.total.failed, 1);
+    assert_eq!(report.total.failed, 2);
 }
 
 #[test]
