@@ -117,7 +117,8 @@ impl Reply {
     #[doc(hidden)]
     pub fn parse(line: &[u8], id: u64) -> Option<Self> {
         let Value::Object(mut reply) = serde_json::from_slice(line).ok()? else { return None };
-        if reply.remove("id")?.as_f64() != Some(id as f64) {
+        // Some languages write every number with a fraction.
+        if reply.remove("id")?.as_f64() != Value::from(id).as_f64() {
             return None;
         }
         reply.retain(|key, value| key == "result" || (key == "error" && !value.is_null()));

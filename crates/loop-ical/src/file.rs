@@ -7,6 +7,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use loop_schema::input::narrow;
 use loop_schema::{Code, Error, MAX_NESTING, Result};
 
 use crate::line::{Line, Name, excerpt, lines};
@@ -92,7 +93,7 @@ impl<'a> File<'a> {
                 (Name::Begin, _) => {
                     let begun = file.begin(&line, &open)?;
                     if begun.kind == Kind::Entry {
-                        let next = file.offsets.len() as u32;
+                        let next = narrow(file.offsets.len());
                         let (offset, lines) = (line.offset, next..next);
                         entries.push(Entry { offset, lines, ..Entry::default() });
                     }
@@ -175,7 +176,7 @@ impl<'a> File<'a> {
             || (line.name == Name::Stray && after_timing)
         {
             // The size limit keeps every offset within 32 bits.
-            self.offsets.push(line.offset as u32);
+            self.offsets.push(narrow(line.offset));
             entry.lines.end += 1;
         }
     }

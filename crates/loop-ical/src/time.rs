@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use chrono::{NaiveDate, NaiveDateTime, NaiveTime};
+use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime};
 use loop_schema::Code;
 
 use crate::line::{Fault, Line, parameter};
@@ -60,7 +60,8 @@ impl Time {
 fn parse(text: &str) -> Option<(NaiveDateTime, Form)> {
     let (date, time) = text.as_bytes().split_at_checked(8)?;
     let year = number(&date[..4]).filter(|year| (1..=9998).contains(year))?;
-    let date = NaiveDate::from_ymd_opt(year as i32, number(&date[4..6])?, number(&date[6..])?)?;
+    let date =
+        NaiveDate::from_ymd_opt(year.cast_signed(), number(&date[4..6])?, number(&date[6..])?)?;
     let (clock, form) = match time {
         [] | [b'Z' | b'z'] => return Some((date.into(), Form::Date)),
         [b'T' | b't', clock @ .., b'Z' | b'z'] => (clock, Form::Utc),
@@ -98,4 +99,9 @@ fn unreadable(line: &Line<'_>, value: &str) -> Fault {
         crate::line::excerpt(value)
     );
     line.fault(Code::ParseError, "time", reason)
+}
+
+/// The day of the month, as `BYMONTHDAY` holds it.
+pub(crate) fn day_of(date: impl Datelike) -> i8 {
+    i8::try_from(date.day()).unwrap_or(i8::MAX)
 }

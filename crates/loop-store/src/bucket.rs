@@ -10,6 +10,7 @@ use std::sync::{Arc, OnceLock};
 
 use loop_json::{Json, Reader};
 use loop_rrule::Schedule;
+use loop_schema::input::narrow;
 use loop_schema::{RecordKind, Result, Scope};
 
 use crate::lookup::Lookup;
@@ -84,7 +85,7 @@ impl Bucket {
 
     /// Adds the rows that follow its own.
     pub(crate) fn append(&mut self, more: Self) {
-        let (rows, details) = (self.heads.len() as u32, self.details.len() as u32);
+        let (rows, details) = (narrow(self.heads.len()), narrow(self.details.len()));
         let moved = |head: Head| Head { detail: head.detail.saturating_add(details), ..head };
         self.heads.extend(more.heads.into_iter().map(moved));
         self.details.extend(more.details);
@@ -106,7 +107,7 @@ impl Bucket {
         if id.is_none() && loop_ref.is_none() && scope.is_none() {
             return Ok(());
         }
-        let number = self.heads.len() as u32;
+        let number = narrow(self.heads.len());
         id.inspect(|id| self.by_id.note(id, number));
         loop_ref.inspect(|loop_ref| self.by_loop.note(loop_ref, number));
         if !Field::LoopRef.allows(fields.get(Field::LoopRef, &self.text), self.kind) {
@@ -114,7 +115,7 @@ impl Bucket {
         }
         let mut detail = u32::MAX;
         if row.span().len() >= SHORTEST_DETAILED {
-            detail = self.details.len() as u32;
+            detail = narrow(self.details.len());
             self.details.push(Detail { fields, schedule: OnceLock::new() });
         }
         self.heads.push(Head { span: Span::of(row), detail, scope, verdict: AtomicU8::default() });
@@ -169,7 +170,7 @@ impl Bucket {
     }
 
     fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        (0..self.heads.len() as u32).map(|number| self.row(number))
+        (0..narrow(self.heads.len())).map(|number| self.row(number))
     }
 
     #[inline]

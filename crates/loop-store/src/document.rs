@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use loop_json::{Json, Reader};
 use loop_schema::check::BucketKind;
-use loop_schema::input::Encoding;
+use loop_schema::input::{Encoding, narrow};
 use loop_schema::{Code, Error, Result};
 
 use crate::span::Span;
@@ -74,9 +74,9 @@ impl Document {
                 let mut vault = (wanted == Some(name)).then(|| Vault::absent(&text));
                 let layout = Layout::read(reader, vault.as_mut(), &mut strides)?;
                 let span = layout.vault(&text).span();
-                let (start, offset) = (names.len() as u32, span.start as u32);
+                let (start, offset) = (narrow(names.len()), narrow(span.start));
                 names.push_str(name);
-                entries.push(Entry { name: [start, names.len() as u32], offset });
+                entries.push(Entry { name: [start, narrow(names.len())], offset });
                 if span.len() >= SHORTEST_KEPT {
                     kept.insert(offset, (layout, OnceLock::new()));
                 }
@@ -141,7 +141,7 @@ impl Document {
             return Ok(Arc::new(Vault::absent(&self.text)));
         };
         expect(b'{', "a vault", json, &self.text)?;
-        let offset = json.span().start as u32;
+        let offset = narrow(json.span().start);
         let index = || {
             let mut vault = Vault::absent(&self.text);
             self.read_again(offset, Some(&mut vault));

@@ -27,13 +27,13 @@ impl Lookup {
     pub(crate) fn candidates(&self, value: &str) -> impl Iterator<Item = u32> + use<'_> {
         let (sorted, hash) = (self.sorted(), u64::from(hash(value)));
         let rest = &sorted[sorted.partition_point(|&entry| entry >> 32 < hash)..];
-        rest.iter().take_while(move |&entry| entry >> 32 == hash).map(|&entry| entry as u32)
+        rest.iter().take_while(move |&entry| entry >> 32 == hash).map(|&entry| row_of(entry))
     }
 
     /// Each group of several rows that may have one value.
     pub(crate) fn repeats(&self) -> impl Iterator<Item = impl Iterator<Item = u32>> {
         let groups = self.sorted().chunk_by(|left, right| left >> 32 == right >> 32);
-        groups.filter(|group| group.len() > 1).map(|group| group.iter().map(|&entry| entry as u32))
+        groups.filter(|group| group.len() > 1).map(|group| group.iter().map(|&entry| row_of(entry)))
     }
 
     fn noted(&mut self) -> &mut Vec<u64> {
@@ -52,4 +52,9 @@ impl Lookup {
 fn hash(value: &str) -> u32 {
     static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
     (HASHER.hash_one(value) >> 32) as u32
+}
+
+/// An entry is a hash in its upper half, and a row's number in its lower.
+fn row_of(entry: u64) -> u32 {
+    (entry & 0xffff_ffff) as u32
 }

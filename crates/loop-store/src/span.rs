@@ -1,6 +1,7 @@
 //! A position in the store's text, in eight bytes.
 
 use loop_json::Json;
+use loop_schema::input::narrow;
 
 /// The size limit keeps offsets within 30 bits, which leaves room for this flag.
 const PLAIN: u32 = 1 << 31;
@@ -13,8 +14,8 @@ impl Span {
     #[inline]
     pub(crate) fn of(json: Json<'_>) -> Self {
         Self(
-            json.span().start as u32,
-            json.span().end as u32 | if json.is_plain() { PLAIN } else { 0 },
+            narrow(json.span().start),
+            narrow(json.span().end) | if json.is_plain() { PLAIN } else { 0 },
         )
     }
 

@@ -2,6 +2,7 @@
 
 use loop_json::{Json, Members};
 use loop_schema::StoredLoop;
+use loop_schema::input::narrow;
 
 /// The fields that are hashed, in sorted order, each with what stands for absence or null.
 const COVERED: [(&str, &str); 14] = [
@@ -63,7 +64,7 @@ impl Fnv {
             b'{' => {
                 // Offsets stand for the keys, so that a wide object takes less memory than its text.
                 let mut keys: Vec<_> =
-                    value.iter_members().map(|(key, _)| key.span().start as u32).collect();
+                    value.iter_members().map(|(key, _)| narrow(key.span().start)).collect();
                 let key = |offset: u32| value.at(offset as usize).unwrap_or(value);
                 let units = |offset: u32| value.utf16_at(offset as usize);
                 let compare = |left, right| units(left).cmp(units(right));

@@ -8,6 +8,7 @@ use loop_rrule::{ByDay, Frequency, Rule};
 use loop_schema::IntervalUnit;
 
 use super::writer::{part, weekday};
+use crate::time::day_of;
 
 /// A rule with no end, and a start in its first period.
 pub(super) type Part = (String, NaiveDateTime);
@@ -16,7 +17,7 @@ pub(super) type Part = (String, NaiveDateTime);
 pub(super) fn of_rule(rule: &Rule, first: NaiveDateTime) -> Vec<Part> {
     let every = u64::from(rule.interval().get());
     let (weekdays, month_days) = (rule.by_day(), rule.by_month_day());
-    let own_day = [first.day() as i8];
+    let own_day = [day_of(first)];
     let text = match rule.frequency() {
         Frequency::Weekly if weekdays.is_empty() => weekly(every, &[plain(first.weekday())]),
         Frequency::Weekly => weekly(every, weekdays),
@@ -46,7 +47,7 @@ pub(super) fn of_rule(rule: &Rule, first: NaiveDateTime) -> Vec<Part> {
 }
 
 pub(super) fn of_interval(every: u64, unit: IntervalUnit, anchor: NaiveDateTime) -> Vec<Part> {
-    let text = match (unit, anchor.day() as i8) {
+    let text = match (unit, day_of(anchor)) {
         (IntervalUnit::Day, _) => frequency("DAILY", every),
         (IntervalUnit::Week, _) => weekly(every, &[plain(anchor.weekday())]),
         (IntervalUnit::Month, 31) => monthly(every, &[], &[-1]),

@@ -16,7 +16,7 @@ pub(super) fn one_time_task(
     due: DateTime<Utc>,
     now: &Timestamp,
 ) -> Result<Task> {
-    let date = slot.year() as u32 * 10_000 + slot.month() * 100 + slot.day();
+    let date = slot.year().unsigned_abs() * 10_000 + slot.month() * 100 + slot.day();
     let time = slot.hour() * 10_000 + slot.minute() * 100 + slot.second();
     Ok(Task {
         schema: TaskTag::V0,

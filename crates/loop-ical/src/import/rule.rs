@@ -10,6 +10,7 @@ use crate::event::WrittenRule;
 use crate::line::Fault;
 use crate::report::NoteKind;
 use crate::time::Time;
+use crate::time::day_of;
 use crate::zones::Span;
 
 pub(super) struct SeriesRule {
@@ -25,7 +26,7 @@ impl SeriesRule {
         let mut rule = written.parse(start, &[])?;
         // Google writes birthdays so. By the letter, the rule would fire in every month.
         let once_a_year = rule.frequency() == Frequency::Yearly
-            && rule.by_month_day() == [start.wall.day() as i8]
+            && rule.by_month_day() == [day_of(start.wall)]
             && rule.by_month().is_empty()
             && rule.by_week_no().is_empty()
             && rule.by_year_day().is_empty()

@@ -44,7 +44,7 @@ impl<'a> Json<'a> {
                 '\\' => Some(match chars.next()? {
                     'u' => {
                         let digits = chars.by_ref().take(4).filter_map(|digit| digit.to_digit(16));
-                        digits.fold(0, |unit, digit| unit << 4 | digit as u16)
+                        u16::try_from(digits.fold(0, |unit, digit| unit << 4 | digit)).ok()?
                     }
                     'b' => 8,
                     't' => 9,

@@ -40,6 +40,14 @@ impl Limit {
     }
 }
 
+/// An offset or a count within an input, for an index that must stay small. Every limit is far
+/// below the value at which this saturates.
+#[inline]
+pub fn narrow(offset: usize) -> u32 {
+    const { assert!(MAX_STORE_BYTES < 1 << 31) };
+    u32::try_from(offset).unwrap_or(u32::MAX)
+}
+
 /// The text of a record, state or policy file: within its size limit, and without a byte-order mark.
 pub fn record_text(text: &str) -> Result<&str> {
     Limit::Record.admit(text.len() as u64)?;
@@ -52,7 +60,7 @@ pub fn read_limited(input: impl Read, size: u64, limit: Limit) -> Result<Vec<u8>
     let most = limit.bytes() + 1;
     let mut input = input.take(most as u64);
     let mut bytes = Vec::new();
-    let mut room = (size as usize + 1).max(1 << 13);
+    let mut room = usize::try_from(size + 1).unwrap_or(most).max(1 << 13);
     loop {
         if bytes.try_reserve_exact(room).is_err() {
             // Under a memory cap, an oversized pipe is still refused for its size.

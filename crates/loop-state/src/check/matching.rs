@@ -1,5 +1,7 @@
 //! When two texts are the same item, and when a lesson is about one.
 
+use loop_schema::input::narrow;
+
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -39,7 +41,7 @@ impl Notes {
         let rest = &self.0[self.0.partition_point(|note| *note.folded < *item)..];
         rest[..rest.partition_point(|note| note.folded.starts_with(item))]
             .iter()
-            .any(|note| note.breaks.binary_search(&(item.len() as u32)).is_ok())
+            .any(|note| note.breaks.binary_search(&narrow(item.len())).is_ok())
     }
 }
 
@@ -51,7 +53,7 @@ impl Note {
             let end = at + last.len_utf8();
             if !goes_on(last, &text[end..]) {
                 push_folded(&mut note.folded, &text[start..end]);
-                note.breaks.push(note.folded.len() as u32);
+                note.breaks.push(narrow(note.folded.len()));
                 start = end;
             }
         }

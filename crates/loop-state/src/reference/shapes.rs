@@ -129,5 +129,5 @@ fn is_talk(word: &str) -> bool {
     let is_single = pieces(id).count() == 1;
     let is_named =
         if word.contains(':') { is_in(SCHEMES, kind) } else { !is_in("run exec audit", kind) };
-    (is_single && !is_named) || pieces(id).take(1).chain(pieces(id).last()).any(is_verdict)
+    (is_single && !is_named) || pieces(id).take(1).chain(pieces(id).next_back()).any(is_verdict)
 }

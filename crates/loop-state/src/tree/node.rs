@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
+use loop_schema::input::narrow;
 use loop_schema::{Code, Error, Result};
 
 const SHORT: usize = 13;
@@ -74,10 +75,10 @@ impl Node {
 
     pub(crate) fn scalar(span: Range<usize>, spelling: &str, is_text: bool) -> Self {
         let mut bytes = [0; SHORT];
-        let value = match bytes.get_mut(..spelling.len()) {
-            Some(room) => {
+        let value = match bytes.get_mut(..spelling.len()).zip(u8::try_from(spelling.len()).ok()) {
+            Some((room, length)) => {
                 room.copy_from_slice(spelling.as_bytes());
-                Value::Short { is_text, length: spelling.len() as u8, bytes }
+                Value::Short { is_text, length, bytes }
             }
             None => Value::Long { is_text, spelling: Arc::new(spelling.into()) },
         };
@@ -94,7 +95,7 @@ impl Node {
 
     /// A text is within the size limit of a record, so its offsets fit.
     fn new(span: Range<usize>, value: Value) -> Self {
-        Self { start: span.start as u32, end: span.end as u32, value }
+        Self { start: narrow(span.start), end: narrow(span.end), value }
     }
 
     /// Bytes of the whole text. An alias has the place of its anchor.

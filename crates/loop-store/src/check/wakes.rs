@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 use loop_schema::Code;
+use loop_schema::input::narrow;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use smol_str::SmolStr;
@@ -110,7 +111,7 @@ fn sources<'r>(loops: &[&'r Loop<'r>]) -> impl Iterator<Item = Link<'r>> {
 impl Numbers {
     fn of(&mut self, link: &Link<'_>) -> (u32, u32) {
         let number = |name: &SmolStr| {
-            let next = self.0.len() as u32;
+            let next = narrow(self.0.len());
             *self.0.entry(name.clone()).or_insert(next)
         };
         link.ends.each_ref().map(number).into()

@@ -5,6 +5,7 @@
 //! at that very byte, so a wrong guess costs time and never changes a result.
 
 use loop_json::{Reader, Result};
+use loop_schema::input::narrow;
 
 use crate::bucket::Bucket;
 use crate::parallel;
@@ -57,7 +58,7 @@ pub(super) fn read_bucket(
                 return Ok(());
             }
         }
-        note(reader.offset() as u32);
+        note(narrow(reader.offset()));
         read_row(reader, rows.as_deref_mut())
     };
     let value = if is_list { reader.array(some_rows)? } else { reader.value()? };
@@ -100,7 +101,7 @@ fn read_run(mut reader: Reader<'_>, until: usize, rows: Option<Bucket>) -> Run {
             run.next = None;
             break;
         }
-        run.starts.push(start as u32);
+        run.starts.push(narrow(start));
         run.end = reader.offset();
         run.next = reader.pass_comma();
     }

@@ -122,13 +122,14 @@ fn read_all(file: &File, size: u64, limit: Limit) -> Result<Vec<u8>> {
 
         const PART: usize = 4 << 20;
         limit.admit(size)?;
+        let size = usize::try_from(size).unwrap_or(usize::MAX);
         // `vec!` aborts if memory is short, so that is tried first.
-        if size > PART as u64 && Vec::<u8>::new().try_reserve_exact(size as usize).is_ok() {
-            let mut bytes = vec![0; size as usize];
+        if size > PART && Vec::<u8>::new().try_reserve_exact(size).is_ok() {
+            let mut bytes = vec![0; size];
             let read = |(index, part)| file.read_exact_at(part, (index * PART) as u64).is_ok();
             let all_read =
                 !crate::parallel::map(bytes.chunks_mut(PART).enumerate(), read).contains(&false);
-            if all_read && matches!(file.read_at(&mut [0], size), Ok(0)) {
+            if all_read && matches!(file.read_at(&mut [0], size as u64), Ok(0)) {
                 return Ok(bytes);
             }
         }

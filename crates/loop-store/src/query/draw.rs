@@ -52,7 +52,7 @@ impl View {
         let mut size = Size(0);
         let _ = drawing.write(&mut size, format);
         admit_answer(size.0, "split the graph, or shorten its loops' titles")?;
-        let mut text = String::with_capacity(size.0 as usize);
+        let mut text = String::with_capacity(usize::try_from(size.0).unwrap_or_default());
         let _ = drawing.write(&mut text, format);
         Ok(text)
     }

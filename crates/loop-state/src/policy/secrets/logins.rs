@@ -117,7 +117,7 @@ fn decode(encoded: &str) -> Option<String> {
     for group in encoded.as_bytes().chunks(4) {
         let mut bits = 0;
         for (&digit, shift) in group.iter().zip([18, 12, 6, 0]) {
-            bits |= (DIGITS.find(char::from(digit))? as u32) << shift;
+            bits |= u32::try_from(DIGITS.find(char::from(digit))?).ok()? << shift;
         }
         bytes.extend(&bits.to_be_bytes()[1..group.len()]);
     }

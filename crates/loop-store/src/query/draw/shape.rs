@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use loop_json::{Json, Members};
 use loop_schema::Trigger;
+use loop_schema::input::narrow;
 
 pub(super) struct Shape<'a> {
     row: Json<'a>,
@@ -28,12 +29,12 @@ impl<'a> Shape<'a> {
         let ends = |edge: Json<'a>| [edge.get("from"), edge.get("to")].into_iter().flatten();
         let mentions = || list("nodes").chain(list("edges").flat_map(ends));
 
-        let mut ids: Vec<_> = mentions().map(|id| id.span().start as u32).collect();
+        let mut ids: Vec<_> = mentions().map(|id| narrow(id.span().start)).collect();
         ids.sort_unstable_by_key(|&offset| text_at(row, offset));
         ids.dedup_by_key(|offset| text_at(row, *offset));
         let node = |id: Json<'_>| {
             let found = ids.binary_search_by_key(&id.as_str()?, |&offset| text_at(row, offset));
-            found.ok().map(|node| node as u32)
+            found.ok().map(narrow)
         };
 
         let mut seen = vec![false; ids.len()];
