@@ -226,7 +226,9 @@ impl<'a, N: Node<'a>> Object<'a, N> {
     }
 
     fn unknown(mut self) -> Vec<Cow<'a, str>> {
-        let left = NAMES.into_iter().zip(self.known).filter(|(_, value)| value.is_some());
+        // A null says the same as no field at all.
+        let is_set = |value: &Option<N>| value.is_some_and(|value| !value.is_null());
+        let left = NAMES.into_iter().zip(self.known).filter(|(_, value)| is_set(value));
         self.unknown.extend(left.map(|(name, _)| name.into()));
         self.unknown
     }
