@@ -55,6 +55,7 @@ impl Bits {
     }
 
     /// The members, from the lowest.
+    #[cfg(feature = "cron")]
     pub(crate) fn iter(self) -> impl Iterator<Item = u32> + Clone {
         std::iter::successors(self.first_from(0), move |&member| self.first_from(member + 1))
     }

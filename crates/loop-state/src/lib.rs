@@ -36,7 +36,9 @@ pub use loop_schema::{
 pub use next_run::NextRun;
 pub use policy::{Policy, PolicyFile, Search, Sensitivity, Source};
 pub use record::{Completed, Escalation, InProgress, Lesson, LoopState, Risk, StopCondition};
-pub use template::{first_record, template};
+#[cfg(feature = "yaml")]
+pub use template::first_record;
+pub use template::template;
 
 /// What the `loops` command shares with this crate. Nothing here is public API.
 #[doc(hidden)]

@@ -111,12 +111,14 @@ impl Replacement<'_> {
             let mut replace = || {
                 reached(Step::Read)?;
                 temporary.clear()?;
-                let mut file = access::create_like(&old, &temporary.0, folder)?;
-                reached(Step::Created)?;
-                file.write_all(&new)?;
-                access::copy_rights(&old, &file)?;
-                file.sync_all()?;
-                drop(file);
+                // The file is closed before its rename, as Windows needs.
+                {
+                    let mut file = access::create_like(&old, &temporary.0, folder)?;
+                    reached(Step::Created)?;
+                    file.write_all(&new)?;
+                    access::copy_rights(&old, &file)?;
+                    file.sync_all()?;
+                }
                 reached(Step::Written)?;
                 if !old.is_current(path) {
                     return Ok(false);
