@@ -52,6 +52,8 @@ for (const [name, args] of [
   ["proposal", "propose loop_piano"],
   ["agenda", "agenda"],
   ["due", "due"],
+  ["history", "history loop_piano"],
+  ["status-proposal", "propose loop_piano --pause"],
   ["wake", "wake loop_piano --on on_pass --key k"],
   ["impact", "impact loop_piano"],
   ["findings", "check"],
@@ -60,7 +62,7 @@ for (const [name, args] of [
   expect(name, loops(["--data-dir", path(store), "--no-seed", "--now", "2026-12-15", ...args.split(" ")]), true);
 }
 
-// The example in the docs must compile too.
-const example = readFileSync(path("docs/schemas.md"), "utf8").split("```ts\n")[1].split("```")[0];
+// The docs' example for the shapes alone must compile too.
+const example = readFileSync(path("docs/schemas.md"), "utf8").split("## The shapes alone")[1].split("```ts\n")[1].split("```")[0];
 writeFileSync(path("consumers/fixtures.ts"), [...typed, example.replaceAll("./vendor/task-loops", "../schemas")].join("\n"));
 console.log(`${Object.keys(schemas).length} schemas compile, and ${typed.length - 1} valid values go to tsc.`);
