@@ -17,5 +17,7 @@ mod zones;
 
 pub use export::{Export, export};
 pub use import::{ImportOptions, import};
+pub use loop_rrule;
+pub use loop_schema;
 pub use loop_schema::{Code, Error, Result};
 pub use report::{Import, Note, NoteKind, Skipped};
