@@ -1,6 +1,5 @@
 //! The generated files, and the one function that writes or checks them.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -8,8 +7,7 @@ use anyhow::{Context, Result, ensure};
 use loop_conformance::Suite;
 use loop_store::internal::files_under;
 
-/// Texts by their path, which has forward slashes on every system.
-pub(crate) type Files = BTreeMap<String, String>;
+use crate::workspace::Files;
 
 /// `schemas/`, and the copy of it that `loop-schema` embeds.
 pub(crate) fn schemas() -> Result<Files> {
@@ -116,7 +114,7 @@ mod tests {
 
     #[test]
     fn no_generated_file_has_drifted() {
-        let root = crate::root();
+        let root = crate::workspace::root();
         sync(&root, &schemas().unwrap(), true, "schemas").unwrap();
         sync(&root, &everything(&root).unwrap(), true, "generate").unwrap();
     }

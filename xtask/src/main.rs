@@ -6,12 +6,14 @@ mod generate;
 mod npm;
 mod schemas;
 mod typescript;
+mod workspace;
 
-use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use clap::Parser;
+
+use workspace::{cargo, root, run};
 
 /// The workspace's chores.
 #[derive(Parser)]
@@ -54,22 +56,4 @@ fn main() -> Result<()> {
         Task::Bench { suite } => bench::run(&root, suite),
         Task::Ci => run(Command::new("bash").arg(root.join(".ci/run"))),
     }
-}
-
-/// Cargo's word at run time comes first, since a checkout may be copied with its `target/`.
-fn root() -> PathBuf {
-    let here = std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or(env!("CARGO_MANIFEST_DIR").into());
-    Path::new(&here).parent().unwrap_or(Path::new(".")).into()
-}
-
-fn cargo() -> Command {
-    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-    cargo.current_dir(root());
-    cargo
-}
-
-fn run(command: &mut Command) -> Result<()> {
-    let status = command.status().with_context(|| format!("cannot start {command:?}"))?;
-    ensure!(status.success(), "{command:?} failed");
-    Ok(())
 }

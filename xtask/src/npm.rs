@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 
-use crate::{cargo, run};
+use crate::workspace::{cargo, run};
 
 const TARGET: &str = "wasm32-unknown-unknown";
 const PROFILES: &str = "npm/wasm/profiles.toml";

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 
-use crate::generate::Files;
+use crate::workspace::Files;
 
 /// The content of `schemas/`.
 pub(crate) fn files() -> Result<Files> {

@@ -3,14 +3,14 @@
 use anyhow::Result;
 
 use super::results::Results;
-use crate::npm;
+use crate::{npm, workspace};
 
 /// They are kept out of the lock file, which `npm ci` refuses if it lacks one of `rrule-rust`'s binaries.
 const PEERS: [&str; 3] = ["croner@11.2.0", "rrule-rust@3.1.1", "rrule-temporal@2.3.0"];
 
 pub(super) fn run(_: &Results) -> Result<()> {
-    let root = crate::root();
+    let root = workspace::root();
     npm::build(&root)?;
-    crate::run(npm::npm(&root.join("npm")).args(["install", "--no-save"]).args(PEERS))?;
-    crate::run(&mut npm::node(&root.join("npm"), "bench/main.js"))
+    workspace::run(npm::npm(&root.join("npm")).args(["install", "--no-save"]).args(PEERS))?;
+    workspace::run(&mut npm::node(&root.join("npm"), "bench/main.js"))
 }

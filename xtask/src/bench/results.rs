@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
+use crate::workspace;
+
 /// The folder of Criterion's results.
 pub(super) struct Results(pub(super) PathBuf);
 
@@ -19,7 +21,7 @@ pub(super) enum Goal {
 impl Results {
     pub(super) fn measure(&self, package: &str, name: &str) -> Result<()> {
         let args = ["bench", "--quiet", "-p", package, "--bench", name, "--", "--quiet"];
-        crate::run(crate::cargo().args(args).env("CRITERION_HOME", &self.0))
+        workspace::run(workspace::cargo().args(args).env("CRITERION_HOME", &self.0))
     }
 
     /// The median, in nanoseconds.
