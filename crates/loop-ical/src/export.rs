@@ -1,6 +1,5 @@
 //! From loops to a calendar.
 
-#[cfg(feature = "cron")]
 mod cron;
 mod events;
 mod rules;

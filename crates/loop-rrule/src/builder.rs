@@ -14,7 +14,7 @@ use loop_schema::{
     NonBlank, Recurrence, Result, Scope, TaskKind, TaskLoop, Timestamp,
 };
 
-use crate::zone::handle::Zone;
+use crate::zone::Zone;
 use crate::{EqualLoop, Rule, Schedule};
 use equal::timestamp;
 use skips::Skips;

@@ -4,17 +4,13 @@ use std::num::NonZeroU32;
 
 use chrono::{DateTime, NaiveDateTime, Utc};
 use chrono_tz::Tz;
-use loop_schema::{Code, IntervalUnit, Result};
+use loop_recur::jiff::civil;
+use loop_recur::{Cron, Frequency, Moment, Recurrence, Skip};
+use loop_schema::{Code, Error, IntervalUnit, MAX_RULE_BYTES, Result};
 
-#[cfg(feature = "cron")]
-use crate::cron::Cron;
-use crate::pattern::ShortMonths;
-use crate::rule::{Frequency, Rule};
-#[cfg(feature = "cron")]
-use crate::schedule::Kind;
-use crate::schedule::Schedule;
-use crate::timeline::Start;
-use crate::units::{Instant, Wall};
+use crate::rule::{Rule, from_engine};
+use crate::schedule::{Schedule, Trigger};
+use crate::time::{self, EARLIEST, civil, timestamp};
 use crate::zone::Zone;
 
 impl Schedule {
@@ -33,9 +29,9 @@ impl Schedule {
     /// # Errors
     /// [`Code::InvalidRrule`], whose detail names the part at fault.
     pub fn rrule(rule: &str, dtstart: DateTime<Utc>, zone: Tz) -> Result<Self> {
-        let zone = Zone::load(zone.name(), Code::InvalidRrule, "anchor_tz")?;
-        let start = Start::at_instant(Instant::of(dtstart), zone);
-        Ok(Self::of_rule(subset_rule(rule, start, zone)?, start, ShortMonths::Skip, zone))
+        let zone = Zone::of_field(zone.name(), Code::InvalidRrule, "anchor_tz")?;
+        let start = timestamp(dtstart.timestamp()).into();
+        Self::of_rule(subset_rule(rule, start, zone)?.inner, start, zone)
     }
 
     /// Compiles any rule of RFC 5545, from a start on the clock of an IANA zone.
@@ -56,9 +52,7 @@ impl Schedule {
     /// # Errors
     /// [`Code::UnknownTimezone`], with the nearest name as its suggestion.
     pub fn rfc5545(rule: &Rule, start: NaiveDateTime, zone: &str) -> Result<Self> {
-        let zone = Zone::load(zone, Code::UnknownTimezone, "timezone")?;
-        let start = Start::at_wall(Wall::of(start), zone);
-        Ok(Self::of_rule(rule.clone(), start, ShortMonths::Skip, zone))
+        Self::of_rule(rule.inner.clone(), civil(start).into(), Zone::load(zone)?)
     }
 
     /// Compiles a five-field cron expression, or a nickname such as `@daily`.
@@ -72,7 +66,6 @@ impl Schedule {
     ///
     /// # Errors
     /// [`Code::InvalidCron`], also for an expression that can never fire.
-    #[cfg(feature = "cron")]
     pub fn cron(expression: &str, zone: Tz) -> Result<Self> {
         cron(expression, zone.name())
     }
@@ -96,8 +89,42 @@ impl Schedule {
         anchor: DateTime<Utc>,
         zone: Tz,
     ) -> Result<Self> {
-        let zone = Zone::load(zone.name(), Code::UnknownTimezone, "timezone")?;
-        Ok(interval(every, unit, Start::at_instant(Instant::of(anchor), zone), zone))
+        Self::of_interval(
+            every,
+            unit,
+            timestamp(anchor.timestamp()).into(),
+            Zone::load(zone.name())?,
+        )
+    }
+
+    pub(crate) fn of_rule(rule: loop_recur::Rule, start: Moment, zone: Zone) -> Result<Self> {
+        Self::build(Recurrence::builder().start(start).rule(rule), Trigger::Clock, zone)
+    }
+
+    pub(crate) fn of_interval(
+        every: NonZeroU32,
+        unit: IntervalUnit,
+        start: Moment,
+        zone: Zone,
+    ) -> Result<Self> {
+        let rule = match unit {
+            IntervalUnit::Day => loop_recur::Rule::builder(Frequency::Daily),
+            IntervalUnit::Week => loop_recur::Rule::builder(Frequency::Weekly),
+            IntervalUnit::Month => {
+                loop_recur::Rule::builder(Frequency::Monthly).skip(Skip::Backward)
+            }
+        };
+        Self::of_rule(rule.interval(every.get()).build().map_err(from_engine)?, start, zone)
+    }
+
+    /// A stored cron expression has no start, so it also fires before 1970.
+    pub(crate) fn of_cron(cron: Cron, zone: Zone) -> Result<Self> {
+        let builder = Recurrence::builder().start(timestamp(EARLIEST)).cron(cron);
+        Self::build(builder, Trigger::Clock, zone)
+    }
+
+    pub(crate) fn untimed(trigger: Trigger, zone: Zone) -> Result<Self> {
+        Self::build(Recurrence::builder().start(timestamp(EARLIEST)), trigger, zone)
     }
 }
 
@@ -105,29 +132,34 @@ impl Schedule {
 ///
 /// # Errors
 /// [`Code::InvalidCron`].
-#[cfg(feature = "cron")]
 pub fn cron(expression: &str, zone: &str) -> Result<Schedule> {
-    let cron = Cron::parse(expression)?;
-    Ok(Schedule::of(Kind::Cron(cron), Zone::load(zone, Code::InvalidCron, "anchor_tz")?))
+    Schedule::of_cron(
+        stored_cron(expression)?,
+        Zone::of_field(zone, Code::InvalidCron, "anchor_tz")?,
+    )
 }
 
-pub(crate) fn interval(
-    every: NonZeroU32,
-    unit: IntervalUnit,
-    start: Start,
-    zone: &'static Zone,
-) -> Schedule {
-    let frequency = match unit {
-        IntervalUnit::Day => Frequency::Daily,
-        IntervalUnit::Week => Frequency::Weekly,
-        IntervalUnit::Month => Frequency::Monthly,
-    };
-    let rule = Rule { interval: every, ..Rule::new(frequency) };
-    Schedule::of_rule(rule, start, ShortMonths::Clamp, zone)
+/// Reads a cron expression that a record may hold.
+pub(crate) fn stored_cron(expression: &str) -> Result<Cron> {
+    if expression.len() > MAX_RULE_BYTES {
+        let message = format!("the cron expression is over the limit of {MAX_RULE_BYTES} bytes");
+        return Err(Error::new(Code::InvalidCron, "expression", message));
+    }
+    expression.parse().map_err(from_engine)
 }
 
-/// Reads a rule of the subset. A refusal offers an equal rule, where there is one.
-pub(crate) fn subset_rule(text: &str, start: Start, zone: &Zone) -> Result<Rule> {
-    Rule::parse_subset(text)
-        .map_err(|error| crate::rewrite::with_offer(error, text, start.wall.naive(), zone.name))
+/// Reads a rule of the subset. An error suggests an equivalent rule, if there is one.
+pub(crate) fn subset_rule(text: &str, start: Moment, zone: Zone) -> Result<Rule> {
+    Rule::parse_subset(text).map_err(|error| {
+        let start = time::naive(local_time(start, zone.0));
+        crate::rewrite::with_offer(error, text, start, zone.name())
+    })
+}
+
+/// A start on the clock of its zone.
+pub(crate) fn local_time(start: Moment, zone: &loop_recur::Zone) -> civil::DateTime {
+    match start {
+        Moment::Utc(_) => zone.to_datetime(zone.to_timestamp(start)),
+        Moment::Date(_) | Moment::Local(_) => start.civil(),
+    }
 }

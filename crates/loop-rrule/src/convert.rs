@@ -1,14 +1,14 @@
 //! Handing a schedule to the `rrule` crate.
 
-use chrono::Datelike;
+use loop_recur::jiff::civil::Date;
+use loop_recur::{Frequency, Moment, Rule, Skip};
 use loop_schema::{Code, Error, Result};
 use rrule::{NWeekday, RRule, RRuleSet, Tz, Unvalidated};
 
-use crate::pattern::ShortMonths;
-use crate::rule::{ByDay, Frequency, Rule};
-use crate::schedule::{Anchored, Kind, Schedule};
-use crate::timeline::last_instant;
-use crate::units::Instant;
+use crate::constructors::local_time;
+use crate::recurrence::last_second;
+use crate::schedule::Schedule;
+use crate::time::{LATEST, chrono_weekday, utc};
 
 /// The same rule, start, end and dates, for code that already uses the `rrule` crate.
 ///
@@ -25,69 +25,64 @@ impl TryFrom<&Schedule> for RRuleSet {
     type Error = Error;
 
     fn try_from(schedule: &Schedule) -> Result<Self> {
-        let Kind::Rule(Anchored { rule, start, short_months, .. }) = &schedule.kind else {
+        let (recurrence, zone) = (&schedule.recurrence, schedule.recurrence.zone());
+        let (Some(start), [rule]) = (recurrence.start(), recurrence.rules()) else {
             return Err(refuse("kind", "it is not an RRULE"));
         };
-        if *short_months == ShortMonths::Clamp && rule.frequency == Frequency::Monthly {
+        if rule.skip() != Skip::Omit {
             return Err(refuse("kind", "it is not an RRULE"));
         }
-        if schedule.zone.wall(start.instant) != start.wall {
+        let local_start = local_time(start, zone);
+        if zone.to_datetime(zone.to_timestamp(start)) != local_start {
             return Err(refuse("dtstart", "the clock skips its start"));
         }
-        let zone =
-            Tz::Tz(schedule.timezone().ok_or_else(|| refuse("anchor_tz", "its zone is too new"))?);
-        let at = |instant: &Instant| instant.utc().with_timezone(&zone);
-        let mut theirs = parts(rule, start.wall.naive().date())?;
-        let own_end = rule.until.map(|until| last_instant(until, schedule.zone));
-        let end = own_end.map_or(schedule.end, |end| end.min(schedule.end));
-        if end < Instant::LATEST {
-            theirs = theirs.until(end.utc().with_timezone(&Tz::UTC));
+        let tz = schedule.timezone().ok_or_else(|| refuse("anchor_tz", "its zone is too new"))?;
+        let second = |date: &Moment| zone.to_timestamp(*date).as_second();
+        let at = |second| utc(second).with_timezone(&Tz::Tz(tz));
+
+        let mut theirs = parts(rule, local_start.date())?;
+        let end = rule.until().map_or(LATEST, |until| last_second(until, zone)).min(schedule.end);
+        if end < LATEST {
+            theirs = theirs.until(utc(end).with_timezone(&Tz::UTC));
         }
-        let set = theirs.build(at(&start.instant));
+        let set = theirs.build(at(second(&start)));
         let set = set.map_err(|error| refuse("rrule", &error.to_string()))?;
-        let extra_dates = schedule.extra_dates.iter().filter(|&&date| date <= schedule.end);
+        let extra_dates = recurrence.rdates().iter().map(second).filter(|&it| it <= schedule.end);
         Ok(set
             .set_rdates(extra_dates.map(at).collect())
-            .set_exdates(schedule.exdates.all().iter().map(at).collect()))
+            .set_exdates(recurrence.exdates().iter().map(second).map(at).collect()))
     }
 }
 
-fn parts(rule: &Rule, start: chrono::NaiveDate) -> Result<RRule<Unvalidated>> {
-    let starts_in_mid_week = start.weekday().num_days_from_monday() != rule.first_weekday();
-    // Every part is named here, so that a new one cannot be dropped on the way.
-    let Rule {
-        frequency,
-        interval,
-        count,
-        until: _,
-        week_start,
-        by_month,
-        by_week_no,
-        by_year_day,
-        by_day,
-        by_month_day,
-        by_hour,
-        by_minute,
-        by_second,
-        by_set_pos,
-    } = rule.with_days_of(start);
-    if rule.has_numbered_day() && by_day.iter().any(|day| day.nth.is_none()) {
+fn parts(rule: &Rule, start: Date) -> Result<RRule<Unvalidated>> {
+    let rule = rule.with_days_from(start);
+    let (frequency, interval, by_day) = (rule.frequency(), rule.interval(), rule.by_day());
+    let week_start = rule.week_start().map_or(chrono::Weekday::Mon, chrono_weekday);
+    let has_positions = !rule.by_set_pos().is_empty();
+    if by_day.iter().any(|day| day.nth.is_some()) && by_day.iter().any(|day| day.nth.is_none()) {
         return Err(refuse("BYDAY", "it mixes plain and numbered weekdays"));
     }
-    if !by_week_no.is_empty() && (interval.get() > 1 || !by_set_pos.is_empty()) {
+    if !rule.by_week_no().is_empty() && (interval.get() > 1 || has_positions) {
         return Err(refuse("BYWEEKNO", "that crate does not count week-numbering years"));
     }
-    if frequency == Frequency::Weekly && !by_set_pos.is_empty() && starts_in_mid_week {
+    let starts_in_mid_week = chrono_weekday(start.weekday()) != week_start;
+    if frequency == Frequency::Weekly && has_positions && starts_in_mid_week {
         return Err(refuse("BYSETPOS", "that crate does not count the whole of the first week"));
     }
-    let by_date = rule.has_day_part() || !by_month.is_empty();
+    let by_date = !(by_day.is_empty() && rule.by_month().is_empty())
+        || !(rule.by_month_day().is_empty() && rule.by_year_day().is_empty());
+    let by_time =
+        [rule.by_hour(), rule.by_minute(), rule.by_second()].iter().any(|it| !it.is_empty());
     let is_uneven = !60u32.is_multiple_of(interval.get());
-    if frequency < Frequency::Hourly && (by_date || (rule.has_time_part() && is_uneven)) {
+    if frequency < Frequency::Hourly && (by_date || (by_time && is_uneven)) {
         return Err(refuse("FREQ", "that crate loses its step when it passes over a time"));
     }
     let interval = interval.get().try_into();
-    let weekday = |ByDay { nth, weekday }| NWeekday::new(nth.map(i16::from), weekday);
-    let months: Vec<_> = by_month.into_iter().filter_map(|month| month.try_into().ok()).collect();
+    let weekday = |day: &loop_recur::ByDay| {
+        NWeekday::new(day.nth.map(i16::from), chrono_weekday(day.weekday))
+    };
+    let months: Vec<_> =
+        rule.by_month().iter().filter_map(|&month| month.try_into().ok()).collect();
     let theirs = RRule::new(match frequency {
         Frequency::Secondly => rrule::Frequency::Secondly,
         Frequency::Minutely => rrule::Frequency::Minutely,
@@ -98,17 +93,17 @@ fn parts(rule: &Rule, start: chrono::NaiveDate) -> Result<RRule<Unvalidated>> {
         Frequency::Yearly => rrule::Frequency::Yearly,
     })
     .interval(interval.map_err(|_| refuse("INTERVAL", "its INTERVAL is over 65535"))?)
-    .week_start(week_start.unwrap_or(chrono::Weekday::Mon))
+    .week_start(week_start)
     .by_month(&months)
-    .by_week_no(by_week_no)
-    .by_year_day(by_year_day)
-    .by_weekday(by_day.into_iter().map(weekday).collect())
-    .by_month_day(by_month_day)
-    .by_hour(by_hour)
-    .by_minute(by_minute)
-    .by_second(by_second)
-    .by_set_pos(by_set_pos.into_iter().map(i32::from).collect());
-    Ok(match count {
+    .by_week_no(rule.by_week_no().to_vec())
+    .by_year_day(rule.by_year_day().to_vec())
+    .by_weekday(by_day.iter().map(weekday).collect())
+    .by_month_day(rule.by_month_day().to_vec())
+    .by_hour(rule.by_hour().to_vec())
+    .by_minute(rule.by_minute().to_vec())
+    .by_second(rule.by_second().to_vec())
+    .by_set_pos(rule.by_set_pos().iter().copied().map(i32::from).collect());
+    Ok(match rule.count() {
         Some(count) => theirs.count(count.get()),
         None => theirs,
     })

@@ -2,10 +2,9 @@
 //!
 //! Nothing here is public API: it may change in any release.
 
+pub use crate::constructors::cron;
 pub use crate::recurrence::{
     check_schedule, compile, compile_rrule, compile_without_offer, rfc5545,
 };
 pub use crate::rewrite::rewrite_since;
-pub use crate::zone::handle::{Transition, Zone, zone_names};
-#[cfg(feature = "cron")]
-pub use crate::{constructors::cron, cron::CronFields};
+pub use crate::zone::{Transition, Zone, zone_names};

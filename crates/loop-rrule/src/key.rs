@@ -1,13 +1,13 @@
 //! The name of an occurrence.
 
-use chrono::{Datelike, NaiveDate, Timelike, Weekday};
+use chrono::{Datelike, NaiveDate, NaiveDateTime, Timelike, Weekday};
+use loop_recur::{Frequency, Recurrence, Rule};
 
-use crate::rule::{Frequency, Rule};
-use crate::units::{Day, Time, Wall};
+use crate::rule::is_in_subset;
 
 const SECOND_PASS: &str = "_2";
 
-/// How much of the scheduled time a key spells: the least that keeps keys unique.
+/// How much of the scheduled time a key includes: the least that keeps keys unique.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum KeyStyle {
     Year,
@@ -20,17 +20,25 @@ pub(crate) enum KeyStyle {
 }
 
 impl KeyStyle {
-    pub(crate) fn of(rule: &Rule) -> Self {
-        let once_a_period = rule.by_month_day.is_empty()
-            && rule.by_day.len() <= 1
-            && rule.by_day.iter().all(|day| day.nth.is_some());
-        match rule.frequency {
-            _ if !rule.by_second.is_empty() => Self::Second,
+    pub(crate) fn of(recurrence: &Recurrence) -> Self {
+        match (recurrence.cron(), recurrence.rules()) {
+            (Some(cron), _) if cron.seconds() == [0] => Self::Minute,
+            (None, [rule]) => Self::of_rule(rule),
+            _ => Self::Second,
+        }
+    }
+
+    fn of_rule(rule: &Rule) -> Self {
+        let once_a_period = rule.by_month_day().is_empty()
+            && rule.by_day().len() <= 1
+            && rule.by_day().iter().all(|day| day.nth.is_some());
+        match rule.frequency() {
+            _ if !rule.by_second().is_empty() => Self::Second,
             Frequency::Secondly => Self::Second,
             Frequency::Minutely | Frequency::Hourly => Self::Minute,
-            _ if rule.has_time_part() => Self::Minute,
-            _ if !rule.is_in_subset() => Self::Date,
-            Frequency::Weekly if rule.by_day.len() > 1 => Self::WeekDate,
+            _ if !(rule.by_hour().is_empty() && rule.by_minute().is_empty()) => Self::Minute,
+            _ if !is_in_subset(rule) => Self::Date,
+            Frequency::Weekly if rule.by_day().len() > 1 => Self::WeekDate,
             Frequency::Weekly => Self::Week,
             Frequency::Monthly if once_a_period => Self::Month,
             Frequency::Yearly if once_a_period => Self::Year,
@@ -46,8 +54,7 @@ pub(crate) struct KeyText {
 }
 
 impl KeyText {
-    pub(crate) fn new(scheduled: Wall, style: KeyStyle, second_pass: bool) -> Self {
-        let time = scheduled.naive();
+    pub(crate) fn new(time: NaiveDateTime, style: KeyStyle, second_pass: bool) -> Self {
         let length = match style {
             KeyStyle::Year => 4,
             KeyStyle::Month => 7,
@@ -87,19 +94,28 @@ impl KeyText {
     }
 }
 
-/// The wall time at which the period that a key names begins, and whether it names a second pass.
-/// The reading is loose, since the caller compares the key with the one that it finds there.
-pub(crate) fn read(key: &str) -> Option<(Wall, bool)> {
+/// What a key names. The reading is loose, since the caller compares the key with the one that it
+/// finds there.
+pub(crate) enum Named {
+    /// A year, month, week or day that starts on this date.
+    Period(NaiveDate),
+    /// A local time, and whether it is the second pass of a repeated hour.
+    Time(NaiveDateTime, bool),
+}
+
+/// A key that has no seconds gets `second`.
+pub(crate) fn read(key: &str, second: u32) -> Option<Named> {
     let (key, second_pass) = key.strip_suffix(SECOND_PASS).map_or((key, false), |key| (key, true));
     let number = |range| key.get(range).and_then(|digits: &str| digits.parse::<u32>().ok());
     let year = number(0..4)?.try_into().ok()?;
-    let day = if key.get(5..6) == Some("W") {
-        let monday = NaiveDate::from_isoywd_opt(year, number(6..8)?, Weekday::Mon)?;
-        Day::of(monday) + i64::from(number(9..10).unwrap_or(1)) - 1
-    } else {
-        let (month, day) = (number(5..7).unwrap_or(1), number(8..10).unwrap_or(1));
-        Day::of(NaiveDate::from_ymd_opt(year, month, day)?)
-    };
-    let [hour, minute, second] = [11..13, 14..16, 17..19].map(|range| number(range).unwrap_or(0));
-    Some((day.at(Time::new(hour, minute, second)), second_pass))
+    if key.get(5..6) == Some("W") {
+        let weekday = u8::try_from(number(9..10).unwrap_or(1)).ok()?.checked_sub(1)?;
+        let weekday = Weekday::try_from(weekday).ok()?;
+        return NaiveDate::from_isoywd_opt(year, number(6..8)?, weekday).map(Named::Period);
+    }
+    let date =
+        NaiveDate::from_ymd_opt(year, number(5..7).unwrap_or(1), number(8..10).unwrap_or(1))?;
+    let Some(hour) = number(11..13) else { return Some(Named::Period(date)) };
+    let time = date.and_hms_opt(hour, number(14..16)?, number(17..19).unwrap_or(second))?;
+    Some(Named::Time(time, second_pass))
 }

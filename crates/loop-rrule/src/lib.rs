@@ -9,26 +9,18 @@
 #[doc(hidden)]
 pub mod internal;
 
-mod bits;
 mod builder;
 mod constructors;
 #[cfg(feature = "rrule")]
 mod convert;
-#[cfg(feature = "cron")]
-mod cron;
-mod english;
-mod exdates;
 mod key;
 mod occurrence;
-mod pattern;
 mod recurrence;
 mod rewrite;
 mod rule;
 mod schedule;
-mod sorted;
 mod spec;
-mod timeline;
-mod units;
+mod time;
 mod zone;
 
 pub use builder::LoopBuilder;
@@ -36,6 +28,8 @@ pub use builder::LoopBuilder;
 pub use chrono;
 #[doc(no_inline)]
 pub use chrono_tz::Tz;
+#[doc(no_inline)]
+pub use loop_recur;
 pub use loop_schema::{
     Code, Error, IntervalUnit, OccurrenceKey, OccurrenceProjection, Result, ValidationResult,
 };

@@ -4,8 +4,7 @@ use chrono::{DateTime, FixedOffset, NaiveDateTime, Utc};
 use loop_schema::{OccurrenceKey, OccurrenceProjection};
 
 use crate::key::{KeyStyle, KeyText};
-use crate::units::{Instant, Offset, Wall};
-use crate::zone::Span;
+use crate::time::{Second, fixed_offset, naive, utc};
 
 /// One occurrence of a [`Schedule`](crate::Schedule).
 ///
@@ -20,64 +19,68 @@ use crate::zone::Span;
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Occurrence {
-    pub(crate) instant: Instant,
-    pub(crate) scheduled: Wall,
-    pub(crate) skipped_exdates: u16,
-    offset: Offset,
+    pub(crate) second: Second,
+    /// The scheduled local time, as seconds since 1970 on that clock.
+    scheduled: i64,
+    skipped_exdates: u32,
+    offset: i32,
     style: KeyStyle,
     second_pass: bool,
 }
 
 impl Occurrence {
-    /// The occurrence at a wall time that a span shows.
     #[inline]
-    pub(crate) fn shown(span: Span, wall: Wall, style: KeyStyle) -> Self {
+    pub(crate) fn new(found: &loop_recur::Occurrence, style: KeyStyle) -> Self {
+        let (second, offset) = (found.timestamp().as_second(), found.offset().seconds());
+        // The key of an extra date is the time that the clock shows.
+        let scheduled = if found.is_moved() && !found.is_extra_date() {
+            naive(found.scheduled()).and_utc().timestamp()
+        } else {
+            second + i64::from(offset)
+        };
         Self {
-            second_pass: span.repeats(wall),
-            ..Self::moved(span, wall, wall - span.offset, style)
+            second,
+            scheduled,
+            skipped_exdates: found.exdates_passed(),
+            offset,
+            style: if found.is_extra_date() { KeyStyle::Second } else { style },
+            second_pass: found.is_second_pass(),
         }
-    }
-
-    /// The occurrence of a wall time that a gap moved to an instant of the span after it.
-    #[inline]
-    pub(crate) fn moved(span: Span, scheduled: Wall, instant: Instant, style: KeyStyle) -> Self {
-        let offset = span.offset;
-        Self { instant, scheduled, skipped_exdates: 0, offset, style, second_pass: false }
     }
 
     /// When it occurs.
     pub fn at(&self) -> DateTime<Utc> {
-        self.instant.utc()
+        utc(self.second)
     }
 
     /// When it occurs, on the clock of the schedule's zone.
     pub fn local(&self) -> DateTime<FixedOffset> {
-        self.at().with_timezone(&self.offset.fixed())
+        self.at().with_timezone(&fixed_offset(self.offset))
     }
 
     /// The local time that the schedule asked for, before any clock change moved it.
     pub fn scheduled(&self) -> NaiveDateTime {
-        self.scheduled.naive()
+        utc(self.scheduled).naive_utc()
     }
 
     /// The local time that the schedule asked for, if a clock change skipped it and so moved this
     /// occurrence.
     pub fn moved_from(&self) -> Option<NaiveDateTime> {
-        (self.instant + self.offset != self.scheduled).then(|| self.scheduled())
+        (self.second + i64::from(self.offset) != self.scheduled).then(|| self.scheduled())
     }
 
     /// Its name, which no other occurrence of the series shares.
     pub fn key(&self) -> OccurrenceKey {
-        self.spell_key().as_str().parse().expect("a key is spelt with digits and `-:_TW` only")
+        self.key_text().as_str().parse().expect("a key has digits and `-:_TW` only")
     }
 
     /// How many exdates lie between the start of the series and this occurrence.
     pub fn skipped_exdates(&self) -> usize {
-        self.skipped_exdates.into()
+        self.skipped_exdates as usize
     }
 
-    pub(crate) fn spell_key(&self) -> KeyText {
-        KeyText::new(self.scheduled, self.style, self.second_pass)
+    pub(crate) fn key_text(&self) -> KeyText {
+        KeyText::new(self.scheduled(), self.style, self.second_pass)
     }
 }
 

@@ -11,8 +11,8 @@ use serde_json::Value;
 
 use crate::rule::invalid;
 use crate::schedule::Schedule;
-use crate::sorted::sort;
 pub use check::check_schedule;
+pub(crate) use draft::last_second;
 use draft::{Compiler, Grammar};
 
 /// What a recurrence needs to know of its series: the zone and the end.
@@ -150,7 +150,7 @@ pub fn rfc5545(
     for exdate in &draft.exdates {
         let day = exdate.date.into_iter().flat_map(|date| schedule.scheduled_on(date));
         let before = instants.len();
-        instants.extend(day.take((MAX_EXDATES + 1).saturating_sub(before)).map(|it| it.instant));
+        instants.extend(day.take((MAX_EXDATES + 1).saturating_sub(before)).map(|it| it.at()));
         if instants.len() == before {
             instants.push(exdate.instant);
         }
@@ -160,9 +160,7 @@ pub fn rfc5545(
             format!("the exdates leave out more than the limit of {MAX_EXDATES} occurrences");
         return Err(invalid("exdates", message));
     }
-    let mut instants = sort(instants);
-    instants.dedup();
-    schedule.with_exdates(instants)
+    schedule.except(instants)
 }
 
 fn of_fields(fields: RecurrenceFields<'_>, series: Series<'_>) -> Result<Schedule> {

@@ -3,7 +3,6 @@
 //! Nothing here decides what a rule means. The engine is asked for the rule's times over a stretch
 //! in which they repeat, and loops are fitted to the answer.
 
-#[cfg(feature = "cron")]
 mod cron;
 mod equal;
 mod gaps;

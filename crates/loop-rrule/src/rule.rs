@@ -1,16 +1,19 @@
-//! A recurrence rule of RFC 5545, as a typed value.
+//! A recurrence rule of RFC 5545, in chrono's types. The engine's rule does the work.
 
 mod parse;
-mod part;
 mod subset;
 
 use std::fmt;
 use std::num::NonZeroU32;
 
-use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, Timelike, Utc, Weekday};
+use chrono::{DateTime, NaiveDate, NaiveDateTime, Utc, Weekday};
+use loop_recur::{Moment, RuleBuilder};
+use loop_schema::Result;
 
-pub(crate) use parse::{invalid, without_prefix};
-use part::Part;
+pub(crate) use parse::{from_engine, invalid, without_prefix};
+pub(crate) use subset::is_in_subset;
+
+use crate::time::{self, chrono_weekday, civil, jiff_weekday, naive};
 
 /// A recurrence rule in the whole grammar of RFC 5545, section 3.3.10.
 ///
@@ -32,20 +35,9 @@ use part::Part;
 /// ```
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Rule {
-    pub(crate) frequency: Frequency,
-    pub(crate) interval: NonZeroU32,
-    pub(crate) count: Option<NonZeroU32>,
-    pub(crate) until: Option<Until>,
-    pub(crate) week_start: Option<Weekday>,
-    pub(crate) by_month: Vec<u8>,
-    pub(crate) by_week_no: Vec<i8>,
-    pub(crate) by_year_day: Vec<i16>,
-    pub(crate) by_day: Vec<ByDay>,
-    pub(crate) by_month_day: Vec<i8>,
-    pub(crate) by_hour: Vec<u8>,
-    pub(crate) by_minute: Vec<u8>,
-    pub(crate) by_second: Vec<u8>,
-    pub(crate) by_set_pos: Vec<i16>,
+    pub(crate) inner: loop_recur::Rule,
+    /// The same as the engine's, kept because [`by_day`](Self::by_day) lends it.
+    by_day: Vec<ByDay>,
 }
 
 /// The value of `FREQ`. The shorter period is the lesser.
@@ -90,74 +82,71 @@ pub enum Until {
 impl Rule {
     /// The rule with a `FREQ` and nothing else.
     pub fn new(frequency: Frequency) -> Self {
-        Self {
-            frequency,
-            interval: NonZeroU32::MIN,
-            count: None,
-            until: None,
-            week_start: None,
-            by_month: Vec::new(),
-            by_week_no: Vec::new(),
-            by_year_day: Vec::new(),
-            by_day: Vec::new(),
-            by_month_day: Vec::new(),
-            by_hour: Vec::new(),
-            by_minute: Vec::new(),
-            by_second: Vec::new(),
-            by_set_pos: Vec::new(),
-        }
+        Self::wrap(loop_recur::Rule::new(frequency.to_engine()))
     }
 
     /// The same rule with another `COUNT`, or with none.
     #[must_use]
     pub fn with_count(self, count: Option<NonZeroU32>) -> Self {
-        Self { count, ..self }
+        Self { inner: self.inner.with_count(count), ..self }
     }
 
     /// The same rule with another `UNTIL`, or with none.
     #[must_use]
     pub fn with_until(self, until: Option<Until>) -> Self {
-        Self { until, ..self }
+        Self { inner: self.inner.with_until(until.map(Until::to_engine)), ..self }
     }
 
     /// `FREQ`.
     pub fn frequency(&self) -> Frequency {
-        self.frequency
+        match self.inner.frequency() {
+            loop_recur::Frequency::Secondly => Frequency::Secondly,
+            loop_recur::Frequency::Minutely => Frequency::Minutely,
+            loop_recur::Frequency::Hourly => Frequency::Hourly,
+            loop_recur::Frequency::Daily => Frequency::Daily,
+            loop_recur::Frequency::Weekly => Frequency::Weekly,
+            loop_recur::Frequency::Monthly => Frequency::Monthly,
+            loop_recur::Frequency::Yearly => Frequency::Yearly,
+        }
     }
 
     /// `INTERVAL`, which is 1 unless it is given.
     pub fn interval(&self) -> NonZeroU32 {
-        self.interval
+        self.inner.interval()
     }
 
     /// `COUNT`.
     pub fn count(&self) -> Option<NonZeroU32> {
-        self.count
+        self.inner.count()
     }
 
     /// `UNTIL`.
     pub fn until(&self) -> Option<Until> {
-        self.until
+        self.inner.until().map(|until| match until {
+            Moment::Date(date) => Until::Date(naive(date.into()).date()),
+            Moment::Local(time) => Until::Local(naive(time)),
+            Moment::Utc(time) => Until::Instant(naive(time).and_utc()),
+        })
     }
 
     /// `WKST`. Without it, weeks start on Monday.
     pub fn week_start(&self) -> Option<Weekday> {
-        self.week_start
+        self.inner.week_start().map(chrono_weekday)
     }
 
     /// `BYMONTH`: 1 to 12.
     pub fn by_month(&self) -> &[u8] {
-        &self.by_month
+        self.inner.by_month()
     }
 
     /// `BYWEEKNO`: ±1 to ±53.
     pub fn by_week_no(&self) -> &[i8] {
-        &self.by_week_no
+        self.inner.by_week_no()
     }
 
     /// `BYYEARDAY`: ±1 to ±366.
     pub fn by_year_day(&self) -> &[i16] {
-        &self.by_year_day
+        self.inner.by_year_day()
     }
 
     /// `BYDAY`.
@@ -167,88 +156,104 @@ impl Rule {
 
     /// `BYMONTHDAY`: ±1 to ±31.
     pub fn by_month_day(&self) -> &[i8] {
-        &self.by_month_day
+        self.inner.by_month_day()
     }
 
     /// `BYHOUR`: 0 to 23.
     pub fn by_hour(&self) -> &[u8] {
-        &self.by_hour
+        self.inner.by_hour()
     }
 
     /// `BYMINUTE`: 0 to 59.
     pub fn by_minute(&self) -> &[u8] {
-        &self.by_minute
+        self.inner.by_minute()
     }
 
     /// `BYSECOND`: 0 to 60, of which 60 never occurs.
     pub fn by_second(&self) -> &[u8] {
-        &self.by_second
+        self.inner.by_second()
     }
 
     /// `BYSETPOS`: ±1 to ±366.
     pub fn by_set_pos(&self) -> &[i16] {
-        &self.by_set_pos
+        self.inner.by_set_pos()
     }
 
-    /// The same rule, with the days and times that it takes from a start spelt out.
-    pub(crate) fn explicit(&self, start: NaiveDateTime) -> Self {
-        let mut rule = self.with_days_of(start.date());
-        for (list, frequency, own) in [
-            (&mut rule.by_hour, Frequency::Hourly, start.hour()),
-            (&mut rule.by_minute, Frequency::Minutely, start.minute()),
-            (&mut rule.by_second, Frequency::Secondly, start.second()),
-        ] {
-            if list.is_empty() && self.frequency > frequency {
-                list.extend(u8::try_from(own));
-            }
+    pub(crate) fn wrap(inner: loop_recur::Rule) -> Self {
+        let wrap =
+            |day: &loop_recur::ByDay| ByDay { nth: day.nth, weekday: chrono_weekday(day.weekday) };
+        Self { by_day: inner.by_day().iter().map(wrap).collect(), inner }
+    }
+
+    pub(crate) fn with_interval(self, interval: NonZeroU32) -> Self {
+        Self { inner: self.inner.with_interval(interval), ..self }
+    }
+
+    /// The same rule with these as its `BYDAY` and `BYMONTHDAY`.
+    pub(crate) fn with_days(&self, weekdays: &[ByDay], month_days: &[i8]) -> Result<Self> {
+        let weekdays = weekdays.iter().map(|day| day.to_engine());
+        self.edit(|rule| rule.by_day(weekdays).by_month_day(month_days.iter().copied()))
+    }
+
+    pub(crate) fn edit(&self, change: impl FnOnce(RuleBuilder) -> RuleBuilder) -> Result<Self> {
+        change(self.inner.to_builder()).build().map(Self::wrap).map_err(from_engine)
+    }
+}
+
+impl Frequency {
+    fn to_engine(self) -> loop_recur::Frequency {
+        match self {
+            Self::Secondly => loop_recur::Frequency::Secondly,
+            Self::Minutely => loop_recur::Frequency::Minutely,
+            Self::Hourly => loop_recur::Frequency::Hourly,
+            Self::Daily => loop_recur::Frequency::Daily,
+            Self::Weekly => loop_recur::Frequency::Weekly,
+            Self::Monthly => loop_recur::Frequency::Monthly,
+            Self::Yearly => loop_recur::Frequency::Yearly,
         }
-        rule
     }
+}
 
-    /// The same rule, with the days that it takes from a start spelt out.
-    pub(crate) fn with_days_of(&self, start: NaiveDate) -> Self {
-        let mut rule = self.clone();
-        if self.has_day_part() || self.frequency <= Frequency::Daily {
-            return rule;
+impl ByDay {
+    fn to_engine(self) -> loop_recur::ByDay {
+        loop_recur::ByDay { nth: self.nth, weekday: jiff_weekday(self.weekday) }
+    }
+}
+
+impl Until {
+    fn to_engine(self) -> Moment {
+        match self {
+            Self::Date(date) => Moment::Date(time::date(date)),
+            Self::Local(time) => Moment::Local(civil(time)),
+            Self::Instant(time) => Moment::Utc(civil(time.naive_utc())),
         }
-        if self.frequency == Frequency::Weekly || !self.by_week_no.is_empty() {
-            rule.by_day.push(ByDay { nth: None, weekday: start.weekday() });
-        } else {
-            rule.by_month_day.extend(i8::try_from(start.day()));
-            if self.frequency == Frequency::Yearly && self.by_month.is_empty() {
-                rule.by_month.extend(u8::try_from(start.month()));
-            }
-        }
-        rule
-    }
-
-    /// The weekday on which weeks start. Monday is 0.
-    pub(crate) fn first_weekday(&self) -> u32 {
-        self.week_start.map_or(0, |day| day.num_days_from_monday())
-    }
-
-    pub(crate) fn has_day_part(&self) -> bool {
-        !(self.by_day.is_empty() && self.by_month_day.is_empty() && self.by_year_day.is_empty())
-    }
-
-    pub(crate) fn has_time_part(&self) -> bool {
-        !(self.by_hour.is_empty() && self.by_minute.is_empty() && self.by_second.is_empty())
-    }
-
-    pub(crate) fn has_numbered_day(&self) -> bool {
-        self.by_day.iter().any(|day| day.nth.is_some())
     }
 }
 
 /// The rule as RFC 5545 writes it, in upper case and with no `RRULE:` prefix.
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for part in Part::ALL {
-            if let Some(value) = part.write(self) {
-                let separator = if part == Part::Freq { "" } else { ";" };
-                write!(f, "{separator}{}={value}", part.name())?;
-            }
-        }
-        Ok(())
+        self.inner.fmt(f)
+    }
+}
+
+/// As a rule writes it: `WEEKLY`.
+impl fmt::Display for Frequency {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.to_engine().fmt(f)
+    }
+}
+
+/// As a rule writes it: `-1FR`.
+impl fmt::Display for ByDay {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.to_engine().fmt(f)
+    }
+}
+
+/// As a rule writes it: `20261231T170000Z`.
+impl fmt::Display for Until {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.to_engine().fmt(f)
     }
 }

@@ -1,25 +1,19 @@
-//! The compiled schedule.
+//! A loop's schedule: one of the engine's recurrences, with keys and an end.
 
-mod extra_dates;
 mod occurrences;
 mod questions;
-mod seconds;
 mod surprises;
 mod words;
 
 use chrono::{DateTime, Utc};
+use loop_recur::{Moment, Recurrence, RecurrenceBuilder};
 use loop_schema::check::too_many_exdates;
 use loop_schema::{LoopId, MAX_EXDATES, Result};
 
-#[cfg(feature = "cron")]
-use crate::cron::Cron;
-use crate::exdates::Exdates;
+use crate::key::KeyStyle;
 use crate::occurrence::Occurrence;
-use crate::pattern::ShortMonths;
-use crate::rule::Rule;
-use crate::sorted::Sorted;
-use crate::timeline::{Start, Timeline};
-use crate::units::Instant;
+use crate::rule::{from_engine, invalid};
+use crate::time::{EARLIEST, LATEST, Second, timestamp};
 use crate::zone::Zone;
 pub use occurrences::{IntoOccurrences, Occurrences};
 
@@ -60,35 +54,20 @@ pub use occurrences::{IntoOccurrences, Occurrences};
 /// on the first pass or as the gap ends.
 #[derive(Debug, Clone)]
 pub struct Schedule {
-    pub(crate) kind: Kind,
-    pub(crate) zone: &'static Zone,
+    pub(crate) recurrence: Recurrence,
+    pub(crate) trigger: Trigger,
+    pub(crate) zone: Zone,
     /// The last instant at which anything may occur.
-    pub(crate) end: Instant,
-    pub(crate) exdates: Exdates,
-    /// Instants at which it also occurs.
-    pub(crate) extra_dates: Sorted<Instant>,
+    pub(crate) end: Second,
+    style: KeyStyle,
 }
 
-#[derive(Debug, Clone)]
-#[allow(
-    clippy::large_enum_variant,
-    reason = "the large kinds are the common ones, and are searched in place"
-)]
-pub(crate) enum Kind {
-    Rule(Anchored),
-    #[cfg(feature = "cron")]
-    Cron(Cron),
+/// What starts an occurrence. Unless it is the clock, the recurrence has no rule.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Trigger {
+    Clock,
     Manual,
     OnWake(LoopId),
-}
-
-/// A rule with its start. An `interval` is one too, with no `BY` part, whose months clamp.
-#[derive(Debug, Clone)]
-pub(crate) struct Anchored {
-    pub(crate) rule: Rule,
-    pub(crate) start: Start,
-    pub(crate) short_months: ShortMonths,
-    timeline: Option<Timeline>,
 }
 
 impl Schedule {
@@ -102,7 +81,7 @@ impl Schedule {
     /// ```
     #[must_use]
     pub fn until(mut self, end: DateTime<Utc>) -> Self {
-        self.end = self.end.min(Instant::of(end).max(Instant::EARLIEST));
+        self.end = self.end.min(end.timestamp().max(EARLIEST));
         self
     }
 
@@ -120,105 +99,82 @@ impl Schedule {
     /// # Errors
     /// [`Code::InvalidRrule`](crate::Code::InvalidRrule) if that makes more than [`MAX_EXDATES`].
     pub fn except(self, exdates: impl IntoIterator<Item = DateTime<Utc>>) -> Result<Self> {
-        let added = exdates.into_iter().map(Instant::of);
-        let all = self.exdates.all().iter().copied().chain(added).take(MAX_EXDATES + 1).collect();
-        self.with_exdates(all)
+        let all = joined(self.recurrence.exdates(), exdates).ok_or_else(too_many_exdates)?;
+        self.rebuild(|builder| builder.exdates(all))
     }
 
-    pub(crate) fn of(kind: Kind, zone: &'static Zone) -> Self {
-        Self {
-            kind,
-            zone,
-            end: Instant::LATEST,
-            exdates: Exdates::default(),
-            extra_dates: Sorted::default(),
-        }
+    /// Also occurs at these instants, as with `RDATE`.
+    ///
+    /// They do not count toward `COUNT`, and may lie before the start or after `UNTIL`. An exdate
+    /// and [`until`](Self::until) apply to them too. The key of one is its local time to the second,
+    /// unless the schedule occurs then anyway.
+    ///
+    /// ```
+    /// # use loop_rrule::{Schedule, Tz};
+    /// let twice = Schedule::rrule("FREQ=WEEKLY;COUNT=2", "2026-06-01T09:00:00Z".parse()?, Tz::UTC)?;
+    /// let thrice = twice.including(["2026-06-04T15:00:00Z".parse()?])?;
+    /// let keys: Vec<_> = thrice.range(..).map(|it| it.key().to_string()).collect();
+    /// assert_eq!(keys, ["2026-W23", "2026-06-04T15:00:00", "2026-W24"]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Code::InvalidRrule`](crate::Code::InvalidRrule) if that makes more than 10,000, or one is
+    /// outside the years 1 to 9998.
+    pub fn including(self, dates: impl IntoIterator<Item = DateTime<Utc>>) -> Result<Self> {
+        let all = joined(self.recurrence.rdates(), dates).ok_or_else(|| {
+            invalid("rdates", format!("the extra dates are over the limit of {MAX_EXDATES}"))
+        })?;
+        self.rebuild(|builder| builder.rdates(all))
     }
 
-    pub(crate) fn of_rule(
-        rule: Rule,
-        start: Start,
-        short_months: ShortMonths,
-        zone: &'static Zone,
-    ) -> Self {
-        let timeline = Timeline::new(&rule, start, short_months, zone);
-        Self::of(Kind::Rule(Anchored { rule, start, short_months, timeline }), zone)
+    pub(crate) fn build(builder: RecurrenceBuilder, trigger: Trigger, zone: Zone) -> Result<Self> {
+        let recurrence = builder.zone(zone.0).build().map_err(from_engine)?;
+        Ok(Self { style: KeyStyle::of(&recurrence), recurrence, trigger, zone, end: LATEST })
     }
 
-    pub(crate) fn start(&self) -> Option<Start> {
-        if let Kind::Rule(anchored) = &self.kind { Some(anchored.start) } else { None }
-    }
-
-    /// Whether it would occur at an instant, but for the end and the exdates.
-    pub(crate) fn is_scheduled_at(&self, instant: Instant) -> bool {
-        self.scheduled_from(instant).is_some_and(|found| found.instant == instant)
-    }
-
-    /// Replaces the exdates.
-    pub(crate) fn with_exdates(mut self, instants: Vec<Instant>) -> Result<Self> {
-        if instants.len() > MAX_EXDATES {
-            return Err(too_many_exdates());
-        }
-        let start = self.start().map_or(Instant::EARLIEST, |start| start.instant);
-        self.exdates = Exdates::new(instants, start, |from| self.scheduled_from(from));
-        Ok(self)
+    pub(crate) fn rebuild(
+        self,
+        change: impl FnOnce(RecurrenceBuilder) -> RecurrenceBuilder,
+    ) -> Result<Self> {
+        let recurrence = change(self.recurrence.to_builder()).build().map_err(from_engine)?;
+        Ok(Self { recurrence, ..self })
     }
 
     #[inline]
-    fn first_from(&self, from: Instant) -> Option<Occurrence> {
-        if self.is_plain() {
-            return self.own_from(from, self.end);
-        }
-        let kept = self.exdates.keep(self.scheduled_from(from)?).map_or_else(|run| run.next, Some);
-        kept.filter(|kept| kept.instant <= self.end)
+    fn first_from(&self, from: Second) -> Option<Occurrence> {
+        let found = self.recurrence.next_after(timestamp(from.saturating_sub(1)))?;
+        Some(self.with_key(&found)).filter(|found| found.second <= self.end)
     }
 
     #[inline]
-    fn last_until(&self, to: Instant) -> Option<Occurrence> {
-        let mut to = to.min(self.end);
-        if self.is_plain() {
-            return self.own_until(to);
-        }
-        loop {
-            match self.exdates.keep(self.or_extra_date_until(to, self.own_until(to))?) {
-                Ok(kept) => return Some(kept),
-                Err(run) => to = run.start - 1,
-            }
-        }
+    fn last_until(&self, to: Second) -> Option<Occurrence> {
+        let found = self.recurrence.previous_before(timestamp(to.min(self.end) + 1))?;
+        Some(self.with_key(&found))
     }
 
     #[inline]
-    fn is_plain(&self) -> bool {
-        self.exdates.all().is_empty() && self.extra_dates.is_empty()
+    fn with_key(&self, found: &loop_recur::Occurrence) -> Occurrence {
+        Occurrence::new(found, self.style)
+    }
+}
+
+// The two searches in seconds since 1970, for the npm package. In WebAssembly, converting to a
+// `DateTime` and back costs as much as a search.
+#[doc(hidden)]
+impl Schedule {
+    pub fn first_second_from(&self, from: i64) -> Option<i64> {
+        self.first_from(from).map(|found| found.second)
     }
 
-    /// The first occurrence from an instant on, before the end and the exdates are applied.
-    #[inline]
-    fn scheduled_from(&self, from: Instant) -> Option<Occurrence> {
-        let own = self.own_from(from, Instant::LATEST);
-        if self.extra_dates.is_empty() { own } else { self.or_extra_date_from(from, own) }
+    pub fn last_second_until(&self, to: i64) -> Option<i64> {
+        self.last_until(to).map(|found| found.second)
     }
+}
 
-    /// The first occurrence of the rule or expression itself between two instants.
-    #[inline]
-    fn own_from(&self, from: Instant, to: Instant) -> Option<Occurrence> {
-        let from = Some(from.max(Instant::EARLIEST)).filter(|&from| from <= to)?;
-        match &self.kind {
-            Kind::Rule(rule) => rule.timeline.as_ref()?.first_between(self.zone, from, to),
-            #[cfg(feature = "cron")]
-            Kind::Cron(cron) => cron.first_from(self.zone, from).filter(|it| it.instant <= to),
-            Kind::Manual | Kind::OnWake(_) => None,
-        }
-    }
-
-    #[inline]
-    fn own_until(&self, to: Instant) -> Option<Occurrence> {
-        let to = to.max(Instant::EARLIEST);
-        match &self.kind {
-            Kind::Rule(rule) => rule.timeline.as_ref()?.last_until(self.zone, to),
-            #[cfg(feature = "cron")]
-            Kind::Cron(cron) => cron.last_until(self.zone, to),
-            Kind::Manual | Kind::OnWake(_) => None,
-        }
-    }
+/// Both lists as one, unless that is over the limit. An endless list is over the limit too.
+fn joined(old: &[Moment], new: impl IntoIterator<Item = DateTime<Utc>>) -> Option<Vec<Moment>> {
+    let new = new.into_iter().map(|at| timestamp(at.timestamp()).into());
+    let all: Vec<_> = old.iter().copied().chain(new).take(MAX_EXDATES + 1).collect();
+    (all.len() <= MAX_EXDATES).then_some(all)
 }

@@ -2,14 +2,19 @@
 
 use chrono::{NaiveDateTime, Weekday};
 use loop_rrule::ByDay;
-use loop_rrule::internal::CronFields;
+use loop_rrule::loop_recur::Cron;
 
 use super::rules::{Part, days, frequency, monthly, weekly};
 use super::writer::part;
 
 /// One part for each day field, given the first occurrence. None if they cannot be kept apart.
-pub(super) fn parts(cron: &CronFields, first: NaiveDateTime) -> Option<Vec<Part>> {
-    let (weekdays, month_days) = (&cron.weekdays[..], &cron.month_days[..]);
+pub(super) fn parts(cron: &Cron, first: NaiveDateTime) -> Option<Vec<Part>> {
+    let in_chrono = |day: &loop_rrule::loop_recur::ByDay| {
+        let weekday = day.weekday.to_monday_zero_offset().unsigned_abs().try_into().ok()?;
+        Some(ByDay { nth: day.nth, weekday })
+    };
+    let weekdays: Vec<_> = cron.weekdays().iter().filter_map(in_chrono).collect();
+    let (weekdays, month_days) = (&weekdays[..], cron.month_days());
     let part = |weekdays: &[_], month_days: &[_]| (rule(cron, weekdays, month_days), first);
     if weekdays.is_empty() || month_days.is_empty() {
         return Some(vec![part(weekdays, month_days)]);
@@ -28,9 +33,10 @@ pub(super) fn parts(cron: &CronFields, first: NaiveDateTime) -> Option<Vec<Part>
 }
 
 /// The form that an app would write, or else a daily rule with filters, which readers get right.
-fn rule(cron: &CronFields, weekdays: &[ByDay], month_days: &[i8]) -> String {
-    let months = if cron.months.len() < 12 { part("BYMONTH", &cron.months) } else { String::new() };
-    let is_once_a_day = cron.hours.len() == 1 && cron.minutes.len() == 1;
+fn rule(cron: &Cron, weekdays: &[ByDay], month_days: &[i8]) -> String {
+    let months =
+        if cron.months().len() < 12 { part("BYMONTH", cron.months()) } else { String::new() };
+    let is_once_a_day = cron.hours().len() == 1 && cron.minutes().len() == 1;
     let is_numbered = weekdays.iter().any(|day| day.nth.is_some());
     let is_in_every_month = month_days.iter().all(|day| (1..=28).contains(day));
     let text = match (weekdays, month_days) {
@@ -42,7 +48,7 @@ fn rule(cron: &CronFields, weekdays: &[ByDay], month_days: &[i8]) -> String {
         }
         _ => filtered(weekdays, month_days),
     };
-    let times = part("BYHOUR", &cron.hours) + &part("BYMINUTE", &cron.minutes);
+    let times = part("BYHOUR", cron.hours()) + &part("BYMINUTE", cron.minutes());
     text + &months + if is_once_a_day { "" } else { &times }
 }
 

@@ -44,12 +44,12 @@ pub(super) fn events_of<R: Serialize>(task_loop: &TaskLoop<R>) -> Result<Vec<Eve
             let (first, every) = (first()?, interval.every.get().into());
             (first, rules::of_interval(every, interval.unit, first.scheduled()))
         }
-        #[cfg(feature = "cron")]
         Recurrence::Cron(cron) => {
             // A cron expression has no start, so the loop's own beginning stands in.
             let first = schedule.range(task_loop.created.instant()..).next().ok_or_else(ended)?;
-            let fields = loop_rrule::internal::CronFields::parse(cron.expression.as_str());
-            let parts = super::cron::parts(&fields.map_err(unreadable)?, first.scheduled());
+            let fields = cron.expression.as_str().parse::<loop_rrule::loop_recur::Cron>();
+            let parts =
+                super::cron::parts(&fields.map_err(|error| error.to_string())?, first.scheduled());
             (first, parts.ok_or("no calendar rules can say its two day fields without overlap")?)
         }
         _ => return Err("it has no schedule of its own".into()),

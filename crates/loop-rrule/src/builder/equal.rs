@@ -6,7 +6,7 @@ use loop_schema::{
     RruleRecurrence,
 };
 
-use crate::zone::handle::Zone;
+use crate::zone::Zone;
 use crate::{EqualLoop, Schedule, Series};
 
 impl EqualLoop {

@@ -7,7 +7,7 @@ use chrono::{DateTime, NaiveDate, Utc};
 use loop_schema::{Code, Error, MAX_EXDATES, Result};
 
 use crate::Schedule;
-use crate::zone::handle::Zone;
+use crate::zone::Zone;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Skips {

@@ -9,7 +9,7 @@ use loop_schema::{
 };
 
 use crate::rewrite::{offered, unsayable};
-use crate::zone::handle::Zone;
+use crate::zone::Zone;
 use crate::{EqualLoop, Frequency, Rule, rewrite, rewrite_as_rules};
 
 #[derive(Debug, Clone)]
@@ -128,5 +128,5 @@ fn rule_like(every: NonZeroU32, unit: IntervalUnit, start: NaiveDateTime) -> Str
         IntervalUnit::Month if start.day() <= 28 => Frequency::Monthly,
         IntervalUnit::Month => return "a rule".into(),
     };
-    format!("the rule `{}`", Rule { interval: every, ..Rule::new(frequency) })
+    format!("the rule `{}`", Rule::new(frequency).with_interval(every))
 }

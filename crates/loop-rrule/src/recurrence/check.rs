@@ -10,7 +10,7 @@ use loop_schema::wire::{Clock, Written};
 use loop_schema::{Code, Error, Timestamp};
 
 use super::draft::{Compiler, Draft, Grammar, from_loop};
-use crate::units::Instant;
+use crate::time::{LATEST, timestamp};
 use crate::zone::Zone;
 
 /// Every fault and warning of a loop's schedule, each with a pointer that starts at the loop.
@@ -24,7 +24,7 @@ pub fn check_schedule(
     let mut found = Findings(Vec::new());
     // A bad zone is reported once, and the rule is still checked.
     let zone = timezone.and_then(|name| {
-        let zone = Zone::load(name, Code::UnknownTimezone, "timezone");
+        let zone = Zone::load(name);
         zone.map_err(|error| found.0.push(from_loop(error))).ok()
     });
     match recurrence.map(RecurrenceFields::read) {
@@ -44,7 +44,7 @@ impl Findings {
     fn recurrence(
         &mut self,
         fields: RecurrenceFields<'_>,
-        zone: Option<&Zone>,
+        zone: Option<Zone>,
         until_at: Option<&Timestamp>,
     ) {
         let rule_field = match &fields {
@@ -60,7 +60,7 @@ impl Findings {
             }
             RecurrenceFields::Cron { anchor_tz, .. } => {
                 let own_zone = anchor_tz.as_deref().ok().and_then(Zone::get);
-                if own_zone.zip(zone).is_some_and(|(own, zone)| own.name != zone.name) {
+                if own_zone.zip(zone).is_some_and(|(own, zone)| own.name() != zone.name()) {
                     let message = "the expression is read in `anchor_tz`, which is not the series' `timezone`; make them the same, unless that is meant";
                     self.warn(Code::SurprisingSchedule, "/recurrence/anchor_tz", message);
                 }
@@ -69,7 +69,7 @@ impl Findings {
             RecurrenceFields::Manual | RecurrenceFields::OnWake { .. } => "/recurrence",
         };
         let end = until_at.map(Timestamp::instant);
-        let mut compiler = Compiler::new(zone.map(|zone| zone.name), end, Grammar::Subset);
+        let mut compiler = Compiler::new(zone.map(|zone| zone.name()), end, Grammar::Subset);
         let draft = compiler.draft(fields);
         self.0.extend(compiler.faults.into_iter().map(from_loop));
         if let Some(draft) = draft.filter(|draft| draft.schedule.is_timed()) {
@@ -79,9 +79,10 @@ impl Findings {
 
     /// What shows only in the occurrences of a valid schedule.
     fn occurrences(&mut self, draft: Draft, rule_field: &str, until_at: Option<&Timestamp>) {
-        let end = until_at.map_or(Instant::LATEST, |end| Instant::of(end.instant()));
+        let end = until_at.map_or(LATEST, |end| end.instant().timestamp());
         for (index, exdate) in draft.exdates.iter().enumerate() {
-            if exdate.instant > end || !draft.schedule.is_scheduled_at(exdate.instant) {
+            let second = exdate.instant.timestamp();
+            if second > end || !draft.schedule.recurrence.contains(timestamp(second)) {
                 let message = "this exdate matches no occurrence, so it leaves nothing out; look at its time and its offset, or give the date alone";
                 self.warn(Code::UnusedExdate, format_args!("/recurrence/exdates/{index}"), message);
             }
@@ -89,12 +90,12 @@ impl Findings {
         let Ok(schedule) = draft.finish(None) else { return };
         if let Some(date) =
             until_at.filter(|end| end.is_date()).map(|end| end.instant().date_naive())
-            && schedule.on_day(date).last().is_some_and(|last| last.instant > end)
+            && schedule.on_day(date).last().is_some_and(|last| last.second > end)
         {
             let message = "a date alone ends the series at midnight UTC, before that day's occurrence; add a time and an offset";
             self.warn(Code::SurprisingSchedule, "/until_at", message);
         }
-        if schedule.range(..).next().is_none_or(|first| first.instant > end) {
+        if schedule.range(..).next().is_none_or(|first| first.second > end) {
             let message =
                 "the schedule has no occurrence at all; look at its days, its exdates and its end";
             self.warn(Code::NeverFires, "/recurrence", message);
@@ -105,10 +106,10 @@ impl Findings {
         }
     }
 
-    fn start(&mut self, field: &str, start: Written, zone: Option<&Zone>) {
-        let is_foreign = |offset: TimeDelta, zone: &Zone| {
-            let own = zone.span(Instant::of(start.instant())).offset;
-            !offset.is_zero() && offset.num_seconds() != i64::from(own.0)
+    fn start(&mut self, field: &str, start: Written, zone: Option<Zone>) {
+        let is_foreign = |offset: TimeDelta, zone: Zone| {
+            let own = zone.offset_at(start.instant()).local_minus_utc();
+            !offset.is_zero() && offset.num_seconds() != i64::from(own)
         };
         let (code, message) = match start.clock {
             Clock::Date => (

@@ -2,18 +2,16 @@
 
 use std::borrow::Cow;
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, NaiveDate, Utc};
+use loop_recur::Moment;
 use loop_schema::check::{RecurrenceFields, RruleFields};
 use loop_schema::wire::{Clock, Written};
 use loop_schema::{Code, Error, Result};
 
-use crate::constructors;
-use crate::pattern::ShortMonths;
+use crate::constructors::{self, local_time};
 use crate::rule::{Rule, invalid};
-use crate::schedule::{Kind, Schedule};
-use crate::sorted::sort;
-use crate::timeline::{Start, last_instant};
-use crate::units::{Day, Instant, Time, Wall};
+use crate::schedule::{Schedule, Trigger};
+use crate::time::{self, Second, civil, timestamp};
 use crate::zone::Zone;
 
 /// Which rules are valid.
@@ -43,9 +41,9 @@ pub(super) struct Draft {
 }
 
 pub(super) struct Exdate {
-    pub(super) instant: Instant,
+    pub(super) instant: DateTime<Utc>,
     /// The day, if it was written as a date alone.
-    pub(super) date: Option<Day>,
+    pub(super) date: Option<NaiveDate>,
 }
 
 impl<'a> Compiler<'a> {
@@ -69,21 +67,24 @@ impl<'a> Compiler<'a> {
         let schedule = match fields {
             RecurrenceFields::Rrule(fields) => self.rrule(fields, &mut exdates)?,
             RecurrenceFields::Cron { expression, anchor_tz } => {
-                let kind = self.keep(cron(expression));
+                let cron = self.keep(cron(expression));
                 let zone = self.anchor_zone(anchor_tz, Code::InvalidCron);
                 self.series_zone();
-                Schedule::of(kind?, zone?)
+                self.keep(Schedule::of_cron(cron?, zone?))?
             }
             RecurrenceFields::Interval { every, unit, anchor_at } => {
                 let (every, unit, anchor) =
                     (self.keep(every), self.keep(unit), self.keep(anchor_at));
                 let zone = self.series_zone()?;
-                constructors::interval(every?, unit?, start(anchor?, zone), zone)
+                self.keep(Schedule::of_interval(every?, unit?, start(anchor?), zone))?
             }
-            RecurrenceFields::Manual => Schedule::of(Kind::Manual, self.series_zone()?),
+            RecurrenceFields::Manual => {
+                let zone = self.series_zone()?;
+                self.keep(Schedule::untimed(Trigger::Manual, zone))?
+            }
             RecurrenceFields::OnWake { source_loop_ref } => {
                 let (source, zone) = (self.keep(source_loop_ref), self.series_zone());
-                Schedule::of(Kind::OnWake(source?), zone?)
+                self.keep(Schedule::untimed(Trigger::OnWake(source?), zone?))?
             }
         };
         self.faults.is_empty().then_some(Draft { schedule, exdates })
@@ -92,14 +93,15 @@ impl<'a> Compiler<'a> {
     fn rrule(&mut self, fields: RruleFields<'_>, exdates: &mut Vec<Exdate>) -> Option<Schedule> {
         let (text, dtstart) = (self.keep(fields.rrule), self.keep(fields.dtstart));
         let zone = self.anchor_zone(fields.anchor_tz, Code::InvalidRrule);
-        if let Some(zone) = zone.filter(|zone| self.timezone.is_some_and(|own| own != zone.name)) {
+        if let Some(zone) = zone.filter(|zone| self.timezone.is_some_and(|own| own != zone.name()))
+        {
             let message = format!(
-                "`anchor_tz` is `{}`, and the series' `timezone` must be spelt the same; change one of them",
-                zone.name
+                "`anchor_tz` is `{}`, and the series' `timezone` must be written the same way; change one of them",
+                zone.name()
             );
             self.faults.push(invalid("timezone_mismatch", message).with_pointer("/anchor_tz"));
         }
-        let start = dtstart.zip(zone).map(|(dtstart, zone)| start(dtstart, zone));
+        let start = dtstart.map(start);
         let written = self.keep(fields.exdates).unwrap_or_default();
         let written: Vec<_> = written.into_iter().filter_map(|exdate| self.keep(exdate)).collect();
         if let Some(zone) = zone {
@@ -107,18 +109,18 @@ impl<'a> Compiler<'a> {
         }
         let rule = text.and_then(|text| self.rule(&text, start, zone));
         self.keep(fields.source_ical);
-        Some(Schedule::of_rule(rule?, start?, ShortMonths::Skip, zone?))
+        self.keep(Schedule::of_rule(rule?.inner, start?, zone?))
     }
 
-    fn rule(&mut self, text: &str, start: Option<Start>, zone: Option<&Zone>) -> Option<Rule> {
+    fn rule(&mut self, text: &str, start: Option<Moment>, zone: Option<Zone>) -> Option<Rule> {
         let rule = match (self.grammar, start.zip(zone)) {
             (Grammar::Whole, _) => text.parse(),
             (Grammar::Subset, Some((start, zone))) => constructors::subset_rule(text, start, zone),
             (Grammar::Subset, None) | (Grammar::SubsetWithoutOffer, _) => Rule::parse_subset(text),
         };
         let rule = self.keep(rule.map_err(|error| error.with_pointer("/rrule")))?;
-        if let (Some(until), Some(zone), Some(end)) = (rule.until, zone, self.until_at)
-            && last_instant(until, zone) > Instant::of(end)
+        if let (Some(until), Some(zone), Some(end)) = (rule.inner.until(), zone, self.until_at)
+            && last_second(until, zone.0) > end.timestamp()
         {
             let message =
                 "UNTIL is later than the series' `until_at`; move one of them, or drop UNTIL";
@@ -127,27 +129,28 @@ impl<'a> Compiler<'a> {
         Some(rule)
     }
 
-    fn exdates(&mut self, written: &[Written], start: Option<Start>, zone: &Zone) -> Vec<Exdate> {
-        let times: Vec<_> = written.iter().map(|&it| instant_of(it, start, zone)).collect();
+    fn exdates(&mut self, written: &[Written], start: Option<Moment>, zone: Zone) -> Vec<Exdate> {
+        let mut times: Vec<_> = written.iter().map(|&it| instant_of(it, start, zone)).collect();
         let exdate = |(written, &time): (&Written, _)| Exdate {
-            instant: Instant::of(time),
-            date: (written.clock == Clock::Date).then(|| Day::of(written.wall.date())),
+            instant: time,
+            date: (written.clock == Clock::Date).then(|| written.wall.date()),
         };
         let exdates = written.iter().zip(&times).map(exdate).collect();
-        if let Some(pair) = sort(times).windows(2).find(|pair| pair[0] == pair[1]) {
+        times.sort_unstable();
+        if let Some(pair) = times.windows(2).find(|pair| pair[0] == pair[1]) {
             let message = format!("two exdates are the same instant, {:?}; remove one", pair[0]);
             self.faults.push(invalid("duplicate_exdate", message).with_pointer("/exdates"));
         }
         exdates
     }
 
-    fn anchor_zone(&mut self, name: Result<Cow<'_, str>>, code: Code) -> Option<&'static Zone> {
-        let zone = name.and_then(|name| Zone::load(&name, code, "anchor_tz"));
+    fn anchor_zone(&mut self, name: Result<Cow<'_, str>>, code: Code) -> Option<Zone> {
+        let zone = name.and_then(|name| Zone::of_field(&name, code, "anchor_tz"));
         self.keep(zone.map_err(|error| error.with_pointer("/anchor_tz")))
     }
 
-    fn series_zone(&mut self) -> Option<&'static Zone> {
-        self.keep(Zone::load(self.timezone?, Code::UnknownTimezone, "timezone"))
+    fn series_zone(&mut self) -> Option<Zone> {
+        self.keep(Zone::load(self.timezone?))
     }
 
     fn keep<T>(&mut self, result: Result<T>) -> Option<T> {
@@ -159,7 +162,7 @@ impl Draft {
     pub(super) fn finish(self, until_at: Option<DateTime<Utc>>) -> Result<Schedule> {
         let mut schedule = self.schedule;
         if !self.exdates.is_empty() {
-            schedule = schedule.with_exdates(self.exdates.iter().map(|it| it.instant).collect())?;
+            schedule = schedule.except(self.exdates.iter().map(|it| it.instant))?;
         }
         Ok(match until_at {
             Some(end) => schedule.until(end),
@@ -169,7 +172,7 @@ impl Draft {
 
     /// Reads a date of this series as it reads an exdate.
     pub(super) fn instant_of(&self, written: Written) -> DateTime<Utc> {
-        instant_of(written, self.schedule.start(), self.schedule.zone)
+        instant_of(written, self.schedule.recurrence.start(), self.schedule.zone)
     }
 }
 
@@ -179,33 +182,38 @@ pub(super) fn from_loop(error: Error) -> Error {
     error.with_pointer(pointer.unwrap_or_else(|| "/timezone".into()))
 }
 
-/// A start with no offset keeps its wall time, even if that day's gap skips it.
-fn start(written: Written, zone: &Zone) -> Start {
+/// The last instant that an `UNTIL` includes. A date lasts through its local day.
+pub(crate) fn last_second(until: Moment, zone: &loop_recur::Zone) -> Second {
+    match until {
+        Moment::Date(date) => zone.to_timestamp(date.at(23, 59, 59, 0)).as_second(),
+        Moment::Local(time) => zone.to_timestamp(time).as_second(),
+        Moment::Utc(time) => time::naive(time).and_utc().timestamp(),
+    }
+}
+
+/// A start with no offset keeps its local time, even if that day's gap skips it.
+fn start(written: Written) -> Moment {
     match written.clock {
-        Clock::Date | Clock::Local => Start::at_wall(Wall::of(written.wall), zone),
-        Clock::Utc | Clock::Offset(_) => Start::at_instant(Instant::of(written.instant()), zone),
+        Clock::Date | Clock::Local => civil(written.wall).into(),
+        Clock::Utc | Clock::Offset(_) => timestamp(written.instant().timestamp()).into(),
     }
 }
 
 /// A time with no offset is read as the rule reads its own, and a date alone has the start's time.
-fn instant_of(written: Written, start: Option<Start>, zone: &Zone) -> DateTime<Utc> {
-    let wall = match written.clock {
+fn instant_of(written: Written, start: Option<Moment>, zone: Zone) -> DateTime<Utc> {
+    let local_start = start.map(|start| local_time(start, zone.0));
+    let local = match written.clock {
         Clock::Utc | Clock::Offset(_) => return written.instant(),
-        Clock::Local => Wall::of(written.wall),
-        Clock::Date => Day::of(written.wall.date()).at(start.map_or(Time(0), |it| it.wall.time())),
+        Clock::Local => civil(written.wall),
+        Clock::Date => {
+            civil(written.wall).date().to_datetime(local_start.unwrap_or_default().time())
+        }
     };
-    let own = start.filter(|start| start.wall == wall);
-    own.map_or_else(|| zone.resolve(wall), |start| start.instant).utc()
+    // The start may be in the second pass of a repeated hour, which its local time does not say.
+    let moment = start.filter(|_| local_start == Some(local)).unwrap_or(local.into());
+    time::utc(zone.0.to_timestamp(moment).as_second())
 }
 
-#[cfg(feature = "cron")]
-fn cron(expression: Result<Cow<'_, str>>) -> Result<Kind> {
-    let cron = crate::cron::Cron::parse(&expression?);
-    cron.map(Kind::Cron).map_err(|error| error.with_pointer("/expression"))
-}
-
-#[cfg(not(feature = "cron"))]
-fn cron(_: Result<Cow<'_, str>>) -> Result<Kind> {
-    let message = "this build cannot read cron; turn on the `cron` feature";
-    Err(Error::new(Code::InvalidCron, "kind", message).with_pointer("/kind"))
+fn cron(expression: Result<Cow<'_, str>>) -> Result<loop_recur::Cron> {
+    constructors::stored_cron(&expression?).map_err(|error| error.with_pointer("/expression"))
 }

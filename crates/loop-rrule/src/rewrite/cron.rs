@@ -8,8 +8,7 @@ use super::gaps::{SETTLED_YEAR, differs};
 use super::grid::Grid;
 use super::lap::Lap;
 use super::source::Source;
-use crate::cron::Cron;
-use crate::schedule::Kind;
+use crate::constructors::stored_cron;
 use crate::{ByDay, Schedule};
 
 /// The expression that has the rule's occurrences from its start on, or from `since` if that is later.
@@ -41,7 +40,7 @@ enum Clock {
 /// Holds an expression to the rule at each change of the clock.
 fn checked(source: &Source, expression: String, from: DateTime<Utc>) -> Result<EqualLoop> {
     let (until, zone) = (source.end(), source.zone);
-    let cron = Schedule::of(Kind::Cron(Cron::parse(&expression)?), source.schedule.zone);
+    let cron = Schedule::of_cron(stored_cron(&expression)?, zone)?;
     let cron = until.into_iter().fold(cron, Schedule::until);
 
     // Both then repeat with the calendar, after 400 years.

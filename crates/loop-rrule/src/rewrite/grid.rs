@@ -70,8 +70,9 @@ impl Grid {
     /// Few choices that share no day and together are the grid: the lists that the rule's author
     /// wrote if they will do, and else each time the largest that is found.
     pub(super) fn choices(mut self, rule: &Rule) -> Option<Vec<Choice>> {
-        let positions = rule.by_set_pos.iter().filter_map(|&nth| nth.try_into().ok()).collect();
-        let written = [(rule.by_day.clone(), rule.by_month_day.clone()), (Vec::new(), positions)];
+        let positions = rule.by_set_pos().iter().filter_map(|&nth| nth.try_into().ok()).collect();
+        let written =
+            [(rule.by_day().to_vec(), rule.by_month_day().to_vec()), (Vec::new(), positions)];
         if let Some(own) =
             written.into_iter().find_map(|(days, numbers)| self.said_by(days, numbers))
         {
@@ -94,7 +95,6 @@ impl Grid {
     }
 
     /// Cron's two day fields, of which either may match. Both are empty for every day.
-    #[cfg(feature = "cron")]
     pub(super) fn either(&self) -> Option<Choice> {
         if self.rows == [self.possible; 7] {
             return Some(Choice::default());

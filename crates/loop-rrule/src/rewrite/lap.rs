@@ -1,6 +1,7 @@
 //! The months that a rule visits, and the evenly spaced ones among them that one rule could.
 
 use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime};
+use loop_schema::Result;
 
 use super::grid::{Choice, Grid};
 use super::sample::Group;
@@ -29,8 +30,8 @@ pub(super) struct Class {
 impl Lap {
     /// The lap that holds the rule's first time.
     pub(super) fn new(rule: &Rule, group: &Group, first: NaiveDateTime) -> Option<Self> {
-        let (month, interval) = (month_of(first.date()), u64::from(rule.interval.get()));
-        let (origin, step, count, length) = match rule.frequency {
+        let (month, interval) = (month_of(first.date()), u64::from(rule.interval().get()));
+        let (origin, step, count, length) = match rule.frequency() {
             Frequency::Yearly => (month - month % 12, 1, 12, 12 * interval),
             Frequency::Monthly => {
                 let count = 12 / gcd(interval, 12);
@@ -44,7 +45,7 @@ impl Lap {
         };
         // A week-numbering year takes days from its neighbours, which `INTERVAL` may skip.
         let has_days = |month: usize| group.months[month].is_none_or(|grid| !grid.is_empty());
-        if !rule.by_week_no.is_empty() && interval > 1 && (has_days(0) || has_days(11)) {
+        if !rule.by_week_no().is_empty() && interval > 1 && (has_days(0) || has_days(11)) {
             return None;
         }
         let visit = |nth| {
@@ -67,7 +68,7 @@ impl Lap {
     /// How many of a class's months have no day, and are not in `BYMONTH` either.
     pub(super) fn strays(&self, class: &Class, rule: &Rule) -> usize {
         let is_listed =
-            |month: u64| rule.by_month.iter().any(|&it| u64::from(it) == month % 12 + 1);
+            |month: u64| rule.by_month().iter().any(|&it| u64::from(it) == month % 12 + 1);
         let is_visited = |month: u64| month.abs_diff(class.month).is_multiple_of(class.interval);
         let is_stray = |(month, grid): &&(u64, Grid)| {
             grid.is_empty() && is_visited(*month) && !is_listed(*month)
@@ -100,13 +101,13 @@ impl Lap {
 }
 
 impl Class {
-    pub(super) fn rule(&self, choice: Choice) -> Rule {
+    pub(super) fn rule(&self, choice: &Choice) -> Result<Rule> {
         let rule = if self.is_whole_years {
             every(self.interval / 12, Frequency::Yearly)
         } else {
             every(self.interval, Frequency::Monthly)
         };
-        Rule { by_day: choice.weekdays, by_month_day: choice.numbers, ..rule }
+        rule.with_days(&choice.weekdays, &choice.numbers)
     }
 
     /// The earliest time of this kind that is in one of its months, and not before `first`.

@@ -33,7 +33,7 @@ pub(super) fn fit(source: &Source) -> Result<Vec<Piece>> {
         let lap = Lap::new(&source.rule, group, first).ok_or_else(irregular)?;
         for (class, choices) in cover(&lap, &source.rule).ok_or_else(irregular)? {
             for choice in choices {
-                let rule = class.rule(choice);
+                let rule = class.rule(&choice)?;
                 for &time in &group.times {
                     let Some(start) = class.start(first, time) else { continue };
                     let first = Walls::new(&rule, start)?.first();
@@ -48,7 +48,7 @@ pub(super) fn fit(source: &Source) -> Result<Vec<Piece>> {
 /// The interval in months whose clamping to short months is what the rule does.
 pub(super) fn interval(source: &Source) -> Option<EqualLoop> {
     let first = source.schedule.range(..).next()?.scheduled();
-    if source.rule.frequency < Frequency::Monthly || !matches!(first.day(), 29 | 30) {
+    if source.rule.frequency() < Frequency::Monthly || !matches!(first.day(), 29 | 30) {
         return None;
     }
     let [group] = &source.sample()?.0[..] else { return None };
@@ -58,7 +58,7 @@ pub(super) fn interval(source: &Source) -> Option<EqualLoop> {
         class.members == lap.members() && !class.is_whole_years && class.grid.is_clamped(day)
     };
     Some(EqualLoop::Interval {
-        every: every(lap.classes().find(fits)?.interval, Frequency::Monthly).interval,
+        every: every(lap.classes().find(fits)?.interval, Frequency::Monthly).interval(),
         unit: IntervalUnit::Month,
         anchor: source.with_offset(first)?,
         until: source.end(),

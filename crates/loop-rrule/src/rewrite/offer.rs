@@ -59,16 +59,16 @@ pub(crate) fn offered(
 fn read(text: &str, start: NaiveDateTime) -> Option<Rule> {
     let text = without_prefix(text).unwrap_or(text).trim();
     let with_company = || format!("{text};BYSECOND={}", start.second()).parse::<Rule>().ok();
-    text.parse().ok().or_else(|| with_company().filter(|it| it.frequency >= Frequency::Daily))
+    text.parse().ok().or_else(|| with_company().filter(|it| it.frequency() >= Frequency::Daily))
 }
 
 /// Whether it reads as once a year, and yet nothing keeps it from firing in every month.
 fn looks_yearly(rule: &Rule) -> bool {
-    rule.frequency == Frequency::Yearly
-        && !rule.by_month_day.is_empty()
-        && rule.by_month.is_empty()
-        && rule.by_week_no.is_empty()
-        && rule.by_year_day.is_empty()
-        && rule.by_day.is_empty()
-        && rule.by_set_pos.is_empty()
+    rule.frequency() == Frequency::Yearly
+        && !rule.by_month_day().is_empty()
+        && rule.by_month().is_empty()
+        && rule.by_week_no().is_empty()
+        && rule.by_year_day().is_empty()
+        && rule.by_day().is_empty()
+        && rule.by_set_pos().is_empty()
 }

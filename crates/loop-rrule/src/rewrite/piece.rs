@@ -7,6 +7,7 @@ use super::equal::EqualLoop;
 use super::limit::because;
 use super::source::{Source, every};
 use super::walls::Walls;
+use crate::rule::is_in_subset;
 use crate::{Frequency, Rule, Schedule, Until};
 
 /// A rule of the subset that spells out its days, and the first time that it must schedule.
@@ -28,12 +29,14 @@ pub(super) fn parts(source: &Source, pieces: Vec<Piece>) -> Result<Vec<Part>> {
     let last = if keeps_count { None } else { last_wall(source)? };
     let mut firing = Vec::new();
     for mut piece in pieces {
-        piece.rule.until = source.rule.until;
+        piece.rule = piece.rule.with_until(source.rule.until());
         if keeps_count {
-            piece.rule.count = source.rule.count;
+            piece.rule = piece.rule.with_count(source.rule.count());
         } else if source.has_end() {
             let Some(end) = piece.last_occurrence(source, last)? else { continue };
-            piece.rule.until = last.map(|_| Until::Instant(end)).or(piece.rule.until);
+            if last.is_some() {
+                piece.rule = piece.rule.with_until(Some(Until::Instant(end)));
+            }
         }
         firing.push(piece);
     }
@@ -49,7 +52,7 @@ fn last_wall(source: &Source) -> Result<Option<NaiveDateTime>> {
     }
     // A time that a gap moves still counts, and so counts as it would in UTC.
     let counted = |_| Schedule::rfc5545(&source.rule.clone().with_until(None), source.start, "UTC");
-    Ok(source.rule.count.map(counted).transpose()?.as_ref().and_then(last))
+    Ok(source.rule.count().map(counted).transpose()?.as_ref().and_then(last))
 }
 
 impl Piece {
@@ -70,26 +73,25 @@ impl Piece {
 
     /// The plainer spelling, in which the start gives the day.
     fn implied(&self, source: &Source) -> Option<Rule> {
-        let Rule { frequency, interval, count, until, .. } = self.rule;
-        let is_one_date = frequency == Frequency::Monthly
-            && self.rule.by_day.is_empty()
-            && matches!(self.rule.by_month_day[..], [1..=31]);
-        let names_days = !source.rule.by_day.is_empty() || !source.rule.by_month_day.is_empty();
-        let rule = match u64::from(interval.get()) {
+        let is_one_date = self.rule.frequency() == Frequency::Monthly
+            && self.rule.by_day().is_empty()
+            && matches!(self.rule.by_month_day(), [1..=31]);
+        let names_days = !source.rule.by_day().is_empty() || !source.rule.by_month_day().is_empty();
+        let rule = match u64::from(self.rule.interval().get()) {
             _ if !is_one_date => return None,
             months if months % 12 == 0 => every(months / 12, Frequency::Yearly),
             months if !names_days => every(months, Frequency::Monthly),
             _ => return None,
         };
-        Some(Rule { count, until, ..rule })
+        Some(rule.with_count(self.rule.count()).with_until(self.rule.until()))
     }
 
     /// A start is an instant, so it cannot name a time in a gap. An earlier day gives the time of
     /// day, and exdates take out whatever comes too soon.
-    fn before_gap(mut self, source: &Source) -> Result<Part> {
+    fn before_gap(self, source: &Source) -> Result<Part> {
         let periods_before = |periods: u32| {
-            let steps = self.rule.interval.get().checked_mul(periods)?;
-            match self.rule.frequency {
+            let steps = self.rule.interval().get().checked_mul(periods)?;
+            match self.rule.frequency() {
                 Frequency::Yearly => {
                     self.first.checked_sub_months(Months::new(steps.checked_mul(12)?))
                 }
@@ -111,8 +113,8 @@ impl Piece {
                 let too_soon = walls.from(wall).take_while(|&wall| wall < self.first);
                 let exdates: Vec<_> = too_soon.map(|wall| source.zone.to_instant(wall)).collect();
                 let more = u32::try_from(exdates.len()).unwrap_or(u32::MAX);
-                self.rule.count = self.rule.count.map(|count| count.saturating_add(more));
-                return Ok(Part { rule: self.rule, start, exdates });
+                let count = self.rule.count().map(|count| count.saturating_add(more));
+                return Ok(Part { rule: self.rule.with_count(count), start, exdates });
             }
         }
         Err(because("a change of the clock skips its start, and no earlier day can stand in"))
@@ -135,7 +137,8 @@ impl Piece {
 impl Part {
     /// The rule itself, if a record can hold it and its start.
     pub(super) fn unchanged(source: &Source) -> Option<Self> {
-        let start = source.with_offset(source.start).filter(|_| source.rule.is_in_subset())?;
+        let start =
+            source.with_offset(source.start).filter(|_| is_in_subset(&source.rule.inner))?;
         Some(Self { rule: source.rule.clone(), start, exdates: Vec::new() })
     }
 

@@ -31,10 +31,10 @@ impl Sample {
     /// There is none if the rule has more times of day than any loops could have.
     pub(super) fn take(rule: &Rule, start: NaiveDateTime, has_fixed_times: bool) -> Option<Self> {
         let mut rule = rule.clone();
-        if rule.frequency >= Frequency::Monthly {
-            rule.interval = NonZeroU32::MIN;
+        if rule.frequency() >= Frequency::Monthly {
+            rule = rule.with_interval(NonZeroU32::MIN);
         }
-        let is_far_sighted = !rule.by_week_no.is_empty() && !rule.by_set_pos.is_empty();
+        let is_far_sighted = !rule.by_week_no().is_empty() && !rule.by_set_pos().is_empty();
         let years = if is_far_sighted { CYCLE_YEARS } else { YEARS };
         // The calendar repeats after 400 years, so this start implies the same days and times.
         let start = start.with_year(1600 + start.year().rem_euclid(400))?;

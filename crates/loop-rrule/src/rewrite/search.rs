@@ -1,11 +1,8 @@
 //! The order in which the forms of a loop are tried.
 
-use std::iter;
-
 use chrono::{DateTime, NaiveDateTime, Utc};
 use loop_schema::{Error, Result};
 
-#[cfg(feature = "cron")]
 use super::cron;
 use super::equal::EqualLoop;
 use super::limit::{MAX_LOOPS, too_many_loops, unsayable};
@@ -52,7 +49,6 @@ pub fn rewrite(rule: &Rule, start: NaiveDateTime, zone: &str) -> Result<Vec<Equa
 ///
 /// # Errors
 /// Those of [`rewrite()`].
-#[cfg_attr(not(feature = "cron"), allow(unused_variables, reason = "only a cron needs `since`"))]
 pub fn rewrite_since(
     rule: &Rule,
     start: NaiveDateTime,
@@ -66,7 +62,6 @@ pub fn rewrite_since(
     {
         return Ok(vec![interval]);
     }
-    #[cfg(feature = "cron")]
     let rules =
         rules.or_else(|error| cron::equal(&source, since)?.map(|cron| vec![cron]).ok_or(error));
     rules.map_err(|error| no_equal(rule, &error))
@@ -98,12 +93,8 @@ fn as_rules(source: &Source) -> Result<Vec<EqualLoop>> {
             Err(error) => runs::fit(source, MAX_LOOPS).ok_or(error)?,
         },
     };
-    // In the order of their starts. The library's sort would add kilobytes to WebAssembly.
-    let earliest = || {
-        let index = (0..parts.len()).min_by_key(|&index| parts[index].start)?;
-        Some(parts.remove(index).into_loop())
-    };
-    Ok(iter::from_fn(earliest).collect())
+    parts.sort_by_key(|part| part.start);
+    Ok(parts.into_iter().map(Part::into_loop).collect())
 }
 
 /// Fits rules to the pattern that repeats for ever, and then gives them their ends.

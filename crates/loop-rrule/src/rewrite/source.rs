@@ -9,7 +9,7 @@ use loop_schema::{Code, Error, Result};
 
 use super::idle::without_idle_parts;
 use super::sample::Sample;
-use crate::zone::handle::Zone;
+use crate::zone::Zone;
 use crate::{Frequency, Rule, Schedule};
 
 const DAY_SECONDS: u64 = 86_400;
@@ -40,17 +40,17 @@ impl Source {
     /// Whether its times depend on the day of the week alone, and not on the month or the year.
     pub(super) fn is_weekly(&self) -> bool {
         let rule = &self.rule;
-        rule.frequency <= Frequency::Weekly
-            && rule.by_month.is_empty()
-            && rule.by_month_day.is_empty()
-            && rule.by_year_day.is_empty()
+        rule.frequency() <= Frequency::Weekly
+            && rule.by_month().is_empty()
+            && rule.by_month_day().is_empty()
+            && rule.by_year_day().is_empty()
     }
 
     /// After how many days its steps fall on the same times of day again, and on the same weekdays
     /// if it names any. A step of months has no such number.
     pub(super) fn cycle_days(&self) -> Option<u64> {
         let step = self.step_seconds()?;
-        let days = if self.rule.by_day.is_empty() { 1 } else { 7 };
+        let days = if self.rule.by_day().is_empty() { 1 } else { 7 };
         Some(step / gcd(step, days * DAY_SECONDS) * days)
     }
 
@@ -58,13 +58,13 @@ impl Source {
     pub(super) fn has_fixed_times(&self) -> bool {
         match self.step_seconds() {
             Some(step) if self.is_under_a_day() => DAY_SECONDS.is_multiple_of(step),
-            _ => self.rule.frequency == Frequency::Daily || self.rule.by_set_pos.is_empty(),
+            _ => self.rule.frequency() == Frequency::Daily || self.rule.by_set_pos().is_empty(),
         }
     }
 
     /// Such a rule does not fire in a gap, where a rule of the subset moves forward.
     pub(super) fn is_under_a_day(&self) -> bool {
-        self.rule.frequency < Frequency::Daily
+        self.rule.frequency() < Frequency::Daily
     }
 
     /// Its days in each month of the year, if they depend on nothing but that year's calendar.
@@ -77,7 +77,7 @@ impl Source {
     }
 
     pub(super) fn has_end(&self) -> bool {
-        self.rule.count.is_some() || self.rule.until.is_some()
+        self.rule.count().is_some() || self.rule.until().is_some()
     }
 
     /// Its last occurrence, if it has an end.
@@ -100,7 +100,7 @@ impl Source {
     }
 
     fn step_seconds(&self) -> Option<u64> {
-        let unit = match self.rule.frequency {
+        let unit = match self.rule.frequency() {
             Frequency::Secondly => 1,
             Frequency::Minutely => 60,
             Frequency::Hourly => 3_600,
@@ -108,7 +108,7 @@ impl Source {
             Frequency::Weekly => 7 * DAY_SECONDS,
             Frequency::Monthly | Frequency::Yearly => return None,
         };
-        Some(unit * u64::from(self.rule.interval.get()))
+        Some(unit * u64::from(self.rule.interval().get()))
     }
 }
 
@@ -116,7 +116,7 @@ impl Source {
 /// so it stands for any larger one.
 pub(super) fn every(interval: u64, frequency: Frequency) -> Rule {
     let interval = u32::try_from(interval).ok().and_then(NonZeroU32::new);
-    Rule { interval: interval.unwrap_or(NonZeroU32::MAX), ..Rule::new(frequency) }
+    Rule::new(frequency).with_interval(interval.unwrap_or(NonZeroU32::MAX))
 }
 
 pub(super) fn gcd(left: u64, right: u64) -> u64 {

@@ -11,7 +11,7 @@ pub(super) struct Walls(Schedule);
 
 impl Walls {
     pub(super) fn new(rule: &Rule, start: NaiveDateTime) -> Result<Self> {
-        let endless = Rule { count: None, until: None, ..rule.clone() };
+        let endless = rule.clone().with_count(None).with_until(None);
         Schedule::rfc5545(&endless, start, "UTC").map(Self)
     }
 

@@ -8,7 +8,7 @@ use super::limit::too_many_loops;
 use super::piece::Piece;
 use super::source::{Source, every};
 use super::walls::{Walls, by_time};
-use crate::{ByDay, Frequency, Rule};
+use crate::{ByDay, Frequency};
 
 pub(super) fn fit(source: &Source) -> Result<Vec<Piece>> {
     let walls = Walls::new(&source.rule, source.start)?;
@@ -36,8 +36,8 @@ fn fit_days(walls: &[NaiveDateTime], cycle: u64) -> Vec<Piece> {
         let that_week = || walls.iter().filter(|wall| week(wall) == week(first));
         let weekdays =
             WEEKDAYS.into_iter().filter(|&day| that_week().any(|it| it.weekday() == day));
-        let by_day = weekdays.map(|weekday| ByDay { nth: None, weekday }).collect();
-        let rule = Rule { by_day, ..every(weeks, Frequency::Weekly) };
+        let by_day: Vec<_> = weekdays.map(|weekday| ByDay { nth: None, weekday }).collect();
+        let rule = every(weeks, Frequency::Weekly).with_days(&by_day, &[]).ok()?;
         (that_week().next() == Some(first)).then_some(Piece { rule, first: *first })
     };
     walls.iter().filter_map(piece).collect()

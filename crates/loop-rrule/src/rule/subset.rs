@@ -1,9 +1,13 @@
 //! The subset of the grammar that a stored loop may use.
 
+use loop_recur::{ByDay, ErrorKind, Frequency};
 use loop_schema::{Error, Result};
 
-use super::parse::{self, invalid};
-use super::{Frequency, Part, Rule};
+use super::Rule;
+use super::parse::{check_text, from_engine, invalid, parts};
+
+const NUMBERED_DAY: &str = "a numbered BYDAY, such as 2MO, needs FREQ=MONTHLY";
+const MONTH_DAY: &str = "BYMONTHDAY needs FREQ=MONTHLY or FREQ=YEARLY";
 
 impl Rule {
     /// Checks that a stored loop may have this rule: `FREQ` from daily to yearly, `INTERVAL`,
@@ -20,73 +24,107 @@ impl Rule {
     /// # Errors
     /// [`Code::InvalidRrule`](crate::Code::InvalidRrule), whose detail names the part at fault.
     pub fn check_subset(&self) -> Result<()> {
-        match Part::ALL.into_iter().find(|&part| !allowed(self, part)) {
-            Some(part) => Err(refusal(part.name(), Some(part))),
-            None => self.check_subset_across_parts(),
+        match part_outside_subset(&self.inner) {
+            Some(name) => Err(refusal(name)),
+            None => {
+                bad_combination(&self.inner).map_or(Ok(()), |(name, why)| Err(invalid(name, why)))
+            }
         }
     }
 
     /// Reads a rule of the subset. Of several faults, the validator must name the leftmost.
     pub(crate) fn parse_subset(text: &str) -> Result<Self> {
-        let rule = parse::read(text, allowed, refusal)?;
-        rule.check_subset_across_parts().map(|()| rule)
-    }
-
-    pub(crate) fn is_in_subset(&self) -> bool {
-        Part::ALL.into_iter().all(|part| allowed(self, part))
-            && self.check_subset_across_parts().is_ok()
-    }
-
-    fn check_subset_across_parts(&self) -> Result<()> {
-        use Frequency::{Monthly, Weekly};
-        if !self.by_day.is_empty() && !matches!(self.frequency, Weekly | Monthly) {
-            Err(invalid("BYDAY", "BYDAY goes only with FREQ=WEEKLY or FREQ=MONTHLY"))
-        } else if self.has_numbered_day() && self.frequency != Monthly {
-            Err(invalid("BYDAY", "a numbered BYDAY, such as 2MO, goes only with FREQ=MONTHLY"))
-        } else if !self.by_month_day.is_empty() && self.frequency < Monthly {
-            Err(invalid("BYMONTHDAY", "BYMONTHDAY goes only with FREQ=MONTHLY or FREQ=YEARLY"))
-        } else {
-            Ok(())
+        check_text(text)?;
+        let parsed = text.parse::<loop_recur::Rule>();
+        let fault = parsed.as_ref().err();
+        if let Some(error) = fault.filter(|error| error.kind() == ErrorKind::Syntax) {
+            return Err(from_engine(error.clone()));
         }
+        let mut seen = Vec::new();
+        for (name, value) in parts(text) {
+            if seen.contains(&name) {
+                return Err(invalid(&name, format!("{name} must be given only once")));
+            }
+            if !is_allowed(&name, value) {
+                return Err(refusal(&name));
+            }
+            if fault
+                .is_some_and(|it| it.kind() == ErrorKind::InvalidValue && it.part() == Some(&name))
+            {
+                break;
+            }
+            seen.push(name);
+        }
+        let rule = parsed.map(Self::wrap).map_err(|error| match (error.kind(), error.part()) {
+            (ErrorKind::Conflict, Some("BYDAY")) => invalid("BYDAY", NUMBERED_DAY),
+            (ErrorKind::Conflict, Some("BYMONTHDAY")) => invalid("BYMONTHDAY", MONTH_DAY),
+            _ => from_engine(error),
+        })?;
+        rule.check_subset().map(|()| rule)
     }
 }
 
-fn allowed(rule: &Rule, part: Part) -> bool {
-    match part {
-        Part::Freq => rule.frequency >= Frequency::Daily,
-        Part::ByDay => rule.by_day.iter().all(|day| day.nth.is_none_or(|nth| nth.abs() <= 5)),
-        Part::Interval | Part::ByMonthDay | Part::Count | Part::Until => true,
-        Part::ByMonth => rule.by_month.is_empty(),
-        Part::ByWeekNo => rule.by_week_no.is_empty(),
-        Part::ByYearDay => rule.by_year_day.is_empty(),
-        Part::ByHour => rule.by_hour.is_empty(),
-        Part::ByMinute => rule.by_minute.is_empty(),
-        Part::BySecond => rule.by_second.is_empty(),
-        Part::BySetPos => rule.by_set_pos.is_empty(),
-        Part::Wkst => rule.week_start.is_none(),
+/// `SKIP` is not looked at, because a stored `interval` in months compiles to a rule that has it.
+pub(crate) fn is_in_subset(rule: &loop_recur::Rule) -> bool {
+    part_outside_subset(rule).is_none() && bad_combination(rule).is_none()
+}
+
+fn is_allowed(name: &str, value: &str) -> bool {
+    match name {
+        "FREQ" => value.parse().is_ok_and(|it: Frequency| it >= Frequency::Daily),
+        "BYDAY" => {
+            value.split(',').all(|day| day.trim().parse().is_ok_and(|it| is_in_a_month(&it)))
+        }
+        "INTERVAL" | "BYMONTHDAY" | "COUNT" | "UNTIL" => true,
+        _ => false,
     }
 }
 
-fn refusal(name: &str, part: Option<Part>) -> Error {
+fn is_in_a_month(day: &ByDay) -> bool {
+    matches!(day.nth, None | Some(-5..=-1 | 1..=5))
+}
+
+fn part_outside_subset(rule: &loop_recur::Rule) -> Option<&'static str> {
+    let allowed = [
+        ("FREQ", rule.frequency() >= Frequency::Daily),
+        ("BYMONTH", rule.by_month().is_empty()),
+        ("BYWEEKNO", rule.by_week_no().is_empty()),
+        ("BYYEARDAY", rule.by_year_day().is_empty()),
+        ("BYDAY", rule.by_day().iter().all(is_in_a_month)),
+        ("BYHOUR", rule.by_hour().is_empty()),
+        ("BYMINUTE", rule.by_minute().is_empty()),
+        ("BYSECOND", rule.by_second().is_empty()),
+        ("BYSETPOS", rule.by_set_pos().is_empty()),
+        ("WKST", rule.week_start().is_none()),
+    ];
+    allowed.into_iter().find(|(_, is_allowed)| !is_allowed).map(|(name, _)| name)
+}
+
+/// The part that the subset does not allow with this frequency, and the message that says so.
+fn bad_combination(rule: &loop_recur::Rule) -> Option<(&'static str, &'static str)> {
+    use Frequency::{Monthly, Weekly};
+    if !rule.by_day().is_empty() && !matches!(rule.frequency(), Weekly | Monthly) {
+        Some(("BYDAY", "BYDAY needs FREQ=WEEKLY or FREQ=MONTHLY"))
+    } else if !rule.by_month_day().is_empty() && rule.frequency() < Monthly {
+        Some(("BYMONTHDAY", MONTH_DAY))
+    } else {
+        None
+    }
+}
+
+fn refusal(name: &str) -> Error {
     let outside = |hint| {
         format!(
             "{name} is outside the supported subset, which is FREQ, INTERVAL, BYDAY, BYMONTHDAY, COUNT and UNTIL{hint}"
         )
     };
-    let message = match part {
-        Some(Part::Interval | Part::ByMonthDay | Part::Count | Part::Until) => {
-            return parse::refusal(name, part);
-        }
-        Some(Part::Freq) => "FREQ must be DAILY, WEEKLY, MONTHLY or YEARLY; for hours and minutes, use a `cron` recurrence".into(),
-        Some(Part::ByDay) => "BYDAY must be weekdays from MO to SU with commas between them, each with an optional number from ±1 to ±5".into(),
-        Some(Part::ByHour | Part::ByMinute | Part::BySecond) => {
-            outside("; the time of day comes from `dtstart`")
-        }
-        Some(Part::Wkst) => outside("; weeks start on Monday"),
-        None if matches!(name, "EXDATE" | "EXRULE") => {
-            outside("; list what to leave out in `exdates`")
-        }
-        Some(Part::ByMonth | Part::ByWeekNo | Part::ByYearDay | Part::BySetPos) | None => outside(""),
+    let message = match name {
+        "FREQ" => "FREQ must be DAILY, WEEKLY, MONTHLY or YEARLY; for hours and minutes, use a `cron` recurrence".into(),
+        "BYDAY" => "BYDAY must be weekdays from MO to SU with commas between them, each with an optional number from ±1 to ±5".into(),
+        "BYHOUR" | "BYMINUTE" | "BYSECOND" => outside("; the time of day comes from `dtstart`"),
+        "WKST" => outside("; weeks start on Monday"),
+        "EXDATE" | "EXRULE" => outside("; list what to leave out in `exdates`"),
+        _ => outside(""),
     };
     invalid(name, message)
 }

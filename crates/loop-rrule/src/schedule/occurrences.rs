@@ -7,7 +7,7 @@ use chrono::{DateTime, Utc};
 
 use super::Schedule;
 use crate::occurrence::Occurrence;
-use crate::units::Instant;
+use crate::time::{EARLIEST, LATEST, Second};
 
 /// The occurrences of a [`Schedule`] in a range of time, in order. It runs from either end.
 #[derive(Debug, Clone)]
@@ -29,36 +29,36 @@ pub struct IntoOccurrences {
 /// The instants that are still to search, both included.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Window {
-    pub(super) from: Instant,
-    pub(super) to: Instant,
+    pub(super) from: Second,
+    pub(super) to: Second,
 }
 
 impl Window {
     pub(super) fn of(range: &impl RangeBounds<DateTime<Utc>>) -> Self {
         let ceiling =
-            |time: DateTime<Utc>| Instant::of(time) + i64::from(time.timestamp_subsec_nanos() > 0);
+            |time: DateTime<Utc>| time.timestamp() + i64::from(time.timestamp_subsec_nanos() > 0);
         let from = match range.start_bound() {
             Bound::Included(&from) => ceiling(from),
-            Bound::Excluded(&from) => Instant::of(from) + 1,
-            Bound::Unbounded => Instant::EARLIEST,
+            Bound::Excluded(&from) => from.timestamp() + 1,
+            Bound::Unbounded => EARLIEST,
         };
         let to = match range.end_bound() {
-            Bound::Included(&to) => Instant::of(to),
+            Bound::Included(&to) => to.timestamp(),
             Bound::Excluded(&to) => ceiling(to) - 1,
-            Bound::Unbounded => Instant::LATEST,
+            Bound::Unbounded => LATEST,
         };
         Self { from, to }
     }
 
     fn take_first(&mut self, schedule: &Schedule) -> Option<Occurrence> {
-        let found = schedule.first_from(self.from).filter(|found| found.instant <= self.to)?;
-        self.from = found.instant + 1;
+        let found = schedule.first_from(self.from).filter(|found| found.second <= self.to)?;
+        self.from = found.second + 1;
         Some(found)
     }
 
     fn take_last(&mut self, schedule: &Schedule) -> Option<Occurrence> {
-        let found = schedule.last_until(self.to).filter(|found| found.instant >= self.from)?;
-        self.to = found.instant - 1;
+        let found = schedule.last_until(self.to).filter(|found| found.second >= self.from)?;
+        self.to = found.second - 1;
         Some(found)
     }
 }

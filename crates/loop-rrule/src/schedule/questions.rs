@@ -3,15 +3,16 @@
 use std::iter::Rev;
 use std::ops::{Bound, RangeBounds};
 
-use chrono::{DateTime, FixedOffset, NaiveDate, Utc};
+use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, Utc};
 use chrono_tz::Tz;
 use loop_schema::OccurrenceKey;
 
 use super::occurrences::Window;
-use super::{IntoOccurrences, Kind, Occurrences, Schedule};
-use crate::key;
+use super::{IntoOccurrences, Occurrences, Schedule, Trigger};
+use crate::constructors::local_time;
+use crate::key::{self, Named};
 use crate::occurrence::Occurrence;
-use crate::units::{Day, Instant};
+use crate::time::{self, civil};
 
 /// In these examples, `daily` occurs at 09:00 in Berlin from 1 June 2026 on.
 impl Schedule {
@@ -25,7 +26,7 @@ impl Schedule {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn next_after(&self, instant: DateTime<Utc>) -> Option<Occurrence> {
-        self.first_from(Instant::of(instant) + 1)
+        self.first_from(instant.timestamp() + 1)
     }
 
     /// The latest occurrence at or before an instant.
@@ -38,7 +39,7 @@ impl Schedule {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn latest_at_or_before(&self, instant: DateTime<Utc>) -> Option<Occurrence> {
-        self.last_until(Instant::of(instant))
+        self.last_until(instant.timestamp())
     }
 
     /// The occurrences strictly after an instant, the earliest first.
@@ -104,16 +105,17 @@ impl Schedule {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn on_day(&self, date: NaiveDate) -> Occurrences<'_> {
-        let start = |day: Day| self.zone.reaches(day.start());
-        let day = Day::of(date);
-        Occurrences { schedule: self, rest: Window { from: start(day), to: start(day + 1) - 1 } }
+        let start = |date| self.recurrence.zone().to_timestamp(time::date(date)).as_second();
+        let to = start(date.succ_opt().unwrap_or(date)) - 1;
+        Occurrences { schedule: self, rest: Window { from: start(date), to } }
     }
 
     /// The occurrences that were scheduled on a day, even if a gap moved them off it.
-    pub(crate) fn scheduled_on(&self, day: Day) -> impl Iterator<Item = Occurrence> {
-        let to = self.zone.resolve(day.end()).max(self.zone.reaches(day.end() + 1));
-        Occurrences { schedule: self, rest: Window { from: self.zone.reaches(day.start()), to } }
-            .filter(move |found| found.scheduled.day() == day)
+    pub(crate) fn scheduled_on(&self, date: NaiveDate) -> impl Iterator<Item = Occurrence> {
+        let mut day = self.on_day(date);
+        let last_second = time::date(date).at(23, 59, 59, 0);
+        day.rest.to = day.rest.to.max(self.recurrence.zone().to_timestamp(last_second).as_second());
+        day.filter(move |found| found.scheduled().date() == date)
     }
 
     /// The occurrence that a key names, if the series has it.
@@ -127,32 +129,46 @@ impl Schedule {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn occurrence(&self, key: &OccurrenceKey) -> Option<Occurrence> {
-        let (wall, second_pass) = key::read(key.as_str())?;
-        let at = |instant| {
-            self.first_from(instant).filter(|found| found.spell_key().as_str() == key.as_str())
+        let is_named = |found: &Occurrence| found.key_text().as_str() == key.as_str();
+        let start = self.recurrence.start().filter(|_| self.recurrence.cron().is_none());
+        let second = start.map_or(0, |start| local_time(start, self.recurrence.zone()).second());
+        match key::read(key.as_str(), second.unsigned_abs().into())? {
+            Named::Period(first_day) => self.first_scheduled_from(first_day).filter(is_named),
+            Named::Time(time, second_pass) => self.around(time, second_pass)?.find(is_named),
+        }
+    }
+
+    /// The first occurrence of the rule itself that was scheduled on or after a day.
+    fn first_scheduled_from(&self, day: NaiveDate) -> Option<Occurrence> {
+        let day = time::date(day);
+        let mut of_rule = self.recurrence.range(day..).filter(|found| !found.is_extra_date());
+        let found = of_rule.find(|found| !found.is_moved() || found.scheduled().date() >= day)?;
+        Some(self.with_key(&found)).filter(|found| found.second <= self.end)
+    }
+
+    /// The occurrences that a local time can stand for. If a gap skips the time, they are those
+    /// from the end of the gap, where cron fires, to where a rule moves the time.
+    fn around(&self, time: NaiveDateTime, second_pass: bool) -> Option<Occurrences<'_>> {
+        let zone = self.recurrence.zone();
+        let first_pass = zone.to_timestamp(civil(time));
+        let read_at = |at| time.and_utc().timestamp() - i64::from(zone.to_offset(at).seconds());
+        let rest = if second_pass {
+            let second = read_at(zone.next_change(first_pass)?);
+            Window { from: second, to: second }
+        } else {
+            Window { from: read_at(first_pass), to: first_pass.as_second() }
         };
-        let scheduled = match &self.kind {
-            Kind::Rule(rule) => rule.timeline.as_ref().and_then(|timeline| {
-                timeline.scheduled_from(self.zone, wall).and_then(|(_, instant)| at(instant))
-            }),
-            #[cfg(feature = "cron")]
-            Kind::Cron(_) => None,
-            Kind::Manual | Kind::OnWake(_) => None,
-        };
-        // The key of a cron match or an extra date spells a whole time of day.
-        scheduled.or_else(|| {
-            at(if second_pass { self.zone.second_pass(wall)? } else { self.zone.reaches(wall) })
-        })
+        Some(Occurrences { schedule: self, rest })
     }
 
     /// Whether the clock starts this series. It does not start a `manual` or `on_wake` one.
     pub fn is_timed(&self) -> bool {
-        !matches!(self.kind, Kind::Manual | Kind::OnWake(_)) || !self.extra_dates.is_empty()
+        self.trigger == Trigger::Clock || !self.recurrence.rdates().is_empty()
     }
 
     /// The IANA name of the zone of the occurrences.
     pub fn zone_name(&self) -> &'static str {
-        self.zone.name
+        self.zone.name()
     }
 
     /// The zone of the occurrences, unless it is newer than `chrono-tz`'s list of names.
@@ -161,7 +177,7 @@ impl Schedule {
     /// ends in 2099, so its offsets can differ from those of [`Occurrence::local`] and
     /// [`local_time`](Self::local_time).
     pub fn timezone(&self) -> Option<Tz> {
-        self.zone.name.parse().ok()
+        self.zone.name().parse().ok()
     }
 
     /// Any instant, on the clock of the schedule's zone.
@@ -174,6 +190,6 @@ impl Schedule {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn local_time(&self, instant: DateTime<Utc>) -> DateTime<FixedOffset> {
-        instant.with_timezone(&self.zone.span(Instant::of(instant)).offset.fixed())
+        instant.with_timezone(&self.zone.offset_at(instant))
     }
 }

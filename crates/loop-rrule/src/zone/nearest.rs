@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use loop_schema::{Code, Error};
 
-use super::names;
+use super::zone_names as names;
 
 /// Says that `field` names no zone, and offers the nearest name.
 pub(super) fn unknown_zone(name: &str, code: Code, field: &str) -> Error {

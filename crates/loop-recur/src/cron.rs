@@ -1,0 +1,106 @@
+//! Cron expressions.
+
+mod field;
+mod parse;
+mod timeline;
+
+use std::fmt;
+
+use crate::rule::ByDay;
+pub(crate) use timeline::CronTimeline;
+
+/// A parsed cron expression.
+///
+/// Each accessor lists what one field matches, in ascending order. `Display` gives the expression.
+///
+/// ```
+/// use loop_recur::Cron;
+///
+/// let workdays: Cron = "*/20 9-11 * * MON-FRI".parse()?;
+/// assert_eq!((workdays.minutes(), workdays.hours()), (&[0, 20, 40][..], &[9, 10, 11][..]));
+/// # Ok::<(), loop_recur::Error>(())
+/// ```
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Cron {
+    expression: String,
+    dialect: Dialect,
+    seconds: Vec<u8>,
+    minutes: Vec<u8>,
+    hours: Vec<u8>,
+    months: Vec<u8>,
+    month_days: Vec<i8>,
+    weekdays: Vec<ByDay>,
+    follows_clock: bool,
+}
+
+/// The family of schedulers that a cron expression was written for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// Five fields, as in crontab, Kubernetes and GitHub Actions. Sunday is 0 or 7.
+    #[default]
+    Unix,
+}
+
+impl Cron {
+    /// The expression, with single spaces between its fields.
+    pub fn expression(&self) -> &str {
+        &self.expression
+    }
+
+    /// The dialect that it was read in.
+    pub fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
+    /// The seconds, from 0 to 59. It is `[0]` in a dialect with no field for seconds.
+    pub fn seconds(&self) -> &[u8] {
+        &self.seconds
+    }
+
+    /// The minutes, from 0 to 59.
+    pub fn minutes(&self) -> &[u8] {
+        &self.minutes
+    }
+
+    /// The hours, from 0 to 23.
+    pub fn hours(&self) -> &[u8] {
+        &self.hours
+    }
+
+    /// The months, from 1 to 12.
+    pub fn months(&self) -> &[u8] {
+        &self.months
+    }
+
+    /// The days of the month, as `BYMONTHDAY` numbers them: `L` is -1, and comes after the
+    /// positive days. It is empty if the field is `*` or `?`.
+    pub fn month_days(&self) -> &[i8] {
+        &self.month_days
+    }
+
+    /// The days of the week, as `BYDAY` has them. It is empty if the field is `*` or `?`.
+    pub fn weekdays(&self) -> &[ByDay] {
+        &self.weekdays
+    }
+
+    /// Whether the minute or hour field starts with `*`.
+    ///
+    /// Such an expression fires whenever the clock shows a match: never in a daylight saving gap,
+    /// and twice in a repeated hour. Any other expression fires once for each match.
+    pub fn follows_clock(&self) -> bool {
+        self.follows_clock
+    }
+}
+
+impl fmt::Display for Cron {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.expression)
+    }
+}
+
+impl fmt::Debug for Cron {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Cron({:?}, {:?})", self.expression, self.dialect)
+    }
+}

@@ -1,0 +1,34 @@
+#![doc = include_str!("../README.md")]
+#![warn(
+    clippy::cast_possible_truncation,
+    clippy::cast_possible_wrap,
+    clippy::cast_precision_loss,
+    clippy::cast_sign_loss
+)]
+
+mod bits;
+mod cron;
+mod error;
+mod moment;
+mod occurrence;
+mod pattern;
+mod recurrence;
+mod rule;
+mod set;
+mod sorted;
+mod timeline;
+mod units;
+mod when;
+mod words;
+mod zone;
+
+pub use cron::{Cron, Dialect};
+pub use error::{Error, ErrorKind, Result};
+#[doc(no_inline)]
+pub use jiff;
+pub use moment::Moment;
+pub use occurrence::Occurrence;
+pub use recurrence::{Occurrences, Recurrence, RecurrenceBuilder, Start};
+pub use rule::{ByDay, Frequency, Rule, RuleBuilder, Skip};
+pub use when::When;
+pub use zone::{Zone, tzdb_version};

@@ -1,0 +1,160 @@
+//! A date or a time in one of iCalendar's three forms.
+
+use std::fmt;
+use std::str::FromStr;
+
+use jiff::civil::{Date, DateTime, Time};
+use jiff::{Timestamp, ZonedDateTime};
+
+use crate::error::{Error, ErrorKind, Result, excerpt};
+use crate::occurrence::Occurrence;
+use crate::units::{Day, Instant, Wall};
+use crate::zone::Table;
+
+/// A date or a time that is part of a recurrence: its start, an `UNTIL`, or an extra or excluded date.
+///
+/// Any of jiff's time types converts into one. It parses from and prints as iCalendar's form.
+///
+/// ```
+/// use loop_recur::Moment;
+/// use loop_recur::jiff::civil::date;
+///
+/// assert_eq!("20261231".parse(), Ok(Moment::Date(date(2026, 12, 31))));
+/// assert_eq!(Moment::Utc(date(2026, 12, 31).at(17, 0, 0, 0)).to_string(), "20261231T170000Z");
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Moment {
+    /// A day on the recurrence's clock: `20261231`.
+    Date(Date),
+    /// A time on the recurrence's clock: `20261231T170000`.
+    Local(DateTime),
+    /// A time in UTC: `20261231T170000Z`. It is not a `Timestamp`, because that type cannot hold
+    /// `99991231T235959Z`, which many programs write for "never".
+    Utc(DateTime),
+}
+
+impl Moment {
+    /// The time as it is written, whatever its clock. A date gives its midnight.
+    pub fn civil(self) -> DateTime {
+        match self {
+            Self::Date(date) => date.into(),
+            Self::Local(time) | Self::Utc(time) => time,
+        }
+    }
+
+    /// The same moment without a fraction of a second, and no earlier than the year 0.
+    pub(crate) fn writable(self) -> Self {
+        let writable = |time| Wall::of(time).max(Wall::YEAR_0).civil();
+        match self {
+            Self::Date(date) => Self::Date(writable(date.into()).date()),
+            Self::Local(time) => Self::Local(writable(time)),
+            Self::Utc(time) => Self::Utc(writable(time)),
+        }
+    }
+
+    /// The last instant of a series that ends here. A date lasts through its day.
+    pub(crate) fn last_instant(self, zone: &Table) -> Instant {
+        match self {
+            Self::Date(date) => zone.resolve(Day::of(date).end()),
+            Self::Local(time) => zone.resolve(Wall::of(time)),
+            Self::Utc(time) => Instant::of_utc(time),
+        }
+    }
+
+    /// An instant as a local time. In the second pass of a repeated hour, only UTC can name it.
+    pub(crate) fn of_instant(instant: Instant, zone: &Table) -> Self {
+        let wall = zone.wall(instant);
+        if zone.resolve(wall) == instant && (Wall::YEAR_0..=Wall::YEAR_9999_END).contains(&wall) {
+            Self::Local(wall.civil())
+        } else {
+            Self::Utc(instant.utc())
+        }
+    }
+}
+
+impl From<Date> for Moment {
+    fn from(date: Date) -> Self {
+        Self::Date(date)
+    }
+}
+
+impl From<DateTime> for Moment {
+    fn from(time: DateTime) -> Self {
+        Self::Local(time)
+    }
+}
+
+impl From<Timestamp> for Moment {
+    fn from(time: Timestamp) -> Self {
+        Self::Utc(Instant::of(time).utc())
+    }
+}
+
+impl From<&ZonedDateTime> for Moment {
+    fn from(time: &ZonedDateTime) -> Self {
+        time.timestamp().into()
+    }
+}
+
+impl From<ZonedDateTime> for Moment {
+    fn from(time: ZonedDateTime) -> Self {
+        time.timestamp().into()
+    }
+}
+
+impl From<&Occurrence> for Moment {
+    fn from(occurrence: &Occurrence) -> Self {
+        occurrence.timestamp().into()
+    }
+}
+
+impl From<Occurrence> for Moment {
+    fn from(occurrence: Occurrence) -> Self {
+        occurrence.timestamp().into()
+    }
+}
+
+impl FromStr for Moment {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        read(text.as_bytes()).ok_or_else(|| {
+            let message = format!(
+                "`{}` is not a valid date or time; write it like `20261231`, `20261231T170000` or `20261231T170000Z`",
+                excerpt(text)
+            );
+            Error::of_whole(ErrorKind::InvalidValue, message)
+        })
+    }
+}
+
+impl fmt::Display for Moment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let time = self.civil();
+        write!(f, "{:04}{:02}{:02}", time.year(), time.month(), time.day())?;
+        let suffix = match self {
+            Self::Date(_) => return Ok(()),
+            Self::Local(_) => "",
+            Self::Utc(_) => "Z",
+        };
+        write!(f, "T{:02}{:02}{:02}{suffix}", time.hour(), time.minute(), time.second())
+    }
+}
+
+fn read(text: &[u8]) -> Option<Moment> {
+    let pair = |at: usize| match *text.get(at..at + 2)? {
+        [tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => {
+            Some(((tens - b'0') * 10 + (ones - b'0')).cast_signed())
+        }
+        _ => None,
+    };
+    let year = i16::from(pair(0)?) * 100 + i16::from(pair(2)?);
+    let date = Date::new(year, pair(4)?, pair(6)?).ok()?;
+    let time = || Some(date.to_datetime(Time::new(pair(9)?, pair(11)?, pair(13)?, 0).ok()?));
+    match text[8..] {
+        [] => Some(Moment::Date(date)),
+        [b'T' | b't', _, _, _, _, _, _] => time().map(Moment::Local),
+        [b'T' | b't', _, _, _, _, _, _, b'Z' | b'z'] => time().map(Moment::Utc),
+        _ => None,
+    }
+}

@@ -1,0 +1,88 @@
+//! Reading a rule from its text.
+
+use std::str::FromStr;
+
+use super::{Frequency, Part, Rule};
+use crate::error::{Error, ErrorKind, Result, excerpt};
+
+const MAX_RULE_BYTES: usize = 16 << 10;
+
+/// Reads a rule, with or without the prefix `RRULE:`.
+///
+/// Letter case, spaces around names and values, and empty parts do not matter. Of several bad
+/// parts, the error names the leftmost.
+impl FromStr for Rule {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        if text.len() > MAX_RULE_BYTES {
+            let message = format!("the rule is over the limit of {MAX_RULE_BYTES} bytes");
+            return Err(Error::new(ErrorKind::LimitExceeded, "RRULE", message));
+        }
+        let text = match text.split_once(':') {
+            Some((prefix, rest)) if prefix.trim().eq_ignore_ascii_case("RRULE") => rest,
+            _ => text,
+        };
+        let mut rule = Self::new(Frequency::Daily);
+        let mut seen = [false; Part::ALL.len()];
+        for (name, value) in split(text.trim())? {
+            let part = Part::ALL.into_iter().find(|part| part.name().eq_ignore_ascii_case(name));
+            let part = part.ok_or_else(|| unknown(name))?;
+            if std::mem::replace(&mut seen[part as usize], true) {
+                let message = format!("{} must be given only once", part.name());
+                return Err(Error::new(ErrorKind::Duplicate, part.name(), message));
+            }
+            if part.read(value, &mut rule).is_none() || !part.is_in_range(&rule) {
+                return Err(if part == Part::Rscale {
+                    other_calendar(value)
+                } else {
+                    part.invalid()
+                });
+            }
+        }
+        if !seen[Part::Freq as usize] {
+            let message = "the rule needs a FREQ, such as `FREQ=WEEKLY`";
+            return Err(Error::new(ErrorKind::Missing, "FREQ", message));
+        }
+        if seen[Part::Skip as usize] && !seen[Part::Rscale as usize] {
+            let message = "SKIP is valid only together with RSCALE; add `RSCALE=GREGORIAN`";
+            return Err(Error::new(ErrorKind::Conflict, "SKIP", message));
+        }
+        rule.check_combinations().map(|()| rule)
+    }
+}
+
+fn unknown(name: &str) -> Error {
+    let name = name.to_ascii_uppercase();
+    Error::new(ErrorKind::Unsupported, &name, format!("{name} is not a part of an RFC 5545 rule"))
+}
+
+fn other_calendar(name: &str) -> Error {
+    let message =
+        format!("the calendar `{}` is not supported; RSCALE must be GREGORIAN", excerpt(name));
+    Error::new(ErrorKind::Unsupported, "RSCALE", message)
+}
+
+/// The name and the value of each part.
+fn split(text: &str) -> Result<Vec<(&str, &str)>> {
+    if text.contains(char::is_control) {
+        let message = "the rule holds a line break or another control character; give the value of one RRULE alone";
+        return Err(Error::of_whole(ErrorKind::Syntax, message));
+    }
+    let is_name = |name: &str| {
+        (1..=32).contains(&name.len())
+            && name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-')
+    };
+    let parts = (1..).zip(text.split(';')).filter(|(_, part)| !part.trim().is_empty());
+    parts
+        .map(|(number, part): (u32, _)| match part.split_once('=') {
+            Some((name, value)) if is_name(name.trim()) => Ok((name.trim(), value.trim())),
+            _ => {
+                let message = format!(
+                    "part {number} of the rule must be written `NAME=value`, with `;` between parts"
+                );
+                Err(Error::of_whole(ErrorKind::Syntax, message))
+            }
+        })
+        .collect()
+}

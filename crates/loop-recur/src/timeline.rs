@@ -1,0 +1,200 @@
+//! A rule's wall times as instants in a zone, from its start to its end.
+
+use crate::moment::Moment;
+use crate::occurrence::Hit;
+use crate::pattern::Pattern;
+use crate::rule::{Frequency, Rule};
+use crate::units::{Day, Instant, Wall};
+use crate::zone::{Span, Table};
+
+/// The start of a series. Its wall time may be one that a gap skips, and its instant may be on the
+/// second pass of a repeated hour, so neither follows from the other.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Anchor {
+    pub(crate) instant: Instant,
+    pub(crate) wall: Wall,
+}
+
+impl Anchor {
+    pub(crate) fn new(start: Moment, zone: &Table) -> Self {
+        match start {
+            Moment::Date(_) | Moment::Local(_) => {
+                let wall = Wall::of(start.civil());
+                Self { instant: zone.resolve(wall), wall }
+            }
+            Moment::Utc(time) => {
+                let instant = Instant::of_utc(time);
+                Self { instant, wall: zone.wall(instant) }
+            }
+        }
+    }
+}
+
+/// The occurrences of one rule.
+#[derive(Debug, Clone)]
+pub(crate) struct Timeline {
+    pattern: Pattern,
+    /// The wall times of the series lie between these two, both included.
+    first: Wall,
+    last: Wall,
+    /// The last instant that `UNTIL` allows.
+    end: Instant,
+    /// Whether a time in a gap neither occurs nor counts. Otherwise it moves forward.
+    skips_gaps: bool,
+    /// A start on the second pass of a repeated hour, where no other occurrence can be.
+    repeated_start: Option<Hit>,
+}
+
+impl Timeline {
+    /// Settles `COUNT` and finds the first wall time, so that no search counts, and none looks for
+    /// what a rule that never fires does not have.
+    pub(crate) fn new(rule: &Rule, start: Anchor, zone: &Table) -> Option<Self> {
+        let pattern = Pattern::new(rule, start.wall)?;
+        let (last, end) = match rule.until {
+            // A last day bounds the wall times, since a gap may move one of them past midnight.
+            Some(Moment::Date(date)) => (Day::of(date).end().min(Wall::LAST), Instant::LATEST),
+            Some(until) => (Wall::LAST, until.last_instant(zone)),
+            None => (Wall::LAST, Instant::LATEST),
+        };
+        let span = zone.span(start.instant);
+        let is_repeated = span.repeats(start.wall);
+        let repeated_start = (is_repeated
+            && start.wall <= last
+            && pattern.first_from(start.wall) == Some(start.wall))
+        .then(|| Hit::shown(span, start.wall));
+        let from = if is_repeated { span.first_new_wall() } else { start.wall };
+        let first = pattern.first_from(from.max(Wall::FIRST)).unwrap_or(Wall::LAST + 1);
+        let skips_gaps = rule.frequency < Frequency::Daily;
+        let mut timeline = Self { pattern, first, last, end, skips_gaps, repeated_start };
+        if skips_gaps && repeated_start.is_none() {
+            let found = timeline.first_near_change(zone, Instant::EARLIEST);
+            timeline.first = found.map_or(Wall::LAST + 1, |found| found.scheduled);
+        }
+        if let Some(count) = rule.count.filter(|_| timeline.first <= last) {
+            timeline.last = match i64::from(count.get()) - i64::from(repeated_start.is_some()) {
+                0 => from - 1,
+                left => timeline.nth_from(zone, from, left - 1).map_or(last, |nth| nth.min(last)),
+            };
+        }
+        Some(timeline)
+    }
+
+    /// The first occurrence between two instants, both included.
+    pub(crate) fn first_between(&self, zone: &Table, from: Instant, to: Instant) -> Option<Hit> {
+        let (to, mut span) = (to.min(self.end), zone.span(from));
+        if span.is_settled_at(from) && self.repeated_start.is_none() {
+            let wall = self.wall_from(from + span.offset)?;
+            if wall - span.offset >= span.end {
+                span = zone.first_span(wall);
+            }
+            if wall >= span.first_new_wall() {
+                return (wall - span.offset <= to).then(|| Hit::shown(span, wall));
+            }
+        }
+        self.first_near_change(zone, from).filter(|found| found.instant <= to)
+    }
+
+    pub(crate) fn last_until(&self, zone: &Table, to: Instant) -> Option<Hit> {
+        let to = to.min(self.end);
+        let mut span = zone.span(to);
+        if span.is_settled_at(to)
+            && let Some(wall) = self.wall_until(to + span.offset)
+        {
+            if wall < span.first_new_wall() {
+                span = zone.first_span(wall);
+            }
+            if span.is_settled_at(wall - span.offset) {
+                return Some(Hit::shown(span, wall));
+            }
+        }
+        self.last_near_change(zone, to).or(self.repeated_start.filter(|start| start.instant <= to))
+    }
+
+    /// The wall time from `from` on that has `index` others before it that count.
+    fn nth_from(&self, zone: &Table, from: Wall, index: i64) -> Option<Wall> {
+        let mut nth = self.pattern.nth_from(from, index)?;
+        let (Pattern::Cycle(cycle), true) = (&self.pattern, self.skips_gaps) else {
+            return Some(nth);
+        };
+        // Make up for the times that gaps took on the way, which may lead past more gaps.
+        let mut gaps = zone.gaps_from(from).peekable();
+        loop {
+            let passed = std::iter::from_fn(|| gaps.next_if(|gap| gap.start <= nth));
+            match passed.map(|gap| cycle.count(gap)).sum() {
+                0 => return Some(nth),
+                lost => nth = self.pattern.nth_from(nth + 1, lost - 1)?,
+            }
+        }
+    }
+
+    /// The search with every case of a clock change.
+    #[cold]
+    fn first_near_change(&self, zone: &Table, mut instant: Instant) -> Option<Hit> {
+        if let Some(start) = self.repeated_start.filter(|start| instant <= start.instant) {
+            return Some(start);
+        }
+        let mut span = zone.span(instant);
+        loop {
+            let shown = self.wall_from((instant + span.offset).max(span.first_new_wall()));
+            // Just after a gap, the times that it moved mingle with those that the clock shows. Of
+            // two on one instant, the one that it shows was scheduled later, and wins.
+            if instant + span.previous_offset < span.gap().end
+                && let Some(moved) =
+                    self.moved(span, self.wall_from(instant + span.previous_offset))
+                && shown.is_none_or(|wall| wall - span.offset > moved.instant)
+            {
+                return Some(moved);
+            }
+            let wall = shown?;
+            if wall - span.offset >= span.end {
+                span = zone.first_span(wall);
+            }
+            if wall >= span.gap().end {
+                return Some(Hit::shown(span, wall));
+            }
+            instant = span.start;
+        }
+    }
+
+    #[cold]
+    fn last_near_change(&self, zone: &Table, mut instant: Instant) -> Option<Hit> {
+        loop {
+            let mut span = zone.span(instant);
+            // During a second pass, the whole of the first pass lies behind.
+            let wall = self.wall_until((instant + span.offset).max(span.first_new_wall() - 1))?;
+            if wall < span.first_new_wall() {
+                span = zone.first_span(wall);
+            }
+            let gap = span.gap();
+            let shown = (wall >= gap.end).then(|| Hit::shown(span, wall));
+            if (wall - span.offset) + span.previous_offset < gap.end
+                && let to = (instant + span.previous_offset).min(gap.end - 1)
+                && let Some(moved) = self.moved(span, self.wall_until(to))
+                && shown.is_none_or(|shown| shown.instant < moved.instant)
+            {
+                return Some(moved);
+            }
+            if shown.is_some() {
+                return shown;
+            }
+            instant = span.start - 1;
+        }
+    }
+
+    /// The occurrence of a wall time, if the gap before a span moves it.
+    fn moved(&self, span: Span, wall: Option<Wall>) -> Option<Hit> {
+        let wall = wall.filter(|wall| !self.skips_gaps && span.gap().contains(wall))?;
+        Some(Hit::moved(span, wall, wall - span.previous_offset))
+    }
+
+    #[inline]
+    fn wall_from(&self, wall: Wall) -> Option<Wall> {
+        let from = Some(wall.max(self.first)).filter(|&from| from <= self.last)?;
+        self.pattern.first_from(from).filter(|&found| found <= self.last)
+    }
+
+    #[inline]
+    fn wall_until(&self, wall: Wall) -> Option<Wall> {
+        self.pattern.last_until(Some(wall.min(self.last)).filter(|&to| to >= self.first)?)
+    }
+}

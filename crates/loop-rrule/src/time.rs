@@ -1,0 +1,58 @@
+//! Conversions between chrono's types, which this crate's API has, and jiff's, which the engine has.
+//!
+//! Chrono reaches further than jiff. Nothing occurs out there, so such times become the nearest
+//! one that jiff has. Fractions of a second are dropped.
+
+use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveDateTime, Offset, Timelike, Utc};
+use loop_recur::jiff::{Timestamp, civil};
+
+/// Seconds since 1970 in UTC.
+pub(crate) type Second = i64;
+
+/// Every occurrence lies between these two, which are in the years 0 and 9999.
+pub(crate) const EARLIEST: Second = -62_167_000_000;
+pub(crate) const LATEST: Second = 253_402_000_000;
+
+#[inline]
+pub(crate) fn timestamp(second: Second) -> Timestamp {
+    Timestamp::from_second(second.clamp(EARLIEST, LATEST)).unwrap_or_default()
+}
+
+#[inline]
+pub(crate) fn utc(second: Second) -> DateTime<Utc> {
+    DateTime::from_timestamp(second, 0).unwrap_or_default()
+}
+
+pub(crate) fn civil(time: NaiveDateTime) -> civil::DateTime {
+    let exact = || {
+        let [month, day, hour, minute, second] =
+            [time.month(), time.day(), time.hour(), time.minute(), time.second()]
+                .map(|number| i8::try_from(number).unwrap_or_default());
+        civil::DateTime::new(time.year().try_into().ok()?, month, day, hour, minute, second, 0).ok()
+    };
+    exact().unwrap_or(if time.year() < 0 { civil::DateTime::MIN } else { civil::DateTime::MAX })
+}
+
+pub(crate) fn date(date: NaiveDate) -> civil::Date {
+    civil(date.into()).date()
+}
+
+pub(crate) fn naive(time: civil::DateTime) -> NaiveDateTime {
+    let [month, day, hour, minute, second] =
+        [time.month(), time.day(), time.hour(), time.minute(), time.second()]
+            .map(|number| number.unsigned_abs().into());
+    let date = NaiveDate::from_ymd_opt(time.year().into(), month, day);
+    date.and_then(|date| date.and_hms_opt(hour, minute, second)).unwrap_or_default()
+}
+
+pub(crate) fn fixed_offset(seconds: i32) -> FixedOffset {
+    FixedOffset::east_opt(seconds).unwrap_or(Utc.fix())
+}
+
+pub(crate) fn jiff_weekday(weekday: chrono::Weekday) -> civil::Weekday {
+    civil::Weekday::Monday.wrapping_add(weekday.num_days_from_monday())
+}
+
+pub(crate) fn chrono_weekday(weekday: civil::Weekday) -> chrono::Weekday {
+    weekday.to_monday_zero_offset().unsigned_abs().try_into().unwrap_or(chrono::Weekday::Mon)
+}
