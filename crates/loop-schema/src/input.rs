@@ -5,4 +5,4 @@ pub mod sniff;
 mod text;
 
 pub use bundle::unbundle;
-pub use text::{Encoding, Limit, decode, narrow, read_limited, record_text};
+pub use text::{Encoding, Limit, Mark, decode, narrow, read_limited, record_text};

@@ -8,6 +8,7 @@ use loop_schema::{Code, Error, Result};
 use serde::Serialize;
 
 use crate::{Checker, Document, Policy};
+pub use markdown::escape as escape_markdown;
 pub use summary::{
     CompletedSummary, EscalationSummary, InProgressSummary, LessonSummary, RiskSummary,
     StopConditionSummary, Summary,
@@ -70,4 +71,9 @@ impl Document {
         }
         Ok(Briefing { text, summary })
     }
+}
+
+/// The text itself, or the placeholder that a brief shows if the text is restricted.
+pub fn withhold<'a>(text: &'a str, policy: &Policy) -> &'a str {
+    if policy.hits(text).is_empty() { text } else { summary::WITHHELD }
 }

@@ -43,5 +43,7 @@ pub use template::template;
 /// What the `loops` command shares with this crate. Nothing here is public API.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::brief::{escape_markdown, withhold};
     pub use crate::markdown::has_block;
+    pub use crate::next_run::new_errors;
 }

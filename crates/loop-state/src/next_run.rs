@@ -17,6 +17,7 @@ use crate::tree::Node;
 use crate::{Document, Evidence, LoopState, Policy, Stated};
 use draft::Draft;
 use fields::{COMPLETED, ESCALATED, IN_PROGRESS, LESSONS, OPEN, RISKS, STOPS, text};
+pub use finish::new_errors;
 pub(crate) use finish::without_place;
 
 /// Stands between the old text and the new one, which is in quotes, in the lesson of a rename.

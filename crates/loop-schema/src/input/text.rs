@@ -117,6 +117,40 @@ pub fn decode(mut bytes: Vec<u8>) -> Result<(String, Encoding)> {
     })
 }
 
+/// The byte-order mark that a file opens with, and keeps.
+#[derive(Debug, Clone, Copy)]
+pub enum Mark {
+    /// No mark, so UTF-8.
+    None,
+    /// UTF-8 with a mark.
+    Utf8,
+    /// UTF-16, with the function that gives its byte order.
+    Utf16(fn(u16) -> [u8; 2]),
+}
+
+impl Mark {
+    /// The mark of a file's bytes.
+    pub fn of(bytes: &[u8]) -> Self {
+        match bytes {
+            [0xef, 0xbb, 0xbf, ..] => Self::Utf8,
+            [0xff, 0xfe, ..] => Self::Utf16(u16::to_le_bytes),
+            [0xfe, 0xff, ..] => Self::Utf16(u16::to_be_bytes),
+            _ => Self::None,
+        }
+    }
+
+    /// The bytes of a text that is saved in the same way.
+    pub fn encode(self, text: &str) -> Vec<u8> {
+        match self {
+            Self::None => text.into(),
+            Self::Utf8 => format!("\u{feff}{text}").into(),
+            Self::Utf16(bytes) => {
+                format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()
+            }
+        }
+    }
+}
+
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<(String, Encoding)> {
     let (pairs, odd) = bytes.as_chunks::<2>();
     let mut text = String::with_capacity(pairs.len());

@@ -77,7 +77,7 @@ fn show(value: &Option<String>) -> String {
 }
 
 /// One line that Markdown shows as it is.
-fn escape(text: &str) -> String {
+pub fn escape(text: &str) -> String {
     if text == WITHHELD {
         return format!("*{WITHHELD}*");
     }

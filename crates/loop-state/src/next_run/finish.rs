@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use loop_schema::check::{Fault, locate};
 use loop_schema::{Code, Error, Finding, NonBlank, Result};
 
 use super::draft::Draft;
@@ -50,20 +51,12 @@ impl NextRun<'_> {
     pub fn write(self) -> Result<Document> {
         let draft = self.draft?;
         let next = draft.written()?;
-        let checker = draft.checker();
-        let mut had = HashMap::<_, usize>::new();
-        // A check that stops short cannot tell what an edit adds.
-        for found in errors(&checker, &draft.last).filter(|found| found.code != Code::LimitExceeded)
-        {
-            *had.entry(kind(&found)).or_default() += 1;
-        }
-        for found in errors(&checker.previous(&draft.last), &next) {
-            match had.get_mut(&kind(&found)) {
-                Some(count @ 1..) => *count -= 1,
-                _ => return Err(Error::new(found.code, found.path, found.message)),
+        match new_faults(draft.checker(), &draft.last, &next).into_iter().next() {
+            Some(Fault { finding, .. }) => {
+                Err(Error::new(finding.code, finding.path, finding.message))
             }
+            None => Ok(next),
         }
-        Ok(next)
     }
 
     fn typed(self) -> Result<LoopState> {
@@ -105,8 +98,28 @@ pub(crate) fn without_place(error: Error) -> Error {
     Error::new(error.code(), error.detail(), error.message())
 }
 
-fn errors(checker: &Checker<'_>, record: &Document) -> impl Iterator<Item = Finding> + use<> {
-    checker.faults(record).into_iter().map(|fault| fault.finding).filter(Finding::is_error)
+/// The errors of `next` that `last` did not have. They include the entries that `next` dropped.
+pub fn new_errors(checker: Checker<'_>, last: &Document, next: &Document) -> Vec<Finding> {
+    locate(&next.text, new_faults(checker, last, next))
+}
+
+fn new_faults(checker: Checker<'_>, last: &Document, next: &Document) -> Vec<Fault> {
+    let mut had = HashMap::<_, usize>::new();
+    for Fault { finding, .. } in checker.faults(last) {
+        // A check that stops short cannot tell what an edit adds.
+        if finding.code != Code::LimitExceeded {
+            *had.entry(kind(&finding)).or_default() += 1;
+        }
+    }
+    let mut faults = checker.previous(last).faults(next);
+    faults.retain(|Fault { finding, .. }| match had.get_mut(&kind(finding)) {
+        Some(count @ 1..) => {
+            *count -= 1;
+            false
+        }
+        _ => finding.is_error(),
+    });
+    faults
 }
 
 /// What stays the same about an error when the entries before it come and go.

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use loop_schema::input::{Limit, decode};
+use loop_schema::input::{Limit, Mark, decode};
 use loop_schema::{Code, Error, NonBlank, Result, Timestamp, inert};
 use loop_state::{Checker, Document, Evidence, NextRun, Policy};
 use loop_store::internal::rewrite;
@@ -102,33 +102,4 @@ fn report(out: &mut dyn Write, file: &Path, record: &Document, policy: &Policy) 
         counted(summary.escalated.len(), "escalation"),
         counted(summary.unresolved_risks.len(), "risk"),
     )
-}
-
-/// The byte-order mark that a file opens with, and keeps.
-#[derive(Clone, Copy)]
-enum Mark {
-    None,
-    Utf8,
-    Utf16(fn(u16) -> [u8; 2]),
-}
-
-impl Mark {
-    fn of(bytes: &[u8]) -> Self {
-        match bytes {
-            [0xef, 0xbb, 0xbf, ..] => Self::Utf8,
-            [0xff, 0xfe, ..] => Self::Utf16(u16::to_le_bytes),
-            [0xfe, 0xff, ..] => Self::Utf16(u16::to_be_bytes),
-            _ => Self::None,
-        }
-    }
-
-    fn encode(self, text: &str) -> Vec<u8> {
-        match self {
-            Self::None => text.into(),
-            Self::Utf8 => format!("\u{feff}{text}").into(),
-            Self::Utf16(bytes) => {
-                format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()
-            }
-        }
-    }
 }
