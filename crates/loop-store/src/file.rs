@@ -6,10 +6,10 @@ mod replace;
 mod version;
 mod walk;
 
-pub(crate) use access::create_folder;
+pub use access::create_folder;
 pub(crate) use open::dangling_link;
-pub use replace::rewrite;
 pub(crate) use replace::{Failure, Replacement};
+pub use replace::{rewrite, write};
 pub(crate) use version::Version;
 pub use version::{read_bytes, read_text};
 pub use walk::{files_under, files_where};

@@ -47,5 +47,9 @@ pub use view::{Seeded, View};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::check::{check_records_within, kind_of};
-    pub use crate::file::{files_under, files_where, read_bytes, read_text, rewrite};
+    pub use crate::file::{
+        create_folder, files_under, files_where, read_bytes, read_text, rewrite, write,
+    };
+    pub use crate::parallel::map as parallel_map;
+    pub use crate::query::runs::InstanceRow;
 }

@@ -7,7 +7,7 @@ const MOST_THREADS: usize = 4;
 
 /// The result of each part, in order. A single part starts no thread, and where there are none to
 /// start, as in WebAssembly, the caller does all the work.
-pub(crate) fn map<T, R: Send>(
+pub fn map<T, R: Send>(
     parts: impl ExactSizeIterator<Item = T> + Send,
     work: impl Fn(T) -> R + Sync,
 ) -> Vec<R> {

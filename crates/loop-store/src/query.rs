@@ -9,6 +9,7 @@ mod instances;
 mod list;
 pub(crate) mod pairing;
 mod propose;
+pub(crate) mod runs;
 mod scheduled;
 mod wake;
 mod wire;

@@ -45,6 +45,7 @@ pub const DEFAULT_VAULT: &str = "default";
 pub struct Store {
     source: Source,
     notify: fn(&Notice),
+    is_records_folder: bool,
 }
 
 #[derive(Debug)]
@@ -124,7 +125,10 @@ impl Store {
     /// if the file cannot be read, and [`Code::BadRequest`] for a blank `vault_id`.
     pub fn view(&self, vault_id: &str, scopes: Scopes) -> Result<View> {
         let document = self.document(Some(non_blank(vault_id)?))?;
-        View::new(&document, vault_id, scopes).map_err(|error| self.in_file(error))
+        let mut view =
+            View::new(&document, vault_id, scopes).map_err(|error| self.in_file(error))?;
+        view.is_records_folder = self.is_records_folder;
+        Ok(view)
     }
 
     /// The names of the vaults, sorted.
@@ -164,7 +168,7 @@ impl Store {
     }
 
     fn of(source: Source) -> Self {
-        Self { source, notify: |_| {} }
+        Self { source, notify: |_| {}, is_records_folder: false }
     }
 
     fn path(&self) -> Option<&Path> {

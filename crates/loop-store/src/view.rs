@@ -39,6 +39,7 @@ pub struct View {
     pub(crate) vault: Arc<Vault>,
     pub(crate) vault_id: Arc<str>,
     pub(crate) scopes: Scopes,
+    pub(crate) is_records_folder: bool,
     seeded: Option<Seeded>,
 }
 
@@ -167,6 +168,7 @@ impl View {
             vault: document.vault(vault_id)?,
             vault_id: vault_id.into(),
             scopes,
+            is_records_folder: false,
             seeded: None,
         })
     }

@@ -34,7 +34,7 @@ pub(super) fn other_links(old: &Version) -> u64 {
 }
 
 /// Creates a folder and those above it. What root creates belongs to the owner of its parent.
-pub(crate) fn create_folder(folder: &Path) -> io::Result<()> {
+pub fn create_folder(folder: &Path) -> io::Result<()> {
     let is_missing = |up: &&Path| *up != Path::new("") && !up.exists();
     let missing: Vec<_> = folder.ancestors().take_while(is_missing).collect();
     for folder in missing.into_iter().rev() {

@@ -32,8 +32,21 @@ pub fn rewrite(
         let cause = io::Error::new(ErrorKind::PermissionDenied, "the file is read-only");
         return Err(Error::io("write", &cause).in_file(path));
     }
+    write(path, None, patience, |bytes| change(bytes.ok_or_else(|| missing(path))?))
+}
+
+/// Like [`rewrite`], for a file that may not exist yet. `change` then gets `None`.
+///
+/// `staging` is the folder to lock and to put the temporary file in, if not the file's own.
+pub fn write(
+    path: &Path,
+    staging: Option<&Path>,
+    patience: Duration,
+    mut change: impl FnMut(Option<Vec<u8>>) -> Result<Vec<u8>>,
+) -> Result<()> {
     let replacement = Replacement {
         path,
+        staging,
         verb: "write",
         noun: "file",
         limit: Limit::Record,
@@ -41,13 +54,14 @@ pub fn rewrite(
         patience,
         on_wait: &|| {},
     };
-    let change = |bytes: Option<_>| change(bytes.ok_or_else(|| missing(path))?).map(Some);
-    replacement.run(change).map(drop).map_err(Error::from)
+    replacement.run(|bytes| change(bytes).map(Some)).map(drop).map_err(Error::from)
 }
 
 /// Which file to replace, and on what terms.
 pub(crate) struct Replacement<'a> {
     pub(crate) path: &'a Path,
+    /// The folder that is locked and holds the temporary file, if not the file's own.
+    pub(crate) staging: Option<&'a Path>,
     /// What a message calls the work, and the file.
     pub(crate) verb: &'a str,
     pub(crate) noun: &'a str,
@@ -100,8 +114,9 @@ impl Replacement<'_> {
             false => Path::new(".").join(path),
         };
         let folder = target.parent().unwrap_or(&target);
-        let lock = self.lock(folder).map_err(|error| self.failure(error))?;
-        let temporary = Temporary(folder.join(self.temporary));
+        let staging = self.staging.unwrap_or(folder);
+        let _lock = self.lock(staging).map_err(|error| self.failure(error))?;
+        let temporary = Temporary(staging.join(self.temporary));
 
         for _ in 0..ATTEMPTS {
             let (old, bytes) = Version::read(path, self.limit)?;
@@ -127,8 +142,7 @@ impl Replacement<'_> {
                 fs::rename(&temporary.0, &target).map(|()| true)
             };
             if replace().map_err(|error| self.failure(error))? {
-                // On Unix the lock is the folder itself, and syncing it makes the rename durable.
-                let synced = reached(Step::Renamed).and_then(|()| lock.sync_all());
+                let synced = reached(Step::Renamed).and_then(|()| sync_folder(folder));
                 synced.map_err(|error| {
                     Error::io("sync the folder after writing", &error).in_file(folder)
                 })?;
@@ -180,6 +194,11 @@ impl Replacement<'_> {
             _ => Failure::Other(described.in_file(self.path)),
         }
     }
+}
+
+/// Makes a rename durable. Only Unix can open a folder.
+fn sync_folder(folder: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
 }
 
 impl From<Error> for Failure {

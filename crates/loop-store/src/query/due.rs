@@ -155,6 +155,8 @@ impl View {
                 schedule.is_timed().then(|| Instances::new(self, task_loop, schedule))?;
             let ends = |task: &Instance<'_>| ends_walk(task, schedule, now);
             let end = instances.all().iter().filter_map(ends).max();
+            // In a records folder, resuming or rescheduling a loop must not start a stale run.
+            let since = since.max(task_loop.instant("updated").filter(|_| self.is_records_folder));
             let (walk, mut taken) = (Walk { now, end, since, catch_up }, Vec::new());
             let missed = walk.missed(task_loop, schedule, &instances, &mut taken);
             let left_out = instances.damaged(|task| {

@@ -133,7 +133,7 @@ fn tell<'a>(
     LoopHistory { loop_id: task_loop.id.clone(), counts, entries, truncated, latest }
 }
 
-fn time_of(task: &Instance<'_>) -> Option<DateTime<Utc>> {
+pub(super) fn time_of(task: &Instance<'_>) -> Option<DateTime<Utc>> {
     task.stands_at()
         .or_else(|| task.row.instant(Field::OccurrenceAt))
         .or_else(|| task.row.instant(Field::DueAt))

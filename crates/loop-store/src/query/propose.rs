@@ -195,7 +195,7 @@ fn change(task_loop: Loop<'_>, proposal_kind: StatusChange, intent: String) -> S
 }
 
 /// The occurrence that a caller's key names. A fallback key does so only where it is in use.
-fn wanted(
+pub(super) fn wanted(
     schedule: &Schedule,
     instances: &Instances<'_>,
     key: &OccurrenceKey,

@@ -13,6 +13,9 @@ use serde::{Deserialize, Serialize};
 use crate::bucket::{Field, Row, Standing};
 use crate::view::View;
 
+/// Stands for the graph in a records folder, where `source_loop_ref` alone is an edge.
+const IMPLICIT_GRAPH: &str = "graph_implicit";
+
 /// The loops that one outcome of a loop wakes.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::wire::schema::all_required))]
@@ -32,7 +35,8 @@ pub struct Wake {
 pub struct WakeTarget {
     /// The loop.
     pub loop_id: LoopId,
-    /// The first graph, by id, that has an edge to it.
+    /// The first graph, by id, that has an edge to it. In a records folder it is `graph_implicit` if
+    /// the loop wakes through its `source_loop_ref` alone.
     pub graph_id: GraphId,
     /// The most that an agent may do in its pass.
     pub boundary_policy: BoundaryPolicy,
@@ -82,7 +86,10 @@ impl View {
                 left_out += self.damaged(self.vault.tasks.of_loop(id.as_str()));
             }
             wake.push(WakeTarget {
-                graph_id: graph.parsed(Field::Id).ok_or_else(|| graph.refusal())?,
+                graph_id: match graph {
+                    Some(graph) => graph.parsed(Field::Id).ok_or_else(|| graph.refusal())?,
+                    None => IMPLICIT_GRAPH.parse()?,
+                },
                 boundary_policy: (target.members.parsed("boundary_policy"))
                     .ok_or_else(|| target.row.refusal())?,
                 proposal: key.and_then(|key| self.propose(&id, Some(key), None, now).ok()),
@@ -97,7 +104,7 @@ impl View {
 
     /// The loops that the edges lead to, each with its first graph, and how many damaged graphs
     /// might hold such an edge.
-    fn targets(&self, id: &LoopId, trigger: Trigger) -> (BTreeMap<LoopId, Row<'_>>, usize) {
+    fn targets(&self, id: &LoopId, trigger: Trigger) -> (BTreeMap<LoopId, Option<Row<'_>>>, usize) {
         let may_lead = |edge: &Json<'_>| {
             let text = |field| edge.get(field).and_then(Json::as_str).unwrap_or_default();
             let from = text("from");
@@ -119,11 +126,33 @@ impl View {
                     for to in ends.filter(|to: &LoopId| {
                         self.vault.loops.with_id(to.as_str()).next().is_some()
                     }) {
-                        targets.entry(to).or_insert(graph);
+                        targets.entry(to).or_insert(Some(graph));
                     }
                 }
             }
         }
+        if self.is_records_folder && trigger == Trigger::OnPass {
+            for to in self.implicit_targets(id) {
+                targets.entry(to).or_insert(None);
+            }
+        }
         (targets, damaged)
+    }
+
+    /// The `on_wake` loops that name this loop as their source, and that no graph joins to it.
+    fn implicit_targets(&self, source: &LoopId) -> Vec<LoopId> {
+        let has = |json: Json<'_>, field, text: &str| json.get(field).is_some_and(|it| it.is(text));
+        let graphs = self.vault.graphs.in_order_after(None).filter(|row| row.counts(self.scopes));
+        let edges = graphs.filter_map(|graph| graph.json().get("edges")).flat_map(Json::iter_items);
+        let edges: Vec<_> = edges.filter(|edge| has(*edge, "from", source.as_str())).collect();
+        let names_source = |recurrence: Json<'_>| {
+            has(recurrence, "kind", "on_wake")
+                && has(recurrence, "source_loop_ref", source.as_str())
+        };
+        (self.vault.loops.in_order_after(None))
+            .filter(|row| row.json().get("recurrence").is_some_and(names_source))
+            .filter_map(|row| row.parsed::<LoopId>(Field::Id))
+            .filter(|id| !edges.iter().any(|edge| has(*edge, "to", id.as_str())))
+            .collect()
     }
 }

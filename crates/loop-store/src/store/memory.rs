@@ -116,6 +116,23 @@ impl Store {
         Ok(self.document(None)?.text.as_bytes().to_vec())
     }
 
+    /// A store in memory for `loop-repo`, from the JSON of a folder's records. The caller has parsed
+    /// each text. Its queries follow the rules of a records folder.
+    #[doc(hidden)]
+    pub fn of_records_folder(loops: &[&str], tasks: &[&str], graphs: &[&str]) -> Result<Self> {
+        let mut parts = vec![r#"{"vaults":{""#, DEFAULT_VAULT, r#"":{"#];
+        for (bucket, records) in BucketKind::ALL.into_iter().zip([tasks, loops, graphs]) {
+            parts.extend(["\"", bucket.name(), "\":["]);
+            parts.extend(records.iter().flat_map(|record| [",", record]).skip(1));
+            parts.extend(["]", ","]);
+        }
+        parts.pop();
+        parts.push("}}}");
+        Limit::Store.admit(parts.iter().map(|part| part.len() as u64).sum())?;
+        let document = Document::parse(parts.concat(), Encoding::Utf8, Some(DEFAULT_VAULT))?;
+        Ok(Self { is_records_folder: true, ..Self::of(Source::Memory(Arc::new(document).into())) })
+    }
+
     #[doc(hidden)]
     pub fn from_text(text: String, encoding: Encoding) -> Result<Self> {
         Ok(Self::of(Source::Memory(Arc::new(Document::parse(text, encoding, None)?).into())))

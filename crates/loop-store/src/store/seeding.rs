@@ -123,6 +123,7 @@ impl Store {
         lock(latest).take();
         let replacement = Replacement {
             path,
+            staging: None,
             verb: "seed",
             noun: "store",
             limit: Limit::Store,

@@ -21,7 +21,16 @@ fn old_file() -> (tempfile::TempDir, PathBuf) {
 fn replacement(path: &Path) -> Replacement<'_> {
     let patience = Duration::from_secs(5);
     let (noun, limit, temporary) = ("file", Limit::Record, TEMPORARY);
-    Replacement { path, verb: "write", noun, limit, temporary, patience, on_wait: &|| {} }
+    Replacement {
+        path,
+        staging: None,
+        verb: "write",
+        noun,
+        limit,
+        temporary,
+        patience,
+        on_wait: &|| {},
+    }
 }
 
 /// Adds a full stop, unless the file has one.
