@@ -1,1 +1,5 @@
 #![doc = include_str!("../README.md")]
+
+pub mod gate;
+#[doc(hidden)]
+pub mod input;

@@ -10,7 +10,6 @@ mod plan;
 mod read;
 mod schema;
 mod seed;
-mod sniff;
 mod state;
 
 use loop_schema::Result;

@@ -3,7 +3,6 @@
 mod args;
 mod commands;
 mod context;
-mod input;
 mod output;
 mod table;
 
@@ -12,6 +11,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::FromArgMatches;
+use loop_repo::input;
 use loop_schema::{Code, Error, inert};
 
 use args::Args;

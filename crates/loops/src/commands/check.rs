@@ -1,33 +1,17 @@
 //! `check`.
 
-mod audit;
-mod files;
 mod formats;
-mod git;
-mod past;
 mod print;
-mod range;
-mod run;
-mod schedules;
-mod scope;
-mod selection;
-mod since;
-mod versions;
 
+use loop_repo::gate::Gate;
 use loop_schema::{Code, Error, Result, Severity};
-use loop_state::Checker;
 use loop_store::Posture;
 
 use crate::args::check::{Check, Format};
 use crate::context::Context;
 use crate::input;
 use crate::output::{Status, describe, note};
-use files::Files;
-pub(super) use files::states_under;
-use past::Past;
 use print::Printer;
-use run::Run;
-pub(super) use schedules::Schedules;
 
 pub(super) fn check(context: &Context, args: &Check) -> Result<Status> {
     if args.format == Format::Github && context.output.is_json() {
@@ -56,13 +40,25 @@ fn run(context: &Context, args: &Check, printer: Printer) -> Result<Status> {
         return printer.print([found.map(|found| input::in_file(found, path))].into_iter());
     }
 
-    let (policy, warnings) = input::policies(&args.policy)?;
-    let audit = args.audit.as_deref().map(audit::read).transpose()?;
-    let files = Files::read(args, warnings);
-    let past = Past::read(args, &files, &policy, context.now)?;
+    with_gate(context, |mut gate| {
+        gate.paths.clone_from(&args.paths);
+        gate.states.clone_from(&args.states);
+        gate.previous.clone_from(&args.previous);
+        gate.since.clone_from(&args.since);
+        gate.policies.clone_from(&args.policy);
+        gate.audit.clone_from(&args.audit);
+        gate.max_age = args.max_age;
+        gate.stream(|files| printer.print(files))
+    })
+}
 
-    let checker = Checker::new().policy(&policy).now(context.now);
-    let checker = audit.as_ref().map_or(checker, |index| checker.audit_index(index));
-    let checker = args.max_age.map_or(checker, |age| checker.max_age(age));
-    printer.print(Run::new(context, args, files, checker, &past)?)
+/// Hands `work` a gate that has the time, the store and the vault of the global flags.
+pub(super) fn with_gate<T>(context: &Context, work: impl FnOnce(Gate<'_>) -> T) -> T {
+    let store = || context.store();
+    let mut gate = Gate::new(context.now);
+    gate.store = &store;
+    gate.schedules = context.data_dir.is_some().then_some(&store);
+    gate.vault.clone_from(&context.vault);
+    gate.note = &|text| note(text);
+    work(gate)
 }

@@ -4,11 +4,12 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
+use loop_repo::gate::{Schedules, states_under};
 use loop_schema::{Code, Error, Result, inert};
 use loop_state::{Checker, Policy, Summary};
 use serde::Serialize;
 
-use crate::commands::check::{Schedules, states_under};
+use crate::commands::check::with_gate;
 use crate::context::Context;
 use crate::output::{Status, note};
 use crate::table::{Table, or_dash};
@@ -43,7 +44,7 @@ pub(super) fn list(
 ) -> Result<Status> {
     std::fs::read_dir(dir).map_err(|error| Error::io("read the folder", &error).in_file(dir))?;
     let (mut records, mut skipped) = (Vec::new(), Vec::new());
-    for (path, record) in states_under(dir) {
+    for (path, record) in states_under(dir, &|text| note(text)) {
         let file = path.to_string_lossy().into_owned();
         match record {
             Ok(record) => records.push((file, record)),
@@ -53,8 +54,8 @@ pub(super) fn list(
             }
         }
     }
-    let schedules =
-        Schedules::of(context, records.iter().filter_map(|(_, record)| record.loop_id()));
+    let loop_ids = records.iter().filter_map(|(_, record)| record.loop_id());
+    let schedules = with_gate(context, |gate| Schedules::of(&gate, loop_ids));
     let checker = max_age.into_iter().fold(Checker::new().now(context.now), Checker::max_age);
     let listed = |(file, record)| Listed {
         file,

@@ -3,15 +3,12 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use chrono::{DateTime, Utc};
 use loop_schema::{Code, Error, Finding, Result};
 use loop_state::{Checker, Document, History, Policy, Version};
 
 use super::files::{Files, State, real, states_under};
-use super::since;
-use crate::args::check::Check;
+use super::{Gate, since};
 use crate::input;
-use crate::output::note;
 
 #[derive(Default)]
 pub(super) struct Past<'a> {
@@ -25,12 +22,8 @@ pub(super) struct Past<'a> {
 }
 
 impl<'a> Past<'a> {
-    pub(super) fn read(
-        args: &Check,
-        files: &Files,
-        policy: &'a Policy,
-        now: DateTime<Utc>,
-    ) -> Result<Self> {
+    pub(super) fn read(args: &Gate<'_>, files: &Files, policy: &'a Policy) -> Result<Self> {
+        let Gate { now, note, .. } = *args;
         let paths: Vec<_> = args.paths.iter().chain(&args.states).map(PathBuf::as_path).collect();
         let is_checked = |previous: &PathBuf| {
             previous.is_dir() && paths.iter().any(|path| real(path) == *previous)
@@ -39,7 +32,8 @@ impl<'a> Past<'a> {
         let mut past = Self { path, ..Self::default() };
         match (&args.since, &args.previous) {
             (Some(reference), _) => {
-                let (history, warnings) = since::follow(reference, &paths, files, policy, now)?;
+                let (history, warnings) =
+                    since::follow(reference, &paths, files, policy, now, note)?;
                 past.findings = warnings;
                 past.follow(history, files, |_| true);
             }
@@ -49,7 +43,7 @@ impl<'a> Past<'a> {
                 let is_expected = |old: &Path| {
                     paths.iter().any(|path| path.is_dir() || path.file_name() == old.file_name())
                 };
-                for (file, record) in states_under(folder) {
+                for (file, record) in states_under(folder, note) {
                     let version = Version::new(record?, &file.to_string_lossy());
                     let id = version.loop_id().ok_or_else(|| has_no_loop(&file))?;
                     expected.extend(is_expected(&file).then(|| id.to_owned()));

@@ -7,20 +7,20 @@ use loop_schema::{LoopId, LoopStatus, Result, TaskLoop};
 use loop_state::{Checker, Document};
 use loop_store::{Mode, Scopes, Store};
 
-use crate::context::Context;
-use crate::output::note;
+use super::Gate;
 
 /// Of several active loops with one id, the first that is offered counts.
-pub(crate) struct Schedules {
+#[derive(Debug)]
+pub struct Schedules {
     wanted: BTreeSet<LoopId>,
     found: BTreeMap<String, Schedule>,
 }
 
 impl Schedules {
     /// The schedules of these loops in the data folder's store, if there is a data folder.
-    pub(crate) fn of<'a>(context: &Context, loop_ids: impl IntoIterator<Item = &'a str>) -> Self {
+    pub fn of<'a>(gate: &Gate<'_>, loop_ids: impl IntoIterator<Item = &'a str>) -> Self {
         let mut schedules = Self::new(loop_ids);
-        schedules.add_data_dir(context);
+        schedules.add_data_dir(gate);
         schedules
     }
 
@@ -29,7 +29,8 @@ impl Schedules {
         Self { wanted, found: BTreeMap::new() }
     }
 
-    pub(crate) fn is_stale(&self, checker: Checker<'_>, record: &Document) -> bool {
+    /// Whether a record is stale, by the schedule of its loop or by the age that `checker` allows.
+    pub fn is_stale(&self, checker: Checker<'_>, record: &Document) -> bool {
         self.with(checker, record, |checker| checker.is_stale(record))
     }
 
@@ -46,21 +47,21 @@ impl Schedules {
         }
     }
 
-    pub(super) fn add_data_dir(&mut self, context: &Context) {
-        let Some(folder) = context.data_dir.as_ref().filter(|_| !self.wanted.is_empty()) else {
+    pub(super) fn add_data_dir(&mut self, gate: &Gate<'_>) {
+        let Some(open) = gate.schedules.filter(|_| !self.wanted.is_empty()) else {
             return;
         };
-        if let Err(error) = Store::open(folder).and_then(|store| self.add_store(&store, context)) {
-            note(format_args!("no schedule tells whether a record is stale: {error}"));
+        if let Err(error) = open().and_then(|store| self.add_store(&store, gate)) {
+            (gate.note)(&format!("no schedule tells whether a record is stale: {error}"));
         }
     }
 
     /// Looks in the caller's vault first.
-    pub(super) fn add_store(&mut self, store: &Store, context: &Context) -> Result<()> {
+    pub(super) fn add_store(&mut self, store: &Store, gate: &Gate<'_>) -> Result<()> {
         if self.wanted.is_empty() {
             return Ok(());
         }
-        for vault in [context.vault.clone()].into_iter().chain(store.vault_ids()?) {
+        for vault in [gate.vault.clone()].into_iter().chain(store.vault_ids()?) {
             let Ok(view) = store.view(&vault, Scopes::of_role("admin")) else { continue };
             self.wanted.retain(|id| {
                 let found = view.get_task_loop(id, Mode::default());

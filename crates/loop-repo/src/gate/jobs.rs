@@ -10,16 +10,15 @@ use loop_state::{Checker, Document, Duplicates};
 use loop_store::Store;
 use loop_store::internal::check_records_within;
 
+use super::Gate;
 use super::files::{Files, State};
 use super::past::Past;
 use super::schedules::Schedules;
-use crate::args::check::Check;
-use crate::context::Context;
 use crate::input;
 
 /// The findings of each file in turn, or why it could not be read.
-pub(super) struct Run<'a> {
-    context: &'a Context,
+pub(super) struct Jobs<'a> {
+    gate: &'a Gate<'a>,
     checker: Checker<'a>,
     past: &'a Past<'a>,
     jobs: VecDeque<Job>,
@@ -40,21 +39,20 @@ enum Job {
     State(State),
 }
 
-impl<'a> Run<'a> {
+impl<'a> Jobs<'a> {
     pub(super) fn new(
-        context: &'a Context,
-        args: &Check,
+        gate: &'a Gate<'a>,
         files: Files,
         checker: Checker<'a>,
         past: &'a Past<'a>,
     ) -> Result<Self> {
         let loop_ids = || files.states.iter().filter_map(|state| state.loop_id.as_deref());
-        let with_state = args.states.is_some().then(|| loop_ids().map(String::from).collect());
+        let with_state = gate.states.is_some().then(|| loop_ids().map(String::from).collect());
         let schedules = Schedules::new(loop_ids());
         let checks_data_dir =
-            args.paths.is_empty() || (args.states.is_some() && files.stores.is_empty());
+            gate.paths.is_empty() || (gate.states.is_some() && files.stores.is_empty());
         let data_dir =
-            if checks_data_dir { Job::Store(context.store()?) } else { Job::SchedulesOfDataDir };
+            if checks_data_dir { Job::Store((gate.store)()?) } else { Job::SchedulesOfDataDir };
 
         let mut jobs: VecDeque<_> = files.found.into_iter().map(Job::Found).collect();
         jobs.extend(files.records.into_iter().map(Job::Records));
@@ -64,7 +62,7 @@ impl<'a> Run<'a> {
         jobs.extend(files.states.into_iter().map(Job::State));
         jobs.push_back(Job::Found(Ok(past.findings.clone())));
         let (budget, duplicates) = Default::default();
-        Ok(Self { context, checker, past, jobs, budget, with_state, schedules, duplicates })
+        Ok(Self { gate, checker, past, jobs, budget, with_state, schedules, duplicates })
     }
 
     fn run(&mut self, job: Job) -> Result<Vec<Finding>> {
@@ -81,7 +79,7 @@ impl<'a> Run<'a> {
                 .map_err(|error| error.in_file(input::name(&path))),
             Job::Store(store) => self.store(&store),
             Job::SchedulesOfDataDir => {
-                self.schedules.add_data_dir(self.context);
+                self.schedules.add_data_dir(self.gate);
                 Ok(Vec::new())
             }
             Job::State(state) => self.state(&state),
@@ -91,7 +89,7 @@ impl<'a> Run<'a> {
     fn store(&mut self, store: &Store) -> Result<Vec<Finding>> {
         let has_state = |id: &str| self.with_state.as_ref().is_none_or(|known| known.contains(id));
         let found = store.check_within(&mut self.budget, has_state)?;
-        self.schedules.add_store(store, self.context).map(|()| found)
+        self.schedules.add_store(store, self.gate).map(|()| found)
     }
 
     fn state(&mut self, state: &State) -> Result<Vec<Finding>> {
@@ -106,7 +104,7 @@ impl<'a> Run<'a> {
     }
 }
 
-impl Iterator for Run<'_> {
+impl Iterator for Jobs<'_> {
     type Item = Result<Vec<Finding>>;
 
     fn next(&mut self) -> Option<Self::Item> {

@@ -3,10 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use chrono::{DateTime, Utc};
+use loop_schema::chrono::{DateTime, Utc};
 use loop_schema::{Finding, Result};
 use loop_state::{History, Policy, Version};
 
+use super::Notes;
 use super::files::Files;
 use super::git::Entry;
 use super::range::{Range, short, too_shallow};
@@ -21,11 +22,12 @@ pub(super) fn follow<'a>(
     files: &Files,
     policy: &'a Policy,
     now: DateTime<Utc>,
+    note: Notes<'_>,
 ) -> Result<(History<'a>, Vec<Finding>)> {
     let (mut history, mut warnings) = (History::new(policy, now, None, []), Vec::new());
     for scope in &Scope::all(paths, files)? {
-        let range = &Range::since(&scope.repository, reference)?;
-        let selection = &Selection::new(scope, range, files)?;
+        let range = &Range::since(&scope.repository, reference, note)?;
+        let selection = &Selection::new(scope, range, files, note)?;
         let mut walk = Walk { scope, selection, policy, now, unreadable: Vec::new() };
         history.merge(walk.through(range)?);
 

@@ -14,7 +14,7 @@ use crate::input;
 /// Endings of the copies that editors and patches leave.
 const LEFTOVERS: [&str; 7] = ["~", ".bak", ".orig", ".rej", ".swp", ".tmp", ".old"];
 
-pub(super) enum Content {
+pub(crate) enum Content {
     Store(String, Encoding),
     Record(String),
     State(String, Document),
@@ -26,7 +26,7 @@ pub(super) enum Content {
 
 /// How closely a file in a folder is looked at, by its name.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Look {
+pub(crate) enum Look {
     /// It may be anything of ours.
     Whole,
     /// It counts only if its opening is a state record's.
@@ -35,7 +35,7 @@ pub(super) enum Look {
 }
 
 impl Look {
-    pub(super) fn at(name: &str) -> Self {
+    pub(crate) fn at(name: &str) -> Self {
         match Syntax::of_name(name) {
             _ if LEFTOVERS.iter().any(|ending| name.ends_with(ending)) => Self::Not,
             _ if name.ends_with(".jsonl") || name.ends_with(".ndjson") => Self::Opening,
@@ -47,7 +47,7 @@ impl Look {
 
 /// What the opening of a file with an unusual name shows, if that is a state record or a calendar.
 /// Source code that quotes a record is none.
-pub(super) fn kind_by_opening(name: &str, opening: &[u8]) -> Option<FileKind> {
+pub(crate) fn kind_by_opening(name: &str, opening: &[u8]) -> Option<FileKind> {
     let text = legible(opening);
     let lines =
         text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with(['#', '-']));
@@ -59,7 +59,7 @@ pub(super) fn kind_by_opening(name: &str, opening: &[u8]) -> Option<FileKind> {
 }
 
 /// A file that the user names must be one of ours. In a folder, one that plainly is not is skipped.
-pub(super) fn sniff(path: &Path, is_named: bool) -> Result<Content> {
+pub(crate) fn sniff(path: &Path, is_named: bool) -> Result<Content> {
     read(path, is_named).map_err(|error| error.in_file(input::name(path)))
 }
 
@@ -140,7 +140,7 @@ fn read(path: &Path, is_named: bool) -> Result<Content> {
 }
 
 const FOREIGN: &str = "it is no store, record or state file";
-pub(super) const CALENDAR: &str = "it is a calendar; `loops import` turns its series into loops";
+pub(crate) const CALENDAR: &str = "it is a calendar; `loops import` turns its series into loops";
 
 fn calendar(is_named: bool) -> Result<Content> {
     match is_named {
@@ -164,6 +164,6 @@ fn is_misencoded(bytes: &[u8]) -> bool {
 }
 
 /// Keys are ASCII, so this shows them in any encoding, and drops a byte-order mark.
-pub(super) fn legible(bytes: &[u8]) -> String {
+pub(crate) fn legible(bytes: &[u8]) -> String {
     bytes.iter().filter(|byte| (1..0x80).contains(*byte)).map(|&byte| char::from(byte)).collect()
 }

@@ -11,10 +11,9 @@ use loop_schema::{Finding, Result};
 use loop_state::Document;
 use loop_store::internal::files_where;
 
-use crate::args::check::Check;
-use crate::commands::sniff::{CALENDAR, Content, Look, kind_by_opening, sniff};
+use super::{Gate, Notes};
 use crate::input;
-use crate::output::note;
+use crate::input::content::{CALENDAR, Content, Look, kind_by_opening, sniff};
 
 /// Only text is kept, since a parsed file can be many times its size.
 #[derive(Default)]
@@ -39,15 +38,15 @@ pub(super) struct State {
 }
 
 impl Files {
-    pub(super) fn read(args: &Check, policy_warnings: Vec<Finding>) -> Self {
+    pub(super) fn read(args: &Gate<'_>, policy_warnings: Vec<Finding>) -> Self {
         let mut files = Self { found: vec![Ok(policy_warnings)], ..Self::default() };
         // A policy in a checked folder has been read, and is not warned of twice.
-        files.seen.extend(args.policy.iter().map(|path| real(path)));
+        files.seen.extend(args.policies.iter().map(|path| real(path)));
         let may_be_missing = args.since.is_some();
-        args.paths.iter().for_each(|path| files.add(path, may_be_missing));
+        args.paths.iter().for_each(|path| files.add(path, may_be_missing, args.note));
         // A store that happens to lie among the states is not one of those to check.
         let stores = files.stores.len();
-        args.states.iter().for_each(|path| files.add(path, may_be_missing));
+        args.states.iter().for_each(|path| files.add(path, may_be_missing, args.note));
         files.stores.truncate(stores);
         files
     }
@@ -56,14 +55,14 @@ impl Files {
         self.found.iter().any(Result::is_err)
     }
 
-    fn add(&mut self, path: &Path, may_be_missing: bool) {
+    fn add(&mut self, path: &Path, may_be_missing: bool, note: Notes<'_>) {
         let is_missing = |error: io::Error| error.kind() == io::ErrorKind::NotFound;
         if may_be_missing && fs::symlink_metadata(path).is_err_and(is_missing) {
             return self.missing.push(path.into());
         }
         let is_named = !input::is_folder(path);
         let mut records = Vec::new();
-        for file in if is_named { vec![Ok(path.into())] } else { candidates(path) } {
+        for file in if is_named { vec![Ok(path.into())] } else { candidates(path, note) } {
             let content = file.and_then(|file| {
                 let is_new = self.seen.insert(real(&file));
                 is_new.then(|| sniff(&file, is_named).map(|content| (file, content))).transpose()
@@ -83,7 +82,7 @@ impl Files {
                 Ok(Some((file, Content::Policy(warnings)))) => {
                     self.found.push(Ok(input::in_file(warnings, &file)))
                 }
-                Ok(Some((file, Content::Skipped(why)))) => skip(&file, why),
+                Ok(Some((file, Content::Skipped(why)))) => skip(&file, why, note),
                 Err(error) => self.found.push(Err(error)),
             }
         }
@@ -92,7 +91,7 @@ impl Files {
 }
 
 /// The state records of a folder, or the one that a path names, and the files that could not be read.
-pub(crate) fn states_under(path: &Path) -> Vec<(PathBuf, Result<Document>)> {
+pub fn states_under(path: &Path, note: Notes<'_>) -> Vec<(PathBuf, Result<Document>)> {
     let is_named = !input::is_folder(path);
     let state = |file: Result<PathBuf>| match file {
         Err(error) => Some((error.file().unwrap_or(path).into(), Err(error))),
@@ -101,12 +100,12 @@ pub(crate) fn states_under(path: &Path) -> Vec<(PathBuf, Result<Document>)> {
             Err(error) => Some((file, Err(error))),
             Ok(Content::Store(..) | Content::Record(_) | Content::Policy(_)) => None,
             Ok(Content::Skipped(why)) => {
-                skip(&file, why);
+                skip(&file, why, note);
                 None
             }
         },
     };
-    let files = if is_named { vec![Ok(path.into())] } else { candidates(path) };
+    let files = if is_named { vec![Ok(path.into())] } else { candidates(path, note) };
     files.into_iter().filter_map(state).collect()
 }
 
@@ -123,7 +122,7 @@ pub(super) fn real(path: &Path) -> PathBuf {
 }
 
 /// The files of a folder that may be ours.
-fn candidates(folder: &Path) -> Vec<Result<PathBuf>> {
+fn candidates(folder: &Path, note: Notes<'_>) -> Vec<Result<PathBuf>> {
     let files = files_where(folder, |file| {
         let name = input::file_name(file);
         match Look::at(&name) {
@@ -132,14 +131,14 @@ fn candidates(folder: &Path) -> Vec<Result<PathBuf>> {
             Look::Opening => {
                 let kind = opening(file).and_then(|opening| kind_by_opening(&name, &opening));
                 if kind == Some(FileKind::Calendar) {
-                    skip(file, CALENDAR);
+                    skip(file, CALENDAR, note);
                 }
                 kind == Some(FileKind::State)
             }
         }
     });
     if files.is_empty() {
-        note(format_args!("{} holds no JSON, YAML or Markdown file", folder.display()));
+        note(&format!("{} holds no JSON, YAML or Markdown file", folder.display()));
     }
     files
 }
@@ -155,6 +154,6 @@ fn opening(file: &Path) -> Option<Vec<u8>> {
     Some(opening)
 }
 
-fn skip(file: &Path, why: &str) {
-    note(format_args!("skipped {}: {why}", file.display()));
+fn skip(file: &Path, why: &str, note: Notes<'_>) {
+    note(&format!("skipped {}: {why}", file.display()));
 }

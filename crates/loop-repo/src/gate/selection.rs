@@ -5,13 +5,13 @@ use std::collections::{HashMap, HashSet};
 use loop_schema::{Code, Error, Result};
 use loop_state::Version;
 
+use super::Notes;
 use super::files::{Files, real};
 use super::git::Entry;
 use super::range::Range;
 use super::scope::{Read, Scope, below, may_be_record};
 use super::versions::read_all;
 use crate::input;
-use crate::output::note;
 
 pub(super) struct Selection {
     /// The files of each start, and those that each commit changed.
@@ -21,7 +21,12 @@ pub(super) struct Selection {
 }
 
 impl Selection {
-    pub(super) fn new(scope: &Scope, range: &Range, files: &Files) -> Result<Self> {
+    pub(super) fn new(
+        scope: &Scope,
+        range: &Range,
+        files: &Files,
+        note: Notes<'_>,
+    ) -> Result<Self> {
         let changes = scope.repository.changes(&range.commits)?;
         let mut changed: HashSet<_> = changes.paths;
         let mut entries = changes.entries;
@@ -41,7 +46,7 @@ impl Selection {
         // The gate would pass an ignored record for ever.
         let committed: HashSet<_> = entries.values().flatten().map(|entry| &entry.path).collect();
         for path in scope.records().filter(|path| !committed.contains(path)) {
-            note(format_args!("{} is in none of the commits yet", scope.show(path)));
+            note(&format!("{} is in none of the commits yet", scope.show(path)));
         }
 
         let is_worth = |path: &[u8], changed: &HashSet<_>| {

@@ -8,10 +8,11 @@ use loop_schema::{Code, Error, Result};
 use loop_state::AuditIndex;
 use loop_store::internal::files_where;
 
+use super::Notes;
 use crate::input;
-use crate::output::note;
 
-pub(super) fn read(path: &Path) -> Result<AuditIndex> {
+/// Reads an audit file, or all the audit files of a directory.
+pub fn read(path: &Path, note: Notes<'_>) -> Result<AuditIndex> {
     if !input::is_folder(path) {
         return read_file(path);
     }
@@ -21,7 +22,7 @@ pub(super) fn read(path: &Path) -> Result<AuditIndex> {
         if is_index(&file) {
             index.get_or_insert_with(AuditIndex::default).merge(read_file(&file)?);
         } else {
-            note(format_args!("skipped {}: an audit file is JSON, YAML or text", file.display()));
+            note(&format!("skipped {}: an audit file is JSON, YAML or text", file.display()));
         }
     }
     let message =

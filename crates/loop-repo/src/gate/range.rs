@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use loop_schema::{Error, Result};
 
+use super::Notes;
 use super::git::{Commit, Repository, no_history};
-use crate::output::note;
 
 pub(super) struct Range {
     /// Each after its parents.
@@ -18,7 +18,7 @@ pub(super) struct Range {
 }
 
 impl Range {
-    pub(super) fn since(repository: &Repository, reference: &str) -> Result<Self> {
+    pub(super) fn since(repository: &Repository, reference: &str, note: Notes<'_>) -> Result<Self> {
         let lacking = |what: String, cure: &str| match repository.is_shallow() {
             Ok(true) => too_shallow(&what),
             Ok(false) => no_history(format!("{what}; {cure}")),
@@ -37,7 +37,7 @@ impl Range {
             lacking(format!("`{reference}` shares no history with HEAD"), cure)
         })?;
         if base != start {
-            note(format_args!(
+            note(&format!(
                 "`{reference}` is not an ancestor of HEAD, so records are followed from {}, where the two part",
                 short(&base)
             ));

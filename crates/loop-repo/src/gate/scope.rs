@@ -12,7 +12,7 @@ use loop_store::STORE_FILE;
 
 use super::files::{Files, real};
 use super::git::{Repository, no_history};
-use crate::commands::sniff::{Look, kind_by_opening, legible};
+use crate::input::content::{Look, kind_by_opening, legible};
 
 /// The checked part of one repository. Its paths are spelt as Git spells them.
 pub(super) struct Scope {

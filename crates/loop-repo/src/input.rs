@@ -1,5 +1,7 @@
 //! Reading what the user names: a file, a pipe, or `-` for stdin.
 
+pub(crate) mod content;
+
 use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
@@ -16,27 +18,24 @@ use loop_store::internal::{read_bytes, read_text};
 const OPENING: u64 = 1 << 16;
 
 /// The name that findings and errors give an input.
-pub(crate) fn name(path: &Path) -> &Path {
+pub fn name(path: &Path) -> &Path {
     if path.as_os_str() == "-" { Path::new("<stdin>") } else { path }
 }
 
 /// Reads a record, state or policy file, and hands its text to `parse`.
-pub(crate) fn parse<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+pub fn parse<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
     read(path, |_| Limit::Record)
         .and_then(|(text, _)| parse(&text))
         .map_err(|error| error.in_file(name(path)))
 }
 
 /// Reads an input whose size limit `limit_of` can tell from its first bytes.
-pub(crate) fn read(
-    path: &Path,
-    limit_of: impl FnOnce(&[u8]) -> Limit,
-) -> Result<(String, Encoding)> {
+pub fn read(path: &Path, limit_of: impl FnOnce(&[u8]) -> Limit) -> Result<(String, Encoding)> {
     bytes(path, limit_of).and_then(decode).map_err(|error| error.in_file(name(path)))
 }
 
 /// Like [`read`], without decoding.
-pub(crate) fn bytes(path: &Path, limit_of: impl FnOnce(&[u8]) -> Limit) -> Result<Vec<u8>> {
+pub fn bytes(path: &Path, limit_of: impl FnOnce(&[u8]) -> Limit) -> Result<Vec<u8>> {
     let unreadable = |error| Error::io("read", &error);
     let opening_of = |input: &mut dyn Read| {
         let mut opening = Vec::new();
@@ -68,16 +67,18 @@ pub(crate) fn bytes(path: &Path, limit_of: impl FnOnce(&[u8]) -> Limit) -> Resul
     read().map_err(|error| error.in_file(name(path)))
 }
 
-pub(crate) fn is_folder(path: &Path) -> bool {
+/// Whether a path is a directory, and not `-`.
+pub fn is_folder(path: &Path) -> bool {
     path.as_os_str() != "-" && path.is_dir()
 }
 
-pub(crate) fn file_name(path: &Path) -> Cow<'_, str> {
+/// The last part of a path.
+pub fn file_name(path: &Path) -> Cow<'_, str> {
     path.file_name().unwrap_or_default().to_string_lossy()
 }
 
 /// Names the input in those findings that name no file.
-pub(crate) fn in_file(mut findings: Vec<Finding>, path: &Path) -> Vec<Finding> {
+pub fn in_file(mut findings: Vec<Finding>, path: &Path) -> Vec<Finding> {
     let file = Some(name(path).to_string_lossy().into());
     for finding in findings.iter_mut().filter(|finding| finding.file.is_none()) {
         finding.file.clone_from(&file);
@@ -85,12 +86,12 @@ pub(crate) fn in_file(mut findings: Vec<Finding>, path: &Path) -> Vec<Finding> {
     findings
 }
 
-pub(crate) fn is_markdown(path: &Path) -> bool {
+fn is_markdown(path: &Path) -> bool {
     Syntax::of_name(&file_name(path)) == Some(Syntax::Markdown)
 }
 
 /// Reads a state record. Markdown with no block would otherwise fail as baffling YAML.
-pub(crate) fn state(path: &Path, text: &str) -> Result<Document> {
+pub fn state(path: &Path, text: &str) -> Result<Document> {
     let record = Document::parse(text);
     if is_markdown(path)
         && !loop_state::internal::has_block(text)
@@ -103,7 +104,7 @@ pub(crate) fn state(path: &Path, text: &str) -> Result<Document> {
 }
 
 /// The policies as one, and their warnings.
-pub(crate) fn policies(paths: &[PathBuf]) -> Result<(Policy, Vec<Finding>)> {
+pub fn policies(paths: &[PathBuf]) -> Result<(Policy, Vec<Finding>)> {
     let (mut files, mut warnings) = (Vec::new(), Vec::new());
     for path in paths {
         let file = parse(path, |text| policy_at(path, text))?;
@@ -114,7 +115,7 @@ pub(crate) fn policies(paths: &[PathBuf]) -> Result<(Policy, Vec<Finding>)> {
 }
 
 /// A source's text is looked for from its policy's folder.
-pub(crate) fn policy_at(path: &Path, text: &str) -> Result<PolicyFile> {
+pub fn policy_at(path: &Path, text: &str) -> Result<PolicyFile> {
     let folder = path.parent().unwrap_or(Path::new(""));
     PolicyFile::parse(text, |file, search| {
         let beside = folder.join(file);
