@@ -1,5 +1,6 @@
 //! Cron expressions.
 
+mod dialect;
 mod field;
 mod parse;
 mod timeline;
@@ -7,6 +8,7 @@ mod timeline;
 use std::fmt;
 
 use crate::rule::ByDay;
+pub use dialect::Dialect;
 pub(crate) use timeline::CronTimeline;
 
 /// A parsed cron expression.
@@ -29,17 +31,10 @@ pub struct Cron {
     hours: Vec<u8>,
     months: Vec<u8>,
     month_days: Vec<i8>,
+    nearest_weekdays: Vec<i8>,
     weekdays: Vec<ByDay>,
+    years: Vec<u16>,
     follows_clock: bool,
-}
-
-/// The family of schedulers that a cron expression was written for.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Dialect {
-    /// Five fields, as in crontab, Kubernetes and GitHub Actions. Sunday is 0 or 7.
-    #[default]
-    Unix,
 }
 
 impl Cron {
@@ -73,15 +68,26 @@ impl Cron {
         &self.months
     }
 
-    /// The days of the month, as `BYMONTHDAY` numbers them: `L` is -1, and comes after the
-    /// positive days. It is empty if the field is `*` or `?`.
+    /// The days of the month, as `BYMONTHDAY` numbers them: `L` is -1 and `L-3` is -4, and they
+    /// come after the positive days. It is empty if the field is `*` or `?`, or has only `W` entries.
     pub fn month_days(&self) -> &[i8] {
         &self.month_days
+    }
+
+    /// The days of the month that have a `W`, which stands for the nearest day from Monday to Friday
+    /// within the month. `15W` is 15, and `LW` is -1.
+    pub fn nearest_weekdays(&self) -> &[i8] {
+        &self.nearest_weekdays
     }
 
     /// The days of the week, as `BYDAY` has them. It is empty if the field is `*` or `?`.
     pub fn weekdays(&self) -> &[ByDay] {
         &self.weekdays
+    }
+
+    /// The years. It is empty if every year matches.
+    pub fn years(&self) -> &[u16] {
+        &self.years
     }
 
     /// Whether the minute or hour field starts with `*`.

@@ -56,6 +56,15 @@ impl Error {
         Self { kind, part: None, line: None, message: message.into() }
     }
 
+    /// Blames this part, unless the error already names one.
+    pub(crate) fn or_part(self, part: &str) -> Self {
+        Self { part: self.part.or_else(|| Some(part.into())), ..self }
+    }
+
+    pub(crate) fn at_line(self, line: usize) -> Self {
+        Self { line: Some(line), ..self }
+    }
+
     /// What kind of mistake it is.
     pub fn kind(&self) -> ErrorKind {
         self.kind

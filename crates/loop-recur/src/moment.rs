@@ -8,8 +8,8 @@ use jiff::{Timestamp, ZonedDateTime};
 
 use crate::error::{Error, ErrorKind, Result, excerpt};
 use crate::occurrence::Occurrence;
-use crate::units::{Day, Instant, Wall};
-use crate::zone::Table;
+use crate::units::{Day, HOUR, Instant, MINUTE, Wall};
+use crate::zone::{Table, Zone};
 
 /// A date or a time that is part of a recurrence: its start, an `UNTIL`, or an extra or excluded date.
 ///
@@ -40,6 +40,40 @@ impl Moment {
             Self::Date(date) => date.into(),
             Self::Local(time) | Self::Utc(time) => time,
         }
+    }
+
+    /// The day that this names in an all-day series. It does not depend on the reader's zone.
+    ///
+    /// A date or a local time names the date that is written. A UTC time needs more care, because
+    /// Exchange writes the start of a day as its own midnight in UTC, and other programs write
+    /// the last second of a day:
+    ///
+    /// - From 13:00 on, a time on a quarter hour is midnight somewhere in the east, and so names
+    ///   the next day. From 10:00 on, it does so only if it is midnight in one of `zones` that is
+    ///   ahead of UTC.
+    /// - A time that ends in `:59:59` or `:59:00` is the end of a day. It names the day before the
+    ///   one that the following full hour names.
+    /// - Any other time names the date that is written.
+    ///
+    /// ```
+    /// # use loop_recur::{Moment, jiff::civil::date};
+    /// let day = |text: &str| text.parse::<Moment>().unwrap().all_day_date([]);
+    /// assert_eq!(day("20260602T220000Z"), date(2026, 6, 3));
+    /// assert_eq!(day("20260603T035959Z"), date(2026, 6, 2));
+    /// ```
+    pub fn all_day_date<'a>(self, zones: impl IntoIterator<Item = &'a Zone>) -> Date {
+        let Self::Utc(time) = self else { return self.civil().date() };
+        let is_end_of_day = time.minute() == 59 && matches!(time.second(), 0 | 59);
+        let wall = Wall::of(time) + if is_end_of_day { 60 - i64::from(time.second()) } else { 0 };
+        let is_eastern_midnight = |zone: &Zone| {
+            let local = zone.table().wall(Instant(wall.0));
+            local == (wall.day() + 1).start()
+        };
+        let seconds = wall.time().0;
+        let names_next_day = seconds.is_multiple_of(15 * MINUTE)
+            && (seconds >= 13 * HOUR
+                || (seconds >= 10 * HOUR && zones.into_iter().any(is_eastern_midnight)));
+        (wall.day() + i64::from(names_next_day) - i64::from(is_end_of_day)).date()
     }
 
     /// The same moment without a fraction of a second, and no earlier than the year 0.

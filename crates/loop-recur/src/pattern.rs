@@ -108,7 +108,8 @@ fn days(rule: &Rule, start: Day, times: &Times) -> Option<Days> {
     let monthly = |origin, period, width| {
         let masks = match rule.skip {
             Skip::Omit => MonthMasks::new(&rule.by_month_day, &rule.by_day),
-            Skip::Backward => MonthMasks::clamped(&rule.by_month_day),
+            Skip::Backward => MonthMasks::clamped(&rule.by_month_day, |length| length - 1),
+            Skip::Forward => MonthMasks::clamped(&rule.by_month_day, |length| length),
         };
         let masks = if positions.is_empty() { masks } else { masks.at_positions(positions) };
         Days::Monthly(Monthly::new(origin, period, width, months(&rule.by_month), masks))

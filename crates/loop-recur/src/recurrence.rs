@@ -1,7 +1,9 @@
 //! A recurrence, and the questions that it answers.
 
 mod builder;
+mod canonical;
 mod definition;
+mod edit;
 mod occurrences;
 
 use std::hash::{Hash, Hasher};
@@ -140,6 +142,14 @@ impl Recurrence {
         Occurrences::new(self, from, to)
     }
 
+    /// Whether it ends: each of its rules has a `COUNT` or an `UNTIL`, or its cron expression has an
+    /// end or a list of years.
+    pub fn is_finite(&self) -> bool {
+        let rules_end =
+            self.rules().iter().all(|rule| rule.count.is_some() || rule.until.is_some());
+        rules_end && self.cron().is_none_or(|cron| self.end().is_some() || !cron.years().is_empty())
+    }
+
     /// Whether it occurs at exactly this time.
     pub fn contains(&self, time: impl Into<When>) -> bool {
         let (time, zone) = (time.into(), self.zone().table());
@@ -159,7 +169,7 @@ impl Recurrence {
         self.definition().clone().into()
     }
 
-    /// The start. Only a cron recurrence can lack one.
+    /// The start. A recurrence of dates alone starts at the earliest, and only cron can lack a start.
     ///
     /// This and the other dates are local times, however they were given. A time in the second pass
     /// of a repeated hour is in UTC, because a local time would mean the first pass.
@@ -173,9 +183,29 @@ impl Recurrence {
         &self.0.definition.zone
     }
 
+    /// Whether its start is a date with no time. It then occurs at 00:00 in its [zone](Self::zone).
+    pub fn is_all_day(&self) -> bool {
+        self.definition().is_all_day()
+    }
+
+    /// Whether its start is a local time that belongs to no zone. It is read in [`zone`](Self::zone).
+    pub fn is_floating(&self) -> bool {
+        self.definition().is_floating
+    }
+
+    /// Whether its start occurs even if no rule or extra date says so.
+    pub fn start_always_occurs(&self) -> bool {
+        self.definition().start_always_occurs
+    }
+
     /// Its rules (`RRULE`).
     pub fn rules(&self) -> &[Rule] {
         &self.definition().rules
+    }
+
+    /// Its excluding rules (`EXRULE`).
+    pub fn exrules(&self) -> &[Rule] {
+        &self.definition().exrules
     }
 
     /// Its extra dates (`RDATE`), sorted and without repeats.
@@ -242,11 +272,5 @@ impl Eq for Recurrence {}
 impl Hash for Recurrence {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.definition().hash(state);
-    }
-}
-
-impl std::fmt::Debug for Recurrence {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.definition().fmt(f)
     }
 }

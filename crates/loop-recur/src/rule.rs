@@ -88,6 +88,8 @@ pub enum Skip {
     Omit,
     /// The day becomes the last day of its month.
     Backward,
+    /// The day becomes the first day of the next month.
+    Forward,
 }
 
 impl From<Weekday> for ByDay {

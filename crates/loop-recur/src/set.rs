@@ -1,23 +1,33 @@
 //! The occurrences of a whole recurrence: its rules and extra dates, without what it excludes.
 
+mod compile;
+mod direction;
 mod exdates;
 mod extras;
 
 use crate::cron::CronTimeline;
-use crate::error::Result;
 use crate::occurrence::Hit;
-use crate::recurrence::Definition;
-use crate::timeline::{Anchor, Timeline};
-use crate::units::Instant;
+use crate::sorted::Sorted;
+use crate::timeline::Timeline;
+use crate::units::{Day, Instant};
 use crate::zone::Table;
+use direction::Direction::{self, Backward, Forward};
 use exdates::Exdates;
 use extras::Extras;
 
+/// The most rules of each kind. It lets a search keep its notes on the stack.
+pub(crate) const MAX_RULES: usize = 100;
+
 /// A recurrence, compiled for searching.
 pub(crate) struct Set {
-    pattern: Repeating,
+    repeating: Repeating,
+    /// Whether there is nothing but `repeating`.
+    is_plain: bool,
     extras: Extras,
     exdates: Exdates,
+    /// Local days on which nothing occurs.
+    excluded_days: Sorted<Day>,
+    exrules: Vec<Timeline>,
 }
 
 /// The part of a recurrence that repeats.
@@ -25,85 +35,138 @@ pub(crate) struct Set {
 enum Repeating {
     Rule(Timeline),
     Cron(CronTimeline),
-    Nothing,
+    /// No rule, or several.
+    Rules(Vec<Timeline>),
 }
 
 impl Set {
-    pub(crate) fn new(definition: &Definition) -> Result<Self> {
-        let (zone, start) = (definition.zone.table(), definition.anchor());
-        let pattern = match &definition.cron {
-            Some(cron) => {
-                let end = definition.end.map_or(Instant::LATEST, |end| end.last_instant(zone));
-                CronTimeline::new(cron, start.instant, end).map(Repeating::Cron)
-            }
-            None => {
-                let rule = definition.rules.first();
-                rule.and_then(|rule| Timeline::new(rule, start, zone)).map(Repeating::Rule)
-            }
-        };
-        let extras = Extras::new(definition.rdates.iter().map(|&date| Anchor::new(date, zone)));
-        let pattern = pattern.unwrap_or(Repeating::Nothing);
-        let mut set = Self { pattern, extras, exdates: Exdates::default() };
-        let instants = definition.exdates.iter().map(|&date| Anchor::new(date, zone).instant);
-        set.exdates =
-            Exdates::new(instants.collect(), start.instant, |from| set.included_from(zone, from));
-        Ok(set)
-    }
-
     /// The first occurrence between two instants, both included.
     #[inline]
     pub(crate) fn first_between(&self, zone: &Table, from: Instant, to: Instant) -> Option<Hit> {
         let from = Some(from.max(Instant::EARLIEST)).filter(|&from| from <= to)?;
-        if self.is_plain() {
-            return self.repeating_from(zone, from, to);
+        match &self.repeating {
+            Repeating::Rule(rule) if self.is_plain => rule.first_between(zone, from, to),
+            _ => self.search(zone, Forward, from, to),
         }
-        let kept = self.exdates.keep(self.included_from(zone, from)?);
-        kept.map_or_else(|streak| streak.next, Some).filter(|kept| kept.instant <= to)
     }
 
     /// The last occurrence between two instants, both included.
     #[inline]
     pub(crate) fn last_between(&self, zone: &Table, from: Instant, to: Instant) -> Option<Hit> {
-        let mut to = to.clamp(Instant::EARLIEST, Instant::LATEST);
+        self.search(zone, Backward, to.clamp(Instant::EARLIEST, Instant::LATEST), from)
+    }
+
+    pub(crate) fn extra_count(&self) -> usize {
+        self.extras.len()
+    }
+
+    /// How many dates it excludes. Those before the start of a rule have no effect, so they count
+    /// only if there are extra dates.
+    pub(crate) fn exclusion_count(&self) -> usize {
+        self.exdates.count(self.extras.len() > 0) + self.excluded_days.len()
+    }
+
+    /// The nearest occurrence from `from` to `limit`, both included.
+    #[inline(always)]
+    fn search(
+        &self,
+        zone: &Table,
+        direction: Direction,
+        from: Instant,
+        limit: Instant,
+    ) -> Option<Hit> {
+        let found = if self.is_plain {
+            self.repeating(zone, direction, from, &mut [])?
+        } else {
+            let found = self.candidate(zone, direction, from, &mut [])?;
+            if !self.exrules.is_empty() || self.is_on_excluded_day(found) {
+                return self.walk(zone, direction, found.instant, limit);
+            }
+            found
+        };
+        (!direction.precedes(limit, found.instant)).then_some(found)
+    }
+
+    /// Steps from candidate to candidate, until neither an excluded day nor an excluding rule has it.
+    #[cold]
+    fn walk(
+        &self,
+        zone: &Table,
+        direction: Direction,
+        mut from: Instant,
+        limit: Instant,
+    ) -> Option<Hit> {
+        let (mut rules, mut exrules) = ([from; MAX_RULES], [from; MAX_RULES]);
         loop {
-            let found = self.extras.or_last_until(zone, to, self.repeating_until(zone, to))?;
-            match self.exdates.keep(found) {
-                Ok(kept) => return Some(kept).filter(|kept| kept.instant >= from),
-                Err(streak) => to = streak.start - 1,
+            let found = self.candidate(zone, direction, from, &mut rules)?;
+            if direction.precedes(limit, found.instant) {
+                return None;
+            }
+            if self.is_on_excluded_day(found) {
+                from = direction.past_day_of(zone, found);
+                continue;
+            }
+            let excluded = direction.nearest(zone, &self.exrules, found.instant, &mut exrules);
+            if excluded.is_none_or(|excluded| excluded.instant != found.instant) {
+                return Some(found);
+            }
+            from = direction.past(found.instant);
+        }
+    }
+
+    #[inline]
+    fn is_on_excluded_day(&self, found: Hit) -> bool {
+        !self.excluded_days.is_empty() && self.excluded_days.has(found.scheduled.day())
+    }
+
+    /// The nearest occurrence that is not excluded by its instant.
+    #[inline(always)]
+    fn candidate(
+        &self,
+        zone: &Table,
+        direction: Direction,
+        mut from: Instant,
+        notes: &mut [Instant],
+    ) -> Option<Hit> {
+        loop {
+            match (self.exdates.keep(self.included(zone, direction, from, notes)?), direction) {
+                (Ok(kept), _) => return Some(kept),
+                (Err(streak), Forward) => return streak.next,
+                (Err(streak), Backward) => from = streak.start - 1,
             }
         }
     }
 
-    pub(crate) fn exclusions_since_start(&self) -> usize {
-        self.exdates.count_since_start()
-    }
-
-    #[inline]
-    fn is_plain(&self) -> bool {
-        self.exdates.is_empty() && self.extras.is_empty()
-    }
-
-    #[inline]
-    fn included_from(&self, zone: &Table, from: Instant) -> Option<Hit> {
-        let repeating = self.repeating_from(zone, from.max(Instant::EARLIEST), Instant::LATEST);
-        self.extras.or_first_from(zone, from, repeating)
-    }
-
-    #[inline]
-    fn repeating_from(&self, zone: &Table, from: Instant, to: Instant) -> Option<Hit> {
-        match &self.pattern {
-            Repeating::Rule(rule) => rule.first_between(zone, from, to),
-            Repeating::Cron(cron) => cron.first_from(zone, from).filter(|it| it.instant <= to),
-            Repeating::Nothing => None,
+    /// The nearest occurrence with nothing excluded.
+    #[inline(always)]
+    fn included(
+        &self,
+        zone: &Table,
+        direction: Direction,
+        from: Instant,
+        notes: &mut [Instant],
+    ) -> Option<Hit> {
+        let repeating = self.repeating(zone, direction, from, notes);
+        match direction {
+            _ if self.extras.len() == 0 => repeating,
+            Forward => self.extras.or_first_from(zone, from, repeating),
+            Backward => self.extras.or_last_until(zone, from, repeating),
         }
     }
 
-    #[inline]
-    fn repeating_until(&self, zone: &Table, to: Instant) -> Option<Hit> {
-        match &self.pattern {
-            Repeating::Rule(rule) => rule.last_until(zone, to),
-            Repeating::Cron(cron) => cron.last_until(zone, to),
-            Repeating::Nothing => None,
+    #[inline(always)]
+    fn repeating(
+        &self,
+        zone: &Table,
+        direction: Direction,
+        from: Instant,
+        notes: &mut [Instant],
+    ) -> Option<Hit> {
+        match (&self.repeating, direction) {
+            (Repeating::Rule(rule), _) => direction.search(zone, rule, from),
+            (Repeating::Cron(cron), Forward) => cron.first_from(zone, from),
+            (Repeating::Cron(cron), Backward) => cron.last_until(zone, from),
+            (Repeating::Rules(rules), _) => direction.nearest(zone, rules, from, notes),
         }
     }
 }

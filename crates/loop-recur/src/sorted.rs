@@ -46,6 +46,11 @@ impl<T: Copy + Into<i64>> Sorted<T> {
         from + self.entries[from..to].partition_point(|&other| other.into() < entry.into())
     }
 
+    #[inline]
+    pub(crate) fn has(&self, entry: T) -> bool {
+        self.get(self.count_before(entry)).is_some_and(|&found| found.into() == entry.into())
+    }
+
     /// A far entry's slice may not fit a 32-bit `usize`, and is then the last one too.
     #[inline]
     fn slice(&self, entry: T, last: usize) -> usize {

@@ -4,7 +4,7 @@ use crate::moment::Moment;
 use crate::occurrence::Hit;
 use crate::pattern::Pattern;
 use crate::rule::{Frequency, Rule};
-use crate::units::{Day, Instant, Wall};
+use crate::units::{DAY, Day, Instant, Wall};
 use crate::zone::{Span, Table};
 
 /// The start of a series. Its wall time may be one that a gap skips, and its instant may be on the
@@ -110,6 +110,25 @@ impl Timeline {
         self.last_near_change(zone, to).or(self.repeated_start.filter(|start| start.instant <= to))
     }
 
+    /// Whether it has more than this many occurrences.
+    pub(crate) fn has_more_than(&self, zone: &Table, count: i64) -> bool {
+        let is_within = |wall| wall <= self.last && zone.resolve(wall) <= self.end;
+        self.first <= self.last && self.nth_from(zone, self.first, count).is_some_and(is_within)
+    }
+
+    /// How many occurrences it has, or `most` if it has more.
+    pub(crate) fn count_up_to(&self, zone: &Table, most: i64) -> i64 {
+        partition_point(most, |count| self.has_more_than(zone, count))
+    }
+
+    /// How much of its `COUNT`, which is at most `most`, is left at a wall time.
+    pub(crate) fn count_from(&self, zone: &Table, from: Wall, most: u32) -> u32 {
+        let is_counted = |index| self.nth_from(zone, from, index).is_some_and(|it| it <= self.last);
+        // A start one day early can add up to a day's times, which the caller then excludes.
+        let most = i64::from(most) + i64::from(DAY);
+        partition_point(most, is_counted).try_into().unwrap_or(u32::MAX)
+    }
+
     /// The wall time from `from` on that has `index` others before it that count.
     fn nth_from(&self, zone: &Table, from: Wall, index: i64) -> Option<Wall> {
         let mut nth = self.pattern.nth_from(from, index)?;
@@ -197,4 +216,14 @@ impl Timeline {
     fn wall_until(&self, wall: Wall) -> Option<Wall> {
         self.pattern.last_until(Some(wall.min(self.last)).filter(|&to| to >= self.first)?)
     }
+}
+
+/// The first number from 0 on for which `holds` is false, or `most` if there is none below it.
+fn partition_point(most: i64, holds: impl Fn(i64) -> bool) -> i64 {
+    let (mut low, mut high) = (0, most);
+    while low < high {
+        let middle = low.midpoint(high);
+        if holds(middle) { low = middle + 1 } else { high = middle }
+    }
+    low
 }

@@ -1,5 +1,6 @@
 //! Time zones: named ones from the bundled database, fixed offsets, and the caller's own.
 
+mod custom;
 #[cfg(feature = "packed-zones")]
 mod packed;
 mod table;
@@ -8,7 +9,7 @@ mod tzdb;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use jiff::Timestamp;
 use jiff::civil::DateTime;
@@ -35,7 +36,7 @@ pub fn tzdb_version() -> &'static str {
 /// A time zone, prepared for fast searches. It is cheap to clone, and zones with the same name are equal.
 ///
 /// A name is looked up in the bundled database and never on the machine, so every machine gives
-/// the same answers.
+/// the same answers. A zone can also be a fixed offset, or your own jiff `TimeZone`.
 ///
 /// ```
 /// use loop_recur::Zone;
@@ -53,6 +54,8 @@ pub struct Zone(Handle);
 enum Handle {
     /// Each bundled zone is built once and kept, so an occurrence can hold it at no cost.
     Bundled(&'static Data),
+    /// Any other zone is freed with its last user.
+    Shared(Arc<Data>),
 }
 
 struct Data {
@@ -140,16 +143,17 @@ impl Zone {
     fn data(&self) -> &Data {
         match &self.0 {
             Handle::Bundled(data) => data,
+            Handle::Shared(data) => data,
         }
     }
 }
 
-/// Reads an IANA name such as `Europe/Berlin`.
+/// Reads an IANA name such as `Europe/Berlin`, or a fixed offset such as `+05:30`.
 impl std::str::FromStr for Zone {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        Self::get(name).cloned().ok_or_else(|| {
+        Self::get(name).cloned().or_else(|| Self::of_offset(name)).ok_or_else(|| {
             let message = format!(
                 "`{}` is not a known time zone; write an IANA name such as `Europe/Berlin`, or an offset such as `+05:30`",
                 excerpt(name)

@@ -31,7 +31,8 @@ impl Schedule {
     pub fn rrule(rule: &str, dtstart: DateTime<Utc>, zone: Tz) -> Result<Self> {
         let zone = Zone::of_field(zone.name(), Code::InvalidRrule, "anchor_tz")?;
         let start = timestamp(dtstart.timestamp()).into();
-        Self::of_rule(subset_rule(rule, start, zone)?.inner, start, zone)
+        let subset = subset_rule(rule, start, zone).map_err(|error| mention_engine(error, rule))?;
+        Self::of_rule(subset.inner, start, zone)
     }
 
     /// Compiles any rule of RFC 5545, from a start on the clock of an IANA zone.
@@ -154,6 +155,15 @@ pub(crate) fn subset_rule(text: &str, start: Moment, zone: Zone) -> Result<Rule>
         let start = time::naive(local_time(start, zone.0));
         crate::rewrite::with_offer(error, text, start, zone.name())
     })
+}
+
+/// Points to the engine, if a rule was refused only because a loop cannot store it.
+fn mention_engine(error: Error, rule: &str) -> Error {
+    if rule.parse::<loop_recur::Rule>().is_err() {
+        return error;
+    }
+    let message = format!("{}. The `loop-recur` crate reads this rule as it is", error.message());
+    error.with_message(message)
 }
 
 /// A start on the clock of its zone.

@@ -47,10 +47,15 @@ impl TryFrom<&Schedule> for RRuleSet {
         }
         let set = theirs.build(at(second(&start)));
         let set = set.map_err(|error| refuse("rrule", &error.to_string()))?;
-        let extra_dates = recurrence.rdates().iter().map(second).filter(|&it| it <= schedule.end);
+        // That crate prints every date as if it were in UTC, and repeats one that its rule has too.
+        let in_utc = |second| utc(second).with_timezone(&Tz::UTC);
+        let extra_dates = recurrence.rdates().iter().filter(|&&date| {
+            let found = recurrence.range(date..=date).next();
+            found.is_some_and(|it| it.is_extra_date()) && second(&date) <= schedule.end
+        });
         Ok(set
-            .set_rdates(extra_dates.map(at).collect())
-            .set_exdates(recurrence.exdates().iter().map(second).map(at).collect()))
+            .set_rdates(extra_dates.map(second).map(in_utc).collect())
+            .set_exdates(recurrence.exdates().iter().map(second).map(in_utc).collect()))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The name of an occurrence.
 
 use chrono::{Datelike, NaiveDate, NaiveDateTime, Timelike, Weekday};
-use loop_recur::{Frequency, Recurrence, Rule};
+use loop_recur::{Frequency, Recurrence, Rule, Skip};
 
 use crate::rule::is_in_subset;
 
@@ -37,7 +37,7 @@ impl KeyStyle {
             Frequency::Secondly => Self::Second,
             Frequency::Minutely | Frequency::Hourly => Self::Minute,
             _ if !(rule.by_hour().is_empty() && rule.by_minute().is_empty()) => Self::Minute,
-            _ if !is_in_subset(rule) => Self::Date,
+            _ if !is_in_subset(rule) || rule.skip() == Skip::Forward => Self::Date,
             Frequency::Weekly if rule.by_day().len() > 1 => Self::WeekDate,
             Frequency::Weekly => Self::Week,
             Frequency::Monthly if once_a_period => Self::Month,

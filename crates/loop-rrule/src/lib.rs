@@ -21,6 +21,7 @@ mod rule;
 mod schedule;
 mod spec;
 mod time;
+mod unstored;
 mod zone;
 
 pub use builder::LoopBuilder;

@@ -7,8 +7,28 @@ use loop_rrule::loop_recur::Cron;
 use super::rules::{Part, days, frequency, monthly, weekly};
 use super::writer::part;
 
-/// One part for each day field, given the first occurrence. None if they cannot be kept apart.
-pub(super) fn parts(cron: &Cron, first: NaiveDateTime) -> Option<Vec<Part>> {
+/// One part for each day field, given the first occurrence. The error says why there are none.
+pub(super) fn parts(cron: &Cron, first: NaiveDateTime) -> Result<Vec<Part>, &'static str> {
+    match cron.nearest_weekdays() {
+        [] => plain_parts(cron, first)
+            .ok_or("no calendar rules can say its two day fields without overlap"),
+        [-1] if cron.month_days().is_empty() && cron.weekdays().is_empty() => Ok(vec![(
+            last_weekday(cron)
+                .ok_or("it fires too often on the last weekday for a calendar rule")?,
+            first,
+        )]),
+        _ => Err("no calendar rule can say the nearest weekday, which `W` asks for"),
+    }
+}
+
+/// `BYSETPOS` counts times and not days, so the rule picks as many as one day has.
+fn last_weekday(cron: &Cron) -> Option<String> {
+    let times = i16::try_from(cron.hours().len() * cron.minutes().len()).ok()?;
+    let rule = frequency("MONTHLY", 1) + ";BYDAY=MO,TU,WE,TH,FR" + &months_and_times(cron);
+    (times <= 366).then(|| rule + &part("BYSETPOS", -times..0))
+}
+
+fn plain_parts(cron: &Cron, first: NaiveDateTime) -> Option<Vec<Part>> {
     let in_chrono = |day: &loop_rrule::loop_recur::ByDay| {
         let weekday = day.weekday.to_monday_zero_offset().unsigned_abs().try_into().ok()?;
         Some(ByDay { nth: day.nth, weekday })
@@ -20,7 +40,7 @@ pub(super) fn parts(cron: &Cron, first: NaiveDateTime) -> Option<Vec<Part>> {
         return Some(vec![part(weekdays, month_days)]);
     }
     // Either field may match, so the second part has only the days that the first lacks.
-    if weekdays.iter().any(|day| day.nth.is_some()) && !month_days.contains(&-1) {
+    if weekdays.iter().any(|day| day.nth.is_some()) && month_days.iter().all(|&day| day > 0) {
         let others: Vec<_> = (1..=31).filter(|day| !month_days.contains(day)).collect();
         let rest =
             others.iter().any(|&day| can_match(weekdays, day)).then(|| part(weekdays, &others));
@@ -34,26 +54,37 @@ pub(super) fn parts(cron: &Cron, first: NaiveDateTime) -> Option<Vec<Part>> {
 
 /// The form that an app would write, or else a daily rule with filters, which readers get right.
 fn rule(cron: &Cron, weekdays: &[ByDay], month_days: &[i8]) -> String {
-    let months =
-        if cron.months().len() < 12 { part("BYMONTH", cron.months()) } else { String::new() };
     let is_once_a_day = cron.hours().len() == 1 && cron.minutes().len() == 1;
     let is_numbered = weekdays.iter().any(|day| day.nth.is_some());
     let is_in_every_month = month_days.iter().all(|day| (1..=28).contains(day));
     let text = match (weekdays, month_days) {
         ([], []) => frequency("DAILY", 1),
         (_, []) if !is_numbered => weekly(1, weekdays),
-        ([], _) | (_, []) if is_once_a_day && months.is_empty() => monthly(1, weekdays, month_days),
+        ([], _) | (_, []) if is_once_a_day && cron.months().len() == 12 => {
+            monthly(1, weekdays, month_days)
+        }
         ([], _) | (_, []) if is_once_a_day && is_in_every_month => {
             frequency("YEARLY", 1) + &days(weekdays, month_days)
         }
         _ => filtered(weekdays, month_days),
     };
-    let times = part("BYHOUR", cron.hours()) + &part("BYMINUTE", cron.minutes());
-    text + &months + if is_once_a_day { "" } else { &times }
+    text + &months_and_times(cron)
+}
+
+/// A single time of day comes from the event's start.
+fn months_and_times(cron: &Cron) -> String {
+    let mut parts = String::new();
+    if cron.months().len() < 12 {
+        parts += &part("BYMONTH", cron.months());
+    }
+    if cron.hours().len() * cron.minutes().len() > 1 {
+        parts += &(part("BYHOUR", cron.hours()) + &part("BYMINUTE", cron.minutes()));
+    }
+    parts
 }
 
 fn filtered(weekdays: &[ByDay], month_days: &[i8]) -> String {
-    if month_days.contains(&-1) {
+    if month_days.iter().any(|&day| day < 0) {
         return monthly(1, weekdays, month_days);
     }
     let is_chosen = |day: &i8| month_days.is_empty() || month_days.contains(day);

@@ -50,7 +50,7 @@ pub(super) fn events_of<R: Serialize>(task_loop: &TaskLoop<R>) -> Result<Vec<Eve
             let fields = cron.expression.as_str().parse::<loop_rrule::loop_recur::Cron>();
             let parts =
                 super::cron::parts(&fields.map_err(|error| error.to_string())?, first.scheduled());
-            (first, parts.ok_or("no calendar rules can say its two day fields without overlap")?)
+            (first, parts?)
         }
         _ => return Err("it has no schedule of its own".into()),
     };

@@ -6,7 +6,7 @@ use crate::sorted::distinct;
 /// One field of an expression.
 pub(super) struct Field {
     label: &'static str,
-    first: u16,
+    pub(super) first: u16,
     last: u16,
     /// The names of the values from `first` on.
     names: &'static [&'static str],
@@ -18,6 +18,7 @@ const MONTH_NAMES: [&str; 12] =
     ["JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"];
 const WEEKDAY_NAMES: [&str; 7] = ["SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT"];
 
+pub(super) const SECOND: Field = Field::plain("second", 0, 59);
 pub(super) const MINUTE: Field = Field::plain("minute", 0, 59);
 pub(super) const HOUR: Field = Field::plain("hour", 0, 23);
 pub(super) const MONTH: Field = Field { names: &MONTH_NAMES, ..Field::plain("month", 1, 12) };
@@ -28,6 +29,8 @@ pub(super) const WEEKDAY: Field = Field {
     also_takes: ", `FRIL` or `TUE#2`",
     ..Field::plain("day of week", 0, 7)
 };
+pub(super) const WEEKDAY_FROM_1: Field = Field { first: 1, ..WEEKDAY };
+pub(super) const YEAR: Field = Field::plain("year", 1970, 2199);
 
 impl Field {
     const fn plain(label: &'static str, first: u16, last: u16) -> Self {

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use jiff::civil::Weekday;
 
-use super::field::{self, Field};
+use super::field;
 use super::{Cron, CronTimeline, Dialect};
 use crate::error::{Error, ErrorKind, Result, excerpt};
 use crate::rule::ByDay;
@@ -34,25 +34,41 @@ impl FromStr for Cron {
 impl Cron {
     /// Reads an expression in a dialect, or a nickname such as `@daily`.
     ///
+    /// ```
+    /// use loop_recur::{Cron, Dialect, Recurrence, jiff::civil::date};
+    ///
+    /// let third_friday = Cron::parse("0 15 10 ? * 6#3", Dialect::Quartz)?;
+    /// let report = Recurrence::builder().cron(third_friday).zone("UTC").build()?;
+    /// assert_eq!(report.next_after(date(2026, 6, 1)).unwrap().local(), date(2026, 6, 19).at(10, 15, 0, 0));
+    /// # Ok::<(), loop_recur::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If the expression is malformed, has a range that wraps around, or can never fire.
     pub fn parse(expression: &str, dialect: Dialect) -> Result<Self> {
         let expression = tidy(expression)?;
         let upper = expression.to_ascii_uppercase();
-        let fields: Vec<_> = expand_nickname(&upper)?.split(' ').collect();
-        let [minute, hour, day, month, weekday] = fields[..] else {
-            return Err(syntax(format!(
-                "cron needs five fields (minute, hour, day of month, month, day of week), and this has {}",
-                fields.len()
-            )));
+        let (text, layout) = match expand_nickname(&upper)? {
+            Some(fields) => (fields, Dialect::Unix),
+            None => (unwrap_aws(&upper, dialect), dialect),
         };
+        let [second, minute, hour, day, month, weekday, year] = layout.fields(text)?;
+        if layout.is_like_quartz() && (day == "?") == (weekday == "?") {
+            let message = format!(
+                "in the {dialect} dialect, exactly one of the day of month and the day of week must be `?`"
+            );
+            return Err(Error::new(ErrorKind::Conflict, "X-CRON", message));
+        }
+        let (month_days, nearest_weekdays) = month_days(day)?;
         let cron = Self {
-            seconds: vec![0],
+            seconds: field::SECOND.list(second)?,
             minutes: field::MINUTE.list(minute)?,
             hours: field::HOUR.list(hour)?,
-            month_days: month_days(day)?,
+            month_days,
+            nearest_weekdays,
             months: field::MONTH.list(month)?,
-            weekdays: weekdays(weekday, &field::WEEKDAY)?,
+            weekdays: weekdays(weekday, layout)?,
+            years: if year == "*" { Vec::new() } else { field::YEAR.list(year)? },
             follows_clock: minute.starts_with('*') || hour.starts_with('*'),
             expression,
             dialect,
@@ -77,15 +93,21 @@ fn tidy(expression: &str) -> Result<String> {
     Ok(expression.split_ascii_whitespace().collect::<Vec<_>>().join(" "))
 }
 
-fn expand_nickname(text: &str) -> Result<&str> {
-    match NICKNAMES.iter().find(|(nickname, _)| *nickname == text) {
-        Some((_, fields)) => Ok(fields),
-        None if text.starts_with('@') => Err(syntax(format!(
+fn expand_nickname(text: &str) -> Result<Option<&str>> {
+    let fields = NICKNAMES.iter().find(|(nickname, _)| *nickname == text).map(|(_, it)| *it);
+    if fields.is_none() && text.starts_with('@') {
+        return Err(syntax(format!(
             "`{}` is not a supported nickname; use @hourly, @daily, @weekly, @monthly or @yearly",
             excerpt(text)
-        ))),
-        None => Ok(text),
+        )));
     }
+    Ok(fields)
+}
+
+/// EventBridge writes its expressions as `cron(0 9 * * ? *)`.
+fn unwrap_aws(text: &str, dialect: Dialect) -> &str {
+    let inside = text.strip_prefix("CRON(").and_then(|rest| rest.strip_suffix(')'));
+    inside.filter(|_| dialect == Dialect::Aws).map_or(text, str::trim)
 }
 
 /// The entries of a day field. There are none if the field matches every day.
@@ -94,15 +116,28 @@ fn day_entries(text: &str) -> impl Iterator<Item = String> {
     entries.into_iter().flatten().map(|entry| entry.replace('?', "*"))
 }
 
-fn month_days(text: &str) -> Result<Vec<i8>> {
-    let mut days = Vec::new();
+/// The plain days, and those with a `W`.
+fn month_days(text: &str) -> Result<(Vec<i8>, Vec<i8>)> {
+    let (mut plain, mut nearest) = (Vec::new(), Vec::new());
     for entry in day_entries(text) {
-        match entry.as_str() {
-            "L" => days.push(-1),
-            plain => days.extend(field::MONTH_DAY.list::<i8>(plain)?),
+        let invalid = || field::MONTH_DAY.invalid(&entry);
+        match entry.strip_suffix('W') {
+            Some(day) => nearest.push(single_day(day).ok_or_else(invalid)?),
+            None if entry.starts_with('L') => plain.push(single_day(&entry).ok_or_else(invalid)?),
+            None => plain.extend(field::MONTH_DAY.list::<i8>(&entry)?),
         }
     }
-    Ok(in_month_order(days))
+    Ok((in_month_order(plain), in_month_order(nearest)))
+}
+
+/// `15`, `L` or `L-3`, numbered as in `BYMONTHDAY`.
+fn single_day(text: &str) -> Option<i8> {
+    let number = |text| i8::try_from(field::number(text)?).ok();
+    match text.strip_prefix("L-") {
+        Some(before) => number(before).filter(|&days| days <= 30).map(|days| -1 - days),
+        None if text == "L" => Some(-1),
+        None => number(text).filter(|day| (1..=31).contains(day)),
+    }
 }
 
 /// Days that count from the start of the month come first, and then those that count from its end.
@@ -113,7 +148,10 @@ fn in_month_order(days: Vec<i8>) -> Vec<i8> {
         .collect()
 }
 
-fn weekdays(text: &str, field: &Field) -> Result<Vec<ByDay>> {
+fn weekdays(text: &str, dialect: Dialect) -> Result<Vec<ByDay>> {
+    let field = if dialect.is_like_quartz() { field::WEEKDAY_FROM_1 } else { field::WEEKDAY };
+    // In Quartz, a lone `L` is the last day of the week.
+    let text = if dialect.is_like_quartz() && text == "L" { "SAT" } else { text };
     let mut found = Vec::new();
     for entry in day_entries(text) {
         let (days, nth) = match entry.split_once('#') {
@@ -127,7 +165,7 @@ fn weekdays(text: &str, field: &Field) -> Result<Vec<ByDay>> {
         };
         let values = field.entry(days).filter(|_| nth.is_none() || days != "*");
         for value in values.ok_or_else(|| field.invalid(&entry))? {
-            found.push(ByDay { nth, weekday: Weekday::Sunday.wrapping_add(value) });
+            found.push(ByDay { nth, weekday: Weekday::Sunday.wrapping_add(value - field.first) });
         }
     }
     found.sort_by_key(|day| (day.nth.map(i8::cast_unsigned), day.weekday.to_monday_zero_offset()));
@@ -135,6 +173,6 @@ fn weekdays(text: &str, field: &Field) -> Result<Vec<ByDay>> {
     Ok(found)
 }
 
-fn syntax(message: impl Into<String>) -> Error {
+pub(super) fn syntax(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::Syntax, "X-CRON", message)
 }

@@ -1,15 +1,17 @@
 //! Searching a cron expression, with Debian's daylight-saving rule.
 
-use super::Cron;
+use super::{Cron, Dialect};
 use crate::occurrence::Hit;
 use crate::pattern::{self, Days, MonthMasks, Monthly, Product, Times};
-use crate::units::{Instant, Month, Wall};
+use crate::units::{Instant, Month, Wall, Year};
 use crate::zone::{Span, Table};
 
 /// The occurrences of a cron expression between two instants.
 #[derive(Debug, Clone)]
 pub(crate) struct CronTimeline {
     matches: Product,
+    /// In ascending order. It is empty if every year matches.
+    years: Vec<Year>,
     follows_clock: bool,
     /// Both are included.
     start: Instant,
@@ -18,17 +20,13 @@ pub(crate) struct CronTimeline {
 
 impl CronTimeline {
     pub(crate) fn new(cron: &Cron, start: Instant, end: Instant) -> Option<Self> {
-        let (numbers, weekdays) = (&cron.month_days, &cron.weekdays);
-        let masks = if numbers.is_empty() || weekdays.is_empty() {
-            MonthMasks::new(numbers, weekdays)
-        } else {
-            MonthMasks::new(numbers, &[]).union(&MonthMasks::new(&[], weekdays))
-        };
+        let masks = day_masks(cron);
         let days = Monthly::new(Month(0), 1, 1, pattern::months(&cron.months), masks);
         let set = |list: &[u8]| list.iter().copied().collect();
         let times = Times::new(set(&cron.hours), set(&cron.minutes), set(&cron.seconds))?;
         let matches = Product { days: Days::Monthly(days), times };
-        Some(Self { matches, follows_clock: cron.follows_clock, start, end })
+        let years = cron.years.iter().map(|&year| Year(year.into())).collect();
+        Some(Self { matches, years, follows_clock: cron.follows_clock, start, end })
     }
 
     pub(super) fn can_fire(cron: &Cron) -> bool {
@@ -92,11 +90,42 @@ impl CronTimeline {
         Some(Hit::moved(span, wall, span.start))
     }
 
-    fn wall_from(&self, wall: Wall) -> Option<Wall> {
-        self.matches.first_from(wall.max(Wall::FIRST))
+    fn wall_from(&self, mut wall: Wall) -> Option<Wall> {
+        loop {
+            let found = self.matches.first_from(wall.max(Wall::FIRST))?;
+            match self.find_year(found) {
+                Ok(_) => return Some(found),
+                Err(next) => wall = self.years.get(next)?.first_day().start(),
+            }
+        }
     }
 
-    fn wall_until(&self, wall: Wall) -> Option<Wall> {
-        self.matches.last_until(wall.min(Wall::LAST)).filter(|&found| found >= Wall::FIRST)
+    fn wall_until(&self, mut wall: Wall) -> Option<Wall> {
+        loop {
+            let found = self.matches.last_until(wall.min(Wall::LAST))?;
+            match self.find_year(found) {
+                Ok(_) => return Some(found).filter(|&found| found >= Wall::FIRST),
+                Err(next) => wall = (*self.years[..next].last()? + 1).first_day().start() - 1,
+            }
+        }
+    }
+
+    /// `Ok` if the year of a time matches. Otherwise the index of the next year that does.
+    fn find_year(&self, wall: Wall) -> Result<usize, usize> {
+        if self.years.is_empty() { Ok(0) } else { self.years.binary_search(&wall.day().year()) }
+    }
+}
+
+/// The days that the two day fields choose together.
+fn day_masks(cron: &Cron) -> MonthMasks {
+    let by_weekday = MonthMasks::new(&[], &cron.weekdays);
+    if cron.month_days.is_empty() && cron.nearest_weekdays.is_empty() {
+        return by_weekday;
+    }
+    let by_number = MonthMasks::with_nearest_weekdays(&cron.month_days, &cron.nearest_weekdays);
+    if cron.weekdays.is_empty() || cron.dialect == Dialect::Spring {
+        by_number.intersection(&by_weekday)
+    } else {
+        by_number.union(&by_weekday)
     }
 }

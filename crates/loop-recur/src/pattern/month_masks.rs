@@ -26,14 +26,32 @@ impl MonthMasks {
         })
     }
 
-    /// The days that have one of the numbers, which count from the start of the month. A day that
-    /// a month lacks becomes its last day.
-    pub(super) fn clamped(numbers: &[i8]) -> Self {
+    /// The days that have one of the numbers, and the weekday that is nearest to each of `nearest`.
+    pub(crate) fn with_nearest_weekdays(numbers: &[i8], nearest: &[i8]) -> Self {
         Self::from_fn(|length| {
-            let index = |number: &i8| u32::from(number.unsigned_abs()).min(length) - 1;
+            let index = move |number: &i8| index_of((*number).into(), length);
+            move |first| {
+                let moved = nearest.iter().filter_map(index);
+                let moved = moved.map(|day| nearest_weekday(day, length, first));
+                numbers.iter().filter_map(index).chain(moved).collect()
+            }
+        })
+    }
+
+    /// The days that have one of the numbers, which count from the start of the month. `last` gives
+    /// the index that stands for any day that a month of some length lacks. It may be the length
+    /// itself, which means the first day of the next month.
+    pub(super) fn clamped(numbers: &[i8], last: fn(u32) -> u32) -> Self {
+        Self::from_fn(|length| {
+            let index = |number: &i8| (u32::from(number.unsigned_abs()) - 1).min(last(length));
             let days: Bits = numbers.iter().map(index).collect();
             move |_| days
         })
+    }
+
+    /// Whether a month can choose the first day of the next month.
+    pub(super) fn spills(&self) -> bool {
+        self.of_shape(28, 0).has(28)
     }
 
     /// The days at some positions among each month's chosen ones.
@@ -45,6 +63,13 @@ impl MonthMasks {
     pub(crate) fn union(&self, other: &Self) -> Self {
         Self::from_fn(|length| {
             move |first| self.of_shape(length, first) | other.of_shape(length, first)
+        })
+    }
+
+    /// The days of both.
+    pub(crate) fn intersection(&self, other: &Self) -> Self {
+        Self::from_fn(|length| {
+            move |first| self.of_shape(length, first) & other.of_shape(length, first)
         })
     }
 
@@ -115,4 +140,17 @@ fn on_weekdays(entries: &[ByDay], length: u32, first: u32) -> Bits {
         None => days | Bits(EVERY_SEVENTH << days_after(first, entry)),
         Some(_) => days | numbered_day(entry, length, first).into_iter().collect(),
     })
+}
+
+/// The day from Monday to Friday that is nearest to a day, without leaving its month.
+fn nearest_weekday(day: u32, length: u32, first: u32) -> u32 {
+    const SATURDAY: u32 = 5;
+    const SUNDAY: u32 = 6;
+    match (first + day) % 7 {
+        SATURDAY if day == 0 => day + 2,
+        SATURDAY => day - 1,
+        SUNDAY if day + 1 == length => day - 2,
+        SUNDAY => day + 1,
+        _ => day,
+    }
 }

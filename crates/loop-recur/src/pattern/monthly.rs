@@ -17,6 +17,8 @@ pub(crate) struct Monthly {
     /// The months of the year that are worth a look. January is 0.
     months: Bits,
     masks: MonthMasks,
+    /// Whether a month can choose the first day of the next month, as under `SKIP=FORWARD`.
+    spills: bool,
 }
 
 impl Monthly {
@@ -30,12 +32,13 @@ impl Monthly {
     ) -> Self {
         let stride = if width == 1 { period } else { 1 };
         let reached: Bits = (0..12).map(|step| (origin + step * stride).of_year()).collect();
-        Self { origin, period, width, months: months & reached & masks.possible_months(), masks }
+        let months = months & reached & masks.possible_months();
+        Self { origin, period, width, months, spills: masks.spills(), masks }
     }
 
     #[inline]
     pub(super) fn first_from(&self, day: Day) -> Option<Day> {
-        let (mut month, mut from) = day.month();
+        let (mut month, mut from) = self.position(day);
         while month < END {
             let passed = self.passed(month);
             let wait = if passed < self.width {
@@ -75,14 +78,21 @@ impl Monthly {
         if index > END.first_day() - day {
             return None;
         }
-        let (start, passed) = day.month();
+        let (start, passed) = match day.month() {
+            (month, 0) if self.spills && !self.has_own_first_day(month) => self.position(day),
+            position => position,
+        };
         // After this many months both the periods and the calendar are where they were.
         let lap = (1..25).map(|laps| laps * CYCLE_MONTHS).find(|lap| lap % self.period == 0);
         let wanted = index + i64::from(self.masks.of(start).1.count_below(passed));
         let (mut month, mut left) = (start, wanted);
         while month < END {
             if self.months.has(month.of_year()) {
-                let (first, days) = self.masks.of(month);
+                let (first, mut days) = self.masks.of(month);
+                if self.spills && self.has_own_first_day(month + 1) {
+                    // That day counts once, in its own month.
+                    days = days & Bits::below(month.length());
+                }
                 if left < days.len().into() {
                     return Some(first + i64::from(days.nth(left.try_into().ok()?)?));
                 }
@@ -96,6 +106,23 @@ impl Monthly {
             }
         }
         None
+    }
+
+    /// The month from which to search for a day, and the day's index in it. If months spill, the
+    /// first day of a month is also the day after the last of the month before. A month before the
+    /// start of the rule chooses nothing.
+    #[inline]
+    fn position(&self, day: Day) -> (Month, u32) {
+        match day.month() {
+            (month, 0) if self.spills && month > self.origin => (month - 1, (month - 1).length()),
+            position => position,
+        }
+    }
+
+    fn has_own_first_day(&self, month: Month) -> bool {
+        self.passed(month) < self.width
+            && self.months.has(month.of_year())
+            && self.masks.of(month).1.has(0)
     }
 
     /// How many months of its period lie before a month.

@@ -1,13 +1,14 @@
 //! Building a recurrence from typed parts.
 
-use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
+use jiff::{Timestamp, ZonedDateTime};
 
 use super::{Definition, Recurrence};
 use crate::cron::Cron;
 use crate::error::{Error, Result};
 use crate::moment::Moment;
 use crate::rule::Rule;
+use crate::units::Instant;
 use crate::zone::Zone;
 
 /// Builds a [`Recurrence`]. Any mistake is reported by [`build`](Self::build).
@@ -32,6 +33,8 @@ use crate::zone::Zone;
 #[must_use]
 pub struct RecurrenceBuilder {
     pub(crate) parts: Definition,
+    /// Whether a zone was named. If not, `parts` has UTC.
+    pub(crate) has_zone: bool,
     /// The first zone that could not be used.
     error: Option<Error>,
 }
@@ -40,21 +43,54 @@ pub struct RecurrenceBuilder {
 #[derive(Debug, Clone)]
 pub struct Start {
     moment: Moment,
+    zone: Option<Result<Zone>>,
 }
 
 impl RecurrenceBuilder {
     /// Sets the start (`DTSTART`), and drops any fraction of a second from it.
+    ///
+    /// | You pass | The recurrence is |
+    /// | --- | --- |
+    /// | civil `DateTime` | at that time in its [`zone`](Self::zone), or floating if no zone is set |
+    /// | civil `Date` | all-day |
+    /// | `Timestamp` | at that instant, on the clock of its zone |
+    /// | `ZonedDateTime` | at that time in that zone |
     pub fn start(mut self, start: impl Into<Start>) -> Self {
-        self.parts.start = Some(start.into().moment);
+        let Start { moment, zone } = start.into();
+        if let Some(zone) = zone {
+            self = self.with_zone(zone).floating(false);
+        }
+        self.parts.start = Some(moment);
         self
     }
 
-    /// Sets the time zone, from a name or a [`Zone`]. The default is UTC.
-    pub fn zone(mut self, zone: impl TryInto<Zone, Error: Into<Error>>) -> Self {
-        match zone.try_into() {
-            Ok(zone) => self.parts.zone = zone,
-            Err(error) => self.error = self.error.or(Some(error.into())),
-        }
+    /// Sets the time zone: an IANA name, an offset such as `"+05:30"`, a [`Zone`], or jiff's
+    /// `TimeZone` or `Offset`. The default is UTC.
+    ///
+    /// Changing a zone keeps the local times, so 09:00 in Berlin becomes 09:00 in the new zone.
+    ///
+    /// ```
+    /// # use loop_recur::Recurrence;
+    /// let berlin: Recurrence = "DTSTART;TZID=Europe/Berlin:20260105T090000\nRRULE:FREQ=DAILY".parse()?;
+    /// let tokyo = berlin.to_builder().zone("Asia/Tokyo").build()?;
+    /// assert_eq!(tokyo.iter().next().unwrap().to_string(), "2026-01-05T09:00:00+09:00");
+    /// # Ok::<(), loop_recur::Error>(())
+    /// ```
+    pub fn zone(self, zone: impl TryInto<Zone, Error: Into<Error>>) -> Self {
+        self.with_zone(zone.try_into().map_err(Into::into))
+    }
+
+    /// Says whether the start is floating: a local time that belongs to no zone, and is only read
+    /// in the one that is set. The occurrences are the same either way, but the text differs.
+    pub fn floating(mut self, is_floating: bool) -> Self {
+        self.parts.is_floating = is_floating;
+        self
+    }
+
+    /// Makes the start occur, and count toward `COUNT`, even if no rule says so. Calendar programs
+    /// do that. By default, the start occurs only if a rule or an extra date has it.
+    pub fn start_always_occurs(mut self, always: bool) -> Self {
+        self.parts.start_always_occurs = always;
         self
     }
 
@@ -67,6 +103,18 @@ impl RecurrenceBuilder {
     /// Replaces all rules.
     pub fn rules(mut self, rules: impl IntoIterator<Item = Rule>) -> Self {
         self.parts.rules = rules.into_iter().collect();
+        self
+    }
+
+    /// Adds a rule whose occurrences are excluded (`EXRULE`).
+    pub fn exrule(mut self, rule: Rule) -> Self {
+        self.parts.exrules.push(rule);
+        self
+    }
+
+    /// Replaces all excluding rules.
+    pub fn exrules(mut self, rules: impl IntoIterator<Item = Rule>) -> Self {
+        self.parts.exrules = rules.into_iter().collect();
         self
     }
 
@@ -117,7 +165,40 @@ impl RecurrenceBuilder {
     pub fn build(self) -> Result<Recurrence> {
         match self.error {
             Some(error) => Err(error),
-            None => Recurrence::compile(self.parts.canonical()?),
+            None => Recurrence::compile(self.parts.canonical(self.has_zone)?),
+        }
+    }
+
+    fn with_zone(mut self, zone: Result<Zone>) -> Self {
+        match zone {
+            Ok(zone) => {
+                if self.has_zone && zone != self.parts.zone {
+                    self.parts.keep_local_times_in(&zone);
+                }
+                (self.parts.zone, self.has_zone) = (zone, true);
+            }
+            Err(error) => self.error = self.error.or(Some(error)),
+        }
+        self
+    }
+}
+
+impl Definition {
+    /// Rewrites each UTC time so that it has the same local time in another zone.
+    fn keep_local_times_in(&mut self, new: &Zone) {
+        let old = self.zone.table();
+        let dates = self.rdates.iter_mut().chain(&mut self.exdates);
+        for date in dates.chain(&mut self.start).chain(&mut self.end) {
+            if let Moment::Utc(time) = *date {
+                *date = Moment::Local(old.wall(Instant::of_utc(time)).civil());
+            }
+        }
+        for rule in self.rules.iter_mut().chain(&mut self.exrules) {
+            // RFC 5545 wants UNTIL to stay in UTC.
+            if let Some(Moment::Utc(time)) = rule.until {
+                let until = new.table().resolve(old.wall(Instant::of_utc(time)));
+                rule.until = Some(Moment::Utc(until.utc()).writable());
+            }
         }
     }
 }
@@ -127,25 +208,28 @@ impl Default for RecurrenceBuilder {
         let parts = Definition {
             start: None,
             zone: Zone::utc().clone(),
+            is_floating: false,
+            start_always_occurs: false,
             rules: Vec::new(),
+            exrules: Vec::new(),
             rdates: Vec::new(),
             exdates: Vec::new(),
             cron: None,
             end: None,
         };
-        Self { parts, error: None }
+        Self { parts, has_zone: false, error: None }
     }
 }
 
 impl From<Definition> for RecurrenceBuilder {
     fn from(parts: Definition) -> Self {
-        Self { parts, error: None }
+        Self { parts, has_zone: true, error: None }
     }
 }
 
 impl From<Moment> for Start {
     fn from(moment: Moment) -> Self {
-        Self { moment }
+        Self { moment, zone: None }
     }
 }
 
@@ -164,5 +248,17 @@ impl From<DateTime> for Start {
 impl From<Timestamp> for Start {
     fn from(time: Timestamp) -> Self {
         Moment::from(time).into()
+    }
+}
+
+impl From<&ZonedDateTime> for Start {
+    fn from(time: &ZonedDateTime) -> Self {
+        Self { moment: time.into(), zone: Some(time.time_zone().try_into()) }
+    }
+}
+
+impl From<ZonedDateTime> for Start {
+    fn from(time: ZonedDateTime) -> Self {
+        (&time).into()
     }
 }

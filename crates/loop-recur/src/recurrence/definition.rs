@@ -1,21 +1,23 @@
-//! The parts of a recurrence, and their one canonical form.
+//! The parts of a recurrence, and what each of them means in its zone.
+
+use std::borrow::Cow;
 
 use crate::cron::Cron;
-use crate::error::{Error, ErrorKind, Result};
 use crate::moment::Moment;
 use crate::rule::Rule;
-use crate::timeline::Anchor;
+use crate::timeline::{Anchor, Timeline};
 use crate::units::{Instant, Wall};
 use crate::zone::Zone;
-
-const MAX_DATES: usize = 100_000;
 
 /// Everything that a recurrence is made from.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Definition {
     pub(crate) start: Option<Moment>,
     pub(crate) zone: Zone,
+    pub(crate) is_floating: bool,
+    pub(crate) start_always_occurs: bool,
     pub(crate) rules: Vec<Rule>,
+    pub(crate) exrules: Vec<Rule>,
     pub(crate) rdates: Vec<Moment>,
     pub(crate) exdates: Vec<Moment>,
     pub(crate) cron: Option<Cron>,
@@ -23,44 +25,69 @@ pub(crate) struct Definition {
 }
 
 impl Definition {
+    pub(crate) fn is_all_day(&self) -> bool {
+        matches!(self.start, Some(Moment::Date(_))) && self.cron.is_none()
+    }
+
     /// The start as an instant and a wall time. Without a start, it is the beginning of 1970.
     pub(crate) fn anchor(&self) -> Anchor {
-        Anchor::new(self.start.unwrap_or(Moment::Local(Wall(0).civil())), self.zone.table())
+        Anchor::new(self.start.unwrap_or_else(|| Wall(0).civil().into()), self.zone.table())
     }
 
-    /// Checks the parts, and writes each time in one way, so that equal recurrences compare equal.
-    pub(super) fn canonical(mut self) -> Result<Self> {
-        self.start = self.start.map(|start| self.localize(start));
-        self.end = self.end.map(|end| self.localize(end));
-        self.rdates = self.sorted(&self.rdates, "RDATE")?;
-        self.exdates = self.sorted(&self.exdates, "EXDATE")?;
-        let is_supported = |date: &Moment| {
-            (Wall::FIRST..=Wall::LAST).contains(&Anchor::new(*date, self.zone.table()).wall)
+    /// The occurrences of one of its rules. There is no timeline if the rule plainly has none.
+    pub(crate) fn timeline(&self, rule: &Rule) -> Option<Timeline> {
+        let (zone, start) = (self.zone.table(), self.anchor());
+        let rule = self.effective(rule);
+        let timeline = Timeline::new(&rule, start, zone)?;
+        let Some(count) = rule.count.filter(|_| self.start_always_occurs) else {
+            return Some(timeline);
         };
-        if !self.rdates.iter().all(is_supported) {
-            let message = "an extra date must lie in the years 1 to 9998";
-            return Err(Error::new(ErrorKind::InvalidValue, "RDATE", message));
+        if timeline.first_between(zone, start.instant, start.instant).is_some() {
+            return Some(timeline);
         }
-        Ok(self)
+        // The start is not on the rule, but takes one of its COUNT.
+        let rest = (count.get() - 1).try_into().ok()?;
+        Timeline::new(&rule.into_owned().with_count(Some(rest)), start, zone)
     }
 
-    fn localize(&self, moment: Moment) -> Moment {
-        match moment.writable() {
-            Moment::Utc(time) => Moment::of_instant(Instant::of_utc(time), self.zone.table()),
-            local => local,
+    pub(crate) fn exrule_timeline(&self, rule: &Rule) -> Option<Timeline> {
+        Timeline::new(&self.effective(rule), self.anchor(), self.zone.table())
+    }
+
+    /// RFC 5545 says to ignore a rule's times of day in an all-day series.
+    pub(crate) fn effective<'a>(&self, rule: &'a Rule) -> Cow<'a, Rule> {
+        if !(self.is_all_day() && rule.has_time_part()) {
+            return Cow::Borrowed(rule);
+        }
+        Cow::Owned(Rule {
+            by_hour: Vec::new(),
+            by_minute: Vec::new(),
+            by_second: Vec::new(),
+            ..rule.clone()
+        })
+    }
+
+    /// When an extra date occurs. One with no time has the start's time of day.
+    pub(crate) fn extra_date(&self, date: Moment) -> Anchor {
+        Anchor::new(self.with_time_of_day(date), self.zone.table())
+    }
+
+    pub(crate) fn with_time_of_day(&self, date: Moment) -> Moment {
+        match date {
+            Moment::Date(day) if !self.is_all_day() => {
+                Moment::Local(day.to_datetime(self.anchor().wall.civil().time()))
+            }
+            Moment::Date(_) | Moment::Local(_) | Moment::Utc(_) => date,
         }
     }
 
-    fn sorted(&self, dates: &[Moment], name: &str) -> Result<Vec<Moment>> {
-        let mut dates: Vec<_> = dates.iter().map(|&date| self.localize(date)).collect();
-        dates.sort_unstable_by_key(|date| {
-            (date.civil(), matches!(date, Moment::Utc(_)), matches!(date, Moment::Local(_)))
-        });
-        dates.dedup();
-        if dates.len() > MAX_DATES {
-            let message = format!("{name} has more than the limit of {MAX_DATES} dates");
-            return Err(Error::new(ErrorKind::LimitExceeded, name, message));
+    /// The instant that an excluded time stands for. In a gap, that is where the time is moved to.
+    pub(crate) fn excluded_instant(&self, time: Moment) -> Instant {
+        match time {
+            Moment::Local(time) if self.cron.is_some() => self.zone.table().reaches(Wall::of(time)),
+            Moment::Date(_) | Moment::Local(_) | Moment::Utc(_) => {
+                Anchor::new(time, self.zone.table()).instant
+            }
         }
-        Ok(dates)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{Frequency, Part, Rule};
+use super::{Frequency, Part, Rule, RuleBuilder};
 use crate::error::{Error, ErrorKind, Result, excerpt};
 
 const MAX_RULE_BYTES: usize = 16 << 10;
@@ -15,6 +15,23 @@ impl FromStr for Rule {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
+        let rule = Self::read_parts(text)?;
+        rule.check_combinations().map(|()| rule)
+    }
+}
+
+/// Reads the parts of a rule, and leaves it to [`build`](RuleBuilder::build) to check that they can
+/// be combined. That lets you repair a rule that RFC 5545 forbids.
+impl FromStr for RuleBuilder {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Rule::read_parts(text).map(Self::new)
+    }
+}
+
+impl Rule {
+    fn read_parts(text: &str) -> Result<Self> {
         if text.len() > MAX_RULE_BYTES {
             let message = format!("the rule is over the limit of {MAX_RULE_BYTES} bytes");
             return Err(Error::new(ErrorKind::LimitExceeded, "RRULE", message));
@@ -48,7 +65,7 @@ impl FromStr for Rule {
             let message = "SKIP is valid only together with RSCALE; add `RSCALE=GREGORIAN`";
             return Err(Error::new(ErrorKind::Conflict, "SKIP", message));
         }
-        rule.check_combinations().map(|()| rule)
+        Ok(rule)
     }
 }
 

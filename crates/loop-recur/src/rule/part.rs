@@ -29,7 +29,8 @@ const WEEKDAYS: [(Weekday, &str); 7] = [
     (Weekday::Sunday, "SU"),
 ];
 
-const SKIPS: [(Skip, &str); 2] = [(Skip::Omit, "OMIT"), (Skip::Backward, "BACKWARD")];
+const SKIPS: [(Skip, &str); 3] =
+    [(Skip::Omit, "OMIT"), (Skip::Backward, "BACKWARD"), (Skip::Forward, "FORWARD")];
 
 const GREGORIAN: &str = "GREGORIAN";
 

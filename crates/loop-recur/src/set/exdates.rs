@@ -67,14 +67,9 @@ impl Exdates {
         Ok(found)
     }
 
-    #[inline]
-    pub(crate) fn is_empty(&self) -> bool {
-        self.instants.is_empty()
-    }
-
-    /// How many lie at or after the start of the recurrence.
-    pub(crate) fn count_since_start(&self) -> usize {
-        self.instants.len() - self.before_start
+    /// How many there are, with or without those before the start of the recurrence.
+    pub(crate) fn count(&self, with_early: bool) -> usize {
+        self.instants.len() - if with_early { 0 } else { self.before_start }
     }
 }
 

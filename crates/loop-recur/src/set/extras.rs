@@ -6,6 +6,7 @@ use crate::timeline::Anchor;
 use crate::units::{Instant, Wall};
 use crate::zone::Table;
 
+#[derive(Default)]
 pub(super) struct Extras {
     instants: Sorted<Instant>,
     /// The local time that was given for each instant.
@@ -21,8 +22,8 @@ impl Extras {
     }
 
     #[inline]
-    pub(super) fn is_empty(&self) -> bool {
-        self.instants.is_empty()
+    pub(super) fn len(&self) -> usize {
+        self.instants.len()
     }
 
     /// The first extra date from an instant on, if it is earlier than `found`. Otherwise `found`.

@@ -1,45 +1,42 @@
 //! A cron expression in English.
 
-use std::fmt;
+use super::clock::Clock;
+use super::english::{self, ordinal};
+use crate::cron::{Cron, Dialect};
 
-use super::english::{self, numbers};
-use crate::cron::Cron;
-
-pub(super) fn describe(f: &mut fmt::Formatter<'_>, cron: &Cron) -> fmt::Result {
-    let (minutes, hours, months) = (cron.minutes(), cron.hours(), cron.months());
-    let (month_days, weekdays) = (cron.month_days(), cron.weekdays());
-    let few_times = english::few_times(hours, minutes, &[0]);
-    if let Some(times) = &few_times {
-        write!(f, "At {times}")?;
-    } else {
-        match step(minutes, 60) {
-            Some(1) => f.write_str("Every minute")?,
-            Some(step) => write!(f, "Every {step} minutes")?,
-            None => write!(f, "At minute {}", numbers(minutes))?,
-        }
-        match step(hours, 24) {
-            Some(1) if step(minutes, 60).is_some() => {}
-            Some(1) => f.write_str(" of every hour")?,
-            Some(step) => write!(f, ", every {step} hours")?,
-            None => write!(f, " of hour {}", numbers(hours))?,
-        }
+pub(super) fn describe(cron: &Cron, clock: Clock) -> String {
+    let times = clock.times(cron.hours(), cron.minutes(), cron.seconds());
+    // "Every 15 minutes" is how often it fires, so that stays even where times are left out.
+    let is_frequency = times.starts_with("every");
+    let is_fixed_time = cron.hours().len() < 24 && !is_frequency;
+    let mut words = Vec::new();
+    if clock.is_shown || !is_fixed_time {
+        words.push(times);
     }
-    let days = [english::ordinals(month_days, " day"), english::weekdays(weekdays)];
-    let days: Vec<_> = days.into_iter().flatten().collect();
-    if !days.is_empty() {
-        write!(f, " on {}", days.join(" or on "))?;
-    } else if few_times.is_some() {
-        f.write_str(" every day")?;
+    words.extend(days(cron).or_else(|| is_fixed_time.then(|| "every day".into())));
+    if cron.months().len() < 12 {
+        words.push(format!("in {}", english::months(cron.months())));
     }
-    if months.len() < 12 {
-        write!(f, " in {}", english::months(months))?;
+    if !cron.years().is_empty() {
+        words.push(format!("in {}", english::numbers(cron.years())));
     }
-    Ok(())
+    words.join(" ")
 }
 
-/// The step of a list that starts at 0 and is evenly spaced all the way round.
-fn step(list: &[u8], size: u8) -> Option<u8> {
-    let step = *list.get(1)?;
-    (size.is_multiple_of(step) && list.iter().copied().eq((0..size).step_by(step.into())))
-        .then_some(step)
+fn days(cron: &Cron) -> Option<String> {
+    let mut numbered: Vec<_> = english::ordinals(cron.month_days(), " day").into_iter().collect();
+    numbered.extend(cron.nearest_weekdays().iter().map(|&day| match day {
+        -1 => "the last weekday".into(),
+        ..0 => format!("the weekday nearest the {} day", ordinal(day.into())),
+        _ => format!("the weekday nearest the {}", ordinal(day.into())),
+    }));
+    let numbered = (!numbered.is_empty()).then(|| english::join(numbered) + " of the month");
+    match (numbered, english::weekdays(cron.weekdays())) {
+        (Some(numbered), Some(weekdays)) if cron.dialect() == Dialect::Spring => {
+            Some(format!("on {numbered} when that is {}", weekdays.replace(" and ", " or ")))
+        }
+        (Some(numbered), Some(weekdays)) => Some(format!("on {numbered} or on {weekdays}")),
+        (Some(days), None) | (None, Some(days)) => Some(format!("on {days}")),
+        (None, None) => None,
+    }
 }

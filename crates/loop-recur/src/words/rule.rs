@@ -1,103 +1,135 @@
 //! A rule in English.
 
-use std::fmt;
-
-use super::english::{self, numbers, ordinals};
+use super::clock::Clock;
+use super::english::{self, kind_of_day, ordinals};
 use crate::rule::{Frequency, Rule, Skip};
 use crate::units::{Wall, weekday_number};
 
-pub(super) fn describe(f: &mut fmt::Formatter<'_>, rule: &Rule, start: Wall) -> fmt::Result {
-    let explicit = rule.explicit(start.civil());
+/// The words for everything but the rule's `COUNT` and `UNTIL`.
+pub(super) fn describe(rule: &Rule, start: Wall, clock: Clock) -> String {
+    let rule = rule.explicit(start.civil());
     // Every part is named here, so that a new one cannot be left out of the words.
     let Rule {
         frequency,
         interval,
         week_start,
-        by_month,
         by_week_no,
-        by_year_day,
-        by_day,
-        by_month_day,
         by_hour,
         by_minute,
         by_second,
         by_set_pos,
-        skip,
+        by_month: _,
+        by_year_day: _,
+        by_day: _,
+        by_month_day: _,
+        skip: _,
         count: _,
         until: _,
-    } = &explicit;
+    } = &rule;
     let unit = unit(*frequency);
-    match interval.get() {
-        1 => write!(f, "Every {unit}")?,
-        interval => write!(f, "Every {interval} {unit}s")?,
-    }
+    let picked_day = picked_day(&rule);
+    let positions = ordinals(by_set_pos, "").filter(|_| picked_day.is_none());
 
-    let is_yearly = *frequency == Frequency::Yearly;
-    if let ([day], [month], true) =
-        (&by_month_day[..], &by_month[..], is_yearly && !rule.has_day_part())
-    {
-        write!(f, " on {day} {}", english::months(&[*month]))?;
+    let mut words = if is_every_weekday(&rule) {
+        "every weekday".into()
     } else {
-        let of_month = match skip {
-            Skip::Backward if by_month_day.iter().any(|&day| day > 28) => {
-                ", or the last day of a shorter month,"
-            }
-            _ if is_yearly && by_month.is_empty() => " of each month",
-            Skip::Backward | Skip::Omit => "",
-        };
-        let days = [
-            ordinals(by_year_day, "").map(|days| days + " day of the year"),
-            ordinals(by_month_day, " day").map(|days| days + of_month),
-            english::weekdays(by_day),
-        ];
-        for (index, days) in days.into_iter().flatten().enumerate() {
-            match index {
-                0 => write!(f, " on {days}")?,
-                _ => write!(f, " when that is {}", days.replace(" and ", " or "))?,
-            }
-        }
-        if let Some(weeks) = ordinals(by_week_no, "") {
-            write!(f, " in {weeks} week")?;
-        }
-        if !by_month.is_empty() {
-            write!(f, " in {}", english::months(by_month))?;
-        }
+        english::every(interval.get(), unit) + &picked_day.unwrap_or_else(|| days(&rule))
+    };
+    if let Some(weeks) = ordinals(by_week_no, "") {
+        words += &format!(" in {weeks} week");
     }
+    if !rule.by_month.is_empty() && yearly_date(&rule).is_none() {
+        words += &format!(" in {}", english::months(&rule.by_month));
+    }
+    words += missing_days(&rule);
 
-    times(f, *frequency, by_hour, by_minute, by_second)?;
-    if let Some(positions) = ordinals(by_set_pos, "") {
-        write!(f, ", but only {positions} of these in each {unit}")?;
+    // Times that limit a frequent rule, or that BYSETPOS counts, are part of the pattern.
+    let needs_times =
+        *frequency < Frequency::Daily || (positions.is_some() && !has_one_time(&rule));
+    if clock.is_shown || needs_times {
+        let is_implied = by_second[..] == [0] && *frequency == Frequency::Minutely;
+        let times = clock.times(by_hour, by_minute, if is_implied { &[] } else { by_second });
+        words += if times.starts_with("every") && !words.ends_with(',') { ", " } else { " " };
+        words += &times;
+    }
+    let mut words = words.trim_end_matches([',', ' ']).to_owned();
+    if let Some(positions) = positions {
+        words += &format!(", but only {positions} of these in each {unit}");
     }
     let weeks_matter = !by_week_no.is_empty()
         || (*frequency == Frequency::Weekly && (interval.get() > 1 || !by_set_pos.is_empty()));
     if let Some(day) = week_start.filter(|_| weeks_matter) {
-        write!(f, ", with weeks from {}", english::weekday(weekday_number(day)))?;
+        words += &format!(", with weeks from {}", english::weekday(weekday_number(day)));
     }
-    Ok(())
+    words
 }
 
-fn times(
-    f: &mut fmt::Formatter<'_>,
-    frequency: Frequency,
-    hours: &[u8],
-    minutes: &[u8],
-    seconds: &[u8],
-) -> fmt::Result {
-    let is_whole = [hours, minutes, seconds].iter().all(|list| !list.is_empty());
-    if let Some(times) = english::few_times(hours, minutes, seconds).filter(|_| is_whole) {
-        return write!(f, " at {times}");
+/// " on the 1st and 15th", " on 25 December" or " on Friday the 13th".
+fn days(rule: &Rule) -> String {
+    if let Some(date) = yearly_date(rule) {
+        return format!(" on {date}");
     }
-    let seconds = if seconds == [0] && frequency > Frequency::Secondly { &[] } else { seconds };
-    let lists = [("second", seconds), ("minute", minutes), ("hour", hours)];
-    for (index, (unit, list)) in lists.iter().filter(|(_, list)| !list.is_empty()).enumerate() {
-        let link = match (index, *unit) {
-            (0, "hour") => "in",
-            (0, _) => "at",
-            _ => "of",
-        };
-        write!(f, " {link} {unit} {}", numbers(list))?;
+    let is_each_month = rule.frequency == Frequency::Yearly && rule.by_month.is_empty();
+    let of_month = if is_each_month { " of each month" } else { "" };
+    let mut numbered = ordinals(&rule.by_month_day, " day").map(|days| days + of_month);
+    let mut weekdays = english::weekdays(&rule.by_day);
+    if matches!((&rule.by_day[..], &rule.by_month_day[..]), ([day], [1..=31]) if day.nth.is_none())
+    {
+        numbered = weekdays.take().zip(numbered).map(|(weekday, day)| format!("{weekday} {day}"));
     }
-    Ok(())
+    let year_days = ordinals(&rule.by_year_day, "").map(|days| days + " day of the year");
+    let phrases = [year_days, numbered, weekdays].into_iter().flatten().enumerate();
+    phrases
+        .map(|(index, days)| match index {
+            0 => format!(" on {days}"),
+            _ => format!(" when that is {}", days.replace(" and ", " or ")),
+        })
+        .collect()
+}
+
+/// "25 December", if the rule is yearly and has just that date.
+fn yearly_date(rule: &Rule) -> Option<String> {
+    let ([day @ 1..=31], [month]) = (&rule.by_month_day[..], &rule.by_month[..]) else {
+        return None;
+    };
+    (rule.frequency == Frequency::Yearly && rule.by_day.is_empty() && rule.by_year_day.is_empty())
+        .then(|| format!("{day} {}", english::months(&[*month])))
+}
+
+/// " on the last weekday", if `BYSETPOS` counts one kind of day within one month or year.
+fn picked_day(rule: &Rule) -> Option<String> {
+    let is_one_stretch = rule.frequency == Frequency::Monthly
+        || (rule.frequency == Frequency::Yearly && rule.by_month.len() <= 1);
+    let positions = ordinals(&rule.by_set_pos, "")?;
+    let kind = kind_of_day(&rule.by_day)?;
+    (is_one_stretch && has_only_weekdays(rule) && has_one_time(rule))
+        .then(|| format!(" on {positions} {kind}"))
+}
+
+fn is_every_weekday(rule: &Rule) -> bool {
+    matches!(rule.frequency, Frequency::Daily | Frequency::Weekly)
+        && rule.interval.get() == 1
+        && rule.by_set_pos.is_empty()
+        && has_only_weekdays(rule)
+        && kind_of_day(&rule.by_day) == Some("weekday")
+}
+
+fn has_only_weekdays(rule: &Rule) -> bool {
+    rule.by_month_day.is_empty() && rule.by_year_day.is_empty() && rule.by_week_no.is_empty()
+}
+
+fn has_one_time(rule: &Rule) -> bool {
+    rule.by_hour.len() * rule.by_minute.len() * rule.by_second.len() == 1
+}
+
+/// What `SKIP` does in a month that lacks one of the rule's days.
+fn missing_days(rule: &Rule) -> &'static str {
+    match rule.skip {
+        _ if rule.by_month_day.iter().all(|&day| day <= 28) => "",
+        Skip::Backward => ", or the last day of a shorter month,",
+        Skip::Forward => ", or the day after a shorter month ends,",
+        Skip::Omit => "",
+    }
 }
 
 fn unit(frequency: Frequency) -> &'static str {

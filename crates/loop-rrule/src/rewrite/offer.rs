@@ -1,6 +1,7 @@
 //! A way forward from a refusal: the loops that say the same.
 
 use chrono::{NaiveDateTime, Timelike};
+use loop_recur::RuleBuilder;
 use loop_schema::{Code, Error};
 
 use super::equal::EqualLoop;
@@ -58,8 +59,13 @@ pub(crate) fn offered(
 /// so it gets one that only repeats the start.
 fn read(text: &str, start: NaiveDateTime) -> Option<Rule> {
     let text = without_prefix(text).unwrap_or(text).trim();
-    let with_company = || format!("{text};BYSECOND={}", start.second()).parse::<Rule>().ok();
-    text.parse().ok().or_else(|| with_company().filter(|it| it.frequency() >= Frequency::Daily))
+    let with_company = || {
+        let refusal = text.parse::<Rule>().err()?;
+        let parts: RuleBuilder = text.parse().ok().filter(|_| refusal.detail() == "BYSETPOS")?;
+        let rule = parts.by_second(u8::try_from(start.second())).build().ok()?;
+        Some(Rule::wrap(rule)).filter(|it| it.frequency() >= Frequency::Daily)
+    };
+    text.parse().ok().or_else(with_company)
 }
 
 /// Whether it reads as once a year, and yet nothing keeps it from firing in every month.

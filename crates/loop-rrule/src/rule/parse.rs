@@ -32,7 +32,7 @@ pub(crate) fn invalid(detail: &str, message: impl Into<String>) -> Error {
 /// The engine's error with this crate's code, and with the names that a record has for its fields.
 pub(crate) fn from_engine(error: loop_recur::Error) -> Error {
     let (code, detail) = match (error.part(), error.kind()) {
-        (Some("X-CRON"), _) => (Code::InvalidCron, "expression"),
+        (Some("X-CRON" | "X-DIALECT" | "X-END"), _) => (Code::InvalidCron, "expression"),
         (Some("RRULE"), ErrorKind::LimitExceeded) => (Code::InvalidRrule, "oversized"),
         (Some("DTSTART"), _) => (Code::InvalidRrule, "dtstart"),
         (Some("TZID"), _) => (Code::InvalidRrule, "anchor_tz"),

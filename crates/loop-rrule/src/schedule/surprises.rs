@@ -56,7 +56,8 @@ fn surprising_end(rule: &Rule) -> Option<&'static str> {
 }
 
 fn surprising_cron(cron: &Cron) -> Option<&'static str> {
-    (!cron.month_days().is_empty() && !cron.weekdays().is_empty()).then_some(
+    let has_month_days = !(cron.month_days().is_empty() && cron.nearest_weekdays().is_empty());
+    (has_month_days && !cron.weekdays().is_empty()).then_some(
         "with both day fields set, cron fires when either matches; for one weekday of the month, use `#`, as in `TUE#1`",
     )
 }

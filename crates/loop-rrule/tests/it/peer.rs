@@ -61,3 +61,13 @@ fn the_conversion_refuses_what_the_crate_would_get_wrong() {
         "kind"
     );
 }
+
+#[test]
+fn dates_survive_that_crates_text() {
+    let [first, second, third, extra] =
+        ["01T07", "02T07", "03T07", "09T12"].map(|it| crate::at(&format!("2026-06-{it}:00Z")));
+    let daily = crate::rrule("FREQ=DAILY;COUNT=3", "2026-06-01T07:00Z", "Europe/Berlin").unwrap();
+    let schedule = daily.except([second]).unwrap().including([third, extra]).unwrap();
+    let set = RRuleSet::try_from(&schedule).unwrap();
+    assert_eq!(set.to_string().parse::<RRuleSet>().unwrap().all(9).dates, [first, third, extra]);
+}

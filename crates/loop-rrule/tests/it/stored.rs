@@ -136,6 +136,7 @@ fn a_compiled_loop_keeps_nothing_of_unknown_fields_and_little_of_exdates() {
     // The first one loads the zone.
     let mut kept = vec![compile()];
     let used = allocation_counter::measure(|| kept.push(compile()));
-    assert!(used.bytes_current < 24 * 10_000 && used.bytes_max < 2 << 20, "{used:?}");
+    // Each exdate is kept as it was given, in 14 bytes, and in the index for searches, in under 24.
+    assert!(used.bytes_current < 38 * 10_000 && used.bytes_max < 2 << 20, "{used:?}");
     assert_eq!(kept[1].range(..).next().unwrap().skipped_exdates(), 10_000);
 }

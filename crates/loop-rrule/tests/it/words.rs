@@ -21,10 +21,7 @@ fn rules() {
             "FREQ=WEEKLY;UNTIL=20260701T100000Z",
             "Every week on Saturday at 09:00 (Europe/Berlin), until 2026-07-01 12:00",
         ),
-        (
-            "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR",
-            "Every week on Monday to Friday at 09:00 (Europe/Berlin)",
-        ),
+        ("FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR", "Every weekday at 09:00 (Europe/Berlin)"),
         (
             "FREQ=MONTHLY;BYDAY=2TU,-1FR",
             "Every month on the 2nd Tuesday and the last Friday at 09:00 (Europe/Berlin)",
@@ -35,7 +32,7 @@ fn rules() {
         ),
         (
             "FREQ=MONTHLY;BYDAY=FR;BYMONTHDAY=13",
-            "Every month on the 13th when that is Friday at 09:00 (Europe/Berlin)",
+            "Every month on Friday the 13th at 09:00 (Europe/Berlin)",
         ),
         ("FREQ=YEARLY;COUNT=1", "Every year on 31 January at 09:00 (Europe/Berlin), once"),
         (
@@ -54,11 +51,24 @@ fn rules() {
 }
 
 #[test]
+fn a_repeated_exdate_counts_once() {
+    let twice = berlin("FREQ=DAILY").except([at("2026-02-01T08:00Z"); 2]).unwrap();
+    assert!(twice.to_string().ends_with(", except 1 date"));
+}
+
+#[test]
+fn a_rule_outside_the_subset_is_pointed_to_the_engine() {
+    let refusal = |rule| Schedule::rrule(rule, at("2026-06-01"), loop_rrule::Tz::UTC).unwrap_err();
+    assert!(refusal("FREQ=WEEKLY;WKST=SU").message().contains("`loop-recur`"));
+    assert!(!refusal("FREQ=WEEKLY;WKST=XX").message().contains("`loop-recur`"));
+}
+
+#[test]
 fn the_whole_grammar() {
     for (rule, words) in [
         (
             "FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1",
-            "Every month on Monday to Friday at 09:00, but only the last of these in each month",
+            "Every month on the last weekday at 09:00",
         ),
         ("FREQ=YEARLY;BYMONTH=11;BYDAY=4TH", "Every year on the 4th Thursday in November at 09:00"),
         ("FREQ=YEARLY;BYMONTH=3,7", "Every year on the 31st in March and July at 09:00"),
@@ -71,7 +81,10 @@ fn the_whole_grammar() {
             "Every year on Saturday in the 20th week at 09:00, with weeks from Sunday",
         ),
         ("FREQ=DAILY;BYHOUR=17,8;BYSECOND=30", "Every day at 08:00:30 and 17:00:30"),
-        ("FREQ=DAILY;BYHOUR=9,10,11;BYMINUTE=0,30", "Every day at minute 0 and 30 of hour 9 to 11"),
+        (
+            "FREQ=DAILY;BYHOUR=9,10,11;BYMINUTE=0,30",
+            "Every day, every 30 minutes from 09:00 to 11:30",
+        ),
         ("FREQ=HOURLY;INTERVAL=3", "Every 3 hours at minute 0"),
         (
             "FREQ=MINUTELY;INTERVAL=20;BYDAY=SA;BYHOUR=9,10",
@@ -90,11 +103,11 @@ fn the_other_kinds() {
         ("30 7 * * MON-FRI", "At 07:30 on Monday to Friday (UTC)"),
         ("@daily", "At 00:00 every day (UTC)"),
         ("*/15 * * * *", "Every 15 minutes (UTC)"),
-        ("*/30 9-17 * * *", "Every 30 minutes of hour 9 to 17 (UTC)"),
-        ("@hourly", "At minute 0 of every hour (UTC)"),
+        ("*/30 9-17 * * *", "Every 30 minutes from 09:00 to 17:30 (UTC)"),
+        ("@hourly", "Every hour (UTC)"),
         (
             "0 9,17 L 3,9 SUN#1",
-            "At 09:00 and 17:00 on the last day or on the 1st Sunday in March and September (UTC)",
+            "At 09:00 and 17:00 on the last day of the month or on the 1st Sunday in March and September (UTC)",
         ),
     ] {
         assert_eq!(cron(expression, "UTC").unwrap().to_string(), words);

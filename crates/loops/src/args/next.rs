@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use chrono::{DateTime, Utc};
 use clap::ArgGroup;
+use loop_rrule::loop_recur::Dialect;
 
 use super::values::instant;
 
@@ -13,29 +14,34 @@ use super::values::instant;
   loops next loop_weekly_checkin --after 2026-06-10
   loops next --rrule 'FREQ=MONTHLY;BYDAY=-1FR' --dtstart 2026-01-30T09:00 --tz Europe/Berlin
   loops next --rfc5545 --rrule 'FREQ=YEARLY;BYMONTH=11;BYDAY=4TH' --dtstart 2026-01-01T12:00 --tz UTC
-  loops next --cron '30 7 * * MON-FRI' --tz America/Vancouver")]
+  loops next --cron '30 7 * * MON-FRI' --tz America/Vancouver
+  loops next --cron '0 15 10 ? * 6#3' --dialect quartz --tz UTC")]
 #[command(group(ArgGroup::new("schedule").required(true).args(["target", "rrule", "cron"])))]
 pub(crate) struct Next {
     /// A loop's id, a file with one loop record, or - for stdin
     #[arg(value_name = "LOOP_ID|FILE|-", conflicts_with_all = ["dtstart", "tz", "exdate", "rfc5545"])]
     pub(crate) target: Option<PathBuf>,
-    /// A rule, such as FREQ=WEEKLY;BYDAY=MO
-    #[arg(long, value_name = "RULE", requires_all = ["dtstart", "tz"])]
+    /// A rule, such as FREQ=WEEKLY;BYDAY=MO. With --rfc5545, any iCalendar text
+    #[arg(long, value_name = "RULE")]
     pub(crate) rrule: Option<String>,
     /// The rule's start, with an offset or on the clock of --tz
-    #[arg(long, value_name = "T")]
+    #[arg(long, value_name = "T", required_unless_present_any = ["target", "cron", "rfc5545"])]
     pub(crate) dtstart: Option<String>,
     /// An occurrence of the rule to leave out, as a time or as a local date; may be repeated
     #[arg(long, value_name = "T")]
     pub(crate) exdate: Vec<String>,
-    /// Read the whole grammar of RFC 5545, and not just the subset that a loop may use
+    /// Read any rule or set of rules, and not just what a loop can store. --dtstart and --tz are
+    /// then needed only for what the text lacks
     #[arg(long, requires = "rrule")]
     pub(crate) rfc5545: bool,
-    /// A five-field cron expression
+    /// A cron expression
     #[arg(long, value_name = "EXPRESSION", requires = "tz", conflicts_with_all = ["dtstart", "exdate", "rfc5545"])]
     pub(crate) cron: Option<String>,
+    /// The dialect of --cron: unix, node, spring, quartz or aws [default: unix]
+    #[arg(long, value_name = "NAME", requires = "cron", conflicts_with_all = ["target", "rrule"])]
+    pub(crate) dialect: Option<Dialect>,
     /// The IANA zone of the rule or the expression
-    #[arg(long, value_name = "ZONE")]
+    #[arg(long, value_name = "ZONE", required_unless_present_any = ["target", "rfc5545"])]
     pub(crate) tz: Option<String>,
     /// Start strictly after this time [default: now]
     #[arg(long, value_name = "T", value_parser = instant)]

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use loop_json::Json;
-use loop_rrule::{Rule, Schedule, Series, internal};
+use loop_rrule::loop_recur::{Dialect, Recurrence};
+use loop_rrule::{Occurrence, Rule, Schedule, Series, internal};
 use loop_schema::check::{Recurrences, faults_of};
 use loop_schema::input::sniff::is_calendar;
 use loop_schema::{
@@ -19,19 +20,20 @@ use crate::input;
 use crate::output::{Status, note};
 use crate::table::{Table, when};
 
+/// What `next` shows.
+struct Listing {
+    words: String,
+    found: Vec<Occurrence>,
+    surprise: Option<&'static str>,
+    is_timed: bool,
+}
+
 pub(super) fn next(context: &Context, args: Next) -> Result<Status> {
-    let zone = args.tz.as_deref().unwrap_or_default();
-    let schedule = match (&args.target, &args.cron) {
-        (Some(target), _) => of_target(context, target)?,
-        (None, Some(expression)) => internal::cron(expression, zone)?,
-        (None, None) => of_rule(&args, zone)?,
-    };
-    let found: Vec<_> =
-        schedule.after(args.after.unwrap_or(context.now)).take(args.count as usize).collect();
+    let Listing { words, found, surprise, is_timed } = list(context, &args)?;
     let projections: Vec<OccurrenceProjection> = found.iter().copied().map(Into::into).collect();
 
     context.output.answer(&projections, |out| {
-        schedule.surprise().into_iter().for_each(note);
+        surprise.into_iter().for_each(note);
         let mut table = Table::new(["KEY", "LOCAL TIME", "UTC", ""]);
         for next in &found {
             let moved = next
@@ -44,13 +46,13 @@ pub(super) fn next(context: &Context, args: Next) -> Result<Status> {
                 &moved.unwrap_or_default(),
             ]);
         }
-        writeln!(out, "{schedule}\n")?;
+        writeln!(out, "{words}\n")?;
         if args.count == 0 {
             return Ok(());
         }
         table.write_or(
             out,
-            if schedule.is_timed() {
+            if is_timed {
                 "No more occurrences."
             } else {
                 "This loop has no occurrences of its own."
@@ -59,13 +61,48 @@ pub(super) fn next(context: &Context, args: Next) -> Result<Status> {
     })
 }
 
-fn of_rule(args: &Next, zone: &str) -> Result<Schedule> {
-    let [rule, start] = [&args.rrule, &args.dtstart].map(|it| it.as_deref().unwrap_or_default());
-    if args.rfc5545 {
-        let exdates: Vec<_> = args.exdate.iter().map(String::as_str).collect();
-        return internal::rfc5545(rule, start, zone, &exdates, &[]);
+fn list(context: &Context, args: &Next) -> Result<Listing> {
+    let (after, count) = (args.after.unwrap_or(context.now), args.count as usize);
+    let with_one_rule = |schedule: Schedule| Listing {
+        words: schedule.to_string(),
+        found: schedule.after(after).take(count).collect(),
+        surprise: schedule.surprise(),
+        is_timed: schedule.is_timed(),
+    };
+    let with_any = |recurrence: Recurrence| Listing {
+        words: recurrence.describe().to_string(),
+        found: internal::after(&recurrence, after).take(count).collect(),
+        surprise: None,
+        is_timed: true,
+    };
+    let (start, zone) = (args.dtstart.as_deref(), args.tz.as_deref());
+    let rule = args.rrule.as_deref().unwrap_or_default();
+    let exdates: Vec<_> = args.exdate.iter().map(String::as_str).collect();
+    if let Some(target) = &args.target {
+        return of_target(context, target).map(with_one_rule);
     }
-    let recurrence = json!({"kind": "rrule", "rrule": rule, "dtstart": start, "anchor_tz": zone, "exdates": args.exdate});
+    if let (Some(expression), Some(zone)) = (&args.cron, zone) {
+        return match args.dialect.unwrap_or_default() {
+            Dialect::Unix => internal::cron(expression, zone).map(with_one_rule),
+            dialect => internal::of_cron(expression, dialect, zone).map(with_any),
+        };
+    }
+    match (start, zone) {
+        (Some(start), Some(zone)) if !args.rfc5545 => {
+            of_subset(rule, start, zone, &exdates).map(with_one_rule)
+        }
+        // For one rule, a start and exdates with no time mean what they mean in a stored loop.
+        (Some(start), Some(zone))
+            if rule.parse::<Rule>().is_ok() && !zone.starts_with(['+', '-']) =>
+        {
+            internal::rfc5545(rule, start, zone, &exdates, &[]).map(with_one_rule)
+        }
+        _ => internal::of_text(rule, start, zone, &exdates).map(with_any),
+    }
+}
+
+fn of_subset(rule: &str, start: &str, zone: &str, exdates: &[&str]) -> Result<Schedule> {
+    let recurrence = json!({"kind": "rrule", "rrule": rule, "dtstart": start, "anchor_tz": zone, "exdates": exdates});
     Schedule::new(&recurrence, Series::new(zone, None)).map_err(|error| mention_flag(error, rule))
 }
 

@@ -97,3 +97,36 @@ fn a_calendar_is_sent_to_import() {
     let folder = Folder::with("work.ics", "BEGIN:VCALENDAR\r\nEND:VCALENDAR\r\n");
     assert!(folder.json("next work.ics", 3)["message"].as_str().unwrap().contains("loops import"));
 }
+
+#[test]
+fn the_flag_takes_any_text_and_needs_only_what_the_text_lacks() {
+    let set =
+        "DTSTART:20260105T090000\nRRULE:FREQ=DAILY;COUNT=2\nRRULE:FREQ=DAILY;BYHOUR=17;COUNT=2";
+    assert_eq!(
+        next(&format!(
+            "--rfc5545 --rrule {set} --tz Asia/Tokyo --exdate 2026-01-06T09:00 --after 2026-01-01"
+        )),
+        [
+            "2026-01-05T09:00:00 2026-01-05T00:00",
+            "2026-01-05T17:00:00 2026-01-05T08:00",
+            "2026-01-06T17:00:00 2026-01-06T08:00"
+        ]
+    );
+    let rent =
+        "RRULE:FREQ=MONTHLY;RSCALE=GREGORIAN;SKIP=FORWARD --dtstart 2026-01-31T09:00 --tz +05:30";
+    assert_eq!(
+        next(&format!("--rfc5545 --rrule {rent} --after 2026-02-01 -n 2")),
+        ["2026-03-01 2026-03-01T03:30", "2026-03-31 2026-03-31T03:30"]
+    );
+}
+
+#[test]
+fn cron_takes_a_dialect() {
+    let args = ["--cron", "*/30 15 10 ? * 6#3", "--tz", "UTC", "--after", "2026-06-01", "-n", "2"];
+    let run = |more: &[&str]| Folder::new().command("next").args(args).args(more).output().unwrap();
+    let answer: Value =
+        serde_json::from_slice(&run(&["--dialect", "quartz", "--json"]).stdout).unwrap();
+    assert_eq!(answer[0]["occurrenceKey"], "2026-06-19T10:15:00");
+    assert_eq!(answer[1]["occurrenceKey"], "2026-06-19T10:15:30");
+    assert!(String::from_utf8(run(&[]).stderr).unwrap().contains("node, spring, quartz or aws"));
+}

@@ -1,0 +1,88 @@
+//! From the parts of a recurrence to its set of occurrences.
+
+use super::{Exdates, Extras, Forward, MAX_RULES, Repeating, Set};
+use crate::cron::CronTimeline;
+use crate::error::{Error, ErrorKind, Result};
+use crate::moment::Moment;
+use crate::recurrence::Definition;
+use crate::sorted::Sorted;
+use crate::timeline::Timeline;
+use crate::units::{Day, Instant, Wall};
+use crate::zone::Table;
+
+/// A search past an excluding rule may have to walk every occurrence, so their number is bounded.
+const MAX_WALK: i64 = 5_000_000;
+
+impl Set {
+    pub(crate) fn new(definition: &Definition) -> Result<Self> {
+        let (zone, start) = (definition.zone.table(), definition.anchor());
+        let rules: Vec<_> =
+            definition.rules.iter().filter_map(|it| definition.timeline(it)).collect();
+        if !definition.exrules.is_empty() {
+            check_walk(zone, &rules)?;
+        }
+        let cron = definition.cron.as_ref().and_then(|cron| {
+            let end = definition.end.map_or(Instant::LATEST, |end| end.last_instant(zone));
+            CronTimeline::new(cron, start.instant, end)
+        });
+        let mut set = Self {
+            repeating: match (cron, <[_; 1]>::try_from(rules)) {
+                (Some(cron), _) => Repeating::Cron(cron),
+                (None, Ok([rule])) => Repeating::Rule(rule),
+                (None, Err(rules)) => Repeating::Rules(rules),
+            },
+            is_plain: false,
+            extras: Extras::default(),
+            exdates: Exdates::default(),
+            excluded_days: Sorted::default(),
+            exrules: definition
+                .exrules
+                .iter()
+                .filter_map(|it| definition.exrule_timeline(it))
+                .collect(),
+        };
+
+        let adds_start = definition.start_always_occurs
+            && (Wall::FIRST..=Wall::LAST).contains(&start.wall)
+            && set
+                .repeating(zone, Forward, start.instant, &mut [])
+                .is_none_or(|it| it.instant != start.instant);
+        let rdates = definition.rdates.iter().map(|&date| definition.extra_date(date));
+        set.extras = Extras::new(rdates.chain(adds_start.then_some(start)));
+
+        let (mut days, mut instants) = (Vec::new(), Vec::new());
+        for &exdate in &definition.exdates {
+            match exdate {
+                Moment::Date(date) => days.push(Day::of(date)),
+                Moment::Local(_) | Moment::Utc(_) => {
+                    instants.push(definition.excluded_instant(exdate))
+                }
+            }
+        }
+        set.excluded_days = Sorted::new(days);
+        if !instants.is_empty() {
+            let mut notes = [Instant::EARLIEST; MAX_RULES];
+            let first_from = |from: Instant| {
+                set.included(zone, Forward, from.max(Instant::EARLIEST), &mut notes)
+            };
+            set.exdates = Exdates::new(instants, start.instant, first_from);
+        }
+        set.is_plain =
+            set.extras.len() == 0 && definition.exdates.is_empty() && set.exrules.is_empty();
+        Ok(set)
+    }
+}
+
+fn check_walk(zone: &Table, rules: &[Timeline]) -> Result<()> {
+    // Counting exactly takes a binary search, so first try whether each rule is within its share.
+    let share = MAX_WALK / i64::try_from(rules.len()).unwrap_or(i64::MAX).max(1);
+    if rules.iter().all(|rule| !rule.has_more_than(zone, share))
+        || rules.iter().map(|rule| rule.count_up_to(zone, MAX_WALK + 1)).sum::<i64>() <= MAX_WALK
+    {
+        return Ok(());
+    }
+    let message = format!(
+        "EXRULE cannot be used with rules that have over {MAX_WALK} occurrences in all; give the rules a COUNT or an UNTIL"
+    );
+    Err(Error::new(ErrorKind::LimitExceeded, "EXRULE", message))
+}

@@ -1,0 +1,80 @@
+//! What holds for every recurrence.
+
+use std::collections::BTreeSet;
+
+use loop_recur::jiff::Timestamp;
+use loop_recur::{ErrorKind, Moment, Occurrence, Recurrence};
+use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::strategies::{recurrence, time};
+
+fn instants(occurrences: impl IntoIterator<Item = Occurrence>) -> Vec<Timestamp> {
+    occurrences.into_iter().map(|it| it.timestamp()).collect()
+}
+
+proptest! {
+    #![proptest_config(Config {
+        cases: 1_500,
+        rng_seed: RngSeed::Fixed(2026),
+        failure_persistence: None,
+        ..Config::default()
+    })]
+
+    #[test]
+    fn text_round_trips(original in recurrence()) {
+        let parsed: Recurrence = original.to_string().parse().unwrap();
+        prop_assert_eq!(instants(&parsed), instants(&original));
+        prop_assert_eq!(&parsed, &original);
+        prop_assert_eq!(original.to_builder().build().unwrap(), parsed);
+    }
+
+    #[test]
+    fn the_halves_of_a_split_add_up_to_the_whole(whole in recurrence(), index: Index, other in time()) {
+        let mut times = instants(&whole);
+        times.push(whole.zone().to_timestamp(other));
+        for at in [*index.get(&times), whole.zone().to_timestamp(other)] {
+            match whole.split_at(at) {
+                Ok((head, tail)) => {
+                    prop_assert_eq!(instants(head.iter().flatten()), instants(whole.range(..at)), "{:?}", head);
+                    prop_assert_eq!(instants(tail.iter().flatten()), instants(whole.range(at..)), "{:?}", tail);
+                }
+                Err(error) => {
+                    prop_assert_eq!(error.kind(), ErrorKind::Unsupported);
+                    prop_assert!(whole.rules().len() + whole.exrules().len() > 1);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn skip_leaves_out_exactly_one(whole in recurrence(), index: Index) {
+        let mut times = instants(&whole);
+        if !times.is_empty() {
+            let skipped = times.remove(index.index(times.len()));
+            prop_assert_eq!(instants(whole.skip(skipped).unwrap()), times);
+        }
+    }
+
+    #[test]
+    fn both_directions_agree(whole in recurrence()) {
+        let mut backward = instants(whole.iter().rev());
+        backward.reverse();
+        prop_assert!(backward.is_sorted_by(|one, next| one < next));
+        prop_assert_eq!(backward, instants(&whole));
+    }
+
+    #[test]
+    fn a_set_is_its_rules_without_its_excluding_rules(random in recurrence()) {
+        let none = || std::iter::empty::<Moment>();
+        let base = random.to_builder().rdates(none()).exdates(none()).start_always_occurs(false);
+        let base = base.cron(None).end(None);
+        let each = |rules: &[loop_recur::Rule]| -> BTreeSet<_> {
+            let alone = rules.iter().map(|rule| base.clone().exrules([]).rules([rule.clone()]));
+            alone.flat_map(|builder| instants(builder.build().unwrap())).collect()
+        };
+        let expected = &each(random.rules()) - &each(random.exrules());
+        prop_assert_eq!(instants(base.build().unwrap()), Vec::from_iter(expected));
+    }
+}

@@ -1,0 +1,64 @@
+//! Recurrences in English.
+
+use crate::parse;
+
+#[test]
+fn rules() {
+    for (rule, words) in [
+        ("MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1", "Every month on the last weekday"),
+        ("MONTHLY;BYDAY=TU;BYSETPOS=2", "Every month on the 2nd Tuesday"),
+        ("WEEKLY;BYDAY=MO,TU,WE,TH,FR", "Every weekday"),
+        ("WEEKLY;INTERVAL=2;BYDAY=MO,TU,WE,TH,FR", "Every 2 weeks on Monday to Friday"),
+        ("YEARLY;BYMONTH=12;BYMONTHDAY=25", "Every year on 25 December"),
+        ("MONTHLY;BYDAY=FR;BYMONTHDAY=13", "Every month on Friday the 13th"),
+        ("YEARLY;BYMONTH=3;BYDAY=SA,SU;BYSETPOS=1", "Every year on the 1st weekend day in March"),
+        (
+            "YEARLY;BYMONTH=3,4;BYDAY=SA;BYSETPOS=1",
+            "Every year on Saturday in March and April, but only the 1st of these in each year",
+        ),
+        (
+            "MONTHLY;RSCALE=GREGORIAN;SKIP=FORWARD",
+            "Every month on the 31st, or the day after a shorter month ends",
+        ),
+        ("MINUTELY;INTERVAL=20;BYHOUR=9,10", "Every 20 minutes in hour 9 and 10"),
+        ("DAILY;UNTIL=20260210T085959Z", "Every day, through 2026-02-09"),
+        ("DAILY;UNTIL=20260210T090000Z", "Every day, through 2026-02-10"),
+    ] {
+        let recurrence = parse(&format!("DTSTART:20260131T090000Z|RRULE:FREQ={rule}"));
+        assert_eq!(recurrence.describe().time(false).zone(false).to_string(), words);
+    }
+}
+
+#[test]
+fn cron_and_sets() {
+    for (text, words) in [
+        ("X-CRON:0 9-17 * * *", "Every hour from 09:00 to 17:00"),
+        ("X-CRON:0 0 L * *", "At 00:00 on the last day of the month"),
+        ("X-CRON:0 9 LW * *", "At 09:00 on the last weekday of the month"),
+        ("X-CRON;X-DIALECT=node:*/5 * * * * *", "Every 5 seconds"),
+        (
+            "X-CRON;X-DIALECT=spring:0 0 9 1-7 * MON",
+            "At 09:00 on the 1st to 7th of the month when that is Monday",
+        ),
+        (
+            "X-CRON;X-DIALECT=aws:0 9 15W 1 ? 2026-2028",
+            "At 09:00 on the weekday nearest the 15th of the month in January in 2026 to 2028",
+        ),
+        ("DTSTART;VALUE=DATE:20260105|RRULE:FREQ=WEEKLY", "Every week on Monday"),
+        (
+            "DTSTART:20260105T090000|RRULE:FREQ=DAILY;COUNT=3|RRULE:FREQ=MONTHLY|EXRULE:FREQ=YEARLY",
+            "Every day at 09:00, 3 times; and every month on the 5th at 09:00; except every year on 5 January at 09:00",
+        ),
+        ("RDATE:20260105T090000Z,20260301T090000Z", "On 2 dates from 2026-01-05 to 2026-03-01"),
+        ("DTSTART:20260105T090000Z", "Never"),
+    ] {
+        assert_eq!(parse(text).describe().zone(false).to_string(), words);
+    }
+}
+
+#[test]
+fn a_12_hour_clock() {
+    let words =
+        parse("X-CRON;TZID=Asia/Tokyo:30 0,12,23 * * *").describe().hour12(true).to_string();
+    assert_eq!(words, "At 12:30 AM, 12:30 PM and 11:30 PM every day (Asia/Tokyo)");
+}

@@ -1,0 +1,66 @@
+//! Recurrences that no loop can store, with this crate's error codes and keys.
+
+use chrono::{DateTime, Utc};
+use loop_recur::{Cron, Dialect, Moment, Recurrence};
+use loop_schema::wire::{Clock, Written};
+use loop_schema::{Code, Result};
+
+use crate::key::KeyStyle;
+use crate::occurrence::Occurrence;
+use crate::rule::{from_engine, invalid};
+use crate::time::{civil, timestamp};
+use crate::zone::Zone;
+
+/// Reads any iCalendar text. The start and the zone are used only if the text lacks them.
+///
+/// # Errors
+/// [`Code::InvalidRrule`], whose detail names the part or the line at fault.
+pub fn of_text(
+    text: &str,
+    start: Option<&str>,
+    zone: Option<&str>,
+    exdates: &[&str],
+) -> Result<Recurrence> {
+    let mut builder = Recurrence::builder();
+    if let Some(name) = zone {
+        builder = builder.zone(any_zone(name, Code::InvalidRrule)?);
+    }
+    if let Some(start) = start {
+        builder = builder.start(moment(start, "dtstart")?);
+    }
+    for exdate in exdates {
+        builder = builder.exdate(moment(exdate, "exdate")?);
+    }
+    builder.parse(text).map_err(from_engine)
+}
+
+/// Reads a cron expression of any dialect.
+///
+/// # Errors
+/// [`Code::InvalidCron`].
+pub fn of_cron(expression: &str, dialect: Dialect, zone: &str) -> Result<Recurrence> {
+    let cron = Cron::parse(expression, dialect).map_err(from_engine)?;
+    let zone = any_zone(zone, Code::InvalidCron)?;
+    Recurrence::builder().cron(cron).zone(zone).build().map_err(from_engine)
+}
+
+/// The occurrences strictly after an instant, each with a unique key.
+pub fn after(recurrence: &Recurrence, instant: DateTime<Utc>) -> impl Iterator<Item = Occurrence> {
+    let style = KeyStyle::of(recurrence);
+    recurrence.after(timestamp(instant.timestamp())).map(move |it| Occurrence::new(&it, style))
+}
+
+/// A fixed offset, or an IANA name. The error suggests the nearest name.
+fn any_zone(name: &str, code: Code) -> Result<loop_recur::Zone> {
+    name.parse().or_else(|_| Ok(Zone::of_field(name, code, "anchor_tz")?.0.clone()))
+}
+
+fn moment(text: &str, detail: &str) -> Result<Moment> {
+    let written = Written::read(text)
+        .map_err(|cause| invalid(detail, format!("`{detail}`: {}", cause.message())))?;
+    Ok(match written.clock {
+        Clock::Date => civil(written.wall).date().into(),
+        Clock::Local => civil(written.wall).into(),
+        Clock::Utc | Clock::Offset(_) => timestamp(written.instant().timestamp()).into(),
+    })
+}
