@@ -7,7 +7,7 @@ export default defineConfig(
   globalIgnores(["**/dist/", "**/generated/"]),
   js.configs.recommended,
   { files: ["**/*.{js,mjs,cjs}"], languageOptions: { globals: globals.node } },
-  { files: ["**/test/browser.js"], languageOptions: { globals: globals.browser } },
+  { files: ["test/*.js"], languageOptions: { globals: globals.browser } },
   {
     files: ["**/*.{ts,mts,cts}"],
     extends: [typescript.configs.strictTypeChecked],

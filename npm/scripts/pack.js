@@ -14,9 +14,12 @@ for (const folder of ["dist", TARBALLS]) rmSync(folder, { recursive: true, force
 mkdirSync(TARBALLS, { recursive: true });
 copySchemas();
 declare();
-await bundle("node");
-await bundle("browser");
+await bundle("node", "cjs", embedded);
+await bundle("browser", "esm", embedded);
+await bundle("workerd", "esm", imported);
+for (const name of MODULES) cpSync(`src/generated/${name}_bg.wasm`, `dist/workerd/${name}.wasm`);
 for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"]) cpSync(`../${licence}`, licence);
+cpSync("node_modules/fflate/LICENSE", "LICENSE-FFLATE");
 const tarball = execSync(`npm pack --loglevel=error --pack-destination ${TARBALLS}`, { encoding: "utf8" });
 console.log(`Wrote target/npm/${tarball.trim()}`);
 
@@ -38,36 +41,50 @@ export const schemas: Readonly<Record<SchemaName, Record<string, unknown>>> = ${
   cpSync("../schemas/index.d.ts", "src/generated/types.d.ts");
 }
 
-/** Checks the wrapper's types, and writes its declarations beside both builds. */
+/** Checks the wrapper's types, and writes its declarations beside the CommonJS and the ES modules. */
 function declare() {
   execSync("node node_modules/typescript/bin/tsc", { stdio: "inherit" });
   cpSync("src/generated/types.d.ts", "dist/node/generated/types.d.ts");
+  // TypeScript 5 targets ES5 by default, which has neither iterators nor `#private`.
+  for (const file of readdirSync("dist/node", { recursive: true }).filter((file) => file.endsWith(".d.ts"))) {
+    const declarations = readFileSync(`dist/node/${file}`, "utf8").replaceAll("#private;", "private _private;");
+    writeFileSync(`dist/node/${file}`, `/// <reference lib="es2015" />\n${declarations}`);
+  }
   cpSync("dist/node", "dist/browser", { recursive: true });
   // One CommonJS build serves `import` and `require`, so a process never has two of a module.
   writeFileSync("dist/node/package.json", '{ "type": "commonjs" }\n');
 }
 
-async function bundle(platform) {
+/** Inside its script, a WebAssembly module needs nothing of a bundler or a server. */
+function embedded(name) {
+  return `import { unpack } from "../internal/unpack.js";
+initSync({ module: unpack("${readFileSync(`src/generated/${name}.wasm.gz`, "base64")}") });`;
+}
+
+/** Cloudflare's runtime compiles WebAssembly only from an imported file. */
+function imported(name) {
+  return `import compiled from "./${name}.wasm";
+initSync({ module: compiled });`;
+}
+
+/** `start` gives the code that starts the WebAssembly module with a given name. */
+async function bundle(folder, format, start) {
   const startsItself = {
     name: "start",
+    resolveId: (path) => (path.endsWith(".wasm") ? { id: path, external: "absolute" } : null),
     transform(code, path) {
       const name = MODULES.find((name) => resolve(path) === resolve(`src/generated/${name}.js`));
-      if (!name) return null;
-      // Inside its script, a module needs nothing of a bundler or a server.
-      const packed = readFileSync(`src/generated/${name}.wasm.gz`, "base64");
-      return `${code}
-import { unpack } from "../internal/unpack.${platform}.js";
-initSync({ module: ${platform === "browser" ? "await" : ""} unpack("${packed}") });`;
+      return name ? `import { TextDecoder, TextEncoder } from "../internal/utf8.js";\n${code}\n${start(name)}` : null;
     },
   };
   await build({
     input: [...MODULES, "schemas"].map((name) => `src/${name}.ts`),
-    platform,
+    platform: "neutral",
     plugins: [startsItself],
     experimental: { attachDebugInfo: "none" },
     output: {
-      dir: `dist/${platform}`,
-      format: platform === "node" ? "cjs" : "esm",
+      dir: `dist/${folder}`,
+      format,
       chunkFileNames: "[name].js",
       codeSplitting: { groups: [{ name: "shared", minShareCount: 2 }] },
       comments: false,

@@ -79,15 +79,3 @@ test("the page also works under Vite's development server", async (context) => {
   const page = await open(context, await (await createServer(vite)).listen());
   await page.getByRole("heading", { name: "December 2026" }).waitFor();
 });
-
-test("the other entry points work with no bundler at all", async (context) => {
-  const files = { outDir: join(project, "node_modules/task-loops/dist/browser") };
-  const page = await open(context, await preview({ ...vite, build: files }), "schemas.js");
-  const answers = await page.evaluate(async () => {
-    const entries = ["store", "state", "calendar"].map((name) => import(`/${name}.js`));
-    const [{ Store }, { admit }, { exportCalendar, importCalendar }] = await Promise.all(entries);
-    const { loop } = Store.of().view({ seed: true }).getTaskLoop("loop_weekly_checkin");
-    return [admit(true, null), importCalendar(exportCalendar([loop]).text).loops[0].recurrence.kind];
-  });
-  assert.deepEqual(answers, [false, "rrule"]);
-});

@@ -1,4 +1,5 @@
 import { badRequest } from "./error.js";
+import { TextEncoder } from "./utf8.js";
 
 /**
  * An instant: a `Date`, epoch milliseconds, or ISO 8601 with `Z` or an offset. A date alone is

@@ -1,6 +1,0 @@
-import { gunzipSync } from "node:zlib";
-
-/** Compiles a module that was gzipped and written in Base64. */
-export function unpack(packed: string): WebAssembly.Module {
-  return new WebAssembly.Module(gunzipSync(Buffer.from(packed, "base64"), { chunkSize: 1 << 19 }));
-}
