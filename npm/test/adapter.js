@@ -45,10 +45,14 @@ const queries = {
   due: (view, args) => view.due(args.now, { catchUp: args.catch_up, since: args.since }),
   agenda: (view, args) => view.agenda(args.from, args.to, { loopId: args.loop_id }),
   history: (view, args) => view.history(args.now, { loopId: args.id, from: args.from }),
-  propose: (view, args) => view.propose(args.id, args.now, { key: args.occurrence_key, at: args.occurrence_at }),
-  propose_pause: (view, { id }) => view.proposePause(id),
-  propose_cancel: (view, { id }) => view.proposeCancel(id),
-  propose_create: (view, args) => view.proposeCreate(args.loop, { rruleEnabled: args.rrule_enabled }),
+  propose: (view, args) =>
+    view.propose(args.id, args.now, { key: args.occurrence_key, at: args.occurrence_at, externalRef: args.external_ref }),
+  propose_pause: (view, args) => view.proposePause(args.id, { externalRef: args.external_ref }),
+  propose_cancel: (view, args) => view.proposeCancel(args.id, { externalRef: args.external_ref }),
+  propose_create: (view, args) =>
+    view.proposeCreate(args.loop, { rruleEnabled: args.rrule_enabled, externalRef: args.external_ref }),
+  propose_task: (view, args) =>
+    view.proposeTask(args.id, args.status, { reason: args.skip_reason, externalRef: args.external_ref }),
   wake: (view, args) => view.wake(args.id, args.trigger, args.now, { key: args.occurrence_key }),
   impact: (view, { id }) => view.impact(id),
   draw_graph: (view, { id, format }) => view.drawGraph(id, { format }),

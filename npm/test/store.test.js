@@ -58,3 +58,35 @@ test("bad input is refused, with its place", () => {
   assert.throws(() => starter.listTasks({ limit: NaN }), { code: "BAD_REQUEST" });
   assert.equal(ids(starter.listTaskLoops()).length, 6);
 });
+
+test("a task is closed by request, unless Knowtation would refuse the move", () => {
+  const { task } = starter.getTask("task_school_trip_2026_w25");
+  const request = starter.proposeTask(task.task_id, "cancelled", { reason: "Rain" });
+  assert.deepEqual([request.proposal_kind, request.status, request.skip_reason], ["task_status_update", "cancelled", "Rain"]);
+  assert.match(request.base_state_id, /^taskst1_[0-9a-f]{16}$/);
+  const blocked = Store.of({ tasks: [{ ...task, status: "blocked" }] }).view();
+  assert.throws(() => blocked.proposeTask(task.task_id, "done"), { code: "invalid_transition" });
+});
+
+test("every request takes an external reference, and refuses a malformed one", () => {
+  const draft = { ...loop, loop_id: "loop_new", recurrence: { kind: "manual" } };
+  for (const request of [
+    (options) => starter.propose(loop.loop_id, "2026-06-09", options),
+    (options) => starter.proposePause(loop.loop_id, options),
+    (options) => starter.proposeCancel(loop.loop_id, options),
+    (options) => starter.proposeCreate(draft, options),
+    (options) => starter.proposeTask("task_school_trip_2026_w25", "done", options),
+  ]) {
+    assert.equal(request({ externalRef: "scooling.task:a" }).external_ref, "scooling.task:a");
+    assert.ok(!("external_ref" in request({})));
+    assert.throws(() => request({ externalRef: "a" }), { code: "EXTERNAL_REF_INVALID" });
+  }
+});
+
+test("an agenda has the open one-time tasks that are due in its range", () => {
+  const { task } = starter.getTask("task_school_trip_2026_w25");
+  const once = { ...task, loop_ref: null, occurrence_key: null, assignee_ref: "agent_triage", due_at: "2026-06-09T09:00:00Z" };
+  const view = Store.of({ tasks: [once, { ...once, task_id: "task_closed", status: "completed" }] }).view();
+  assert.deepEqual(view.agenda("2026-06-09", "2026-06-10").tasks.map(({ task_id }) => task_id), [task.task_id]);
+  assert.equal(view.getTask("task_closed").task.status, "done");
+});

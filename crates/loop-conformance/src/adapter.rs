@@ -14,28 +14,6 @@ pub use process::Process;
 pub use reference::Reference;
 pub use serve::serve;
 
-/// The operations that also get `data_dir`, `vault_id` and `query`.
-pub(crate) const STORE_OPERATIONS: [&str; 18] = [
-    "list_task_loops",
-    "get_task_loop",
-    "get_orchestrator_graph",
-    "list_tasks",
-    "get_task",
-    "seed",
-    "check_store",
-    "check_proposed",
-    "agenda",
-    "due",
-    "propose",
-    "wake",
-    "impact",
-    "history",
-    "propose_pause",
-    "propose_cancel",
-    "propose_create",
-    "draw_graph",
-];
-
 /// An implementation under test. `docs/conformance.md` describes each operation.
 ///
 /// ```

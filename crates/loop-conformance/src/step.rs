@@ -5,11 +5,11 @@ use std::io;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use loop_request::{ReadRequest, StoreRequest};
 use loop_store::{DEFAULT_VAULT, STORE_FILE};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
-use crate::adapter::STORE_OPERATIONS;
 use crate::expand::{Templates, expand};
 use crate::matcher::{cut, diff, matches};
 use crate::{Adapter, Reply};
@@ -60,7 +60,7 @@ impl Step {
     }
 
     pub(crate) fn uses_store(&self) -> bool {
-        STORE_OPERATIONS.contains(&&*self.op)
+        ReadRequest::OPERATIONS.iter().chain(StoreRequest::OPERATIONS).any(|name| *name == self.op)
     }
 
     /// Returns the 95th percentile, if the step is timed.

@@ -1,8 +1,12 @@
 //! What a store answers beyond its lists and gets.
 
 use loop_json::Json;
-use loop_schema::{OccurrenceKey, Report, Result, Severity, Trigger};
-use loop_store::{CatchUp, DueOptions, GraphFormat, HistoryOptions, Posture, Seeds, Store};
+use loop_schema::{
+    ExternalRef, OccurrenceKey, Report, Result, Severity, SkipReason, TaskStatus, Trigger,
+};
+use loop_store::{
+    CatchUp, DueOptions, GraphFormat, HistoryOptions, InstanceProposal, Posture, Seeds, Store,
+};
 
 use crate::arguments::bad;
 use crate::macros::operations;
@@ -20,11 +24,17 @@ operations! {
         History = "history" { id: Option<String>, from: Option<Instant>, now: Instant }
         Propose = "propose" {
             id: String, now: Instant, occurrence_key: Option<OccurrenceKey>,
-            occurrence_at: Option<Instant>,
+            occurrence_at: Option<Instant>, external_ref: Option<String>,
         }
-        Create = "propose_create" { r#loop: Raw, rrule_enabled: Option<bool> }
-        Pause = "propose_pause" { id: String }
-        Cancel = "propose_cancel" { id: String }
+        Create = "propose_create" {
+            r#loop: Raw, rrule_enabled: Option<bool>, external_ref: Option<String>,
+        }
+        Pause = "propose_pause" { id: String, external_ref: Option<String> }
+        Cancel = "propose_cancel" { id: String, external_ref: Option<String> }
+        Task = "propose_task" {
+            id: String, status: TaskStatus, skip_reason: Option<SkipReason>,
+            external_ref: Option<String>,
+        }
         Wake = "wake" {
             id: String, trigger: Trigger, now: Instant, occurrence_key: Option<OccurrenceKey>,
         }
@@ -33,7 +43,7 @@ operations! {
     }
 }
 
-deserialized!(CatchUp, GraphFormat, OccurrenceKey, Trigger);
+deserialized!(CatchUp, GraphFormat, OccurrenceKey, SkipReason, TaskStatus, Trigger);
 
 impl StoreRequest {
     /// The answer, as JSON.
@@ -63,14 +73,36 @@ impl StoreRequest {
                 (options.loop_id, options.from) = (id.map(|id| id.parse()).transpose()?, from);
                 json(view()?.history(now, &options)?)
             }
-            Operation::Propose { id, now, occurrence_key, occurrence_at } => {
-                json(view()?.propose(&id.parse()?, occurrence_key.as_ref(), occurrence_at, now)?)
+            Operation::Propose {
+                id,
+                now,
+                occurrence_key: key,
+                occurrence_at: at,
+                external_ref,
+            } => {
+                let proposal = view()?.propose(&id.parse()?, key.as_ref(), at, now)?;
+                json(InstanceProposal::new(proposal, parse_ref(external_ref)?))
             }
-            Operation::Create { r#loop, rrule_enabled } => {
-                json(view()?.propose_create(&r#loop.0, posture(rrule_enabled))?)
+            Operation::Create { r#loop, rrule_enabled, external_ref } => {
+                let mut request = view()?.propose_create(&r#loop.0, posture(rrule_enabled))?;
+                request.external_ref = parse_ref(external_ref)?.or(request.external_ref);
+                json(request)
             }
-            Operation::Pause { id } => json(view()?.propose_pause(&id.parse()?)?),
-            Operation::Cancel { id } => json(view()?.propose_cancel(&id.parse()?)?),
+            Operation::Pause { id, external_ref } => {
+                let mut request = view()?.propose_pause(&id.parse()?)?;
+                request.external_ref = parse_ref(external_ref)?;
+                json(request)
+            }
+            Operation::Cancel { id, external_ref } => {
+                let mut request = view()?.propose_cancel(&id.parse()?)?;
+                request.external_ref = parse_ref(external_ref)?;
+                json(request)
+            }
+            Operation::Task { id, status, skip_reason, external_ref } => {
+                let mut request = view()?.propose_task(&id.parse()?, status, skip_reason)?;
+                request.external_ref = parse_ref(external_ref)?;
+                json(request)
+            }
             Operation::Wake { id, trigger, now, occurrence_key } => {
                 json(view()?.wake(&id.parse()?, trigger, occurrence_key.as_ref(), now)?)
             }
@@ -93,6 +125,11 @@ pub fn store_of(arguments: &Arguments<'_>) -> Result<Store> {
         list => Ok(list.into_iter().flat_map(Json::iter_items).map(Json::text)),
     };
     Store::from_json_records(records("loops")?, records("tasks")?, records("graphs")?)
+}
+
+/// Parsed here instead of with the arguments, so that a malformed one keeps Knowtation's code.
+fn parse_ref(text: Option<String>) -> Result<Option<ExternalRef>> {
+    text.map(ExternalRef::try_from).transpose()
 }
 
 fn posture(rrule_enabled: Option<bool>) -> Posture {

@@ -190,6 +190,13 @@ codes! {
     StaleState = "stale_state", Warning, rule 1;
     /// A restricted source has no terms and no text, so it guards nothing.
     EmptySource = "empty_source", Warning, rule 5;
+
+    /// A request's `external_ref` is malformed.
+    ExternalRefInvalid = "EXTERNAL_REF_INVALID", No;
+    /// A task cannot move from its current status to the requested one.
+    InvalidTransition = "invalid_transition", No;
+    /// A task's status is `completed`, which is read as `done`.
+    NonstandardStatus = "nonstandard_status", Warning;
 }
 
 impl Code {

@@ -1,6 +1,6 @@
 //! The enums of the records. On the wire each is closed: any other spelling is invalid.
 
-use crate::string_enum;
+use crate::{Result, string_enum};
 
 string_enum! {
     /// What sort of work a loop or a task is.
@@ -87,6 +87,15 @@ string_enum! {
 }
 
 impl TaskStatus {
+    /// What Knowtation's protocol for external agents stores in place of `done`.
+    #[doc(hidden)]
+    pub const COMPLETED: &str = "completed";
+
+    /// Reads the status of a stored task. Unlike `FromStr`, it accepts `completed`, as `done`.
+    pub(crate) fn read(text: &str) -> Result<Self> {
+        if text == Self::COMPLETED { Ok(Self::Done) } else { text.parse() }
+    }
+
     /// Whether the task is neither done nor cancelled.
     pub const fn is_open(self) -> bool {
         matches!(self, Self::Pending | Self::InProgress | Self::Blocked)

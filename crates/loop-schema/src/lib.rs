@@ -45,8 +45,9 @@ pub use envelope::{OrchestratorGraphGet, TaskGet, TaskList, TaskLoopGet, TaskLoo
 pub use error::{Error, Result};
 pub use finding::{Finding, Report, Severity};
 pub use id::{
-    ASSIGNEE_REF_RE, AssigneeRef, GRAPH_ID_RE, GraphId, LINK_REF_RE, LOOP_ID_RE, LinkRef, LoopId,
-    NonBlank, OCCURRENCE_KEY_RE, OccurrenceKey, RUN_ID_RE, RunId, SkipReason, TASK_ID_RE, TaskId,
+    ASSIGNEE_REF_RE, AssigneeRef, ExternalRef, GRAPH_ID_RE, GraphId, LINK_REF_RE, LOOP_ID_RE,
+    LinkRef, LoopId, NonBlank, OCCURRENCE_KEY_RE, OccurrenceKey, RUN_ID_RE, RunId, SkipReason,
+    TASK_ID_RE, TaskId,
 };
 pub use inert::inert;
 pub use limits::{

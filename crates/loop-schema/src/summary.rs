@@ -114,7 +114,7 @@ impl TaskSummary {
             task_id: row.parsed("task_id")?,
             kind: row.parsed("kind")?,
             scope: row.parsed("scope")?,
-            status: row.parsed("status")?,
+            status: TaskStatus::read(&row.string("status")?).ok()?,
             title: row.parsed("title")?,
             workspace_id: row.parsed("workspace_id")?,
             due_at: row.string("due_at").and_then(|time| Timestamp::read(&time).ok()),

@@ -169,7 +169,7 @@ impl Bucket {
         })
     }
 
-    fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+    pub(crate) fn rows(&self) -> impl Iterator<Item = Row<'_>> {
         (0..narrow(self.heads.len())).map(|number| self.row(number))
     }
 

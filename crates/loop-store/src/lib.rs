@@ -31,8 +31,9 @@ pub use loop_schema;
 pub use loop_schema::{Code, Error, Result};
 pub use query::{
     Agenda, AgendaEntry, CatchUp, Due, DueLoop, DueOptions, GraphFormat, History, HistoryEntry,
-    HistoryOptions, Impact, LoopHistory, MAX_AGENDA_ENTRIES, MAX_HISTORY_ENTRIES, MAX_MISSED,
-    Outcome, OutcomeCounts, SkippedLoop, StatusChange, StatusProposal, Wake, WakeTarget,
+    HistoryOptions, Impact, InstanceProposal, LoopHistory, MAX_AGENDA_ENTRIES, MAX_HISTORY_ENTRIES,
+    MAX_MISSED, Outcome, OutcomeCounts, SkippedLoop, StatusChange, StatusProposal, TaskChange,
+    TaskProposal, Wake, WakeTarget,
 };
 pub use scopes::Scopes;
 pub use seed::{Notice, SeedReport, Seeds, SkippedRecord};

@@ -11,6 +11,7 @@ pub(crate) mod pairing;
 mod propose;
 pub(crate) mod runs;
 mod scheduled;
+mod task_status;
 mod wake;
 mod wire;
 
@@ -21,6 +22,7 @@ pub use history::{
     History, HistoryEntry, HistoryOptions, LoopHistory, MAX_HISTORY_ENTRIES, Outcome, OutcomeCounts,
 };
 pub use impact::Impact;
-pub use propose::{StatusChange, StatusProposal};
+pub use propose::{InstanceProposal, StatusChange, StatusProposal};
 pub use scheduled::SkippedLoop;
+pub use task_status::{TaskChange, TaskProposal};
 pub use wake::{Wake, WakeTarget};

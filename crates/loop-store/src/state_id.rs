@@ -1,25 +1,46 @@
-//! The hash by which Knowtation notices that a loop has changed since a proposal was made.
+//! The hash by which Knowtation notices that a record has changed since a request was made.
 
 use loop_json::{Json, Members};
-use loop_schema::StoredLoop;
 use loop_schema::input::narrow;
+use loop_schema::{MAX_ARTIFACT_LINKS, StoredLoop};
 
-/// The fields that are hashed, in sorted order, each with what stands for absence or null.
-const COVERED: [(&str, &str); 14] = [
-    ("boundary_policy", "null"),
-    ("flow_id", "null"),
-    ("handoff_refs", "[]"),
-    ("kind", "null"),
-    ("loop_id", "null"),
-    ("memory_links", "[]"),
-    ("recurrence", "null"),
-    ("schema", "null"),
-    ("scope", "null"),
-    ("status", "null"),
-    ("timezone", "null"),
-    ("title", "null"),
-    ("until_at", "null"),
-    ("workspace_id", "null"),
+/// The fields of a loop that are hashed, sorted by name.
+const LOOP_FIELDS: &[&str] = &[
+    "boundary_policy",
+    "flow_id",
+    "handoff_refs",
+    "kind",
+    "loop_id",
+    "memory_links",
+    "recurrence",
+    "schema",
+    "scope",
+    "status",
+    "timezone",
+    "title",
+    "until_at",
+    "workspace_id",
+];
+
+/// The fields of a task that are hashed, sorted by name.
+const TASK_FIELDS: &[&str] = &[
+    "artifact_links",
+    "assignee_ref",
+    "assigner_ref",
+    "due_at",
+    "kind",
+    "loop_ref",
+    "occurrence_at",
+    "occurrence_key",
+    "run_ref",
+    "schema",
+    "scope",
+    "series_status_snapshot",
+    "skip_reason",
+    "status",
+    "task_id",
+    "title",
+    "workspace_id",
 ];
 
 /// The `base_state_id` of a loop: `loopst1_` and the FNV-1a 64 hash of its defining fields, as
@@ -38,16 +59,30 @@ pub fn state_id(task_loop: &StoredLoop) -> String {
     of_members(&task_loop.raw().members().unwrap_or_default())
 }
 
+/// The state id of a loop's row.
 pub(crate) fn of_members(members: &Members<'_>) -> String {
+    format!("loopst1_{:016x}", hash_fields(LOOP_FIELDS, members))
+}
+
+/// The state id of a task's row.
+pub(crate) fn of_task(members: &Members<'_>) -> String {
+    format!("taskst1_{:016x}", hash_fields(TASK_FIELDS, members))
+}
+
+fn hash_fields(names: &[&str], members: &Members<'_>) -> u64 {
     let mut hash = Fnv(0xcbf2_9ce4_8422_2325);
-    hash.sequence("{", COVERED, "}", |hash, (name, absent)| {
+    hash.sequence("{", names, "}", |hash, &name| {
         ["\"", name, "\":"].into_iter().for_each(|part| hash.text(part));
-        match members.get(name).filter(|value| !value.is_null()) {
-            Some(value) => hash.value(value),
-            None => hash.text(absent),
+        match (name, members.get(name).filter(|value| !value.is_null())) {
+            ("artifact_links", Some(links)) => {
+                hash.sequence("[", links.iter_items().take(MAX_ARTIFACT_LINKS), "]", Fnv::value);
+            }
+            (_, Some(value)) => hash.value(value),
+            ("handoff_refs" | "memory_links", None) => hash.text("[]"),
+            (_, None) => hash.text("null"),
         }
     });
-    format!("loopst1_{:016x}", hash.0)
+    hash.0
 }
 
 struct Fnv(u64);

@@ -163,6 +163,12 @@ impl View {
         self.vault.has_loops()
     }
 
+    /// Whether the caller can see any loop, valid or not.
+    #[doc(hidden)]
+    pub fn sees_loops(&self) -> bool {
+        self.vault.loops.rows().any(|row| row.is_in(self.scopes))
+    }
+
     pub(crate) fn new(document: &Document, vault_id: &str, scopes: Scopes) -> Result<Self> {
         Ok(Self {
             vault: document.vault(vault_id)?,
@@ -195,17 +201,19 @@ impl View {
     /// The first visible row with an id that is valid, or else the first that is not.
     fn find<'a>(&self, bucket: &'a Bucket, id: &str, unknown: Code, noun: &str) -> Result<Row<'a>> {
         let mut rows = bucket.with_id(id).filter(|row| row.is_in(self.scopes)).peekable();
-        let Some(first) = rows.next() else {
-            let message = format!(
-                "no {noun} that you can see has this id; check the id, the vault and the role"
-            );
-            return Err(Error::new(unknown, format!("{noun}_id"), message));
-        };
+        let first = rows.next().ok_or_else(|| not_found(unknown, noun))?;
         if rows.peek().is_none() || first.is_valid() {
             return Ok(first);
         }
         Ok(rows.find(|row| row.is_valid()).unwrap_or(first))
     }
+}
+
+/// The error for a record that is missing or hidden. The two must look the same.
+pub(crate) fn not_found(code: Code, noun: &str) -> Error {
+    let message =
+        format!("no {noun} that you can see has this id; check the id, the vault and the role");
+    Error::new(code, format!("{noun}_id"), message)
 }
 
 /// Leaves the rows out, since the caller may not see them all.

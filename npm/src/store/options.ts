@@ -41,3 +41,12 @@ export interface Posture {
   /** Whether the loop may be of the `rrule` kind. Unless it is given, it may not, as the specification says. */
   readonly rruleEnabled?: boolean | undefined;
 }
+
+/** Options that every request to Knowtation takes. */
+export interface RequestOptions {
+  /**
+   * Your own reference for the request: `scooling.task:` and 1 to 200 of `A-Za-z0-9._:-`. An editor
+   * needs one to approve their own request. A malformed one throws `EXTERNAL_REF_INVALID`.
+   */
+  readonly externalRef?: string | undefined;
+}

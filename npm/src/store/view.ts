@@ -3,7 +3,7 @@ import type * as wire from "../generated/types.js";
 import { encode, iso, known, optionalIso, type InstantLike } from "../internal/arguments.js";
 import type { Compiled } from "../internal/cache.js";
 import { engine } from "./engine.js";
-import type { LoopFilter, Page, Posture, TaskFilter } from "./options.js";
+import type { LoopFilter, Page, Posture, RequestOptions, TaskFilter } from "./options.js";
 
 type Values = Record<string, unknown>;
 
@@ -74,7 +74,10 @@ export class View {
     return this.#ask("due", { now: iso(now, "now"), catch_up: catchUp, since: optionalIso(since, "since") }) as wire.Due;
   }
 
-  /** The occurrences from `from` on and before `to`, each with its instance: of all active loops, or of one. */
+  /**
+   * The occurrences of all active loops from `from` up to, but excluding, `to`, and the open one-time
+   * tasks that are due in that range. With `loopId`, it has only that loop's occurrences.
+   */
   agenda(from: InstantLike, to: InstantLike, options: { readonly loopId?: string | undefined } = {}): wire.Agenda {
     const { loopId } = known(options, ["loopId"]);
     return this.#ask("agenda", { from: iso(from, "from"), to: iso(to, "to"), loop_id: loopId }) as wire.Agenda;
@@ -98,21 +101,36 @@ export class View {
   propose(
     id: string,
     now: InstantLike,
-    options: { readonly key?: string | undefined; readonly at?: InstantLike | undefined } = {},
-  ): wire.MaterializeProposal {
-    const { key, at } = known(options, ["key", "at"]);
+    options: RequestOptions & { readonly key?: string | undefined; readonly at?: InstantLike | undefined } = {},
+  ): wire.InstanceProposal {
+    const { key, at, externalRef } = known(options, ["key", "at", "externalRef"]);
     const values = { id, now: iso(now, "now"), occurrence_key: key, occurrence_at: optionalIso(at, "at") };
-    return this.#ask("propose", values) as wire.MaterializeProposal;
+    return this.#ask("propose", { ...values, external_ref: externalRef }) as wire.InstanceProposal;
   }
 
   /** The request to pause a loop. */
-  proposePause(id: string): wire.StatusProposal {
-    return this.#ask("propose_pause", { id }) as wire.StatusProposal;
+  proposePause(id: string, options: RequestOptions = {}): wire.StatusProposal {
+    return this.#ask("propose_pause", { id, ...snakeCase(known(options, ["externalRef"])) }) as wire.StatusProposal;
   }
 
   /** The request to cancel a loop. `impact` says what goes with it. */
-  proposeCancel(id: string): wire.StatusProposal {
-    return this.#ask("propose_cancel", { id }) as wire.StatusProposal;
+  proposeCancel(id: string, options: RequestOptions = {}): wire.StatusProposal {
+    return this.#ask("propose_cancel", { id, ...snakeCase(known(options, ["externalRef"])) }) as wire.StatusProposal;
+  }
+
+  /**
+   * The request to move a task to another status, for example to close it. `reason` says why the
+   * task is being skipped. If several tasks share the id, the request reaches the first.
+   *
+   * @throws `unknown_task`, or `invalid_transition` for a move that Knowtation does not allow.
+   */
+  proposeTask(
+    id: string,
+    status: wire.TaskStatus,
+    options: RequestOptions & { readonly reason?: string | undefined } = {},
+  ): wire.TaskProposal {
+    const { reason, externalRef } = known(options, ["reason", "externalRef"]);
+    return this.#ask("propose_task", { id, status, skip_reason: reason, external_ref: externalRef }) as wire.TaskProposal;
   }
 
   /**
@@ -120,8 +138,8 @@ export class View {
    *
    * @throws What Knowtation would refuse it with. `checkProposed` lists every fault.
    */
-  proposeCreate(draft: object, posture: Posture = {}): wire.CreateProposal {
-    const values = { loop: draft, ...snakeCase(known(posture, ["rruleEnabled"])) };
+  proposeCreate(draft: object, options: Posture & RequestOptions = {}): wire.CreateProposal {
+    const values = { loop: draft, ...snakeCase(known(options, ["rruleEnabled", "externalRef"])) };
     return this.#ask("propose_create", values) as wire.CreateProposal;
   }
 

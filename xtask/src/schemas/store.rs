@@ -7,7 +7,10 @@ use loop_schema::{
     Recurrence, Report, StoredLoop, Task, TaskGet, TaskList, TaskLoop, TaskLoopGet, TaskLoopList,
     ValidationResult,
 };
-use loop_store::{Agenda, CreateProposal, Due, History, Impact, SeedReport, StatusProposal, Wake};
+use loop_store::{
+    Agenda, CreateProposal, Due, History, Impact, InstanceProposal, SeedReport, StatusProposal,
+    TaskProposal, Wake,
+};
 use schemars::{JsonSchema, Schema};
 
 use super::derive::of;
@@ -32,6 +35,8 @@ pub(super) fn schemas() -> Vec<(&'static str, Schema)> {
         ("proposal", of::<MaterializeProposal>()),
         ("create-proposal", of::<CreateProposal>()),
         ("status-proposal", of::<StatusProposal>()),
+        ("instance-proposal", of::<InstanceProposal>()),
+        ("task-proposal", of::<TaskProposal>()),
         ("agenda", of::<Agenda>()),
         ("due", of::<Due>()),
         ("history", of::<History>()),

@@ -6,7 +6,7 @@ use crate::tag::{OrchestratorGraphTag, TaskLoopTag, TaskTag};
 use crate::{
     ArtifactKind, AssigneeRef, BoundaryPolicy, CompositionTier, Error, GraphId, LinkRef, LoopId,
     LoopStatus, NonBlank, OccurrenceKey, Result, RunId, Scope, SkipReason, TaskId, TaskKind,
-    TaskStatus, Timestamp, Trigger,
+    Timestamp, Trigger,
 };
 use Shape::{Boolean, Link, List, Nullable, Object, Text};
 
@@ -23,6 +23,8 @@ pub(super) enum Shape {
     /// An object that may not.
     Link(&'static [Field]),
     Recurrence,
+    /// A task's status, where `completed` gets a warning instead of an error.
+    TaskStatus,
 }
 
 pub(super) struct Field {
@@ -56,7 +58,7 @@ pub(super) const TASK: &[Field] = &[
     required("task_id", Text(TaskId::validate)),
     required("kind", Text(parses::<TaskKind>)),
     required("scope", Text(parses::<Scope>)),
-    required("status", Text(parses::<TaskStatus>)),
+    required("status", Shape::TaskStatus),
     required("title", NON_BLANK),
     required("workspace_id", NON_BLANK),
     required("due_at", Nullable(&TIMESTAMP)),
@@ -117,6 +119,6 @@ const fn list(of: &'static Shape) -> Shape {
     List { of, least: 0 }
 }
 
-fn parses<T: FromStr<Err = Error>>(text: &str) -> Result<()> {
+pub(super) fn parses<T: FromStr<Err = Error>>(text: &str) -> Result<()> {
     text.parse::<T>().map(drop)
 }

@@ -7,8 +7,8 @@ use super::budget::Faults;
 use super::shape::{self, Field, Shape};
 use loop_json::{Json, Members, Pointer};
 
-use crate::Code;
 use crate::check::RecurrenceFields;
+use crate::{Code, TaskStatus};
 
 /// How many fields one pass over an object finds. A longer table takes more passes.
 const AT_ONCE: usize = shape::MOST_FIELDS;
@@ -96,6 +96,11 @@ impl<'c, 'f> Checker<'c, 'f> {
             }
             Shape::Recurrence if self.recurrences == Recurrences::Open => {}
             Shape::Recurrence => self.recurrence(value, at),
+            Shape::TaskStatus if value.is(TaskStatus::COMPLETED) => {
+                let message = "`completed` is not a standard task status, so it is read as `done`";
+                self.faults.add(Code::NonstandardStatus, at, value.span().start, message);
+            }
+            Shape::TaskStatus => self.value(&Shape::Text(shape::parses::<TaskStatus>), value, at),
         }
     }
 

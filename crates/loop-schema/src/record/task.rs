@@ -1,6 +1,6 @@
 //! `knowtation.task/v0`.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::tag::TaskTag;
 use crate::{
@@ -21,7 +21,8 @@ pub struct Task {
     pub kind: TaskKind,
     /// Who may see it.
     pub scope: Scope,
-    /// How far it has come.
+    /// The task's status.
+    #[serde(deserialize_with = "stored_status")]
     pub status: TaskStatus,
     /// Untrusted text for display.
     pub title: NonBlank,
@@ -72,4 +73,8 @@ pub struct ArtifactLink {
     /// The pointer.
     #[serde(rename = "ref")]
     pub target: LinkRef,
+}
+
+fn stored_status<'de, D: Deserializer<'de>>(from: D) -> Result<TaskStatus, D::Error> {
+    TaskStatus::read(&String::deserialize(from)?).map_err(de::Error::custom)
 }

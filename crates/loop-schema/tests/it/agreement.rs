@@ -90,7 +90,7 @@ fn replacements() -> Vec<Option<Value>> {
     let plain = json!([
         null, true, 0, 1, 1.0, 1.5, -1, 4_294_967_295_u64, 4_294_967_296_u64, [], [[]], ["loop_a"], ["manual"], ["note", "n:1"], {},
         {"kind": "manual"}, {"kind": "note", "ref": "n:1", "body": "x"}, {"active": null}, "", " ", "\u{a0}", "\u{feff}", "\u{85}", "x",
-        "Active", "active", "org", "manual", "cron", "loop_a", "loop_a\n", "graph_a", "2026-06-02", "2026-06-02T09:00", "2026-06-02T24:00Z",
+        "*", "agent_a", "agent_", "agent_A", "Active", "active", "org", "manual", "cron", "loop_a", "loop_a\n", "graph_a", "2026-06-02", "2026-06-02T09:00", "2026-06-02T24:00Z",
         "2026-06-02T09:00:60Z", "2026-02-29", "2028-02-29", "2100-02-29", "2026-04-31T00:00:00.5+0200", "2026-06-02t09:00z", "٢٠٢٦-06-02",
         "x".repeat(256), "🎹".repeat(100), "x".repeat(257), "x".repeat(513),
     ]);
@@ -166,6 +166,16 @@ fn the_checker_reports_every_fault_with_its_code_and_pointer() {
             (Code::InvalidInterval, "/recurrence/every")
         ]
     );
+}
+
+#[test]
+fn a_completed_task_is_read_as_done_with_a_warning() {
+    let (kind, mut task) = records().swap_remove(5);
+    task["status"] = json!("completed");
+    assert_eq!(through_the_type(kind, &task).unwrap()["status"], "done");
+    let findings = check_record(kind, &task.to_string()).unwrap();
+    let found: Vec<_> = findings.iter().map(|it| (it.code, it.is_error(), &*it.path)).collect();
+    assert_eq!(found, [(Code::NonstandardStatus, false, "/status")]);
 }
 
 #[test]

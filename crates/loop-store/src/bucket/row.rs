@@ -9,7 +9,7 @@ use chrono::{DateTime, Utc};
 use loop_json::{Json, Members, Reader};
 use loop_rrule::Schedule;
 use loop_schema::check::first_fault;
-use loop_schema::{Code, Error, Result, Timestamp};
+use loop_schema::{Code, Error, RecordKind, Result, TaskStatus, Timestamp};
 
 use super::{Bucket, Detail, Field, Fields, Head};
 use crate::scopes::Scopes;
@@ -140,10 +140,16 @@ impl<'a> Row<'a> {
 
     #[inline]
     fn field(self, field: Field) -> Option<Json<'a>> {
-        match self.detail() {
+        let value = match self.detail() {
             Some(detail) => detail.fields.get(field, &self.bucket.text),
             None => self.read_fields()?.get(field, &self.bucket.text),
+        }?;
+        // Every query reads the status here, so all of them treat `completed` as `done`.
+        let is_task_status = matches!((field, self.bucket.kind), (Field::Status, RecordKind::Task));
+        if is_task_status && value.is(TaskStatus::COMPLETED) {
+            return Json::parse(r#""done""#).ok();
         }
+        Some(value)
     }
 
     #[cold]

@@ -43,8 +43,27 @@ pub(super) fn check_bindings(draft: Json<'_>, at: &Pointer<'_>, faults: &mut Fau
                 let at = Pointer::Key(&at, name);
                 expect(value.is_some_and(test), wanted, value.unwrap_or(binding), &at);
             }
+            if let Some((name, pattern)) = binding.get("match").and_then(path_field) {
+                let (value, at) = (pattern.get(name), Pointer::Key(&at, "match"));
+                let wanted = "a path within the vault, with no leading `/` and no `..`";
+                let is_right = value.is_some_and(is_vault_path);
+                expect(is_right, wanted, value.unwrap_or(pattern), &Pointer::Key(&at, name));
+            }
         }
     }
+}
+
+/// If a `match` is of a kind that holds a path, the name of that field, and the `match` itself.
+fn path_field(pattern: Json<'_>) -> Option<(&'static str, Json<'_>)> {
+    match &*pattern.get("kind")?.as_str()? {
+        "note_path" => Some(("path", pattern)),
+        "folder_prefix" => Some(("prefix", pattern)),
+        _ => None,
+    }
+}
+
+fn is_vault_path(value: Json<'_>) -> bool {
+    value.as_str().is_some_and(|path| !path.starts_with('/') && !path.contains(".."))
 }
 
 fn is_binding_id(value: Json<'_>) -> bool {

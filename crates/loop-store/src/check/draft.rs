@@ -105,7 +105,13 @@ impl View {
         let task_loop = RawValue::from_string(draft.json.compact())
             .map_err(|error| Error::new(Code::InvalidRecord, "loop", error.to_string()))?;
         let intent = intent.map_or_else(own, String::from);
-        Ok(CreateProposal { proposal_kind: CreateKind::TaskLoopCreate, intent, task_loop })
+        let external_ref = draft.body.and_then(|body| body.members()?.parsed("external_ref"));
+        Ok(CreateProposal {
+            proposal_kind: CreateKind::TaskLoopCreate,
+            intent,
+            task_loop,
+            external_ref,
+        })
     }
 
     /// The findings, and those of them that are not of the draft's shape as errors too.
@@ -203,11 +209,8 @@ impl<'a> Draft<'a> {
             errors.push(
                 Error::new(Code::RruleNotEnabled, "kind", message).with_pointer("/recurrence/kind"),
             );
-        } else if let Some(rule) = field("rrule").filter(|rule| has_lower_case_frequency(rule)) {
-            let message = "Knowtation takes the value of FREQ in upper case only; write it so";
-            let error = Error::new(Code::InvalidRrule, "FREQ", message);
-            errors
-                .push(error.with_pointer("/recurrence/rrule").with_suggestion(rule.to_uppercase()));
+        } else {
+            errors.extend(field("rrule").and_then(|rule| misspelled_rule(&rule)));
         }
         errors
     }
@@ -224,10 +227,20 @@ impl<'a> Draft<'a> {
     }
 }
 
-fn has_lower_case_frequency(rule: &str) -> bool {
-    rule.split(';').filter_map(|part| part.split_once('=')).any(|(name, value)| {
-        name.trim().eq_ignore_ascii_case("FREQ") && value.bytes().any(|it| it.is_ascii_lowercase())
-    })
+/// Knowtation is stricter than we are about how a rule is spelled.
+fn misspelled_rule(rule: &str) -> Option<Error> {
+    let (name, message) = rule.split(';').find_map(|part| {
+        let (name, value) = part.split_once('=')?;
+        if name.ends_with(char::is_whitespace) {
+            return Some((name, "Knowtation refuses a space before `=` in a rule; remove it"));
+        }
+        let is_frequency = name.trim().eq_ignore_ascii_case("FREQ");
+        (is_frequency && value.bytes().any(|byte| byte.is_ascii_lowercase()))
+            .then_some((name, "Knowtation needs the value of FREQ in upper case; change it"))
+    })?;
+    let error = Error::new(Code::InvalidRrule, name.trim().to_uppercase(), message);
+    let respelled = rule.replace(char::is_whitespace, "").to_uppercase();
+    Some(error.with_pointer("/recurrence/rrule").with_suggestion(respelled))
 }
 
 fn fault(code: Code, field: &str, message: &str) -> Error {

@@ -40,7 +40,7 @@ pub(super) fn check<'r>(
         let [from, _] = &source.ends;
         if ledger.purpose == Purpose::Store && !has_edge && by_id.contains_key(&**from) {
             let message = format_args!(
-                "no graph has an edge from `{from}` to this loop, so nothing wakes it; add one"
+                "no graph has an edge from `{from}` to this loop, so nothing wakes it; request its tasks yourself, with `loops propose --key`"
             );
             ledger.report(source.origin, Code::WakeWithoutEdge, SOURCE, source.offset, message);
         }
@@ -77,7 +77,7 @@ fn check_circles<'r>(
         ids.sort_unstable();
         let more = if ids.len() > 5 { " and more" } else { "" };
         let message = format!(
-            "waking goes in a circle through `{}`{more}; remove an edge, unless that is meant",
+            "these loops wake each other in a cycle: `{}`{more}; check that this is intended",
             ids[..ids.len().min(5)].join("`, `")
         );
         let below = link.edge.map_or(SOURCE.into(), |index| format!("/edges/{index}"));

@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use chrono::{DateTime, FixedOffset, Utc};
 use loop_schema::wire::is_active;
-use loop_schema::{Code, Error, LoopId, NonBlank, OccurrenceKey, Result, TaskId, TaskStatus};
+use loop_schema::{
+    Code, Error, LoopId, NonBlank, OccurrenceKey, Result, TaskId, TaskStatus, TaskSummary,
+};
 use serde::{Deserialize, Serialize};
 
 use super::instances::Instances;
@@ -15,17 +17,20 @@ use crate::bucket::{Field, Row};
 use crate::document::Loop;
 use crate::view::View;
 
-/// The most entries that an [`Agenda`] holds.
+/// The most occurrences that an [`Agenda`] holds, and also the most one-time tasks.
 pub const MAX_AGENDA_ENTRIES: usize = 10_000;
 
-/// The occurrences of all visible, active loops in a range.
+/// The occurrences of all visible, active loops in a range, and the one-time tasks due in it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::wire::schema::all_required))]
 #[non_exhaustive]
 pub struct Agenda {
     /// By time, and then by loop id.
     pub occurrences: Vec<AgendaEntry>,
-    /// Whether the range holds more than the cap of 10,000.
+    /// The open tasks that belong to no loop and are due in the range, by due time and then by id.
+    #[serde(default)]
+    pub tasks: Vec<TaskSummary>,
+    /// Whether either list was cut off at its cap of 10,000.
     pub truncated: bool,
     /// The loops whose schedule cannot be read.
     pub skipped: Vec<SkippedLoop>,
@@ -65,7 +70,7 @@ const ENTRY_BYTES: u64 = 256;
 type Times = Range<DateTime<Utc>>;
 
 impl View {
-    /// The occurrences from the start of the range up to, and without, its end.
+    /// The occurrences and the open one-time tasks in a range. The end of the range is excluded.
     ///
     /// ```
     /// # use loop_store::{Scopes, Store};
@@ -81,10 +86,13 @@ impl View {
     /// [`Code::BadRequest`] if the range ends before it starts, and [`Code::LimitExceeded`] for an
     /// answer over 1 GiB.
     pub fn agenda(&self, range: Range<DateTime<Utc>>) -> Result<Agenda> {
-        self.agenda_of_rows(&self.all_loop_rows(), &range)
+        let mut agenda = self.agenda_of_rows(&self.all_loop_rows(), &range)?;
+        self.add_one_time_tasks(&mut agenda, &range);
+        Ok(agenda)
     }
 
-    /// The [`agenda`](Self::agenda) of one loop, which is empty unless that is active.
+    /// The [`agenda`](Self::agenda) of one loop, without one-time tasks. It is empty unless the
+    /// loop is active.
     ///
     /// ```
     /// # use loop_store::{Scopes, Store};
@@ -108,7 +116,7 @@ impl View {
             return Err(Error::new(Code::BadRequest, "range", message));
         }
         let survey = self.survey(rows, Statuses::Active, |task_loop, schedule| {
-            Some((schedule.range(range.clone()).next()?.at(), task_loop.row))
+            Ok(schedule.range(range.clone()).next().map(|first| (first.at(), task_loop.row)))
         });
         let (shares, truncated) = earliest(&survey.answers, range);
 
@@ -140,7 +148,26 @@ impl View {
         }
         // The sort is stable, and the loops came by id.
         occurrences.sort_by_key(|entry| entry.occurrence_at);
-        Ok(Agenda { occurrences, truncated, skipped: survey.skipped, left_out })
+        Ok(Agenda { occurrences, tasks: Vec::new(), truncated, skipped: survey.skipped, left_out })
+    }
+
+    fn add_one_time_tasks(&self, agenda: &mut Agenda, range: &Times) {
+        let may_belong = |row: &Row<'_>| {
+            let is_one_time = row.text(Field::LoopRef).is_none() && row.is_legible(Field::LoopRef);
+            let is_due = || row.instant(Field::DueAt).is_some_and(|due| range.contains(&due));
+            is_one_time
+                && (is_due() || !row.is_legible(Field::DueAt))
+                && row.parsed(Field::Status).is_none_or(TaskStatus::is_open)
+                && row.counts(self.scopes)
+        };
+        let tasks = &self.vault.tasks;
+        for row in tasks.sorted(tasks.rows().filter(may_belong)) {
+            match row.valid_members() {
+                None => agenda.left_out += 1,
+                Some(_) if agenda.tasks.len() == MAX_AGENDA_ENTRIES => agenda.truncated = true,
+                Some(members) => agenda.tasks.extend(TaskSummary::of_row(&members)),
+            }
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::instances::{Instance, Instances};
 use super::pairing::{Ground, Pairing, occurrence_of_key};
-use super::propose::proposal;
+use super::propose::{proposal, refuse_classroom};
 use super::scheduled::{SkippedLoop, Statuses};
 use super::wire::admit_answer;
 use crate::bucket::{Field, Row};
@@ -66,7 +66,7 @@ pub struct Due {
     pub next_wake_at: Option<DateTime<Utc>>,
     /// The loops that missed an occurrence, by id.
     pub due: Vec<DueLoop>,
-    /// The loops whose schedule cannot be read.
+    /// The loops whose schedule is invalid, or whose requests Knowtation would refuse.
     pub skipped: Vec<SkippedLoop>,
     /// How many invalid, visible rows could have changed this answer.
     #[serde(default)]
@@ -151,8 +151,11 @@ impl View {
         since: Option<DateTime<Utc>>,
     ) -> Due {
         let survey = self.survey(rows, Statuses::Active, |task_loop, schedule| {
-            let instances =
-                schedule.is_timed().then(|| Instances::new(self, task_loop, schedule))?;
+            if !schedule.is_timed() {
+                return Ok(None);
+            }
+            refuse_classroom(task_loop.row)?;
+            let instances = Instances::new(self, task_loop, schedule);
             let ends = |task: &Instance<'_>| ends_walk(task, schedule, now);
             let end = instances.all().iter().filter_map(ends).max();
             // In a records folder, resuming or rescheduling a loop must not start a stale run.
@@ -164,7 +167,7 @@ impl View {
                     || taken.iter().any(|key| task.row.is(Field::OccurrenceKey, key.as_str()))
             });
             let next = schedule.next_after(now).map(|next| next.at());
-            Some((next, missed, left_out))
+            Ok(Some((next, missed, left_out)))
         });
         Due {
             now,

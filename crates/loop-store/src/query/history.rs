@@ -54,8 +54,8 @@ impl View {
             let left_out = instances.damaged(|task| {
                 time_of(task).is_none_or(|at| options.from <= Some(at) && at <= now)
             });
-            let events = events(task_loop, schedule, &instances, options.from, now)?;
-            Some((tell(task_loop, schedule, events, options, now), left_out))
+            let events = events(task_loop, schedule, &instances, options.from, now);
+            Ok(events.map(|events| (tell(task_loop, schedule, events, options, now), left_out)))
         });
         Ok(History {
             left_out: survey.left_out + survey.answers.iter().map(|it| it.1).sum::<usize>(),

@@ -3,13 +3,14 @@
 use chrono::{DateTime, SubsecRound, Utc};
 use loop_rrule::{Occurrence, Schedule};
 use loop_schema::{
-    Code, Error, LoopId, LoopStatus, MaterializeProposal, OccurrenceKey, Result, Scope, TaskKind,
+    Code, Error, ExternalRef, LoopId, LoopStatus, MaterializeProposal, OccurrenceKey, Result,
+    Scope, TaskKind,
 };
 use serde::{Deserialize, Serialize};
 
 use super::instances::Instances;
 use super::pairing::occurrence_of_key;
-use crate::bucket::Field;
+use crate::bucket::{Field, Row};
 use crate::document::Loop;
 use crate::state_id;
 use crate::view::View;
@@ -27,7 +28,7 @@ loop_schema::string_enum! {
 
 /// The body of a request that asks Knowtation to pause or cancel a loop.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::wire::schema::all_required))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct StatusProposal {
     /// Which of the two.
@@ -39,6 +40,42 @@ pub struct StatusProposal {
     /// A hash of the loop, by which Knowtation refuses a proposal for a loop that has changed.
     #[cfg_attr(feature = "schemars", schemars(pattern(r"^loopst1_[0-9a-f]{16}$")))]
     pub base_state_id: String,
+    /// The sender's own reference for the request. Set it before sending, if you need one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub external_ref: Option<ExternalRef>,
+}
+
+/// The body of a request for an instance, with the sender's own reference added.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct InstanceProposal {
+    /// The request itself.
+    #[serde(flatten)]
+    pub proposal: MaterializeProposal,
+    /// The sender's own reference for the request.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub external_ref: Option<ExternalRef>,
+}
+
+impl InstanceProposal {
+    /// Adds a reference to a proposal from [`View::propose`], [`View::due`] or [`View::wake`].
+    ///
+    /// ```
+    /// # use loop_store::{InstanceProposal, Scopes, Store};
+    /// # let view = Store::starter()?.view("default", Scopes::default())?;
+    /// let (weekly, now) = ("loop_weekly_checkin".parse()?, "2026-06-09T00:00:00Z".parse()?);
+    /// let proposal = view.propose(&weekly, None, None, now)?;
+    /// let request = InstanceProposal::new(proposal, Some("scooling.task:w25".parse()?));
+    ///
+    /// let body = serde_json::to_value(request)?;
+    /// assert_eq!(body["occurrence_key"], "2026-W25");
+    /// assert_eq!(body["external_ref"], "scooling.task:w25");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn new(proposal: MaterializeProposal, external_ref: Option<ExternalRef>) -> Self {
+        Self { proposal, external_ref }
+    }
 }
 
 impl View {
@@ -161,14 +198,19 @@ impl View {
     /// A loop, unless Knowtation refuses every request about it.
     fn open_to_requests(&self, id: &LoopId) -> Result<Loop<'_>> {
         let task_loop = self.task_loop(id)?;
-        if task_loop.row.is(Field::Kind, TaskKind::Assignment.as_str())
-            && !task_loop.row.is(Field::Scope, Scope::Personal.as_str())
-        {
-            let message = "an assignment outside the personal scope needs classroom authority, so Knowtation refuses every request about it";
-            return Err(Error::new(Code::TaskClassroomAuthorityRequired, "scope", message));
-        }
-        Ok(task_loop)
+        refuse_classroom(task_loop.row).map(|()| task_loop)
     }
+}
+
+/// Knowtation refuses every request about an assignment outside the personal scope.
+pub(super) fn refuse_classroom(row: Row<'_>) -> Result<()> {
+    if row.is(Field::Kind, TaskKind::Assignment.as_str())
+        && !row.is(Field::Scope, Scope::Personal.as_str())
+    {
+        let message = "an assignment outside the personal scope needs classroom authority, so Knowtation refuses every request about it";
+        return Err(Error::new(Code::TaskClassroomAuthorityRequired, "scope", message));
+    }
+    Ok(())
 }
 
 pub(super) fn proposal(
@@ -191,7 +233,13 @@ pub(super) fn proposal(
 
 fn change(task_loop: Loop<'_>, proposal_kind: StatusChange, intent: String) -> StatusProposal {
     let base_state_id = state_id::of_members(&task_loop.members);
-    StatusProposal { proposal_kind, intent, loop_id: task_loop.id, base_state_id }
+    StatusProposal {
+        proposal_kind,
+        intent,
+        loop_id: task_loop.id,
+        base_state_id,
+        external_ref: None,
+    }
 }
 
 /// The occurrence that a caller's key names. A fallback key does so only where it is in use.

@@ -11,14 +11,14 @@ use crate::view::View;
 
 const LOOPS_IN_A_PART: usize = 256;
 
-/// A loop whose schedule cannot be read.
+/// A loop that a query had to skip, usually because its schedule is invalid.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct SkippedLoop {
     /// The loop.
     pub loop_id: LoopId,
-    /// The validator's code.
+    /// Why it was skipped.
     #[cfg_attr(feature = "schemars", schemars(with = "String"))]
     pub code: Code,
     /// The field, or the part of the rule, at fault.
@@ -52,13 +52,13 @@ impl View {
         self.vault.loops.in_order_after(None).collect()
     }
 
-    /// What `ask` makes of each of these loops that the caller is served, and whose schedule can
-    /// be read.
+    /// Calls `ask` for each of these loops that is visible and valid. A loop is listed as skipped
+    /// if its schedule is invalid, or if `ask` fails.
     pub(super) fn survey<'a, R: Send>(
         &'a self,
         rows: &[Row<'a>],
         statuses: Statuses,
-        ask: impl Fn(&Loop<'a>, &Schedule) -> Option<R> + Sync,
+        ask: impl Fn(&Loop<'a>, &Schedule) -> Result<Option<R>> + Sync,
     ) -> Survey<R> {
         let is_wanted = |row: &&Row<'_>| {
             row.counts(self.scopes)
@@ -72,8 +72,8 @@ impl View {
                     part.left_out += 1;
                     continue;
                 };
-                match task_loop.schedule() {
-                    Ok(schedule) => part.answers.extend(ask(&task_loop, &schedule)),
+                match task_loop.schedule().and_then(|schedule| ask(&task_loop, &schedule)) {
+                    Ok(answer) => part.answers.extend(answer),
                     Err(error) => part.skipped.push(SkippedLoop {
                         loop_id: task_loop.id,
                         code: error.code(),

@@ -11,7 +11,7 @@ use super::values::{instant, one_of};
 
 #[derive(Subcommand)]
 pub(crate) enum Plan {
-    /// Show the occurrences of all active loops in a range
+    /// Show the occurrences of all active loops in a range, and the one-time tasks due in it
     #[command(after_help = "Example:\n  loops agenda --from 2026-06-01 --to 2026-07-01")]
     Agenda {
         /// The start [default: now]
@@ -45,10 +45,11 @@ pub(crate) enum Plan {
         #[arg(long, value_name = "T", value_parser = instant)]
         from: Option<DateTime<Utc>>,
     },
-    /// Print a request for Knowtation: for an instance, or to create, pause or cancel a loop
+    /// Print a request for Knowtation: to create, pause or cancel a loop, or to create or update a task
     #[command(after_help = "Examples:
   loops propose loop_school_trip --key 2026-W26
-  loops propose loop_weekly_checkin --pause --json")]
+  loops propose loop_weekly_checkin --pause --json
+  loops propose --task task_school_trip_2026_w25 --status done --json")]
     Propose(Propose),
     /// Show whom a loop wakes
     #[command(after_help = "Example:\n  loops wake loop_school_trip --on on_pass --key 2026-W25")]
@@ -73,7 +74,7 @@ pub(crate) enum Plan {
 #[derive(clap::Args)]
 pub(crate) struct Propose {
     /// The loop
-    #[arg(required_unless_present = "create")]
+    #[arg(required_unless_present_any = ["create", "task"])]
     pub(crate) loop_id: Option<String>,
     /// The occurrence [default: the next one with no instance]
     #[arg(long)]
@@ -93,4 +94,17 @@ pub(crate) struct Propose {
     /// Let that loop have an rrule recurrence
     #[arg(long, requires = "create", conflicts_with = "loop_id")]
     pub(crate) rrule_enabled: bool,
+    /// Ask to change the status of this task
+    #[arg(long, value_name = "TASK_ID", requires = "status")]
+    #[arg(conflicts_with_all = ["loop_id", "key", "at", "pause", "cancel", "create", "rrule_enabled"])]
+    pub(crate) task: Option<String>,
+    /// The task's new status: in_progress, blocked, done or cancelled
+    #[arg(long, requires = "task", conflicts_with_all = ["loop_id", "create"])]
+    pub(crate) status: Option<String>,
+    /// Why the task is being skipped, in at most 256 characters
+    #[arg(long, requires = "task", conflicts_with_all = ["loop_id", "create"])]
+    pub(crate) reason: Option<String>,
+    /// Your own reference, such as scooling.task:42; an editor needs one to approve their own request
+    #[arg(long, value_name = "REF")]
+    pub(crate) external_ref: Option<String>,
 }

@@ -6,6 +6,7 @@ use std::num::IntErrorKind;
 use loop_schema::{Code, Error, Result, TaskSummary};
 use loop_store::{LoopFilter, TaskFilter};
 
+use super::plan::note_if_no_loops;
 use crate::args::read::{Filters, Tasks};
 use crate::args::values::parsed;
 use crate::context::Context;
@@ -21,6 +22,7 @@ pub(super) fn loops(context: &Context, args: Filters) -> Result<Status> {
     filter.validate(context.scopes)?;
     let view = context.view_or_seed()?;
     let page = view.list_task_loops(&filter)?;
+    note_if_no_loops(&view);
     note_left_out(page.left_out);
 
     context.output.answer(&page, |out| {

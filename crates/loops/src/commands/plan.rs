@@ -5,8 +5,8 @@ mod due;
 mod history;
 mod propose;
 
-use loop_schema::{LoopId, OccurrenceKey, Result, Trigger};
-use loop_store::SkippedLoop;
+use loop_schema::{Code, LoopId, OccurrenceKey, Result, Trigger};
+use loop_store::{SkippedLoop, View};
 
 use crate::args::plan::Plan;
 use crate::args::values::parsed;
@@ -58,6 +58,20 @@ fn impact(context: &Context, id: &LoopId) -> Result<Status> {
 
 fn note_skipped(skipped: &[SkippedLoop]) {
     for SkippedLoop { loop_id, code, detail, .. } in skipped {
-        note(format_args!("skipped {loop_id}: {code} ({detail}); `loops get {loop_id}` says more"));
+        let hint = match code {
+            Code::TaskClassroomAuthorityRequired => {
+                "Knowtation refuses tasks for an assignment outside the personal scope".into()
+            }
+            _ => format!("`loops get {loop_id}` says more"),
+        };
+        note(format_args!("skipped {loop_id}: {code} ({detail}); {hint}"));
+    }
+}
+
+/// Explains an empty answer. Hidden loops and an empty vault get the same note, so that the note
+/// does not reveal that hidden loops exist.
+pub(super) fn note_if_no_loops(view: &View) {
+    if !view.sees_loops() {
+        note("this role sees no loops in this vault; check --role and --vault");
     }
 }

@@ -1,4 +1,7 @@
+mod knowtation;
 mod orchestrator;
+#[cfg(unix)]
+mod recipe;
 
 use super::*;
 

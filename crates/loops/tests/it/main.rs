@@ -96,7 +96,8 @@ impl Folder {
             ["propose", ..] if args.contains("--pause") || args.contains("--cancel") => {
                 "status-proposal".into()
             }
-            ["propose", ..] => "proposal".into(),
+            ["propose", "--task", ..] => "task-proposal".into(),
+            ["propose", ..] => "instance-proposal".into(),
             ["new", ..] => "loop".into(),
             ["state", "new" | "brief", ..] => "state-brief".into(),
             ["state", "list", ..] => "state-list".into(),

@@ -202,3 +202,40 @@ fn trusting_what_a_record_says() {
 fn taking_every_string_of_an_audit_record_for_a_reference() {
     misreading("unit/audit-records/names-the-state", "check_state", "exec-0413", "exec-0412");
 }
+
+#[test]
+fn hiding_the_tasks_of_agents() {
+    misseeing("e2e/assignees/agent", "impact", |vault| vault["tasks"] = json!([]));
+}
+
+#[test]
+fn treating_completed_as_open() {
+    misseeing("e2e/completed/history", "history", |vault| {
+        vault["tasks"][0]["status"] = json!("pending");
+    });
+    overlooking("e2e/completed/check", "check_store", "nonstandard_status");
+}
+
+#[test]
+fn proposing_tasks_for_a_classroom_loop() {
+    misseeing("e2e/due-in-a-classroom/skipped", "due", |vault| {
+        vault["task_loops"][0]["kind"] = json!("personal");
+    });
+}
+
+#[test]
+fn leaving_one_time_tasks_out_of_the_agenda() {
+    misseeing("e2e/one-time-tasks/open-and-in-range", "agenda", |vault| {
+        rows(vault, "tasks").retain(|task| task["title"] == "");
+    });
+}
+
+#[test]
+fn building_requests_that_knowtation_refuses() {
+    misreading("e2e/drafts/absolute-note-path", "check_proposed", "/school", "school");
+    misreading("e2e/drafts/space-before-equals", "check_proposed", " =", "=");
+    misreading("e2e/external-ref-of-a-draft/kept", "propose_create", "external_ref", "unread");
+    misseeing("e2e/task-request/reaches-the-first-row", "propose_task", |vault| {
+        rows(vault, "tasks").reverse();
+    });
+}

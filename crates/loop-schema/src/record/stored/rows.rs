@@ -8,7 +8,7 @@ use super::{Stored, StoredGraph, StoredLoop};
 use crate::tag::{OrchestratorGraphTag, TaskLoopTag, TaskTag};
 use crate::{
     ArtifactLink, Edge, Extra, MAX_ARTIFACT_LINKS, MemoryLink, OrchestratorGraph, Task, TaskLoop,
-    Timestamp,
+    TaskStatus, Timestamp,
 };
 use loop_json::{Json, Members};
 
@@ -72,7 +72,7 @@ impl Task {
             task_id: row.parsed("task_id")?,
             kind: row.parsed("kind")?,
             scope: row.parsed("scope")?,
-            status: row.parsed("status")?,
+            status: TaskStatus::read(&row.string("status")?).ok()?,
             title: row.parsed("title")?,
             workspace_id: row.parsed("workspace_id")?,
             due_at: time(row, "due_at"),

@@ -1,9 +1,9 @@
 //! The request that asks Knowtation for a new loop.
 
 use loop_json::Json;
-use loop_schema::Code;
 use loop_schema::check::Faults;
 use loop_schema::wire::is_blank;
+use loop_schema::{Code, ExternalRef};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -20,6 +20,9 @@ pub struct CreateProposal {
     #[serde(rename = "loop")]
     #[cfg_attr(feature = "schemars", schemars(with = "DraftLoop"))]
     pub task_loop: Box<RawValue>,
+    /// The sender's own reference for the request, if the draft came with one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub external_ref: Option<ExternalRef>,
 }
 
 loop_schema::string_enum! {
@@ -31,7 +34,7 @@ loop_schema::string_enum! {
     }
 }
 
-/// Whether the body holds a loop to check.
+/// Checks the request's own fields, and returns whether it contains a loop to check next.
 pub(super) fn check_body(body: Json<'_>, faults: &mut Faults<'_>) -> bool {
     let mut refuse = |name, message| {
         let offset = body.get(name).unwrap_or(body).span().start;
@@ -45,6 +48,11 @@ pub(super) fn check_body(body: Json<'_>, faults: &mut Faults<'_>) -> bool {
     }
     if body.get("loop").is_none() {
         refuse("loop", "`loop` is missing; add the new loop");
+    }
+    if let Some(value) = body.get("external_ref").filter(|value| !value.is_null())
+        && let Err(error) = ExternalRef::validate(&value.as_str().unwrap_or_default())
+    {
+        faults.add(error.code(), "/external_ref", value.span().start, error.message());
     }
     body.get("loop").is_some()
 }

@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use loop_schema::{Result, format_instant};
 use loop_store::{CatchUp, DueLoop, DueOptions, View};
 
-use super::note_skipped;
+use super::{note_if_no_loops, note_skipped};
 use crate::context::Context;
 use crate::output::{Status, note_left_out};
 use crate::table::{cells, stream, when};
@@ -25,6 +25,7 @@ pub(super) fn run(
         options.catch_up = catch_up;
     }
     let answer = view.due_with(context.now, &options)?;
+    note_if_no_loops(&view);
     note_left_out(answer.left_out);
     context.output.answer(&answer, |out| {
         note_skipped(&answer.skipped);

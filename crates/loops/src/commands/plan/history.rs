@@ -7,7 +7,7 @@ use chrono::{DateTime, Utc};
 use loop_schema::{LoopId, Result};
 use loop_store::{HistoryEntry, HistoryOptions, LoopHistory, MAX_HISTORY_ENTRIES, Outcome};
 
-use super::note_skipped;
+use super::{note_if_no_loops, note_skipped};
 use crate::context::Context;
 use crate::output::{Status, note, note_left_out};
 use crate::table::{Table, cells, or_dash, stream, when};
@@ -29,7 +29,9 @@ pub(super) fn run(
         // One more tells whether the strip is the whole history.
         options.latest = STRIP + 1;
     }
-    let history = context.view()?.history(context.now, &options)?;
+    let view = context.view()?;
+    let history = view.history(context.now, &options)?;
+    note_if_no_loops(&view);
     note_left_out(history.left_out);
     context.output.answer(&history, |out| {
         note_skipped(&history.skipped);

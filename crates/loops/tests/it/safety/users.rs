@@ -28,19 +28,14 @@ impl Shared {
     }
 
     /// The same, with a store of `OWNER` in a folder that all of `GROUP` may write.
-    fn of_a_group() -> Option<Self> {
+    fn of_a_group() -> Self {
         let shared = Self::new();
-        if !shared.is_root() {
-            // Written to the stream itself, since the test harness hides what is printed.
-            let _ =
-                writeln!(std::io::stderr(), "skipped a test of other users' files: it needs root");
-            return None;
-        }
+        assert!(shared.is_root(), "this test changes the owners of files, so it must run as root");
         for (name, mode) in [("data", 0o770), ("data/hub_flow_store.json", 0o640)] {
             chown(shared.0.path(name), Some(OWNER), Some(GROUP)).unwrap();
             shared.chmod(name, mode);
         }
-        Some(shared)
+        shared
     }
 
     fn is_root(&self) -> bool {
@@ -86,23 +81,26 @@ fn in_an_unwritable_folder_a_read_serves_from_memory_and_seed_fails() {
 }
 
 #[test]
+#[cfg_attr(no_root, ignore = "needs root")]
 fn a_member_of_its_group_does_not_take_a_store_over() {
-    let Some(shared) = Shared::of_a_group() else { return };
+    let shared = Shared::of_a_group();
     shared.assert_unwritable_for(MEMBER);
     assert_eq!(shared.rights("data/hub_flow_store.json"), (OWNER, GROUP, 0o640));
 }
 
 #[test]
+#[cfg_attr(no_root, ignore = "needs root")]
 fn an_owner_who_cannot_keep_the_group_writes_nothing() {
-    let Some(shared) = Shared::of_a_group() else { return };
+    let shared = Shared::of_a_group();
     chown(shared.0.path("data/hub_flow_store.json"), None, Some(GROUP + 1)).unwrap();
     shared.assert_unwritable_for(OWNER);
 }
 
 #[test]
+#[cfg_attr(no_root, ignore = "needs root")]
 fn the_owner_and_root_seed_a_store_and_leave_its_rights() {
     for user in [OWNER, ROOT] {
-        let Some(shared) = Shared::of_a_group() else { return };
+        let shared = Shared::of_a_group();
         assert_eq!(shared.run_as(user, "list", "data").status, 0);
         assert!(shared.0.read("data/hub_flow_store.json").contains("loop_school_trip"));
         assert_eq!(shared.rights("data/hub_flow_store.json"), (OWNER, GROUP, 0o640));
@@ -110,8 +108,9 @@ fn the_owner_and_root_seed_a_store_and_leave_its_rights() {
 }
 
 #[test]
+#[cfg_attr(no_root, ignore = "needs root")]
 fn what_root_creates_belongs_to_the_owner_of_the_folder() {
-    let Some(shared) = Shared::of_a_group() else { return };
+    let shared = Shared::of_a_group();
     fs::remove_file(shared.0.path("data/hub_flow_store.json")).unwrap();
     assert_eq!(shared.run_as(ROOT, "list", "data").status, 0);
     assert_eq!(shared.run_as(ROOT, "seed", "data/new/er").status, 0);
