@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 
 use chrono::{DateTime, Utc};
+use loop_recur::jiff::Timestamp;
+use loop_recur::{Occurrence, Recurrence};
 use loop_rrule::Schedule;
 
 pub const ZONES: [&str; 4] = ["UTC", "America/Los_Angeles", "Pacific/Apia", "Australia/Lord_Howe"];
@@ -25,4 +27,27 @@ pub fn assert_consistent(schedule: &Schedule, start: DateTime<Utc>) {
     for occurrence in found {
         assert_eq!(schedule.occurrence(&occurrence.key()), Some(occurrence));
     }
+}
+
+pub fn timestamp(instant: DateTime<Utc>) -> Timestamp {
+    Timestamp::from_second(instant.timestamp()).unwrap()
+}
+
+/// Its text parses back, its searches agree both ways, and a split at an instant loses nothing near it.
+pub fn assert_sound(recurrence: &Recurrence, at: Timestamp) {
+    assert_eq!(recurrence.to_string().parse().as_ref(), Ok(recurrence));
+    assert!(!recurrence.describe().time(false).hour12(true).to_string().is_empty());
+    assert!(!recurrence.describe().to_string().is_empty());
+    let following = few(recurrence.range(at..));
+    for pair in following.windows(2) {
+        assert_eq!(few(recurrence.previous_before(pair[1]).into_iter()), [pair[0]]);
+    }
+    if let Ok((head, tail)) = recurrence.split_at(at) {
+        assert_eq!(few(head.into_iter().flatten().rev()), few(recurrence.range(..at).rev()));
+        assert_eq!(few(tail.into_iter().flatten()), following);
+    }
+}
+
+fn few(occurrences: impl Iterator<Item = Occurrence>) -> Vec<Timestamp> {
+    occurrences.take(4).map(|it| it.timestamp()).collect()
 }
