@@ -70,7 +70,19 @@ impl<'a> NextRun<'a> {
     /// Tells the time. With it, the run may be earlier than a `last_run` that lies in the future,
     /// and so mend it.
     pub fn now(self, now: DateTime<Utc>) -> Self {
-        Self { draft: self.draft.map(|draft| draft.told(now)) }
+        self.step(|draft| {
+            draft.now = Some(now);
+            Ok(())
+        })
+    }
+
+    /// Leaves `last_run` as it is. Use this for a change that a person makes between runs, so that
+    /// a loop that has stopped running does not look alive.
+    pub fn keep_last_run(self) -> Self {
+        self.step(|draft| {
+            draft.keeps_last_run = true;
+            Ok(())
+        })
     }
 
     /// Replaces the goal.
@@ -185,6 +197,30 @@ impl<'a> NextRun<'a> {
         self.step(|draft| {
             draft.push(STOPS, vec![text(condition), cited(&evidence)], None)?;
             draft.set("next_action", Node::null(0..0))
+        })
+    }
+
+    /// Takes back the stop conditions, with a lesson that says why, so that the loop runs again.
+    /// Fails, at the end, if the record has no stop condition.
+    ///
+    /// ```
+    /// # use loop_state::{Document, Policy};
+    /// let record = Document::parse(r#"{"stop_conditions_met": [{"condition": "All green"}]}"#)?;
+    /// let next = record
+    ///     .next_run("2026-12-14".parse()?, &Policy::default())
+    ///     .reopen("CI is red again".parse()?, "Read the log".parse()?)
+    ///     .write()?;
+    /// assert!(next.as_str().contains(r#""stop_conditions_met": []"#));
+    /// # Ok::<(), loop_state::Error>(())
+    /// ```
+    pub fn reopen(self, reason: Stated, next_action: Stated) -> Self {
+        self.step(|draft| {
+            if std::mem::take(draft.entries(STOPS)?).is_empty() {
+                let message = "the record has no stop condition to take back; to change the next action, use `loops state next`";
+                return Err(Error::new(Code::BadRequest, "reopen", message));
+            }
+            draft.learn(&format!("Reopened: {reason}"), 0..0)?;
+            draft.set("next_action", text(next_action))
         })
     }
 

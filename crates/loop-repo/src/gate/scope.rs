@@ -85,7 +85,7 @@ impl Scope {
             Some([]) => true,
             Some(rest) => {
                 let mut folders = rest.rsplit(|&byte| byte == b'/').skip(1);
-                folders.all(|folder| !folder.starts_with(b".")) && may_be_record(path)
+                folders.all(|folder| is_entered(folder)) && may_be_record(path)
             }
             None => false,
         };
@@ -144,7 +144,7 @@ fn linked_or_nested(paths: &[&Path]) -> Vec<PathBuf> {
     while let Some(folder) = pending.pop() {
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             let path = entry.path();
-            if entry.file_name().as_encoded_bytes().starts_with(b".") || !path.is_dir() {
+            if !is_entered(entry.file_name().as_encoded_bytes()) || !path.is_dir() {
                 continue;
             }
             let target = real(&path);
@@ -155,6 +155,11 @@ fn linked_or_nested(paths: &[&Path]) -> Vec<PathBuf> {
         }
     }
     found
+}
+
+/// Whether a walk enters a directory of this name.
+fn is_entered(name: &[u8]) -> bool {
+    !name.starts_with(b".") || name == b".loops"
 }
 
 pub(super) fn may_be_record(path: &[u8]) -> bool {

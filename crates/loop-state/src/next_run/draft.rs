@@ -27,6 +27,7 @@ pub(super) struct Draft<'a> {
     pub(super) policy: Cow<'a, Policy>,
     pub(super) at: Timestamp,
     pub(super) now: Option<DateTime<Utc>>,
+    pub(super) keeps_last_run: bool,
     members: Vec<(Node, Node)>,
     /// The lists that a step has touched.
     lists: BTreeMap<&'static str, Vec<Node>>,
@@ -44,17 +45,11 @@ impl<'a> Draft<'a> {
             return Err(Error::new(Code::InvalidState, "", message)
                 .at_offset(&last.text, record.span().start));
         }
+        let members = record.members().to_vec();
         let before = record.get("last_run").and_then(Node::text).map(Timestamp::read_unambiguous);
         let lead = before.and_then(Result::ok).map(|before| before.instant() - at.instant());
-        let mut members = record.members().to_vec();
-        if !lead.is_some_and(|lead| lead > TimeDelta::zero() && lead <= OVERTAKEN) {
-            assign(&mut members, &ORDER, "last_run", text(&at));
-        }
-        Ok(Self { last, policy, at, now: None, members, lists: BTreeMap::new() })
-    }
-
-    pub(super) fn told(self, now: DateTime<Utc>) -> Self {
-        Self { now: Some(now), ..self }
+        let keeps_last_run = lead.is_some_and(|lead| lead > TimeDelta::zero() && lead <= OVERTAKEN);
+        Ok(Self { last, policy, at, now: None, keeps_last_run, members, lists: BTreeMap::new() })
     }
 
     pub(super) fn set(&mut self, field: &'static str, value: Node) -> Result<()> {
@@ -172,6 +167,9 @@ impl<'a> Draft<'a> {
     /// The whole file's tree.
     pub(super) fn root(&self) -> Node {
         let mut members = self.members.clone();
+        if !self.keeps_last_run {
+            assign(&mut members, &ORDER, "last_run", text(&self.at));
+        }
         for (name, entries) in &self.lists {
             assign(&mut members, &ORDER, name, Node::list(0..0, entries.clone()));
         }
@@ -205,7 +203,7 @@ impl<'a> Draft<'a> {
         })
     }
 
-    fn entries(&mut self, List(name, _): List) -> Result<&mut Vec<Node>> {
+    pub(super) fn entries(&mut self, List(name, _): List) -> Result<&mut Vec<Node>> {
         let last = &self.last;
         if let Some(other) = last.record().get(name).filter(|value| !value.is_list()) {
             let message =

@@ -17,7 +17,7 @@ pub fn files_under(folder: &Path, extensions: &[&str]) -> Vec<Result<PathBuf>> {
     })
 }
 
-/// The files under a folder that are wanted, by name. Hidden folders are not entered.
+/// The files under a folder that are wanted, by name. Of hidden folders, only `.loops` is entered.
 ///
 /// Links are followed, and what several paths lead to is given once. A dangling link is an error
 /// unless it is hidden and unwanted, since it may stand for a folder. So is a pipe that is wanted.
@@ -49,7 +49,8 @@ impl Walk<'_> {
         let is_wanted = self.is_wanted;
         let is_shown = |entry: &DirEntry| {
             let path = entry.path();
-            entry.depth() == 0 || !is_hidden(path) || (!path.is_dir() && is_wanted(path))
+            let is_entered = entry.depth() == 0 || !is_hidden(path) || path.ends_with(".loops");
+            is_entered || (!path.is_dir() && is_wanted(path))
         };
         let mut entries = WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_shown);
         while let Some(entry) = entries.next() {

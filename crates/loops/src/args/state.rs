@@ -145,12 +145,26 @@ pub(crate) enum Edit {
         #[arg(long, value_name = "REF", required = true, num_args = 1..)]
         evidence: Vec<String>,
     },
+    /// Take back the stop conditions, so that the loop runs again
+    Reopen {
+        #[command(flatten)]
+        target: Target,
+        /// Why the loop must run again
+        #[arg(long, value_name = "TEXT")]
+        reason: String,
+        /// What the next run does first
+        #[arg(long, value_name = "TEXT")]
+        next: String,
+    },
 }
 
 #[derive(Args)]
 pub(crate) struct Target {
     /// The record, which is changed in place
     pub(crate) file: PathBuf,
+    /// Leave `last_run` as it is, for a change that a person makes between runs
+    #[arg(long)]
+    pub(crate) keep_last_run: bool,
     #[command(flatten)]
     pub(crate) policies: Policies,
 }

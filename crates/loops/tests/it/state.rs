@@ -218,3 +218,29 @@ fn the_list_shows_each_loop_and_says_what_it_left_out() {
         "{text}"
     );
 }
+
+#[test]
+fn reopening_takes_back_the_stop_conditions_and_says_why() {
+    let folder = Folder::with("a.yaml", good());
+    let edit = |args: &str, status| folder.json(&format!("state {args} --now 2026-12-21"), status);
+    let reopen = "reopen a.yaml --reason CI~is~red~again --next Read~the~log";
+    assert_eq!(edit(reopen, 1)["code"], "BAD_REQUEST");
+    edit("stop a.yaml All~green --evidence run:9920", 0);
+    fs::copy(folder.path("a.yaml"), folder.path("stopped.yaml")).unwrap();
+
+    let record = edit(reopen, 0);
+    let lesson = record["lessons_learned"].as_array().unwrap().last().unwrap();
+    assert_eq!(record["stop_conditions_met"], json!([]));
+    assert_eq!(
+        [&record["next_action"], &lesson["note"]],
+        ["Read the log", "Reopened: CI is red again"]
+    );
+    assert_eq!(codes(&folder.json("check a.yaml --previous stopped.yaml --now 2026-12-21", 0)), "");
+}
+
+#[test]
+fn an_edit_between_runs_can_keep_last_run() {
+    let folder = Folder::with("a.yaml", good());
+    assert_eq!(folder.run(&format!("{EDIT} next a.yaml Rest --keep-last-run")).status, 0);
+    assert_eq!(folder.read("a.yaml"), good().replace("Read the failures since run 9917", "Rest"));
+}

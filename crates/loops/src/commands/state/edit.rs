@@ -19,7 +19,7 @@ use crate::output::{Status, counted, note};
 const PATIENCE: Duration = Duration::from_secs(30);
 
 pub(super) fn edit(context: &Context, edit: &Edit) -> Result<Status> {
-    let Target { file, policies } = target(edit);
+    let Target { file, keep_last_run, policies } = target(edit);
     if file.as_os_str() == "-" {
         let message = "an edit changes a file in place, so name one instead of `-`";
         return Err(Error::new(Code::Usage, "file", message));
@@ -31,7 +31,8 @@ pub(super) fn edit(context: &Context, edit: &Edit) -> Result<Status> {
     let change = |bytes: Vec<u8>| {
         let mark = Mark::of(&bytes);
         let last = input::state(file, &decode(bytes)?.0)?;
-        let next = step(last.next_run(now.clone(), &policy).now(latest), edit)?.write()?;
+        let run = last.next_run(now.clone(), &policy).now(latest);
+        let next = step(if *keep_last_run { run.keep_last_run() } else { run }, edit)?.write()?;
         let bytes = mark.encode(written.insert(next).as_str());
         Limit::Record.admit(bytes.len() as u64).map(|()| bytes)
     };
@@ -58,7 +59,8 @@ fn target(edit: &Edit) -> &Target {
         | Edit::Drop { target, .. }
         | Edit::Rename { target, .. }
         | Edit::Next { target, .. }
-        | Edit::Stop { target, .. } => target,
+        | Edit::Stop { target, .. }
+        | Edit::Reopen { target, .. } => target,
     }
 }
 
@@ -88,6 +90,10 @@ fn step<'a>(run: NextRun<'a>, edit: &Edit) -> Result<NextRun<'a>> {
         Edit::Stop { condition, evidence, .. } => {
             run.meet(text(condition, "CONDITION")?, Evidence::new(evidence)?)
         }
+        Edit::Reopen { reason, next, .. } => run.reopen(
+            given(reason, "--reason", Code::MissingReason)?,
+            given(next, "--next", Code::MissingNextAction)?,
+        ),
     })
 }
 

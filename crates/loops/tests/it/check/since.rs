@@ -227,3 +227,13 @@ fn a_record_is_followed_while_it_is_away() {
         .save();
     repo.git("mv away state").save().drops();
 }
+
+#[test]
+#[cfg_attr(no_git, ignore = "needs Git")]
+fn the_records_folder_is_entered_although_it_is_hidden() {
+    let repo = Repository::empty();
+    repo.write(".loops/loop_a/state.yaml", record("loop_a", &[KEY], &[])).save();
+    repo.write(".loops/loop_a/state.yaml", record("loop_a", &[], &[]));
+    assert_eq!(repo.check(". --since HEAD", 1), "dropped_escalation");
+    assert_eq!(repo.git("rm -qrf .loops").check(". --since HEAD", 1), DELETED);
+}
