@@ -759,7 +759,7 @@ export type StateList = {
   }>;
 };
 
-/** Text that is neither blank nor a placeholder: TODO, TBD, n/a, none or -. */
+/** Text that is neither blank nor a placeholder: TODO, TBD, n/a, none, unavailable, not_needed, not_required, pending or -. */
 export type Stated = string;
 
 /** The status change, from a closed list. */

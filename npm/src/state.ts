@@ -39,6 +39,8 @@ export interface CheckOptions extends PolicyOptions {
   readonly maxAgeDays?: number | undefined;
   /** Whether a warning fails the check too. */
   readonly strict?: boolean | undefined;
+  /** The path of the record's file. Evidence that cites only this file is `self_assessment`. */
+  readonly file?: string | undefined;
 }
 
 /**
@@ -49,9 +51,14 @@ export interface CheckOptions extends PolicyOptions {
  * const { ok, findings } = checkState(readFileSync("state.yaml", "utf8"), { previous, policy });
  */
 export function checkState(record: Source, options: CheckOptions = {}): Report {
-  const names = ["previous", "policy", "files", "audit", "now", "maxAgeDays", "strict"] as const;
+  const names = ["previous", "policy", "files", "audit", "now", "maxAgeDays", "strict", "file"] as const;
   const { now, maxAgeDays, ...rest } = known(options, names);
   return ask("check_state", { ...rest, record, now: optionalIso(now, "now"), max_age_days: maxAgeDays }) as Report;
+}
+
+/** The restricted content of a log: one finding for each source or kind of secret on a line. */
+export function checkLog(log: string, options: PolicyOptions = {}): Report {
+  return ask("check_log", { ...known(options, ["policy", "files"]), log }) as Report;
 }
 
 /** What the next run starts from: Markdown in `text`, and the same facts as fields. Restricted values are withheld. */

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { exportCalendar, importCalendar } from "task-loops/calendar";
 import * as schedule from "task-loops/schedule";
-import { admit, brief, checkState } from "task-loops/state";
+import { admit, brief, checkLog, checkState } from "task-loops/state";
 import { isId, isRecord, stateId, Store, TaskLoopsError } from "task-loops/store";
 
 const project = (args) => schedule.projectNextOccurrence(args.recurrence, args, args.after);
@@ -25,6 +25,7 @@ const pure = {
     return next && { occurrenceAt: next.at, occurrenceKey: next.key, skippedExdates: next.skippedExdates };
   },
   check_state: ({ record, ...options }) => checkState(record, camelCase(options)),
+  check_log: ({ log, ...options }) => checkLog(log, options),
   brief: ({ record, ...options }) => brief(record, options),
   admit: ({ recurs, record }) => admit(recurs, record),
   import_calendar: ({ text, timezone, from, now }) => importCalendar(text, { zone: timezone, from, now }),

@@ -97,10 +97,10 @@ pub fn state(path: &Path, text: &str) -> Result<Document> {
         && !loop_state::internal::has_block(text)
         && !record.as_ref().is_ok_and(|record| record.loop_id().is_some())
     {
-        let message = "no fenced YAML block of this file has the key `loop_state`; add one";
+        let message = "no fenced YAML or JSON block of this file has the key `loop_state`; add one";
         return Err(Error::new(Code::ParseError, "markdown", message));
     }
-    record
+    record.map(|record| record.in_file(std::path::absolute(path).unwrap_or_else(|_| path.into())))
 }
 
 /// The policies as one, and their warnings.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use loop_json::Json;
 use loop_schema::{Finding, Report, Result, Severity};
-use loop_state::{AuditIndex, Checker, Document, Policy, PolicyFile};
+use loop_state::{AuditIndex, Checker, Document, LogScanner, Policy, PolicyFile};
 
 use crate::arguments::{Argument, bad};
 use crate::macros::operations;
@@ -19,9 +19,10 @@ operations! {
         Check = "check_state" {
             record: Source, previous: Option<Source>, policy: Option<Sources>, files: Option<Files>,
             audit: Option<Source>, now: Option<Instant>, max_age_days: Option<u32>,
-            strict: Option<bool>,
+            strict: Option<bool>, file: Option<String>,
         }
         Brief = "brief" { record: Source, policy: Option<Sources>, files: Option<Files> }
+        CheckLog = "check_log" { log: Source, policy: Option<Sources>, files: Option<Files> }
         Admit = "admit" { recurs: bool, record: Option<Source> }
     }
 }
@@ -53,6 +54,7 @@ impl StateRequest {
                 now,
                 max_age_days,
                 strict,
+                file,
             } => {
                 if max_age_days.is_some() && now.is_none() {
                     return Err(bad("now", "a record's age can be told only with `now`; add it"));
@@ -65,13 +67,22 @@ impl StateRequest {
                 let checker = audit.iter().fold(checker, Checker::audit_index);
                 let checker = now.into_iter().fold(checker, Checker::now);
                 let checker = max_age_days.map_or(checker, |days| checker.max_age(DAY * days));
-                findings.extend(checker.check(&record.document()?));
+                findings.extend(
+                    checker.check(&file.into_iter().fold(record.document()?, Document::in_file)),
+                );
                 let fail_on =
                     if strict == Some(true) { Severity::Warning } else { Severity::Error };
                 json(Report::new(findings, fail_on))
             }
             Operation::Brief { record, policy, files } => {
                 json(record.document()?.briefing(&read_policy(policy, files)?.0)?)
+            }
+            Operation::CheckLog { log, policy, files } => {
+                let (policy, mut findings) = read_policy(policy, files)?;
+                let mut scanner = LogScanner::new(&policy);
+                findings.extend(scanner.push(&log.0));
+                findings.extend(scanner.finish());
+                json(Report::new(findings, Severity::Error))
             }
             Operation::Admit { recurs, record } => {
                 let record = record.map(Source::document).transpose()?;

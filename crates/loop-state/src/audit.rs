@@ -50,7 +50,8 @@ impl Standing {
 impl AuditIndex {
     /// Takes each line of a plain text as a reference, or each string value of JSON, JSON Lines or
     /// YAML. Of an AletheIA record, under `execution_audit_extension`, it takes `execution_id`,
-    /// `evidence_refs` and `governance_record_refs`.
+    /// `evidence_refs` and `governance_record_refs`. The references of a record whose gate did not
+    /// pass, and of an action that was denied or did not succeed, are known but prove nothing.
     ///
     /// # Errors
     /// [`Code::ParseError`](crate::Code::ParseError) if the text opens as JSON or YAML and is not,

@@ -19,8 +19,10 @@ use crate::reference::references;
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Stated(Box<str>);
 
-/// One or more texts, of which at least one holds a reference: a URL, a path, `scheme:id`, `#12`,
-/// a hash, or the id of a ticket or record.
+/// One or more texts, of which at least one holds a reference.
+///
+/// `KIND:ID` always is one, where the kind is `commit`, `pr`, `issue`, `run`, `test`, `file`, `url`,
+/// `audit` or `ref`. So are a URL, a path, `#12`, a hash, a test's name, and the id of a ticket or record.
 ///
 /// ```
 /// # use loop_state::{Code, Evidence};
@@ -94,10 +96,11 @@ impl FromStr for Evidence {
 
 pub(crate) const NO_EVIDENCE: &str =
     "the claim has no evidence; cite a reference, or keep the work in progress";
-pub(crate) const NO_REFERENCE: &str = "the evidence holds nothing that another could look up; cite a URL, a path, `scheme:id`, `#12`, a hash, a ticket or a record id";
+pub(crate) const NO_REFERENCE: &str = "the evidence holds nothing that another could look up; write `KIND:ID`, where KIND is commit, pr, issue, run, test, file, url, audit or ref, as in `pr:218`";
 
 /// `-` needs no entry, since bare punctuation is a placeholder anyway.
-pub(crate) const PLACEHOLDERS: [&str; 4] = ["todo", "tbd", "n/a", "none"];
+pub(crate) const PLACEHOLDERS: [&str; 8] =
+    ["todo", "tbd", "n/a", "none", "unavailable", "not_needed", "not_required", "pending"];
 
 /// Case and surrounding punctuation are ignored, so `(TBD)`, `None.` and `???` are placeholders.
 pub(crate) fn is_placeholder(text: &str) -> bool {
@@ -109,6 +112,10 @@ pub(crate) fn is_placeholder(text: &str) -> bool {
 pub(crate) fn owner_fault(owner: &str, loop_id: &str) -> Option<&'static str> {
     if is_placeholder(owner) {
         return Some("the escalation has no `owner`; name a person or a role");
+    }
+    // AletheIA's own example of an owner.
+    if owner.trim().eq_ignore_ascii_case("human-owner") {
+        return None;
     }
     owner::fault(owner.trim(), loop_id)
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use loop_schema::input::record_text;
@@ -9,6 +10,7 @@ use loop_schema::wire::is_blank;
 use loop_schema::{Code, Error, Result};
 
 use crate::markdown;
+use crate::reference::Itself;
 use crate::tree::{self, Node};
 
 pub(crate) const OUTER_KEY: &str = "loop_state";
@@ -28,6 +30,7 @@ pub(crate) const OUTER_KEY: &str = "loop_state";
 pub struct Document {
     pub(crate) text: String,
     pub(crate) root: Node,
+    pub(crate) file: Option<PathBuf>,
 }
 
 impl Document {
@@ -56,7 +59,26 @@ impl Document {
                 );
             }
         };
-        Ok(Self { root: parse(text, part)?, text: text.into() })
+        Ok(Self { root: parse(text, part)?, text: text.into(), file: None })
+    }
+
+    /// Names the file that holds the record, so that evidence which cites that file does not count.
+    /// Give the full path. A reference matches if the path ends with it.
+    ///
+    /// ```
+    /// # use loop_state::{Checker, Code, Document};
+    /// let record = Document::parse(r#"{"completed": [{"item": "Done", "evidence": "state/a.json"}]}"#)?;
+    /// let findings = Checker::new().check(&record.in_file("/repo/state/a.json"));
+    /// assert!(findings.iter().any(|found| found.code == Code::SelfAssessment));
+    /// # Ok::<(), loop_state::Error>(())
+    /// ```
+    #[must_use]
+    pub fn in_file(self, path: impl Into<PathBuf>) -> Self {
+        Self { file: Some(path.into()), ..self }
+    }
+
+    pub(crate) fn itself(&self) -> Itself<'_> {
+        Itself { loop_id: self.loop_id().unwrap_or_default().trim(), file: self.file.as_deref() }
     }
 
     /// The loop that the record is for, if it names one.

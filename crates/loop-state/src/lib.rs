@@ -34,7 +34,7 @@ pub use loop_schema::{
     Code, Error, Finding, NonBlank, Report, Result, Severity, Timestamp, chrono,
 };
 pub use next_run::NextRun;
-pub use policy::{Policy, PolicyFile, Search, Sensitivity, Source};
+pub use policy::{LogScanner, Policy, PolicyFile, Search, Sensitivity, Source};
 pub use record::{Completed, Escalation, InProgress, Lesson, LoopState, Risk, StopCondition};
 #[cfg(feature = "yaml")]
 pub use template::first_record;
@@ -46,4 +46,5 @@ pub mod internal {
     pub use crate::brief::{escape_markdown, withhold};
     pub use crate::markdown::has_block;
     pub use crate::next_run::new_errors;
+    pub use crate::policy::restricted_in;
 }

@@ -7,7 +7,7 @@ pub fn has_block(text: &str) -> bool {
     !blocks(text).is_empty()
 }
 
-/// The content of each fenced YAML block that has the key `loop_state`.
+/// The content of each fenced YAML or JSON block that has the key `loop_state`.
 pub(crate) fn blocks(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     // The fence, whether it may hold YAML, where its content starts, and whether the key was seen.
@@ -17,6 +17,8 @@ pub(crate) fn blocks(text: &str) -> Vec<Range<usize>> {
         let start = end;
         end += line.len();
         let bare = line.trim();
+        // A block may open on the first line of a list item.
+        let bare = if open.is_none() { bare.trim_start_matches(['-', '*', ' ']) } else { bare };
         let mark = if bare.starts_with('~') { '~' } else { '`' };
         let (fence, info) = bare.split_at(bare.len() - bare.trim_start_matches(mark).len());
         match &mut open {
@@ -27,22 +29,41 @@ pub(crate) fn blocks(text: &str) -> Vec<Range<usize>> {
             None if fence.len() >= 3 && !info.contains('`') => {
                 let language =
                     info.split_whitespace().next().unwrap_or("yaml").to_ascii_lowercase();
-                open = Some((fence, language == "yaml" || language == "yml", end, false));
+                open = Some((fence, ["yaml", "yml", "json"].contains(&&*language), end, false));
             }
             None => {}
             Some((opening, _, content, has_key))
                 if fence.starts_with(*opening) && info.is_empty() =>
             {
-                found.extend(has_key.then_some(*content..start));
+                found.extend(has_key.then(|| without_markers(text, *content..start)));
                 open = None;
             }
             Some((_, is_yaml, _, has_key)) => {
-                *has_key |= *is_yaml && bare.starts_with("loop_state:")
+                let key = bare.trim_start_matches(['{', ' ']);
+                *has_key |= *is_yaml
+                    && (key.starts_with("loop_state:") || key.starts_with("\"loop_state\""))
             }
         }
     }
     found.extend(open.filter(|open| open.3).map(|open| open.2..end));
     found
+}
+
+/// A block without the `---` and `...` around its document. YAML accepts them only at the start of a
+/// line, but a block in a list is indented.
+fn without_markers(text: &str, mut block: Range<usize>) -> Range<usize> {
+    let (mut end, mut has_content) = (block.start, false);
+    for line in text[block.clone()].split_inclusive('\n') {
+        end += line.len();
+        match line.trim() {
+            "---" if !has_content => block.start = end,
+            "---" | "..." if text[end..block.end].trim().is_empty() => {
+                return block.start..end - line.len();
+            }
+            bare => has_content |= !bare.is_empty() && !bare.starts_with('#'),
+        }
+    }
+    block
 }
 
 /// The length of the front matter, whose keys say nothing about the rest of the file.

@@ -13,9 +13,10 @@ use loop_schema::chrono::{DateTime, Utc};
 use loop_schema::{Code, Error, NonBlank, Result, Timestamp};
 
 use crate::check::fold;
+use crate::claims::is_placeholder;
 use crate::tree::Node;
 use crate::{Document, Evidence, LoopState, Policy, Stated};
-use draft::Draft;
+use draft::{Draft, SIMILAR};
 use fields::{COMPLETED, ESCALATED, IN_PROGRESS, LESSONS, OPEN, RISKS, STOPS, text};
 pub use finish::new_errors;
 pub(crate) use finish::without_place;
@@ -28,6 +29,7 @@ const RENAMED: &str = ": renamed to \"";
 /// Each step takes what its rule demands, and open work, escalations and risks leave their lists
 /// only through a step that accounts for them. Items are matched ignoring case, spacing and a final
 /// full stop. An entry that changes keeps its place, and one that moves takes its unknown fields along.
+/// A step fails if its text matches several entries of one list.
 ///
 /// ```
 /// # use loop_state::LoopState;
@@ -98,22 +100,33 @@ impl<'a> NextRun<'a> {
     /// Starts work, gives it a new next step, or takes it back from an escalation.
     pub fn progress(self, item: NonBlank, next_action: Stated) -> Self {
         self.step(|draft| {
+            let item = draft.resolve(&[IN_PROGRESS, ESCALATED], &item)?;
             let from = draft.take(&[ESCALATED], &item)?;
             draft.put(IN_PROGRESS, &item, vec![text(next_action)], from)
         })
     }
 
     /// Completes work, an escalation, or a risk. The work need not have been in progress.
+    /// Repeating the step with the same evidence adds nothing, unless the work was started again.
     pub fn complete(self, item: NonBlank, evidence: Evidence) -> Self {
         self.step(|draft| {
+            let item = draft.resolve(&OPEN, &item)?;
             let from = draft.take(&OPEN, &item)?;
-            draft.push(COMPLETED, vec![text(item), cited(&evidence)], from)
+            if from.is_none() {
+                if draft.has_claim(COMPLETED, &item, &evidence) {
+                    return Ok(());
+                }
+                draft.note_twin(&item, SIMILAR);
+            }
+            let earlier = from.as_ref().and_then(|entry| entry.get("evidence"));
+            draft.push(COMPLETED, vec![text(item), cited(earlier, &evidence)], from)
         })
     }
 
     /// Hands a matter to a person or a role.
     pub fn escalate(self, item: NonBlank, reason: Stated, owner: Stated) -> Self {
         self.step(|draft| {
+            let item = draft.resolve(&[IN_PROGRESS, ESCALATED], &item)?;
             let from = draft.take(&[IN_PROGRESS], &item)?;
             draft.put(ESCALATED, &item, vec![text(reason), text(owner)], from)
         })
@@ -121,12 +134,14 @@ impl<'a> NextRun<'a> {
 
     /// Records a risk, or its new mitigation.
     pub fn risk(self, risk: NonBlank, mitigation: NonBlank) -> Self {
-        self.step(|draft| draft.put(RISKS, &risk, vec![text(mitigation)], None))
+        self.step(|draft| {
+            draft.put(RISKS, &draft.resolve(&[RISKS], &risk)?, vec![text(mitigation)], None)
+        })
     }
 
-    /// Records a lesson of this run.
+    /// Records a lesson of this run, unless the record has the same one.
     pub fn learn(self, note: NonBlank) -> Self {
-        self.step(|draft| draft.learn(note.as_str(), 0..0))
+        self.step(|draft| draft.learn_once(note.as_str()))
     }
 
     /// Fails, at the end, unless this is the text of open work, an escalation or a risk. It keeps a
@@ -141,13 +156,17 @@ impl<'a> NextRun<'a> {
     /// # Ok::<(), loop_state::Error>(())
     /// ```
     pub fn require(self, item: &NonBlank) -> Self {
-        self.step(|draft| draft.find(&OPEN, item).map(drop).ok_or_else(|| draft.not_open(item)))
+        self.step(|draft| {
+            let item = draft.resolve(&OPEN, item)?;
+            draft.find(&OPEN, &item).map(drop).ok_or_else(|| draft.not_open(&item))
+        })
     }
 
     /// Gives up work, an escalation or a risk, with a lesson that says why. The lesson does not
     /// repeat a text that is restricted.
     pub fn retire(self, item: NonBlank, reason: Stated) -> Self {
         self.step(|draft| {
+            let item = draft.resolve(&OPEN, &item)?;
             let name = draft.find(&OPEN, &item).unwrap_or(item.as_str());
             let name = if draft.may_hold(name) { name } else { "An entry with restricted content" };
             let note = format!("{name}: {reason}");
@@ -172,6 +191,7 @@ impl<'a> NextRun<'a> {
     /// ```
     pub fn rename(self, old: NonBlank, new: NonBlank) -> Self {
         self.step(|draft| {
+            let (old, new) = (draft.resolve(&OPEN, &old)?, draft.resolve(&OPEN, &new)?);
             let is_respelt = fold(old.as_str()) == fold(new.as_str());
             let stored = draft.find(&OPEN, &old).map(String::from);
             match (&stored, draft.find(&OPEN, &new).is_some()) {
@@ -188,14 +208,17 @@ impl<'a> NextRun<'a> {
             if is_respelt || !draft.may_hold(old) {
                 return Ok(());
             }
-            draft.learn(&format!("{old}{RENAMED}{new}\""), 0..0)
+            let note = format!("{old}{RENAMED}{new}\"");
+            if stored.is_some() { draft.learn(&note, 0..0) } else { draft.learn_once(&note) }
         })
     }
 
     /// Records that a stop condition is met, after which there is no next action.
     pub fn meet(self, condition: NonBlank, evidence: Evidence) -> Self {
         self.step(|draft| {
-            draft.push(STOPS, vec![text(condition), cited(&evidence)], None)?;
+            if !draft.has_claim(STOPS, &condition, &evidence) {
+                draft.push(STOPS, vec![text(condition), cited(None, &evidence)], None)?;
+            }
             draft.set("next_action", Node::null(0..0))
         })
     }
@@ -231,6 +254,21 @@ impl<'a> NextRun<'a> {
         })
     }
 
+    /// What the caller should be told about the steps so far: that one had been taken before, or that
+    /// a new item resembles an entry that is still open.
+    ///
+    /// ```
+    /// # use loop_state::{Document, Policy};
+    /// let record = Document::parse(r#"{"in_progress": [{"item": "Bump serde"}]}"#)?;
+    /// let policy = Policy::default();
+    /// let run = record.next_run("2026-12-14".parse()?, &policy).complete("Bump serd".parse()?, "pr:7".parse()?);
+    /// assert!(run.notes()[0].contains("Bump serde"));
+    /// # Ok::<(), loop_state::Error>(())
+    /// ```
+    pub fn notes(&self) -> &[String] {
+        self.draft.as_ref().map_or(&[], |draft| &draft.notes)
+    }
+
     fn step(self, step: impl FnOnce(&mut Draft<'a>) -> Result<()>) -> Self {
         Self { draft: self.draft.and_then(|mut draft| step(&mut draft).map(|()| draft)) }
     }
@@ -241,9 +279,16 @@ pub(crate) fn is_rename(note: &str) -> bool {
     note.ends_with('"') && note.contains(RENAMED)
 }
 
-fn cited(evidence: &Evidence) -> Node {
-    match evidence.entries() {
-        [only] => text(only),
-        entries => Node::list(0..0, entries.iter().map(text).collect()),
+/// The references that an entry had while it was open, and then the new ones.
+fn cited(earlier: Option<&Node>, evidence: &Evidence) -> Node {
+    let is_kept =
+        |old: &str| !is_placeholder(old) && evidence.entries().iter().all(|new| new != old);
+    let earlier = earlier.into_iter().flat_map(Node::one_or_many).filter(|old| !old.is_null());
+    let earlier = earlier.filter(|old| old.spelling().is_none_or(is_kept));
+    let earlier = earlier.map(|old| old.spelling().map_or(old.clone(), text));
+    match <[Node; 1]>::try_from(Vec::from_iter(earlier.chain(evidence.entries().iter().map(text))))
+    {
+        Ok([only]) => only,
+        Err(entries) => Node::list(0..0, entries),
     }
 }

@@ -3,11 +3,13 @@
 mod file;
 mod hit;
 mod index;
+mod log;
 mod secrets;
 mod source;
 mod words;
 
 use std::fmt;
+use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use loop_schema::{Code, Error, NonBlank, Result};
@@ -15,6 +17,7 @@ use loop_schema::{Code, Error, NonBlank, Result};
 pub use file::{PolicyFile, Search};
 pub(crate) use hit::{Hit, Origin};
 use index::Index;
+pub use log::LogScanner;
 use source::{LONGEST_ID, shown};
 pub use source::{Sensitivity, Source};
 pub(crate) use words::is_unspaced;
@@ -142,6 +145,11 @@ impl Policy {
             }
         }
     }
+}
+
+/// The place of each piece of restricted content in a text, and what to say about it.
+pub fn restricted_in(policy: &Policy, text: &str) -> Vec<(Range<usize>, String)> {
+    policy.hits(text).into_iter().map(|hit| (hit.span, policy.describe(hit.origin))).collect()
 }
 
 /// Leaves the terms out, since they are restricted.

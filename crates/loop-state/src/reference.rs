@@ -1,12 +1,17 @@
-//! What counts as a reference in evidence. `docs/loop-state.md` describes the same shapes.
+//! What counts as a reference in evidence. `docs/state-reference.md` describes the same shapes.
 
+mod explicit;
 mod numbers;
 mod shapes;
 mod word;
 
+use std::path::{Component, Path, PathBuf};
+
 use regex::Regex;
 
+pub(crate) use shapes::{is_go_test, is_verdict};
 use word::Word;
+pub(crate) use word::is_in;
 
 /// Compiles one of this crate's own patterns, in which white space and comments are ignored.
 pub(crate) fn pattern(source: &str) -> Regex {
@@ -15,12 +20,32 @@ pub(crate) fn pattern(source: &str) -> Regex {
 
 /// The references in one entry of evidence, each with the word before it, as in `PR #218`.
 pub(crate) fn references(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    word::split(text).filter(is_reference).map(|word| (word.before, word.text))
+    let by_shape = word::split(text).filter(is_reference).map(|word| (word.before, word.text));
+    explicit::references(text).map(|reference| ("", reference)).chain(by_shape)
 }
 
-/// Every word of an entry, without the punctuation around it.
-pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
-    word::split(text).map(|word| word.text)
+/// What a record cannot cite as evidence: its own loop, and its own file.
+#[derive(Clone, Copy)]
+pub(crate) struct Itself<'a> {
+    pub(crate) loop_id: &'a str,
+    pub(crate) file: Option<&'a Path>,
+}
+
+impl Itself<'_> {
+    pub(crate) fn is_named_by(self, text: &str) -> bool {
+        let after_kind = text.split_once(':').map(|(_, id)| id);
+        let is_own = |file| [text].into_iter().chain(after_kind).any(|path| names_file(path, file));
+        names_loop(text, self.loop_id) || self.file.is_some_and(is_own)
+    }
+}
+
+/// Whether a path is the end of a file's path. It may have a line or a fragment, as in `a.yaml:12`.
+fn names_file(path: &str, file: &Path) -> bool {
+    let without_place = path.split_once([':', '#']).filter(|(_, place)| !place.contains(' '));
+    let path = Path::new(without_place.map_or(path, |(path, _)| path));
+    let is_step = |part: &Component<'_>| matches!(part, Component::CurDir | Component::ParentDir);
+    let path: PathBuf = path.components().skip_while(is_step).collect();
+    path.file_name().is_some() && file.ends_with(path)
 }
 
 /// Whether a text is the loop's own id, alone or after a scheme.
@@ -36,7 +61,9 @@ fn is_reference(word: &Word<'_>) -> bool {
             && word.text.split(is_unspaced).any(|run| references(run).next().is_some())
     };
     !word.touches_a_blank()
-        && numbers::verdict(word).unwrap_or_else(|| shapes::has_one(word.text) || is_within())
+        && explicit::verdict(word.text)
+            .or_else(|| numbers::verdict(word))
+            .unwrap_or_else(|| shapes::has_one(word.text) || is_within())
 }
 
 /// Whether a character is Chinese, Japanese or Korean, which are written right against other words.

@@ -23,7 +23,7 @@ macro_rules! schema {
 }
 
 schema!(Stated, "Stated", |_| {
-    "description": "Text that is neither blank nor a placeholder: TODO, TBD, n/a, none or -.",
+    "description": "Text that is neither blank nor a placeholder: TODO, TBD, n/a, none, unavailable, not_needed, not_required, pending or -.",
     "type": "string",
     "not": { "type": "string", "pattern": placeholder() },
 });

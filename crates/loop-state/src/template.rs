@@ -53,7 +53,7 @@ loop_state:
   last_run: null
   # What the loop is working toward.{fill_in}
   current_goal: {goal}
-  # Each entry has `item` and `evidence`: a URL, path, hash, ticket or record id.
+  # Each entry has `item` and `evidence`, such as pr:218, commit:9fceb02 or a URL.
   # Put quotes around text with a `#` in it, as in "PR #218".
   completed: []
   # Each entry has `item` and `next_action`.

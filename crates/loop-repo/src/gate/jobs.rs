@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use loop_schema::check::Budget;
 use loop_schema::input::Encoding;
 use loop_schema::{Finding, Result};
-use loop_state::{Checker, Document, Duplicates};
+use loop_state::{Checker, Duplicates};
 use loop_store::Store;
 use loop_store::internal::check_records_within;
 
@@ -94,7 +94,7 @@ impl<'a> Jobs<'a> {
 
     fn state(&mut self, state: &State) -> Result<Vec<Finding>> {
         let name = input::name(&state.path);
-        let record = Document::parse(&state.text).map_err(|error| error.in_file(name))?;
+        let record = input::state(&state.path, &state.text).map_err(|error| error.in_file(name))?;
         let checker = self.past.compare(self.checker, state);
         let mut found = self.schedules.with(checker, &record, |checker| checker.check(&record));
         if !self.past.holds(state) {

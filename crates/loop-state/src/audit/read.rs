@@ -8,11 +8,15 @@ use loop_schema::input::sniff::{AUDIT_KEY, Syntax, is_spelling_of};
 use loop_schema::{Code, Error, Result};
 
 use super::{AuditIndex, Standing};
+use crate::reference::is_in;
 use crate::tree;
 
-/// A word of a `gate_result` that starts with one of these says that the gate did not pass.
-const REFUSALS: [&str; 9] =
-    ["fail", "deni", "deny", "reject", "refus", "block", "error", "unsuccess", "false"];
+/// A gate has passed only if its result starts with one of these.
+const PASSES: &str = "allow allowed transform transformed log_only pass passed approve approved \
+    success successful succeeded ok true green met accepted granted";
+
+/// After such a word, these take it back, as in "approved, pending review".
+const RESERVATIONS: &str = "pending not if unless partially false";
 
 impl AuditIndex {
     pub(super) fn read(&mut self, syntax: Option<Syntax>, text: &str) -> Result<()> {
@@ -32,7 +36,8 @@ impl AuditIndex {
     }
 
     fn json(&mut self, text: &str) -> Result<()> {
-        let mut walk = Walk { index: self, text, has_gates: text.contains("gate_result") };
+        let has_records = text.contains("execution_id") || text.contains("action_id");
+        let mut walk = Walk { index: self, text, has_records, has_failed: false };
         let mut reader = Reader::new(text, 0);
         while reader.peek().is_some() {
             walk.value(&mut reader, Standing::Id)?;
@@ -59,24 +64,58 @@ impl AuditIndex {
 struct Walk<'a> {
     index: &'a mut AuditIndex,
     text: &'a str,
-    has_gates: bool,
+    has_records: bool,
+    /// Whether the walk is inside the record of an action that did not succeed.
+    has_failed: bool,
 }
 
 impl Walk<'_> {
     fn value(&mut self, reader: &mut Reader<'_>, standing: Standing) -> Result<()> {
         match reader.peek() {
             // A record that lost its outer key must not turn a failed gate into evidence.
-            Some(b'{') if self.has_gates => match reader.value()? {
+            Some(b'{') if self.has_records => match reader.value()? {
                 object if is_bare_record(object) => self.record(object),
+                object if is_action(object) => self.action(object),
                 object => self.object(&mut Reader::new(self.text, object.span().start)),
             },
             Some(b'{') => self.object(reader),
-            Some(b'[') => reader.try_array(|reader| self.value(reader, Standing::Id)).map(drop),
+            Some(b'[') => reader.try_array(|reader| self.item(reader, standing)).map(drop),
             _ => {
-                self.index.insert(&reader.value()?.as_str().unwrap_or_default(), standing);
+                self.insert(&reader.value()?.as_str().unwrap_or_default(), standing);
                 Ok(())
             }
         }
+    }
+
+    /// A word in any list is an id. A sentence is one only in a list that is meant for ids.
+    fn item(&mut self, reader: &mut Reader<'_>, standing: Standing) -> Result<()> {
+        if reader.peek() != Some(b'"') {
+            return self.value(reader, standing);
+        }
+        let text = reader.value()?.as_str().unwrap_or_default();
+        self.insert(&text, if text.trim().contains(' ') { standing } else { Standing::Id });
+        Ok(())
+    }
+
+    fn insert(&mut self, reference: &str, standing: Standing) {
+        self.index
+            .insert(reference, if self.has_failed { Standing::FailedReference } else { standing });
+    }
+
+    /// The record of one action. It counts only if the action was not denied, and succeeded.
+    fn action(&mut self, record: Json<'_>) -> Result<()> {
+        let members = record.members();
+        let field = |name| {
+            members.as_ref().and_then(|members| scalar(members.get(name)?)).unwrap_or_default()
+        };
+        let is = |name, value| field(name).trim().eq_ignore_ascii_case(value);
+        let has_failed = is("permission_decision", "deny") || !is("observation_status", "success");
+        let own = if has_failed { Standing::FailedExecution } else { Standing::Execution };
+        self.index.insert(&field("action_id"), own);
+        let outer = std::mem::replace(&mut self.has_failed, has_failed);
+        self.object(&mut Reader::new(self.text, record.span().start))?;
+        self.has_failed = outer;
+        Ok(())
     }
 
     fn object(&mut self, reader: &mut Reader<'_>) -> Result<()> {
@@ -118,25 +157,30 @@ impl Walk<'_> {
 fn is_bare_record(object: Json<'_>) -> bool {
     object.members().is_some_and(|members| {
         members.get("execution_id").is_some()
-            && members.get("gate").is_some_and(|gate| gate.first() == b'{')
+            && (members.get("gate").is_some_and(|gate| gate.first() == b'{')
+                || members.get("gate_result").is_some())
     })
 }
 
-/// None if the record has a gate whose result cannot be read.
-fn has_failed(record: &Members<'_>) -> Option<bool> {
-    let gate = record.get("gate");
-    let result = match gate.and_then(Json::members) {
-        Some(gate) => gate.get("gate_result").or(gate.get("result")),
-        None => gate.or(record.get("gate_result")),
-    };
-    let result = result.map_or(Some(String::new()), scalar)?.to_ascii_lowercase();
-    let words: Vec<_> = result.split(|c: char| !c.is_ascii_alphabetic()).collect();
-    Some(match words[..] {
-        // As in "passed, with no failures".
-        ["pass" | "passed", ..] => false,
-        ["not", "passed" | "approved" | "met", ..] => true,
-        _ => words.iter().any(|word| REFUSALS.iter().any(|refusal| word.starts_with(refusal))),
+fn is_action(object: Json<'_>) -> bool {
+    object.members().is_some_and(|members| {
+        let has = |name| members.get(name).is_some();
+        has("action_id") && (has("permission_decision") || has("observation_status"))
     })
+}
+
+/// Whether the record has a gate that did not pass. None if its result cannot be read.
+fn has_failed(record: &Members<'_>) -> Option<bool> {
+    let gate = record.get("gate").filter(|gate| !gate.is_null());
+    let Some(gate) = gate.or(record.get("gate_result")) else { return Some(false) };
+    let result =
+        gate.members().map_or(Some(gate), |gate| gate.get("gate_result").or(gate.get("result")));
+    let result = result.map_or(Some(String::new()), scalar)?.to_ascii_lowercase().replace('-', "_");
+    let mut words = result
+        .split(|c: char| !c.is_ascii_alphabetic() && c != '_')
+        .filter(|word| !word.is_empty());
+    let has_passed = words.next().is_some_and(|first| is_in(PASSES, first));
+    Some(!has_passed || words.any(|word| is_in(RESERVATIONS, word)))
 }
 
 /// Null is empty, as in a record that is not filled in.
@@ -151,7 +195,8 @@ fn scalar(value: Json<'_>) -> Option<String> {
 
 fn is_for_ids(key: &str) -> bool {
     let last = key.rsplit(['_', '-']).next().unwrap_or(key).to_ascii_lowercase();
-    ["id", "uid", "uuid", "ref", "reference", "evidence"].contains(&&*last) || key.ends_with("Id")
+    ["id", "uid", "uuid", "ref", "reference", "evidence"].contains(&last.trim_end_matches('s'))
+        || key.ends_with("Id")
 }
 
 fn looks_like_json(text: &str) -> bool {

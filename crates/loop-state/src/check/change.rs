@@ -1,12 +1,12 @@
 //! What changed between two versions of a record.
 
 use std::cell::{Cell, OnceCell};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use loop_schema::Code;
 use loop_schema::wire::is_blank;
 
-use super::matching::{Notes, fold};
+use super::matching::{fold, subject};
 use crate::document::Document;
 use crate::tree::Node;
 
@@ -66,14 +66,36 @@ impl Kept {
     }
 }
 
-/// An item, folded, and its list.
-pub(super) type Item = (Kept, String);
+/// An open entry, as it is known from one version of a record to the next.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Item {
+    pub(super) kept: Kept,
+    /// Folded.
+    pub(super) text: String,
+    /// Entries of one list that have the same text are numbered from 0.
+    pub(super) copy: usize,
+}
 
-/// The work, escalations and risks of a record, each with its index in its list.
-pub(super) fn open_items(record: &Document) -> impl Iterator<Item = (Item, usize)> {
-    Kept::ALL.into_iter().flat_map(move |kept| {
-        items(record, kept.list()).map(move |(index, item)| ((kept, item), index))
+/// Gives each of some entries of a list its number among those with the same text.
+pub(super) fn numbered(
+    kept: Kept,
+    entries: impl IntoIterator<Item = (usize, String)>,
+) -> impl Iterator<Item = (Item, usize)> {
+    let mut counts = Counts::new();
+    entries.into_iter().map(move |(index, text)| {
+        let count = counts.entry(text.clone()).or_default();
+        *count += 1;
+        (Item { kept, text, copy: *count - 1 }, index)
     })
+}
+
+/// How many entries have each folded text.
+type Counts = HashMap<String, usize>;
+
+fn counted(texts: impl Iterator<Item = String>) -> Counts {
+    let mut counts = Counts::new();
+    texts.for_each(|text| *counts.entry(text).or_default() += 1);
+    counts
 }
 
 /// The folded text of each entry of a list, with its index.
@@ -81,6 +103,11 @@ pub(super) fn items(record: &Document, list: &str) -> impl Iterator<Item = (usiz
     let field = if list == Kept::Risk.list() { "risk" } else { "item" };
     let entries = entries_of(record, list).iter().enumerate();
     entries.filter_map(move |(index, entry)| Some((index, fold(text(entry, field)?))))
+}
+
+/// The lists whose entries are matched by their text.
+pub(super) fn item_lists() -> impl Iterator<Item = &'static str> {
+    ["completed"].into_iter().chain(Kept::ALL.map(Kept::list))
 }
 
 /// An entry that lacks its dash, and so stands where its list belongs, is owed all the same.
@@ -93,35 +120,66 @@ pub(super) fn entries_of<'a>(record: &'a Document, list: &str) -> &'a [Node] {
 pub(super) struct Change<'a> {
     before: &'a Document,
     after: &'a Document,
-    completed: OnceCell<HashSet<String>>,
-    lessons: OnceCell<Notes>,
+    /// The entries that `after` owes and does not hold.
+    missing: &'a [Item],
+    sizes: OnceCell<HashMap<Kept, [Counts; 2]>>,
+    completed: OnceCell<Counts>,
+    retired: OnceCell<Counts>,
     arrivals: OnceCell<Vec<(&'static str, String, &'a Node)>>,
     searches: Cell<usize>,
 }
 
 impl<'a> Change<'a> {
-    pub(super) fn new(before: &'a Document, after: &'a Document) -> Self {
-        let (completed, lessons, arrivals, searches) = Default::default();
-        Self { before, after, completed, lessons, arrivals, searches }
+    pub(super) fn new(before: &'a Document, after: &'a Document, missing: &'a [Item]) -> Self {
+        let (sizes, completed, retired, arrivals, searches) = Default::default();
+        Self { before, after, missing, sizes, completed, retired, arrivals, searches }
     }
 
-    /// Whether a new completion or a new lesson accounts for a folded item.
-    pub(super) fn excuses(&self, item: &str) -> bool {
-        let completed = || {
+    /// Whether moves, new completions and new lessons account for `wanted` entries like this one.
+    /// Each of them accounts for one entry of a list.
+    pub(super) fn excuses(&self, item: &Item, wanted: usize) -> bool {
+        let count = |counts: &Counts| counts.get(&item.text).copied().unwrap_or(0);
+        let completed = count(self.completed.get_or_init(|| {
             let added = self.added("completed", completion);
-            added.filter_map(|entry| text(entry, "item")).map(fold).collect()
+            counted(added.filter_map(|entry| text(entry, "item")).map(fold))
+        }));
+        let moved = || {
+            let Some(other) = item.kept.other() else { return 0 };
+            let [had, has] =
+                self.sizes.get_or_init(|| self.find_sizes())[&other].each_ref().map(count);
+            // A matter that stood in both lists is still open if it stays in one.
+            has.saturating_sub(had).max(usize::from(has > 0 && item.copy == 0))
         };
+        completed >= wanted
+            || completed + moved() >= wanted
+            || completed + moved() + count(self.retired.get_or_init(|| self.find_retired()))
+                >= wanted
+    }
+
+    fn find_sizes(&self) -> HashMap<Kept, [Counts; 2]> {
+        let sizes = |kept: Kept| {
+            [self.before, self.after]
+                .map(|record| counted(items(record, kept.list()).map(|(_, text)| text)))
+        };
+        [Kept::Work, Kept::Escalation].map(|kept| (kept, sizes(kept))).into()
+    }
+
+    /// A lesson is about the longest entry that it starts with, whether or not that entry is gone.
+    fn find_retired(&self) -> Counts {
+        let held = item_lists().flat_map(|list| items(self.after, list)).map(|(_, text)| text);
+        let known: BTreeSet<_> =
+            held.chain(self.missing.iter().map(|item| item.text.clone())).collect();
         // A lesson's date is left out: a new date on an old note says nothing about this drop.
-        let lessons = || {
-            let added = self.added("lessons_learned", |entry| text(entry, "note").map(fold));
-            Notes::new(added.filter_map(|entry| text(entry, "note")))
-        };
-        self.completed.get_or_init(completed).contains(item)
-            || self.lessons.get_or_init(lessons).retire(item)
+        let added = self.added("lessons_learned", |entry| text(entry, "note").map(fold));
+        counted(added.filter_map(|entry| subject(text(entry, "note")?, &known)).map(String::from))
     }
 
     /// The new item that most looks like a dropped entry in other words.
-    pub(super) fn successor(&self, (kept, item): &Item, dropped: &Node) -> Option<String> {
+    pub(super) fn successor(
+        &self,
+        Item { kept, text: item, .. }: &Item,
+        dropped: &Node,
+    ) -> Option<String> {
         if self.searches.replace(self.searches.get() + 1) >= MOST_CANDIDATES {
             return None;
         }
@@ -143,15 +201,14 @@ impl<'a> Change<'a> {
     }
 
     fn find_arrivals(&self) -> Vec<(&'static str, String, &'a Node)> {
-        let lists = || Kept::ALL.map(Kept::list).into_iter().chain(["completed"]);
         let known: HashSet<_> =
-            lists().flat_map(|list| items(self.before, list)).map(|(_, item)| item).collect();
+            item_lists().flat_map(|list| items(self.before, list)).map(|(_, item)| item).collect();
         let arrivals = |list| {
             let new = items(self.after, list).filter(|(_, item)| !known.contains(item));
             new.take(MOST_CANDIDATES)
                 .map(move |(index, item)| (list, item, &entries_of(self.after, list)[index]))
         };
-        lists().flat_map(arrivals).collect()
+        item_lists().flat_map(arrivals).collect()
     }
 
     /// The entries of a list beyond those that it had. The same one written again is new too.
@@ -171,10 +228,7 @@ impl<'a> Change<'a> {
             after.first().and_then(|new| before.iter().position(|old| is_same((old, new))));
         let (pruned, kept) = before.split_at(pruned.unwrap_or(0));
         let same = kept.iter().zip(after).take_while(|pair| is_same(*pair)).count();
-        let mut had = HashMap::<_, usize>::new();
-        for entry in pruned.iter().chain(&kept[same..]).filter_map(&identity) {
-            *had.entry(entry).or_default() += 1;
-        }
+        let mut had = counted(pruned.iter().chain(&kept[same..]).filter_map(&identity));
         after[same..].iter().filter(move |entry| {
             let left = identity(entry).and_then(|entry| had.get_mut(&entry));
             left.filter(|left| **left > 0).map(|left| *left -= 1).is_none()

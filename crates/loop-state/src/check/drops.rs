@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use loop_json::Cursor;
 use loop_schema::Code;
 
-use super::change::{Kept, entries_of, items};
+use super::change::{Item, Kept, entries_of, item_lists, items};
 use super::faults::Faults;
 use super::time;
 use super::trail::{Gone, Trail};
@@ -16,13 +16,12 @@ use crate::Document;
 pub(super) fn report(trail: &Trail, record: &Document, faults: &mut Faults) {
     // An unreadable time is an `invalid_state`, and is not compared.
     if time::last_run(record).is_some_and(|run| run < trail.latest_run) {
-        let message =
-            "`last_run` is earlier than in a previous record; correct it, or swap the two records";
+        let message = "`last_run` is earlier than in a previous version, as happens after `git revert`; restore the later time, or set it to now with an edit such as `loops state learn FILE NOTE`";
         faults.at_field(Code::StateMismatch, record, "last_run", message);
     }
 
     let entries = LazyCell::new(|| entries(record));
-    for ((kept, _), gone) in trail.dropped() {
+    for (Item { kept, .. }, gone) in trail.dropped() {
         let successor = gone.successor.as_ref().and_then(|item| entries.get(item));
         let cure = match successor {
             Some((list, index, line)) => format!(
@@ -59,7 +58,7 @@ pub(super) fn is_gone(kept: Kept, gone: &Gone) -> String {
 /// The list, index and line of each folded item.
 fn entries(record: &Document) -> HashMap<String, (&'static str, usize, usize)> {
     let mut entries = HashMap::new();
-    for list in ["completed"].into_iter().chain(Kept::ALL.map(Kept::list)) {
+    for list in item_lists() {
         let (mut cursor, nodes) = (Cursor::new(&record.text), entries_of(record, list));
         for (index, item) in items(record, list) {
             entries.insert(item, (list, index, cursor.advance(nodes[index].span().start).0));

@@ -10,6 +10,7 @@ use super::restricted::Scan;
 use crate::Document;
 use crate::claims::{is_placeholder, owner_fault};
 use crate::document::OUTER_KEY;
+use crate::reference::Itself;
 use crate::tree::{Node, nearest_name};
 use Need::{Date, Evidence, LastRun, List, Mitigation, NextAction, NextStep, Owner, Reason, Text};
 
@@ -57,8 +58,7 @@ pub(super) fn check(
             "the record is under another key than `loop_state`; spell it so, or remove it";
         return faults.add(Code::InvalidState, "", key.span().start, message);
     }
-    let loop_id = document.loop_id().unwrap_or_default().trim();
-    let mut walk = Walk { document, loop_id, scan, audit, faults };
+    let mut walk = Walk { document, itself: document.itself(), scan, audit, faults };
     if !document.base().is_empty() {
         walk.unknown(&document.root, &[(OUTER_KEY, Text)], &Pointer::Root(""));
     }
@@ -67,7 +67,7 @@ pub(super) fn check(
 
 struct Walk<'a> {
     document: &'a Document,
-    loop_id: &'a str,
+    itself: Itself<'a>,
     scan: &'a Scan<'a>,
     audit: Option<Audit<'a>>,
     faults: &'a mut Faults,
@@ -126,7 +126,7 @@ impl Walk<'_> {
         };
         match need {
             List(fields) => self.list(value, name, fields, at),
-            Evidence => evidence::check(value, self.loop_id, self.audit),
+            Evidence => evidence::check(value, self.itself, self.audit),
             LastRun if value.is_none() => Ok(()),
             Text | Date if is_blank(text()?) => {
                 Err((Code::InvalidState, format!("`{name}` is missing or blank; fill it in")))
@@ -150,7 +150,7 @@ impl Walk<'_> {
                 Code::MissingReason,
                 "the escalation has no `reason`; say why the loop cannot settle it",
             ),
-            Owner => owner_fault(text()?, self.loop_id)
+            Owner => owner_fault(text()?, self.itself.loop_id)
                 .map_or(Ok(()), |message| Err((Code::MissingOwner, message.into()))),
             Mitigation => unless(
                 is_blank(text()?),

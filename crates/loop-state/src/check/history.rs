@@ -1,12 +1,13 @@
 //! Following records through their versions.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 use std::sync::Arc;
 
 use loop_schema::chrono::{DateTime, Utc};
 use loop_schema::{Code, Finding, Result, Severity};
 
+use super::change::Item;
 use super::drops::is_gone;
 use super::faults::Faults;
 use super::trail::{Source, Step, Trail};
@@ -117,11 +118,40 @@ impl<'a> History<'a> {
     /// differ from the first parent's. A record that it deleted needs no mention.
     pub fn commit(&mut self, commit: &str, changed: impl IntoIterator<Item = Version>) {
         let commit = Arc::from(commit);
+        let changed: Vec<_> = changed.into_iter().collect();
+        self.correct_ids(
+            changed.iter().filter_map(|version| Some((&*version.file, version.loop_id()?))),
+        );
         changed.into_iter().for_each(|version| self.advance(version, &commit));
         let merged = self.loops.values().filter(|heads| heads.len() > 1);
         let unchanged: Vec<_> =
             merged.filter_map(|heads| heads.iter().find_map(|head| head.last.clone())).collect();
         unchanged.into_iter().for_each(|(version, _)| self.advance(version, &commit));
+    }
+
+    /// Follows a loop whose id was mistyped or corrected, given the file and `loop_id` of each record
+    /// that comes next. [`commit`](Self::commit) does this itself.
+    ///
+    /// A record takes over what the last record in its file owed, if their ids differ by a typo, or
+    /// if the file returns to an id that it had before.
+    pub fn correct_ids<'r>(&mut self, records: impl IntoIterator<Item = (&'r str, &'r str)>) {
+        let by_file: HashMap<_, _> = records.into_iter().collect();
+        let present: HashSet<_> = by_file.values().copied().collect();
+        let files_of = |id: &str| {
+            let heads = self.loops.get(id).into_iter().flatten();
+            heads.filter_map(|head| Some(&*head.last.as_ref()?.0.file))
+        };
+        let heir = |old: &Arc<str>| {
+            let (file, new) = files_of(old).find_map(|file| Some((file, *by_file.get(file)?)))?;
+            let is_same_loop = is_typo(old, new) || files_of(new).any(|former| former == file);
+            is_same_loop.then(|| (old.clone(), new))
+        };
+        let heirs: Vec<_> =
+            self.loops.keys().filter(|id| !present.contains(&***id)).filter_map(heir).collect();
+        for (old, new) in heirs {
+            let heads = self.loops.remove(&old).unwrap_or_default();
+            self.loops.entry(new.into()).or_default().extend(heads);
+        }
     }
 
     /// Takes in a further parent of the next commit. What either side owes is still owed, unless
@@ -157,7 +187,7 @@ impl<'a> History<'a> {
                 continue;
             };
             let mut faults = Faults::default();
-            for ((kept, _), gone) in self.trail_to(id, &nothing).dropped() {
+            for (Item { kept, .. }, gone) in self.trail_to(id, &nothing).dropped() {
                 let message = format_args!(
                     "{}, and no checked file holds the record of its loop; restore the record and close the entry first, or name the place to which it moved",
                     is_gone(*kept, gone)
@@ -220,6 +250,16 @@ impl<'a> History<'a> {
     fn printable(&self, file: &Arc<str>) -> Option<Arc<str>> {
         self.policy.hits(file).is_empty().then(|| file.clone())
     }
+}
+
+/// Whether two ids differ only by case, punctuation, the prefix `loop_`, and up to two edits.
+fn is_typo(old: &str, new: &str) -> bool {
+    let [old, new] = [old, new].map(|id| {
+        let letters: String = id.chars().filter(|c| c.is_alphanumeric()).take(200).collect();
+        letters.to_lowercase()
+    });
+    old.trim_start_matches("loop") == new.trim_start_matches("loop")
+        || strsim::osa_distance(&old, &new) <= 2
 }
 
 /// Leaves the records out, since they may be restricted.

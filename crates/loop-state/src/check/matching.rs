@@ -1,7 +1,9 @@
 //! When two texts are the same item, and when a lesson is about one.
 
-use loop_schema::input::narrow;
+use std::collections::BTreeSet;
+use std::ops::Bound;
 
+use loop_schema::input::narrow;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -18,46 +20,29 @@ pub(crate) fn fold(text: &str) -> String {
     folded
 }
 
-/// The notes of some lessons, for finding the items that they retire.
-pub(super) struct Notes(Vec<Note>);
-
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Note {
-    folded: String,
-    /// Where in `folded` a word ends.
-    breaks: Vec<u32>,
-}
-
-impl Notes {
-    pub(super) fn new<'a>(notes: impl Iterator<Item = &'a str>) -> Self {
-        let mut notes: Vec<_> = notes.map(Note::new).collect();
-        notes.sort_unstable();
-        notes.dedup();
-        Self(notes)
-    }
-
-    /// Whether a note starts with a folded item, in whole words.
-    pub(super) fn retire(&self, item: &str) -> bool {
-        let rest = &self.0[self.0.partition_point(|note| *note.folded < *item)..];
-        rest[..rest.partition_point(|note| note.folded.starts_with(item))]
-            .iter()
-            .any(|note| note.breaks.binary_search(&narrow(item.len())).is_ok())
-    }
-}
-
-impl Note {
-    fn new(text: &str) -> Self {
-        let mut note = Self { folded: String::new(), breaks: Vec::new() };
-        let mut start = 0;
-        for (at, last) in text.char_indices() {
-            let end = at + last.len_utf8();
-            if !goes_on(last, &text[end..]) {
-                push_folded(&mut note.folded, &text[start..end]);
-                note.breaks.push(narrow(note.folded.len()));
-                start = end;
-            }
+/// The longest of some folded items that a lesson's note starts with, in whole words.
+pub(super) fn subject<'a>(note: &str, items: &'a BTreeSet<String>) -> Option<&'a str> {
+    let (mut folded, mut word_ends, mut start) = (String::new(), Vec::new(), 0);
+    for (at, last) in note.char_indices() {
+        let end = at + last.len_utf8();
+        if !goes_on(last, &note[end..]) {
+            push_folded(&mut folded, &note[start..end]);
+            word_ends.push(narrow(folded.len()));
+            start = end;
         }
-        note
+    }
+    // The last item that sorts before the prefix either is the answer, or shows how much of the
+    // prefix any item can share.
+    let mut prefix = folded.as_str();
+    loop {
+        let item =
+            items.range::<str, _>((Bound::Unbounded, Bound::Included(prefix))).next_back()?;
+        let shared = item.bytes().zip(prefix.bytes()).take_while(|(a, b)| a == b).count();
+        let fitting = word_ends.partition_point(|&end| end as usize <= shared);
+        prefix = &prefix[..*word_ends[..fitting].last()? as usize];
+        if prefix == item {
+            return Some(item);
+        }
     }
 }
 

@@ -11,10 +11,9 @@ use std::sync::Arc;
 use loop_json::Cursor;
 use loop_schema::chrono::{DateTime, Utc};
 
-use super::change::{Change, Item, entries_of, open_items};
+use super::change::{Change, Item, Kept, entries_of, items, numbered};
 use super::restricted::Scan;
 use super::time;
-use crate::tree::Node;
 use crate::{Document, Policy};
 
 /// The commit in which an entry appeared, or none if it was there from the start.
@@ -71,8 +70,9 @@ impl<'a> Step<'a> {
         policy: &'a Policy,
         now: Option<DateTime<Utc>>,
     ) -> Self {
-        let open = open_items(record).map(|(item, _)| item).collect();
-        Self { record, commit, policy, now, open }
+        let open =
+            Kept::ALL.into_iter().flat_map(|kept| numbered(kept, items(record, kept.list())));
+        Self { record, commit, policy, now, open: open.map(|(item, _)| item).collect() }
     }
 }
 
@@ -95,24 +95,26 @@ impl Trail {
         source: impl Fn() -> Source,
         step: &Step<'_>,
     ) {
-        let change = Change::new(before, step.record);
-        let last_seen = LazyCell::new(|| unrestricted_entries(before, step.policy));
+        let missing: Vec<_> =
+            self.debts.keys().filter(|item| !step.open.contains(item)).cloned().collect();
+        let change = Change::new(before, step.record, &missing);
+        let last_seen = LazyCell::new(|| unrestricted_entries(before, step));
+        let mut claims = HashMap::<_, usize>::new();
         self.debts.retain(|item, debt| {
             if step.open.contains(item) {
                 debt.gone = None;
                 return true;
             }
-            let (kept, text) = item;
-            let has_moved =
-                kept.other().is_some_and(|other| step.open.contains(&(other, text.clone())));
-            let is_excused = has_moved || change.excuses(text);
+            let wanted = claims.entry((item.kept, item.text.clone())).or_default();
+            *wanted += 1;
+            let is_excused = change.excuses(item, *wanted);
             if !is_excused && debt.gone.is_none() {
                 debt.gone = last_seen.get(item).map(|&(index, line)| Gone {
                     source: source(),
                     index,
                     line,
                     since: step.commit.clone(),
-                    successor: change.successor(item, &entries_of(before, kept.list())[index]),
+                    successor: change.successor(item, &entries_of(before, item.kept.list())[index]),
                 });
             }
             let is_owed = !is_excused && debt.gone.is_some();
@@ -155,21 +157,33 @@ impl Trail {
         let debts = self.debts.iter();
         let mut dropped: Vec<_> =
             debts.filter_map(|(item, debt)| Some((item, debt.gone.as_ref()?))).collect();
-        dropped.sort_by_key(|((kept, _), gone)| (*kept, gone.index));
+        dropped.sort_by_key(|(item, gone)| (item.kept, gone.index));
         dropped
     }
 }
 
-/// The index and line of each open entry. One with restricted content may, and must, go.
-fn unrestricted_entries(record: &Document, policy: &Policy) -> HashMap<Item, (usize, usize)> {
-    let scan = Scan::new(&record.text, policy);
-    let mut entries: Vec<_> = open_items(record)
-        .map(|(item, index)| (&entries_of(record, item.0.list())[index], item, index))
-        .filter(|(entry, ..)| !scan.is_restricted(entry))
-        .collect();
-    entries.sort_by_key(|(entry, ..)| entry.span().start);
-    let mut cursor = Cursor::new(&record.text);
-    let with_line =
-        |(entry, item, index): (&Node, _, _)| (item, (index, cursor.advance(entry.span().start).0));
-    entries.into_iter().map(with_line).collect()
+/// The index and line of each open entry before a step. One with restricted content may, and must, go.
+fn unrestricted_entries(before: &Document, step: &Step<'_>) -> HashMap<Item, (usize, usize)> {
+    let scan = Scan::new(&before.text, step.policy);
+    let mut found = Vec::new();
+    for kept in Kept::ALL {
+        let nodes = entries_of(before, kept.list());
+        let after = entries_of(step.record, kept.list()).iter();
+        let staying: HashSet<_> =
+            after.map(|entry| step.record.text.get(entry.span()).map(str::trim)).collect();
+        // Among entries with the same text, the last numbers go missing. They belong to those that left.
+        let mut entries: Vec<_> = items(before, kept.list()).collect();
+        entries.sort_by_cached_key(|(index, _)| {
+            !staying.contains(&before.text.get(nodes[*index].span()).map(str::trim))
+        });
+        let entries =
+            numbered(kept, entries).filter(|(_, index)| !scan.is_restricted(&nodes[*index]));
+        found.extend(entries.map(|(item, index)| (nodes[index].span().start, item, index)));
+    }
+    found.sort_by_key(|(offset, ..)| *offset);
+    let mut cursor = Cursor::new(&before.text);
+    found
+        .into_iter()
+        .map(|(offset, item, index)| (item, (index, cursor.advance(offset).0)))
+        .collect()
 }

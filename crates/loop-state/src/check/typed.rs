@@ -33,8 +33,7 @@ impl Document {
 
     /// Whether the evidence of a completed item, or of a stop condition, passes the check.
     pub(crate) fn proves(&self, claim: &Node) -> bool {
-        evidence::check(claim.get("evidence"), self.loop_id().unwrap_or_default().trim(), None)
-            .is_ok()
+        evidence::check(claim.get("evidence"), self.itself(), None).is_ok()
     }
 
     /// Fails with the first error whose code is one of those that matter.

@@ -11,15 +11,21 @@ use std::ops::Range;
 use loop_schema::chrono::{DateTime, TimeDelta, Utc};
 use loop_schema::{Code, Error, NonBlank, Result, Timestamp};
 
-use super::fields::{LESSONS, List, OPEN, ORDER, assign, matcher, name, text, unknown};
+use super::fields::{COMPLETED, LESSONS, List, OPEN, ORDER, assign, matcher, name, text, unknown};
+use crate::brief::escape_markdown;
 use crate::check::{Scan, fold};
 use crate::document::OUTER_KEY;
 use crate::tree::Node;
-use crate::{Document, Policy};
+use crate::{Document, Evidence, Policy};
 
 /// An edit may have waited for another that read the clock after it, so a `last_run` that is only
 /// this far ahead stays.
 const OVERTAKEN: TimeDelta = TimeDelta::minutes(1);
+
+/// How alike two texts are, from 0 to 1, if one may be meant for the other.
+pub(super) const SIMILAR: f64 = 0.5;
+/// New entries often resemble each other, so a note about one needs more.
+const NEARLY_SAME: f64 = 0.8;
 
 #[derive(Clone)]
 pub(super) struct Draft<'a> {
@@ -28,6 +34,7 @@ pub(super) struct Draft<'a> {
     pub(super) at: Timestamp,
     pub(super) now: Option<DateTime<Utc>>,
     pub(super) keeps_last_run: bool,
+    pub(super) notes: Vec<String>,
     members: Vec<(Node, Node)>,
     /// The lists that a step has touched.
     lists: BTreeMap<&'static str, Vec<Node>>,
@@ -49,7 +56,16 @@ impl<'a> Draft<'a> {
         let before = record.get("last_run").and_then(Node::text).map(Timestamp::read_unambiguous);
         let lead = before.and_then(Result::ok).map(|before| before.instant() - at.instant());
         let keeps_last_run = lead.is_some_and(|lead| lead > TimeDelta::zero() && lead <= OVERTAKEN);
-        Ok(Self { last, policy, at, now: None, keeps_last_run, members, lists: BTreeMap::new() })
+        Ok(Self {
+            last,
+            policy,
+            at,
+            now: None,
+            keeps_last_run,
+            notes: Vec::new(),
+            members,
+            lists: BTreeMap::new(),
+        })
     }
 
     pub(super) fn set(&mut self, field: &'static str, value: Node) -> Result<()> {
@@ -58,20 +74,87 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
+    /// The item that a text stands for. A text that was copied from the brief has Markdown escapes.
+    /// Fails if several entries of one of the lists match.
+    pub(super) fn resolve(&self, lists: &[List], item: &NonBlank) -> Result<NonBlank> {
+        let (folded, has_escapes) = (fold(item.as_str()), item.as_str().contains('\\'));
+        let is_copy = |name: &str| has_escapes && fold(&escape_markdown(name)) == folded;
+        for list in lists {
+            let names = self.names(std::slice::from_ref(list));
+            if let count @ 2.. = names.filter(|name| fold(name) == folded || is_copy(name)).count()
+            {
+                let message = format!(
+                    "{count} entries of `{}` have this text, so it is unclear which is meant; edit the file to make them differ. YAML cuts a text at ` #` unless it is in quotes",
+                    list.0
+                );
+                return Err(Error::new(Code::BadRequest, "item", message));
+            }
+        }
+        let mut names = self.names(lists).chain(self.names(&[COMPLETED]));
+        match names.find(|name| is_copy(name)) {
+            Some(name) if self.find(lists, item).is_none() => name.parse(),
+            _ => Ok(item.clone()),
+        }
+    }
+
+    /// Whether a list of claims has this one already, with all of this evidence. If so, notes it.
+    pub(super) fn has_claim(&mut self, list: List, claim: &NonBlank, evidence: &Evidence) -> bool {
+        let is_match = matcher(list, claim);
+        let is_there = self.current(list).iter().filter(|entry| is_match(entry)).any(|entry| {
+            let cited = || {
+                entry
+                    .get("evidence")
+                    .into_iter()
+                    .flat_map(Node::one_or_many)
+                    .filter_map(Node::spelling)
+            };
+            evidence.entries().iter().all(|new| cited().any(|old| old.trim() == new.trim()))
+        });
+        self.notes
+            .extend(is_there.then(|| "this is recorded already, with the same evidence".into()));
+        is_there
+    }
+
+    /// Appends a lesson, unless the record has the same one.
+    pub(super) fn learn_once(&mut self, note: &str) -> Result<()> {
+        let folded = fold(note);
+        let lessons = self.current(LESSONS).iter().filter_map(|lesson| lesson.get("note")?.text());
+        if lessons.map(fold).all(|known| known != folded) {
+            return self.learn(note, 0..0);
+        }
+        self.notes
+            .push("this lesson is recorded already; to add a new one, word it differently".into());
+        Ok(())
+    }
+
+    /// Notes an open entry that a new item resembles, since the item may be a mistyped copy of it.
+    pub(super) fn note_twin(&mut self, item: &NonBlank, least: f64) {
+        if self.find(&OPEN, item).is_none()
+            && let Some(name) = self.nearest(item, least)
+        {
+            self.notes.push(format!("no open entry had this text, so it is recorded as new; the similar entry \"{name}\" is still open"));
+        }
+    }
+
     /// The text of the entry that an item matches, as the record has it.
     pub(super) fn find(&self, lists: &[List], item: &NonBlank) -> Option<&str> {
         let item = fold(item.as_str());
         self.names(lists).find(|name| fold(name) == item)
     }
 
-    /// Removes the entries that an item matches. Returns the first, with its unknown fields alone.
+    /// Removes the entries that an item matches. Returns the first, with the unknown fields of all.
     pub(super) fn take(&mut self, lists: &[List], item: &NonBlank) -> Result<Option<Node>> {
-        let mut taken = None;
+        let mut taken: Option<Node> = None;
         for &list in lists {
             if self.find(&[list], item).is_some() {
                 let is_match = matcher(list, item);
                 for entry in self.entries(list)?.extract_if(.., |entry| is_match(entry)) {
-                    taken.get_or_insert_with(|| Node::map(entry.span(), unknown(&entry, list)));
+                    let first = taken.unwrap_or_else(|| Node::map(entry.span(), Vec::new()));
+                    let mut fields = unknown(&entry, list);
+                    fields.retain(|(key, _)| {
+                        key.text().and_then(|name| first.member(name)).is_none()
+                    });
+                    taken = Some(Node::map(first.span(), [first.members(), &fields].concat()));
                 }
             }
         }
@@ -88,6 +171,9 @@ impl<'a> Draft<'a> {
         from: Option<Node>,
     ) -> Result<()> {
         if self.find(&[list], item).is_none() {
+            if from.is_none() {
+                self.note_twin(item, NEARLY_SAME);
+            }
             return self.push(list, [vec![text(item)], values].concat(), from);
         }
         list.1[1..]
@@ -141,27 +227,32 @@ impl<'a> Draft<'a> {
 
     /// The error for an item that matches no open entry, with the one that may have been meant.
     pub(super) fn not_open(&self, item: &NonBlank) -> Error {
-        let opening = |text: &str| fold(text).chars().take(200).collect::<String>();
-        let (item, scan) = (opening(item.as_str()), Scan::new(&self.last.text, &self.policy));
-        let names = OPEN
-            .iter()
-            .flat_map(|list| self.last.list(list.0).iter().map(|entry| name(*list, entry)));
-        let nearest = names
-            .filter_map(|name| {
-                Some((strsim::sorensen_dice(&opening(name.spelling()?), &item), name))
-            })
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-            .filter(|(likeness, name)| *likeness >= 0.5 && !scan.is_restricted(name));
         let refusal = |cure: &str| {
             let message = format!("no open work, escalation or risk has this text; {cure}");
             Error::new(Code::BadRequest, "item", message)
         };
-        match nearest.and_then(|(_, name)| name.spelling()) {
+        match self.nearest(item, SIMILAR) {
             Some(name) => refusal(&format!("the nearest is \"{name}\"")).with_suggestion(name),
             None => refusal(
                 "take it from the brief, or if the entry is gone already, add a lesson that starts with its text",
             ),
         }
+    }
+
+    /// The open entry that is most like an item, unless it is restricted.
+    fn nearest(&self, item: &NonBlank, least: f64) -> Option<&str> {
+        let opening = |text: &str| fold(text).chars().take(200).collect::<String>();
+        let item = opening(item.as_str());
+        let names = OPEN
+            .iter()
+            .flat_map(|&list| self.current(list).iter().map(move |entry| name(list, entry)));
+        let (likeness, name) = names
+            .filter_map(|name| {
+                Some((strsim::sorensen_dice(&opening(name.spelling()?), &item), name))
+            })
+            .max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let is_restricted = || Scan::new(&self.last.text, &self.policy).is_restricted(name);
+        name.spelling().filter(|_| likeness >= least && !is_restricted())
     }
 
     /// The whole file's tree.
@@ -198,9 +289,12 @@ impl<'a> Draft<'a> {
 
     fn names(&self, lists: &[List]) -> impl Iterator<Item = &str> {
         lists.iter().flat_map(|&list| {
-            let entries = self.lists.get(list.0).map_or(self.last.list(list.0), Vec::as_slice);
-            entries.iter().filter_map(move |entry| name(list, entry).spelling())
+            self.current(list).iter().filter_map(move |entry| name(list, entry).spelling())
         })
+    }
+
+    fn current(&self, list: List) -> &[Node] {
+        self.lists.get(list.0).map_or(self.last.list(list.0), Vec::as_slice)
     }
 
     pub(super) fn entries(&mut self, List(name, _): List) -> Result<&mut Vec<Node>> {

@@ -82,8 +82,15 @@ impl Draft<'_> {
     /// YAML can be laid out in more ways than the patch knows, so its result must prove itself.
     fn written(&self) -> Result<Document> {
         let root = self.root();
-        match Document::parse(&patch::apply(&self.last, &root)?) {
-            Ok(next) if next.root.says(&root) => Ok(next),
+        let mut next = Document::parse(&patch::apply(&self.last, &root)?);
+        if next.as_ref().is_ok_and(|next| !next.root.says(&root)) {
+            let text = next.map(|next| patch::restore_blank_lines(&next, &root))?;
+            next = Document::parse(&text);
+        }
+        match next {
+            Ok(next) if next.root.says(&root) => {
+                Ok(Document { file: self.last.file.clone(), ..next })
+            }
             Err(error) if error.code() == Code::LimitExceeded => Err(without_place(error)),
             _ => {
                 let message = "this layout cannot be edited without changing other values; write the entry with plain `key: value` lines, or edit it by hand";

@@ -39,6 +39,41 @@ pub(super) fn apply(last: &Document, new: &Node) -> Result<String> {
     Ok(next + &text[at..])
 }
 
+/// A `|+` scalar includes the blank lines below it, so an edit next to one can change its value.
+/// Gives the text in which each such scalar has its own number of line breaks again.
+pub(super) fn restore_blank_lines(patched: &Document, wanted: &Node) -> String {
+    let text = &patched.text;
+    let (mut next, mut at) = (String::new(), 0);
+    let mut scalars = Vec::new();
+    changed_scalars(&patched.root, wanted, &mut scalars);
+    scalars.sort_by_key(|(span, _)| span.start);
+    for (span, breaks) in scalars {
+        let end = span.start + text[span].trim_end().len();
+        let blank = &text[end..text.len() - text[end..].trim_start().len()];
+        let (Some(first), Some(last)) = (blank.find(['\r', '\n']), blank.rfind(['\r', '\n']))
+        else {
+            continue;
+        };
+        let newline =
+            if blank[first..].starts_with("\r\n") { "\r\n" } else { &blank[first..=first] };
+        next += text.get(at..end + first).unwrap_or_default();
+        next += &newline.repeat(breaks);
+        at = end + last + 1;
+    }
+    next + &text[at..]
+}
+
+/// The place of each text that differs from the wanted one, and how many line breaks should end it.
+fn changed_scalars(found: &Node, wanted: &Node, scalars: &mut Vec<(Range<usize>, usize)>) {
+    let members = found.members().iter().zip(wanted.members()).map(|(a, b)| (&a.1, &b.1));
+    for (found, wanted) in found.items().iter().zip(wanted.items()).chain(members) {
+        changed_scalars(found, wanted, scalars);
+    }
+    if let Some(text) = wanted.text().filter(|text| found.text() != Some(text)) {
+        scalars.push((found.span(), text.len() - text.trim_end_matches('\n').len()));
+    }
+}
+
 /// Each method takes a node as it is `written`, what it said, and what it must say.
 struct Patch<'a> {
     layout: &'a Layout<'a>,
@@ -165,6 +200,7 @@ fn style_of<'a>(layout: &Layout<'a>) -> Style<'a> {
         layout.column(dash).saturating_sub(layout.column(key.span().start))
     });
     Style {
+        source: text,
         is_json: json_key.is_some(),
         space: if is_tight { "" } else { " " },
         level: first(root).and_then(|key| layout.indent(key.span().start)).unwrap_or("  "),

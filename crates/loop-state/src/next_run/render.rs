@@ -6,10 +6,12 @@ use std::fmt::Write;
 use loop_schema::Timestamp;
 
 use crate::quote::{quoted, yaml};
-use crate::tree::Node;
+use crate::tree::{self, Node};
 
 /// Lines end in `\n` here, whatever they end in in the file.
 pub(super) struct Style<'a> {
+    /// The text that is being edited.
+    pub(super) source: &'a str,
     pub(super) is_json: bool,
     /// What follows a `:` or a `,` in brackets.
     pub(super) space: &'a str,
@@ -26,6 +28,9 @@ pub(super) struct Style<'a> {
 impl Style<'_> {
     /// What follows a key's colon in a block mapping. The key stands at `indent`.
     pub(super) fn block_value(&mut self, key: &Node, value: &Node, indent: usize) -> String {
+        if let Some(written) = self.as_written(value, ["k: ", ""]) {
+            return format!(" {written}");
+        }
         match value.text() {
             Some(time)
                 if matches!(key.text(), Some("last_run" | "date"))
@@ -55,7 +60,9 @@ impl Style<'_> {
             let _ = write!(lines, "\n{:indent$}{comment}", "");
         }
         let body = match entry.text() {
-            Some(text) => yaml(text, false).into_owned(),
+            Some(text) => self
+                .as_written(entry, ["- ", ""])
+                .map_or_else(|| yaml(text, false).into_owned(), String::from),
             None if in_brackets || entry.members().is_empty() => self.flow(entry, None),
             None => {
                 let members = entry.members().iter();
@@ -67,6 +74,9 @@ impl Style<'_> {
 
     /// A value in brackets. JSON is spread over lines if the `indent` of its own line is given.
     pub(super) fn flow(&self, node: &Node, indent: Option<&str>) -> String {
+        if let Some(written) = self.as_written(node, ["[", "]"]) {
+            return written.into();
+        }
         let indent = indent.filter(|_| self.is_json);
         let deeper = indent.map(|indent| format!("{indent}{}", self.level));
         let (open, close, parts): (_, _, Vec<_>) = match (node.text(), node.spelling()) {
@@ -100,6 +110,21 @@ impl Style<'_> {
 
     pub(super) fn flow_member(&self, key: &Node, value: &Node, indent: Option<&str>) -> String {
         format!("{}:{}{}", self.flow(key, None), self.space, self.flow(value, indent))
+    }
+
+    /// The old text of a value that moves, if it is one line and means the same in its new frame.
+    /// Quotes around `no` or a date would change what readers of YAML 1.1 see.
+    fn as_written(&self, node: &Node, [before, after]: [&str; 2]) -> Option<&str> {
+        let written = self.source.get(node.span())?;
+        let is_inline =
+            node.spelling().is_some() || (!self.is_json && written.starts_with(['[', '{']));
+        if !is_inline || written.is_empty() || written.contains(['\r', '\n']) {
+            return None;
+        }
+        let framed = format!("{before}{written}{after}");
+        let read = tree::parse(&framed, 0..framed.len()).ok()?;
+        let is_same = matches!((read.items(), read.members()), ([only], []) | ([], [(_, only)]) if only.says(node));
+        is_same.then_some(written)
     }
 
     fn comments_of(&mut self, entry: &Node) -> Vec<String> {

@@ -44,7 +44,8 @@ pub enum Search {
 impl PolicyFile {
     /// Reads YAML or JSON that has `sources: [{id, sensitivity, terms, text_file}]`, or
     /// `knowledge_pack: {id, sensitivity, source_location}`. `load` gets the name of each text of a
-    /// restricted source, once, and returns that text. It never gets a manifest's URL.
+    /// restricted source, once, and returns that text. It never gets a manifest's URL, registry
+    /// reference or `source-link.md` stub.
     ///
     /// # Errors
     /// [`Code::ParseError`], [`Code::LimitExceeded`] or [`Code::InvalidPolicy`], with the place and
@@ -106,7 +107,7 @@ impl Reader<'_> {
         }
         let mut guards = !source.terms.is_empty();
         if let Some(name) =
-            name.filter(|name| search == Search::Beside || !name.as_str().contains("://"))
+            name.filter(|name| search == Search::Beside || is_local_text(name.as_str()))
         {
             // A passage is put down to the first source that has it, so one copy is enough.
             if !self.loaded.contains_key(&name) {
@@ -182,4 +183,14 @@ impl Reader<'_> {
     fn invalid(&self, detail: &str, offset: usize, message: &str) -> Error {
         Error::new(Code::InvalidPolicy, detail, message).at_offset(self.text, offset)
     }
+}
+
+/// Whether a manifest's `source_location` is a file with the source's own text. It may also be a
+/// URL, a registry reference such as `registry:pricing`, or a stub that only links to the text.
+fn is_local_text(location: &str) -> bool {
+    // One letter before the colon is a Windows drive.
+    let has_scheme = location
+        .split_once(':')
+        .is_some_and(|(scheme, _)| scheme.len() > 1 && !scheme.contains(['/', '\\']));
+    !has_scheme && location.rsplit(['/', '\\']).next() != Some("source-link.md")
 }

@@ -3,10 +3,11 @@
 //! Only hashes are kept, so a term costs the same memory however long it is. What several sources
 //! share is put down to the first.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 
-use super::words::{Hash, Mark, Part, each_part};
+use super::words::{BASE, Hash, Mark, Part, each_ending, each_part};
 
 /// How many words in a row make a quotation.
 const PASSAGE: usize = 8;
@@ -18,11 +19,16 @@ const PASSAGE_PARTS: usize = 3 * PASSAGE;
 pub(super) struct Index {
     terms: HashMap<Hash, u32>,
     /// The last letters and the length of each term, sorted. They say where a term could start.
-    endings: Vec<(u32, usize)>,
+    endings: Vec<(u64, usize)>,
     /// The bits of an ending that the shortest term lacks, which are set in all.
-    blurred: u32,
+    blurred: u64,
+    /// The most bytes of letters in a term or a passage.
     longest: usize,
     passages: HashMap<Hash, u32>,
+    /// The last letters of each passage, until the index is sealed.
+    passage_endings: Vec<u64>,
+    /// A Bloom filter of all endings. Text that it rules out is never split into words.
+    filter: Vec<u64>,
 }
 
 /// The start of each recent part: among the letters, and in the text.
@@ -35,15 +41,19 @@ impl Index {
         self.terms.entry(Mark::START.hash_to(&end)).or_insert(source);
         self.endings.push((end.ending, end.length));
         self.longest = self.longest.max(end.length);
-        if end.length < 4 {
-            self.blurred |= u32::MAX << (8 * end.length);
+        if end.length < 8 {
+            self.blurred |= u64::MAX << (8 * end.length);
         }
         end.length > 0
     }
 
     pub(super) fn add_text(&mut self, text: &str, source: u32) {
-        each_passage(text, |hash| {
-            self.passages.entry(hash).or_insert(source);
+        each_passage(text, |start, end| {
+            if let Entry::Vacant(free) = self.passages.entry(start.hash_to(end)) {
+                free.insert(source);
+                self.passage_endings.push(end.ending);
+                self.longest = self.longest.max(end.length - start.length);
+            }
         });
     }
 
@@ -53,6 +63,19 @@ impl Index {
         self.endings.sort_unstable();
         self.endings.dedup();
         self.endings.shrink_to_fit();
+        let mut all = std::mem::take(&mut self.passage_endings);
+        all.extend(self.endings.iter().map(|(ending, _)| ending));
+        self.filter = vec![0; (all.len() * 16).next_power_of_two().clamp(1 << 10, 1 << 19)];
+        for ending in all {
+            let (word, bit) = self.slot(ending);
+            self.filter[word] |= bit;
+        }
+    }
+
+    /// An ending's word of the filter, and its bit.
+    fn slot(&self, ending: u64) -> (usize, u64) {
+        let hash = (ending & !self.blurred).wrapping_mul(BASE);
+        ((hash >> 39) as usize & (self.filter.len() - 1), 1 << (hash >> 58))
     }
 
     /// For each part of a text, the longest term and the longest passage that end with it.
@@ -60,9 +83,37 @@ impl Index {
         if self.terms.is_empty() && self.passages.is_empty() {
             return;
         }
-        let mut recent = Recent::new();
-        each_part(text, |part| {
-            recent.push_back((part.start, part.span.start));
+        let mut window = 0..0;
+        each_ending(text, |at, ending| {
+            let (word, bit) = self.slot(ending);
+            if self.filter[word] & bit != 0 && at >= window.end {
+                let next = self.window_around(text.as_bytes(), at, window.end);
+                if next.start > window.end {
+                    self.find_in(text, window.clone(), &mut found);
+                    window.start = next.start;
+                }
+                window.end = next.end;
+            }
+        });
+        self.find_in(text, window, &mut found);
+    }
+
+    /// The whole words that could make up a match which ends near `at`. None starts before `floor`.
+    #[cold]
+    fn window_around(&self, text: &[u8], at: usize, floor: usize) -> Range<usize> {
+        let is_gap = |at: usize| text[at].is_ascii() && !text[at].is_ascii_alphanumeric();
+        let mut letters = 0;
+        let start = (floor..at).rfind(|&at| {
+            letters += usize::from(text[at].is_ascii_alphanumeric());
+            letters > self.longest && is_gap(at)
+        });
+        start.unwrap_or(floor)..(at..text.len()).find(|&at| is_gap(at)).unwrap_or(text.len())
+    }
+
+    fn find_in(&self, text: &str, window: Range<usize>, found: &mut dyn FnMut(Range<usize>, u32)) {
+        let (mut recent, offset) = (Recent::new(), window.start);
+        each_part(&text[window], |part| {
+            recent.push_back((part.start, offset + part.span.start));
             while recent.len() > PASSAGE_PARTS
                 && part.end.length - recent[0].0.length > self.longest + 1
             {
@@ -72,7 +123,7 @@ impl Index {
             let singular = || self.term(&recent, part.singular.as_ref()?, 4);
             let term = self.term(&recent, &part.end, 1).or_else(singular);
             for (start, source) in term.into_iter().chain(self.passage(&recent, part)) {
-                found(start..part.span.end, source);
+                found(start..offset + part.span.end, source);
             }
         });
     }
@@ -105,18 +156,18 @@ impl Index {
 /// Whether a text is long enough to be quoted.
 pub(super) fn has_passage(text: &str) -> bool {
     let mut found = false;
-    each_passage(text, |_| found = true);
+    each_passage(text, |_, _| found = true);
     found
 }
 
-/// The hash of each eight words in a row.
-fn each_passage(text: &str, mut visit: impl FnMut(Hash)) {
+/// The start and end of each eight words in a row.
+fn each_passage(text: &str, mut visit: impl FnMut(&Mark, &Mark)) {
     let mut starts = VecDeque::<Mark>::new();
     let mut edge = |mark: Mark| {
         if starts.len() == PASSAGE
             && let Some(first) = starts.pop_front()
         {
-            visit(first.hash_to(&mark));
+            visit(&first, &mark);
         }
         starts.push_back(mark);
     };

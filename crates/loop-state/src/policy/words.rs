@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
 /// The hash of some letters is a polynomial in this number, with wrapping arithmetic.
-const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
+pub(super) const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
 const INVERSE: u64 = 0xf1de_83e1_9937_733d;
 const _: () = assert!(BASE.wrapping_mul(INVERSE) == 1);
 
@@ -17,8 +17,8 @@ pub(super) type Hash = [u8; 8];
 pub(super) struct Mark {
     /// How many bytes of letters come before it.
     pub(super) length: usize,
-    /// The last four of them.
-    pub(super) ending: u32,
+    /// The last eight of them.
+    pub(super) ending: u64,
     sum: u64,
     power: u64,
     inverse: u64,
@@ -50,25 +50,22 @@ impl Mark {
         end.sum.wrapping_sub(self.sum).wrapping_mul(self.inverse).to_le_bytes()
     }
 
+    fn push_folded(&mut self, c: char) {
+        if c.is_ascii() {
+            self.push(c.to_ascii_lowercase());
+        } else {
+            // Going through upper case makes `ß` and `SS` meet, and both forms of sigma.
+            c.to_uppercase().flat_map(char::to_lowercase).for_each(|c| self.push(c));
+        }
+    }
+
     fn push(&mut self, letter: char) {
         for byte in letter.encode_utf8(&mut [0; 4]).bytes() {
             self.length += 1;
-            self.ending = self.ending << 8 | u32::from(byte);
+            self.ending = self.ending << 8 | u64::from(byte);
             self.sum = self.sum.wrapping_add(self.power.wrapping_mul(byte.into()));
             self.power = self.power.wrapping_mul(BASE);
             self.inverse = self.inverse.wrapping_mul(INVERSE);
-        }
-    }
-}
-
-impl Part {
-    fn push(&mut self, c: char) {
-        self.singular = matches!(c, 's' | 'S').then_some(self.end);
-        if c.is_ascii() {
-            self.end.push(c.to_ascii_lowercase());
-        } else {
-            // Going through upper case makes `ß` and `SS` meet, and both forms of sigma.
-            c.to_uppercase().flat_map(char::to_lowercase).for_each(|c| self.end.push(c));
         }
     }
 }
@@ -92,7 +89,8 @@ pub(super) fn each_part(text: &str, mut visit: impl FnMut(&Part)) {
                         (offset, starts_word, part.end);
                 }
                 part.span.end = offset + written.len_utf8();
-                part.push(c);
+                part.singular = matches!(c, 's' | 'S').then_some(part.end);
+                part.end.push_folded(c);
             }
             if c.is_ascii() || c.is_alphanumeric() || !is_combining_mark(c) {
                 last = c;
@@ -103,6 +101,41 @@ pub(super) fn each_part(text: &str, mut visit: impl FnMut(&Part)) {
         visit(&part);
     }
 }
+
+/// Gives `visit` an offset in each character, and the [`Mark::ending`] of the letters up to there.
+/// This is several times faster than [`each_part`].
+pub(super) fn each_ending(text: &str, mut visit: impl FnMut(usize, u64)) {
+    let (mut ending, mut at) = (0, 0);
+    while let Some(&byte) = text.as_bytes().get(at) {
+        if let Some(&letter) = LETTERS.get(usize::from(byte)) {
+            ending = if letter == 0 { ending } else { ending << 8 | u64::from(letter) };
+            visit(at, ending);
+            at += 1;
+            continue;
+        }
+        let Some(written) = text[at..].chars().next() else { return };
+        let mut mark = Mark { ending, ..Mark::START };
+        decompose_compatible(written, |c| {
+            if c.is_alphanumeric() {
+                mark.push_folded(c);
+                visit(at, mark.ending);
+            }
+        });
+        (ending, at) = (mark.ending, at + written.len_utf8());
+    }
+}
+
+/// Each ASCII letter or digit in lower case, and 0 for any other ASCII character.
+const LETTERS: [u8; 128] = {
+    let (mut letters, mut byte) = ([0; 128], 0_u8);
+    while byte < 128 {
+        if byte.is_ascii_alphanumeric() {
+            letters[byte as usize] = byte.to_ascii_lowercase();
+        }
+        byte += 1;
+    }
+    letters
+};
 
 /// Thai, Lao, Khmer, Burmese, kana and Han are written without spaces, so each sign is a word.
 pub(crate) fn is_unspaced(c: char) -> bool {

@@ -54,9 +54,11 @@ pub(super) fn verdict(word: &Word<'_>) -> Option<bool> {
     let next = following.next().unwrap_or("");
     let is_zero = text.trim_start_matches('#').bytes().all(|byte| byte == b'0');
 
-    // A hash with only digits or only letters looks like a number or a word, unless it is named.
+    // A hash with only digits or only letters looks like a number or a word, unless it is named
+    // or stands alone.
     let is_mixed = (1..text.len()).contains(&digits);
-    if is_hex && text.len() >= 7 && (is_mixed || text.len() >= 32 || is_in(HASHED, name)) {
+    let is_hash = is_mixed || text.len() >= 32 || is_in(HASHED, name) || word.is_whole_entry();
+    if is_hex && text.len() >= 7 && is_hash {
         return Some(!is_zero);
     }
     let is_share = next == "of" && following.next().is_some_and(|all| all.parse::<u32>().is_ok());
@@ -70,7 +72,7 @@ pub(super) fn verdict(word: &Word<'_>) -> Option<bool> {
     if text.starts_with('#') && digits + text.matches('.').count() == text.len() - 1 {
         let is_rank = digits <= 2 && (is_in(RANKED, name) || text == "#1" && is_in(RANKED, next))
             || matches!(text, "#1" | "#2" | "#3") && is_noun(name) && !has_numbers(name);
-        return Some(!(is_zero || is_rank || is_share));
+        return Some(!is_zero && (word.is_in_parentheses() || !(is_rank || is_share)));
     }
     let version = text.trim_start_matches(['v', 'V']);
     let is_version = version.starts_with(|c: char| c.is_ascii_digit())

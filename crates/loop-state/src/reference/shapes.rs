@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::pattern;
 use super::word::is_in;
+use crate::claims::is_placeholder;
 
 static SHAPE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -31,7 +32,7 @@ static SHAPE: LazyLock<Regex> = LazyLock::new(|| {
               |README|CHANGELOG|LICEN[CS]E|NOTICE|CODEOWNERS|OWNERS|MAINTAINERS|CONTRIBUTING
               |\.[a-z]+(?:ignore|rc|config|attributes|modules)|\.env)(?:[.:\#].+)?
           # The name of a test.
-          | test(?:_[a-z0-9]+){2,} | Test(?:[A-Z][a-z0-9]+){2,} | [\w.]+(?:Tests?|Spec)[.\#]\w+
+          | test(?:_[a-z0-9]+){2,} | [\w.]+(?:Tests?|Spec)[.\#]\w+
           # `scheme:id`.
           | [A-Za-z][\w.+-]+::?[\w\#/].*
           # An issue, or a pull or merge request.
@@ -91,6 +92,8 @@ const VERDICTS: &str = "ok okay done pass passed passes passing good fine yes no
     confirmed resolved fixed clean works working green healthy ready high all none is was looks \
     as expected manual manually self agent lgtm pending later well normally correctly cleanly";
 
+const FAILURES: &str = "fail fails failed failing failure red skipped denied";
+
 /// The work itself. With verdicts alone, these name nothing: `task_complete`, `tests/lint/build`.
 const WORK: &str = "task run loop graph flow exec audit status result test tests check checks lint \
     linter build ci docs code fix script command deploy release verify id linting typecheck comments metrics";
@@ -105,7 +108,31 @@ pub(super) fn has_one(word: &str) -> bool {
     if is_plain && !word.starts_with('.') && !word.ends_with("file") {
         return false;
     }
-    SHAPE.is_match(word) && !LOOKALIKE.is_match(word) && !is_talk(word)
+    let lacks_id = word.split_once(':').is_some_and(|(_, id)| is_placeholder(id));
+    is_go_test(word)
+        || (SHAPE.is_match(word) && !LOOKALIKE.is_match(word) && !is_talk(word) && !lacks_id)
+}
+
+/// Whether a word is the name of a Go test, benchmark or fuzz target, perhaps with a subtest.
+pub(crate) fn is_go_test(word: &str) -> bool {
+    let name = ["Test", "Benchmark", "Fuzz"].iter().find_map(|prefix| word.strip_prefix(prefix));
+    let Some(name) = name.and_then(|name| name.split('/').next()) else { return false };
+    name.starts_with(|c: char| c.is_uppercase() || c.is_ascii_digit() || c == '_')
+        && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+        && !is_in("ok pass passed failed _", name)
+}
+
+/// Whether a text says only how the work went, as `passed` and `all tests green` do.
+pub(crate) fn is_verdict(text: &str) -> bool {
+    // A slash or a dot makes a path of any words.
+    let pieces = || {
+        text.split(|c: char| !c.is_alphanumeric() && !"/.".contains(c))
+            .filter(|piece| !piece.is_empty())
+    };
+    let is_result = |piece| is_in(VERDICTS, piece) || is_in(FAILURES, piece);
+    let is_count = |piece: &str| piece.len() <= 2 && piece.parse::<u8>().is_ok();
+    pieces().any(is_result)
+        && pieces().all(|piece| is_result(piece) || is_in(WORK, piece) || is_count(piece))
 }
 
 /// Whether a word only says how the work went.

@@ -60,6 +60,11 @@ impl<'a> Word<'a> {
         self.before.is_empty() && self.right.trim_start_matches(['.', ' ']).is_empty()
     }
 
+    /// GitHub ends the title of a squashed commit with the pull request in this way: `(#59)`.
+    pub(super) fn is_in_parentheses(&self) -> bool {
+        self.left.ends_with('(') && self.right.starts_with(')')
+    }
+
     /// Whether it is a piece of a template, as `runs/` is in `runs/<id>`.
     pub(super) fn touches_a_blank(&self) -> bool {
         let is_open = self.text.ends_with(['/', '-', '_', '#', '=', '$']);
@@ -71,6 +76,6 @@ impl<'a> Word<'a> {
 }
 
 /// Whether a list of words has this one, in any case.
-pub(super) fn is_in(list: &str, word: &str) -> bool {
+pub(crate) fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
 }

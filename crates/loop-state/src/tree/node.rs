@@ -143,6 +143,11 @@ impl Node {
         if let Value::List(Some(items)) = &self.value { items } else { &[] }
     }
 
+    /// The items of a list, or else this value alone.
+    pub(crate) fn one_or_many(&self) -> &[Self] {
+        if self.is_list() { self.items() } else { std::slice::from_ref(self) }
+    }
+
     pub(crate) fn members(&self) -> &[(Self, Self)] {
         if let Value::Map(Some(members)) = &self.value { members } else { &[] }
     }

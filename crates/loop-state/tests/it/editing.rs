@@ -277,3 +277,92 @@ proptest! {
         }
     }
 }
+
+fn fault(name: &str) -> String {
+    fixture(&format!("../faults/state/{name}"))
+}
+
+fn done<'a>(run: NextRun<'a>, item: &str) -> NextRun<'a> {
+    run.complete(text(item), text("PR #9"))
+}
+
+#[test]
+fn an_item_that_is_copied_from_the_brief_is_matched() {
+    let before = fault("brief-escapes.yaml");
+    let brief = Document::parse(&before).unwrap().brief(&Policy::default()).unwrap();
+    let copied =
+        brief.lines().find(|line| line.contains("retry")).unwrap().strip_prefix("- ").unwrap();
+    let after = attempt(&before, |run| done(done(run, copied), copied)).unwrap();
+    let state: LoopState = after.parse().unwrap();
+    assert_eq!((state.in_progress.len(), state.completed.len()), (0, 1));
+    assert_eq!(state.completed[0].item.as_str(), "Fix `retry` in __init__.py");
+
+    let after =
+        attempt(&before, |run| run.escalate(text(copied), text("Hard"), text("Ana"))).unwrap();
+    assert_eq!(after.parse::<LoopState>().unwrap().in_progress, []);
+}
+
+#[test]
+fn a_text_that_matches_two_entries_is_refused() {
+    let steps: [for<'a> fn(NextRun<'a>) -> NextRun<'a>; 5] = [
+        |run| done(run, "Fix issue"),
+        |run| run.progress(text("Fix issue"), text("Go on")),
+        |run| run.escalate(text("Fix issue"), text("Hard"), text("Ana")),
+        |run| run.retire(text("Fix issue"), text("Moot")),
+        |run| run.rename(text("Fix issue"), text("Fix it")),
+    ];
+    for step in steps {
+        assert_eq!(attempt(&fault("hash.yaml"), step).unwrap_err().code(), Code::BadRequest);
+    }
+}
+
+#[test]
+fn a_retried_job_records_nothing_twice() {
+    fn job(run: NextRun<'_>) -> NextRun<'_> {
+        done(run, "Alpha").learn(text("CI is slow")).meet(text("All green"), text("run:7"))
+    }
+    let once = attempt(&fault("move-fields.yaml"), job).unwrap();
+    assert_eq!(attempt(&once, job).unwrap(), once);
+
+    let again = attempt(&once, |run| done(run.progress(text("Alpha"), text("Redo")), "Alpha"));
+    assert_eq!(again.unwrap().parse::<LoopState>().unwrap().completed.len(), 2);
+}
+
+#[test]
+fn an_entry_that_moves_keeps_its_evidence_and_its_fields_as_written() {
+    let after = attempt(&fault("move-fields.yaml"), |run| done(run, "Alpha")).unwrap();
+    assert!(after.contains("\n    due: 2026-01-01\n    urgent: no\n"), "{after}");
+    let state: LoopState = after.parse().unwrap();
+    assert_eq!(state.completed[0].evidence.entries(), ["PR #100", "PR #9"]);
+
+    edits(
+        "in_progress:\n  - {item: A, on: 'x', tags: [no, 1.0], n: !!str 5}\ncompleted:\n  - {item: B, evidence: OPS-1}\n",
+        |run| done(run, "A").keep_last_run(),
+        "in_progress: []\ncompleted:\n  - {item: B, evidence: OPS-1}\n  - {item: A, evidence: \"PR #9\", on: 'x', tags: [no, 1.0], n: \"5\"}\n",
+    );
+}
+
+#[test]
+fn a_scalar_that_keeps_its_blank_lines_keeps_its_value() {
+    let keep = fault("keep-scalar.yaml");
+    for (before, reason) in [
+        (keep.clone(), "No access\n"),
+        (keep.replace("    No access\n", "    No access\n\n\n"), "No access\n\n\n"),
+    ] {
+        for before in [before.replace('\n', "\r\n"), before] {
+            let after = attempt(&before, |run| run.progress(text("Beta"), text("Go"))).unwrap();
+            let state: LoopState = after.parse().unwrap();
+            assert!(after.contains("reason: |+"), "{after}");
+            assert_eq!((state.escalated[0].reason.as_str(), state.in_progress.len()), (reason, 1));
+        }
+    }
+}
+
+#[test]
+fn a_json_block_and_a_block_in_a_list_are_read_and_edited() {
+    for name in ["json-fence.md", "list-dashes.md"] {
+        let before = fault(name);
+        let after = attempt(&before, |run| run.keep_last_run().goal(text("Win"))).unwrap();
+        assert_eq!(after, before.replace("Keep it fresh", "Win").replace("Keep it", "Win"));
+    }
+}

@@ -5,6 +5,7 @@
 mod editing;
 mod formats;
 mod judgement;
+mod logs;
 mod memory;
 mod policies;
 mod previous;

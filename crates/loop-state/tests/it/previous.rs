@@ -190,3 +190,41 @@ fn an_entry_without_its_dash_is_owed() {
     assert_eq!(after(&lone(ESCALATION), &[]), "");
     assert_eq!(after(&lone("Quota is spent"), &[]), "dropped_escalation /escalated");
 }
+
+#[test]
+fn a_lesson_retires_only_the_longest_entry_that_it_starts_with() {
+    let before = "escalated: [{item: Disk full}, {item: Disk full on db2}]";
+    let lesson = |note: &str| format!("lessons_learned: [{{note: '{note}'}}]");
+    for (after, dropped) in [
+        (lesson("Disk full on db2: moot"), "/escalated/0,"),
+        (
+            lesson("Disk full on db2: moot") + "\nescalated: [{item: Disk full on db2}]",
+            "/escalated/0,",
+        ),
+        (lesson("Disk full on db3: moot"), "/escalated/1,"),
+        (lesson("Disk full on db22"), "/escalated/1,"),
+    ] {
+        let found = drops(before, &after);
+        assert!(found.len() == 1 && found[0].contains(dropped), "{after}: {found:?}");
+    }
+}
+
+#[test]
+fn entries_with_the_same_text_are_counted() {
+    let (first, second) = ("{item: Fix, next_action: Write}", "{item: Fix, next_action: Test}");
+    let before = format!("in_progress: [{first}, {second}]");
+    for (after, dropped) in [
+        (format!("in_progress: [{first}]"), &["/in_progress/1,"][..]),
+        (format!("in_progress: [{second}]"), &["/in_progress/0,"]),
+        (format!("in_progress: [{second}]\ncompleted: [{{item: Fix}}]"), &[]),
+        (format!("in_progress: [{second}]\nescalated: [{{item: Fix}}]"), &[]),
+        ("completed: [{item: Fix}]".into(), &["/in_progress/1,"]),
+        ("escalated: [{item: Fix}]".into(), &["/in_progress/1,"]),
+        ("lessons_learned: [{note: 'Fix: moot'}]".into(), &["/in_progress/1,"]),
+        ("completed: [{item: Fix}]\nlessons_learned: [{note: 'Fix: moot'}]".into(), &[]),
+    ] {
+        let found = drops(&before, &after);
+        assert_eq!(found.len(), dropped.len(), "{after}");
+        assert!(found.iter().zip(dropped).all(|(found, place)| found.contains(place)), "{found:?}");
+    }
+}

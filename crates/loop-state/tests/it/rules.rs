@@ -196,8 +196,23 @@ fn an_audit_record_gives_its_id_and_lists_unless_its_gate_failed() {
     ] {
         assert_eq!(audited(&both, evidence), expected, "{evidence}");
     }
-    for result in ["FAIL", "Denied", "gate_failure", "not passed", "rejected by review"] {
+    for result in [
+        "FAIL",
+        "Denied",
+        "gate_failure",
+        "not passed",
+        "rejected by review",
+        "require_approval",
+        "pending",
+        "timeout",
+        "not_run",
+        "",
+        "approved, pending review",
+    ] {
         assert_eq!(audited(&record("exec-001", result), "exec-001"), "failed_gate", "{result}");
+    }
+    for result in ["allow", "transform", "log_only", "PASS", "approved by Ana", "success"] {
+        assert_eq!(audited(&record("exec-001", result), "exec-001"), "", "{result}");
     }
     let bare = r#"[{"execution_id": "exec-001", "gate": {"gate_result": "failed"}}, "exec-001"]"#;
     assert_eq!(audited(bare, "exec-001"), "failed_gate");
@@ -207,7 +222,13 @@ fn an_audit_record_gives_its_id_and_lists_unless_its_gate_failed() {
 fn an_id_in_the_index_is_a_reference_whatever_its_shape() {
     let log = r#"{"run_id": "nightly", "status": "done", "name": "x7"}"#;
     for (index, evidence, expected) in [
-        ("osprey\n", "See osprey.", ""),
+        ("osprey\n", "osprey", ""),
+        ("osprey\n", "See ref:osprey.", ""),
+        ("osprey\n", "See osprey.", "self_assessment"),
+        ("the long night\n", "ref:the long night", ""),
+        ("all tests pass\n", "all tests pass", "self_assessment"),
+        (r#"{"notes": ["I tried it twice"]}"#, "I tried it twice", "self_assessment"),
+        (log, "I moved it to x7", "self_assessment"),
         ("- osprey\n- kestrel\n", "kestrel", ""),
         ("Incident: the long night\nosprey\n", "Incident: the long night", ""),
         ("runs:\n  - id: osprey\n", "osprey", ""),
@@ -233,5 +254,41 @@ fn an_index_that_cannot_be_understood_is_an_error() {
     ] {
         let error = AuditIndex::parse(index).unwrap_err();
         assert!(error.code() == Code::ParseError && !error.to_string().contains("hush"), "{index}");
+    }
+}
+
+#[test]
+fn an_action_counts_only_if_it_was_allowed_and_succeeded() {
+    for (fields, expected) in [
+        ("permission_decision: allow, observation_status: success", ""),
+        ("permission_decision: deny, observation_status: success", "failed_gate"),
+        ("permission_decision: allow, observation_status: timeout", "failed_gate"),
+        ("permission_decision: allow", "failed_gate"),
+    ] {
+        let index =
+            format!("- {{action_id: act-0412, trace_id: OPS-7, {fields}}}\n- mentions: [act-0412]");
+        assert_eq!(
+            [audited(&index, "act-0412"), audited(&index, "OPS-7")],
+            [expected; 2],
+            "{fields}"
+        );
+    }
+}
+
+#[test]
+fn a_record_is_no_evidence_for_itself() {
+    for (evidence, counts) in [
+        ("a.yaml", false),
+        ("See ./state/a.yaml:12", false),
+        ("file:../state/a.yaml", false),
+        ("/my repo/state/a.yaml", false),
+        ("state/a.yaml and pr:218", true),
+        ("other/a.yaml", true),
+        ("data.yaml", true),
+    ] {
+        let record = Document::parse(&good_with("audit:exec-0412", &format!("'{evidence}'")));
+        let findings = Checker::new().check(&record.unwrap().in_file("/my repo/state/a.yaml"));
+        let expected = if counts { "" } else { "self_assessment /completed/0/evidence" };
+        assert_eq!(places(&findings), expected, "{evidence}");
     }
 }

@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::value::{is_random, is_stand_in};
 use crate::policy::hit::Secret;
-use crate::reference::pattern;
+use crate::reference::{is_go_test, pattern};
 
 /// How far after a name its value is looked for, which keeps the search linear.
 const REACH: usize = 200;
@@ -136,7 +136,7 @@ fn value_after(text: &str, name: Range<usize>, kind: Secret) -> Option<Range<usi
     let is_about =
         lead.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| ABOUT.contains(&word));
     let is_pointer = value.contains("://")
-        || value.starts_with(['~', '.'])
+        || (value.starts_with(['~', '.']) && value.contains('/'))
         || (before.ends_with(':') && word == "secret")
         || POINTERS
             .split(' ')
@@ -170,12 +170,17 @@ fn value_after(text: &str, name: Range<usize>, kind: Secret) -> Option<Range<usi
         let is_everyday =
             ["pass", "auth"].iter().any(|everyday| word.eq_ignore_ascii_case(everyday));
         let is_hash = is_hex && (is_everyday || !(is_stated || is_qualified(before, word)));
+        let is_test = is_go_test(value);
         let shortest = match (is_assigned, is_mixed) {
             (true, true) => 8,
             (true, false) if !is_hex && !has(|c| !c.is_alphanumeric()) => 12,
             _ => 16,
         };
-        value.len() >= shortest && is_random(value) && !is_hash && !is_open(before, word)
+        value.len() >= shortest
+            && is_random(value)
+            && !is_hash
+            && !is_open(before, word)
+            && !is_test
     };
     is_secret.then(|| found.start()..found.start() + value.len())
 }

@@ -17,7 +17,7 @@ static LOGINS: LazyLock<[(Regex, Test, Secret); 7]> = LazyLock::new(|| {
     let url = r"://([^\s/:?\#\x22',\[]*:[^\s@\x22\\]+)@";
     let user = r"https?://([A-Za-z0-9]{32,})@";
     let query = r"[?&;](?i-u:password|passwd|pwd)=([^\s&;\x22'\\]+)";
-    let flag = r"(?:^|\s)(?:-[a-zA-Z]{0,4}u|--(?:proxy-)?user|--auth)[\x20=]*['\x22]?([A-Za-z0-9_.@+/-]+:[^\s\x22'\\`]*)";
+    let flag = r"(?:^|\s)(?:-[a-zA-Z]{0,4}u|--(?:proxy-)?user|--auth)[\x20=]*['\x22]?([A-Za-z0-9_.@+/-]+:(?:'[^\s']+'|\x22[^\s\x22]+\x22|[^\s\x22'\\`]*))";
     let basic = r"(?-u:\b)(?i-u:basic)\x20+([A-Za-z0-9+/]{8,})";
     let dsn = r":([A-Za-z0-9!\#%&*+^_-]{8,})@(?:tcp|unix)\(";
     let pair = r"(?i-u:login|creds|credentials?)(?::|\x20(?:is|are|with|as))\x20+[A-Za-z0-9_.@-]+(?:\x20/\x20|:)([!\#-&*+.0-9?-Z^_a-z-]{8,})";
@@ -74,6 +74,7 @@ fn is_in_url(login: &str, host: &str) -> bool {
 
 fn is_on_command_line(login: &str, after: &str) -> bool {
     let Some((user, password)) = login.split_once(':') else { return false };
+    let (is_verbatim, password) = (password.starts_with('\''), password.trim_matches(['\'', '"']));
     // A key may stand in the place of the user.
     if password.is_empty() {
         return user.len() >= 16 && is_random(user) && !is_stand_in(user);
@@ -81,7 +82,7 @@ fn is_on_command_line(login: &str, after: &str) -> bool {
     let command: String = after.chars().take(80).collect();
     let is_request = command.contains("://");
     // `-u` also takes a user with a group, a URL, and a branch with its remote name.
-    let is_other = password.starts_with(['/', '$'])
+    let is_other = (password.starts_with(['/', '$']) && !is_verbatim)
         || password.bytes().all(|byte| byte.is_ascii_digit())
         || (password.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-') && !is_request);
     let is_remote = is_request && !LOCAL_HOSTS.iter().any(|host| command.contains(host));

@@ -27,17 +27,20 @@ pub(super) fn edit(context: &Context, edit: &Edit) -> Result<Status> {
     let (policy, now) = (policy(policies)?, Timestamp::try_from(context.now)?);
     // A `--now` in the past must not make a sound `last_run` pass for one in the future.
     let latest = context.now.max(SystemTime::now().into());
-    let mut written = None;
+    let (mut written, mut notes) = (None, Vec::new());
     let change = |bytes: Vec<u8>| {
         let mark = Mark::of(&bytes);
         let last = input::state(file, &decode(bytes)?.0)?;
         let run = last.next_run(now.clone(), &policy).now(latest);
-        let next = step(if *keep_last_run { run.keep_last_run() } else { run }, edit)?.write()?;
+        let run = step(if *keep_last_run { run.keep_last_run() } else { run }, edit)?;
+        notes = run.notes().to_vec();
+        let next = run.write()?;
         let bytes = mark.encode(written.insert(next).as_str());
         Limit::Record.admit(bytes.len() as u64).map(|()| bytes)
     };
     rewrite(file, PATIENCE, change).map_err(|error| error.in_file(file))?;
     let record = written.expect("a rewrite that succeeds has made its change");
+    notes.iter().for_each(note);
 
     let findings = Checker::new().policy(&policy).check(&record);
     if let errors @ 1.. = findings.iter().filter(|found| found.is_error()).count() {
