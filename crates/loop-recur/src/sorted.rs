@@ -1,5 +1,6 @@
 //! Sorted times that are searched in about constant time.
 
+use std::collections::BinaryHeap;
 use std::ops::Deref;
 
 /// A directory of equal slices of time narrows each search to the few entries in one slice.
@@ -69,8 +70,19 @@ impl<T> Deref for Sorted<T> {
 }
 
 /// The list in ascending order, without repeats.
+///
+/// This is a heapsort because the standard sorts add kilobytes of code for each type, which came to
+/// a tenth of the npm package's module. The long lists, which are dates, are usually in order.
 pub(crate) fn distinct<T: Ord>(mut list: Vec<T>) -> Vec<T> {
-    list.sort_unstable();
+    if !list.is_sorted() {
+        list = BinaryHeap::from(list).into_sorted_vec();
+    }
     list.dedup();
     list
+}
+
+/// The entries in the order of their keys. Those with equal keys keep their order.
+pub(crate) fn in_order<T, K: Ord>(list: &[T], key: impl Fn(&T) -> K) -> Vec<&T> {
+    let order = distinct(list.iter().map(key).zip(0_usize..).collect());
+    order.into_iter().map(|(_, index)| &list[index]).collect()
 }

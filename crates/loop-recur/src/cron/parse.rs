@@ -8,7 +8,7 @@ use super::field;
 use super::{Cron, CronTimeline, Dialect};
 use crate::error::{Error, ErrorKind, Result, excerpt};
 use crate::rule::ByDay;
-use crate::sorted::distinct;
+use crate::sorted::{distinct, in_order};
 
 const MAX_BYTES: usize = 16 << 10;
 
@@ -168,7 +168,8 @@ fn weekdays(text: &str, dialect: Dialect) -> Result<Vec<ByDay>> {
             found.push(ByDay { nth, weekday: Weekday::Sunday.wrapping_add(value - field.first) });
         }
     }
-    found.sort_by_key(|day| (day.nth.map(i8::cast_unsigned), day.weekday.to_monday_zero_offset()));
+    let key = |day: &ByDay| (day.nth.map(i8::cast_unsigned), day.weekday.to_monday_zero_offset());
+    let mut found: Vec<_> = in_order(&found, key).into_iter().copied().collect();
     found.dedup();
     Ok(found)
 }

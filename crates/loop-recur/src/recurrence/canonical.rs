@@ -6,6 +6,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::moment::Moment;
 use crate::rule::Frequency;
 use crate::set::MAX_RULES;
+use crate::sorted::in_order;
 use crate::units::{Instant, Wall};
 
 const MAX_DATES: usize = 100_000;
@@ -98,10 +99,11 @@ impl Definition {
     }
 
     fn sorted(&self, dates: &[Moment], name: &str) -> Result<Vec<Moment>> {
-        let mut dates: Vec<_> = dates.iter().map(|&date| self.localize(date)).collect();
-        dates.sort_unstable_by_key(|date| {
+        let dates: Vec<_> = dates.iter().map(|&date| self.localize(date)).collect();
+        let dates = in_order(&dates, |date| {
             (date.civil(), matches!(date, Moment::Utc(_)), matches!(date, Moment::Local(_)))
         });
+        let mut dates: Vec<_> = dates.into_iter().copied().collect();
         dates.dedup();
         if dates.len() > MAX_DATES {
             let message = format!("{name} has more than the limit of {MAX_DATES} dates");

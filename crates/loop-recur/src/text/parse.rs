@@ -8,6 +8,7 @@ use crate::cron::Cron;
 use crate::error::{Error, ErrorKind, Result};
 use crate::moment::Moment;
 use crate::recurrence::{Recurrence, RecurrenceBuilder};
+use crate::sorted::in_order;
 use crate::units::Wall;
 use crate::zone::Zone;
 
@@ -40,9 +41,9 @@ impl RecurrenceBuilder {
     /// # Errors
     /// If the text is invalid, the error names the line. Otherwise those of [`build`](Self::build).
     pub fn parse(mut self, text: &str) -> Result<Recurrence> {
-        let mut lines = lines::read(text)?;
+        let lines = lines::read(text)?;
         // The other lines are read in the light of the start and its zone.
-        lines.sort_by_key(|line| (line.name != Name::Cron, line.name != Name::Dtstart));
+        let lines = in_order(&lines, |line| (line.name != Name::Cron, line.name != Name::Dtstart));
         for (index, line) in lines.iter().enumerate() {
             let is_repeated = index > 0 && lines[index - 1].name == line.name;
             self.add(line, is_repeated)
