@@ -137,7 +137,10 @@ impl<'a> Compiler<'a> {
         };
         let exdates = written.iter().zip(&times).map(exdate).collect();
         times.sort_unstable();
-        if let Some(pair) = times.windows(2).find(|pair| pair[0] == pair[1]) {
+        // Only a stored loop must not repeat an exdate.
+        if !matches!(self.grammar, Grammar::Whole)
+            && let Some(pair) = times.windows(2).find(|pair| pair[0] == pair[1])
+        {
             let message = format!("two exdates are the same instant, {:?}; remove one", pair[0]);
             self.faults.push(invalid("duplicate_exdate", message).with_pointer("/exdates"));
         }
