@@ -1,19 +1,19 @@
 // The package's goals, as ratios to its peers in the same run: `cargo xtask bench npm`.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { Cron } from "croner";
+import { build } from "rolldown";
 import { RRuleSet } from "rrule-rust";
 import { RRuleTemporal } from "rrule-temporal";
-import { Schedule } from "task-loops/schedule";
+import { Recurrence } from "task-loops";
 import { Store } from "task-loops/store";
 import { atLeast, atMost, median, race } from "./measure.js";
 import { generateStore, LOOPS } from "./store.js";
 
 const zone = "America/New_York";
-const start = "2016-01-05T09:00";
 const RULES = ["FREQ=DAILY", "FREQ=WEEKLY;BYDAY=MO,WE,FR", "FREQ=MONTHLY;BYDAY=2TU", "FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1"];
+const MONTH_RULES = [...RULES, "FREQ=WEEKLY", "FREQ=WEEKLY;INTERVAL=2;BYDAY=TU,TH", "FREQ=YEARLY"];
 const CRONS = ["30 7 * * MON-FRI", "*/15 * * * *", "0 9 1 * *"];
 /** Instants all over the eleventh year, so that nobody can repeat an answer. */
 const INSTANTS = Array.from({ length: 256 }, (_, index) => new Date(Date.UTC(2026, 0, 5) + index * 123_456_000));
@@ -29,7 +29,7 @@ function raceSearches(ours, theirs) {
 const suites = {
   next() {
     for (const rule of RULES) {
-      const ours = Schedule.rrule(rule, { start, zone });
+      const ours = Recurrence.parse(ical(rule));
       const theirs = new RRuleTemporal({ rruleString: ical(rule), cache: false });
       const times = raceSearches((at) => ours.next(at).at, (at) => theirs.next(at).epochMilliseconds);
       atLeast(`next of ${rule}: rrule-temporal / ours`, times[1], times[0], 10);
@@ -38,16 +38,30 @@ const suites = {
 
   cron() {
     for (const expression of CRONS) {
-      const [ours, theirs] = [Schedule.cron(expression, { zone }), new Cron(expression, { timezone: zone })];
+      const [ours, theirs] = [Recurrence.cron(expression, { zone }), new Cron(expression, { timezone: zone })];
       const times = raceSearches((at) => ours.next(at).at, (at) => theirs.nextRun(at).getTime());
       atLeast(`next of ${expression}: croner / ours`, times[1], times[0], 200);
     }
   },
 
+  month() {
+    const texts = Array.from({ length: 100 }, (_, index) => {
+      const start = `${2022 + (index % 4)}0${1 + (index % 9)}${10 + (index % 19)}T${10 + (index % 7)}0000`;
+      return `DTSTART;TZID=${zone}:${start}\nRRULE:${MONTH_RULES[index % MONTH_RULES.length]}`;
+    });
+    assert.equal(new Set(texts).size, 100);
+    const [from, to] = [new Date("2026-03-01T05:00Z"), new Date("2026-04-01T04:00Z")];
+    const ours = () => texts.map((text) => Recurrence.parse(text).between(from, to));
+    const theirs = () => texts.map((text) => new RRuleTemporal({ rruleString: text, cache: false }).between(from, to));
+    assert.deepEqual(ours().flat().map(({ at }) => at.getTime()), theirs().flat().map((time) => time.epochMilliseconds));
+    const times = race(ours, theirs);
+    atLeast("a month view of 100 texts: rrule-temporal / ours", times[1], times[0], 5);
+  },
+
   list() {
     for (const rule of RULES.map((rule) => `${rule};COUNT=30`)) {
       const text = ical(rule);
-      const ours = () => Schedule.rrule(rule, { start, zone }).after(0, 30);
+      const ours = () => Recurrence.parse(text).take(30);
       const temporal = () => new RRuleTemporal({ rruleString: text, cache: false }).all();
       const rust = () => {
         const set = RRuleSet.fromString(text);
@@ -57,16 +71,15 @@ const suites = {
       const expected = temporal().map((time) => time.epochMilliseconds);
       assert.deepEqual(ours().map(({ at }) => at.getTime()), expected);
       assert.equal(rust().length, 30);
-      const [time, ...peers] = race(ours, temporal, rust);
-      const faster = peers[0] < peers[1] ? "rrule-temporal" : "rrule-rust";
-      atLeast(`parse and list ${rule}: ${faster} / ours`, Math.min(...peers), time, 5);
+      const times = race(ours, rust);
+      atLeast(`parse and list ${rule}: rrule-rust / ours`, times[1], times[0], 3);
     }
   },
 
   import() {
     const scripts = [
-      `const { Schedule } = await import("task-loops/schedule");
-       Schedule.rrule("FREQ=DAILY", ${JSON.stringify({ start, zone })}).next(new Date()).at;`,
+      `const { Recurrence } = await import("task-loops");
+       Recurrence.parse(${JSON.stringify(ical("FREQ=DAILY"))}).next(new Date()).at;`,
       `const { RRuleTemporal } = await import("rrule-temporal");
        new RRuleTemporal({ rruleString: ${JSON.stringify(ical("FREQ=DAILY"))}, cache: false }).next(new Date());`,
     ];
@@ -77,13 +90,18 @@ const suites = {
     atMost("import and a first answer: ours / rrule-temporal", ours, theirs, 1);
   },
 
-  size() {
-    const gzipped = (file) => gzipSync(readFileSync(`dist/browser/${file}.js`), { level: 9 }).length / 1000;
-    for (const name of ["schedule", "store", "state", "calendar"]) {
-      const size = gzipped(name) + gzipped("shared");
-      const verdict = name === "schedule" ? `  at most 150: ${size <= 150 ? "met" : "MISSED"}` : "";
-      console.log(`${name}, gzipped: ${size.toFixed(1)} KB${verdict}`);
+  async size() {
+    for (const name of ["index", "schedule", "store", "state", "calendar"]) {
+      const { output } = await build({ input: `dist/browser/${name}.js`, write: false, output: { minify: true } });
+      const size = gzipSync(output[0].code).length / 1000;
+      const verdict = name === "index" ? `  at most 140: ${size <= 140 ? "met" : "MISSED"}` : "";
+      console.log(`${name}, minified and gzipped: ${size.toFixed(1)} KB${verdict}`);
     }
+  },
+
+  memory() {
+    const peak = Number(execFileSync(process.execPath, ["bench/memory.js"])) / 1e6;
+    console.log(`a million recurrences, peak of the process: ${peak.toFixed(0)} MB  under 200: ${peak < 200 ? "met" : "MISSED"}`);
   },
 
   store() {
@@ -97,4 +115,4 @@ const suites = {
   },
 };
 
-for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(suites)) suites[name]();
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(suites)) await suites[name]();

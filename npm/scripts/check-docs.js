@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import ts from "typescript";
 
-const files = ["schedule", "store", "state", "calendar", "schemas"].map((name) => `dist/node/${name}.d.ts`);
+const files = ["index", "schedule", "store", "state", "calendar", "schemas"].map((name) => `dist/node/${name}.d.ts`);
 const program = ts.createProgram(files, { module: ts.ModuleKind.NodeNext, types: [] });
 const checker = program.getTypeChecker();
 const bare = new Set();

@@ -4,7 +4,8 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } f
 import { basename, resolve } from "node:path";
 import { build } from "rolldown";
 
-const MODULES = ["schedule", "store", "state", "calendar"];
+const MODULES = ["recurrence", "schedule", "store", "state", "calendar"];
+const ENTRIES = ["index", "schedule", "store", "state", "calendar", "schemas"];
 const TARBALLS = "../target/npm";
 
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
@@ -78,7 +79,7 @@ async function bundle(folder, format, start) {
     },
   };
   await build({
-    input: [...MODULES, "schemas"].map((name) => `src/${name}.ts`),
+    input: ENTRIES.map((name) => `src/${name}.ts`),
     platform: "neutral",
     plugins: [startsItself],
     experimental: { attachDebugInfo: "none" },

@@ -19,7 +19,8 @@ const memory = (instance) => instance.exports.memory.buffer.byteLength;
 
 const { Schedule } = await import("task-loops/schedule");
 const { Store } = await import("task-loops/store");
-const [schedules, stores] = instances;
+const { Recurrence } = await import("task-loops");
+const [schedules, stores, recurrences] = instances;
 
 const every = (days) => Schedule.rrule(`FREQ=DAILY;INTERVAL=${days}`, { start: "2026-01-01T09:00", zone: "Asia/Tokyo" });
 
@@ -35,6 +36,30 @@ test("a million schedules in one busy loop take no more memory than the first te
   repeat(900_000, (turn) => every((turn % 999) + 1).next(0));
   assert.ok(memory(schedules) <= early * 1.1 && early < 32 << 20, `${early} bytes became ${memory(schedules)}`);
   assert.deepEqual([occurrence.key, iterator.next().value.key], ["2026-01-11", "2026-01-01"]);
+});
+
+test("the cache is bounded in bytes, whatever the rules", () => {
+  const [rule, start] = ["FREQ=SECONDLY;INTERVAL=7;BYHOUR=9,10,11,12,13,14,15,16", "2026-01-01T09:00"];
+  const kept = Recurrence.parse("FREQ=WEEKLY", { start });
+  for (const text of [rule, rule.replace("INTERVAL=7;", "")]) {
+    repeat(500, () => Schedule.rrule(text, { start, zone: "UTC" }));
+    repeat(500, () => Recurrence.parse(text, { start }));
+  }
+  repeat(5, () => Recurrence.parse(`${rule}\n`.repeat(100), { start }));
+  for (const instance of [schedules, recurrences]) assert.ok(memory(instance) < 100e6, `${memory(instance)} bytes`);
+  assert.equal(kept.next("2026-01-02").local, "2026-01-08T09:00:00+00:00");
+});
+
+test("recurrences, their edits and their refusals leak nothing", () => {
+  const work = (turn) => {
+    const zone = `+0${turn % 10}:${10 + (turn % 49)}`;
+    const recurrence = Recurrence.from({ start: "2026-01-01T09:00", zone, rules: [{ freq: "daily" }], exdates: [turn * 1000] });
+    assert.throws(() => recurrence.skip("2026-01-03").splitAt("2026-02-01")[1].with({ rules: [{ freq: "x" }] }));
+  };
+  repeat(5_000, work);
+  const early = recurrences.exports.heapBytes();
+  repeat(15_000, work);
+  assert.ok(recurrences.exports.heapBytes() <= early * 1.02, `${early} bytes became ${recurrences.exports.heapBytes()}`);
 });
 
 test("refusals leak nothing", () => {

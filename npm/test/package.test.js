@@ -15,8 +15,8 @@ test("it has no dependency and no script", () => {
 });
 
 test("each entry point loads only its own code", () => {
-  for (const name of ["schedule", "store", "state", "calendar", "schemas"]) {
-    const script = `require("task-loops/${name}"); console.log(JSON.stringify(Object.keys(require.cache)))`;
+  for (const name of ["index", "schedule", "store", "state", "calendar", "schemas"]) {
+    const script = `require("${name === "index" ? "task-loops" : `task-loops/${name}`}"); console.log(JSON.stringify(Object.keys(require.cache)))`;
     const loaded = JSON.parse(node("commonjs", script)).map((path) => basename(path));
     assert.deepEqual(loaded.filter((file) => file !== "shared.js"), [`${name}.js`]);
   }

@@ -66,6 +66,29 @@ test("exdates, extra dates and an end apply", () => {
   assert.equal(daily({ rdates: ["2026-01-31T15:00"] }).next("2026-01-31T12:00Z").local, "2026-01-31T15:00:00+01:00");
 });
 
+test("a repeated exdate is harmless, however it is written", () => {
+  const exdates = ["2026-01-31T09:00", "2026-01-31T09:00", new Date("2026-01-31T08:00Z"), "2026-01-31"];
+  assert.deepEqual(keys(daily({ exdates }).after(0, 2)), ["2026-01-30", "2026-02-01"]);
+});
+
+test("an end with no offset is on the zone's clock, and a date alone is midnight UTC", () => {
+  const { zone } = berlin;
+  for (const [until, last] of [["2026-02-03T09:00", "02-03"], ["2026-02-03T08:59", "02-02"], ["2026-02-03", "02-02"]]) {
+    for (const schedule of [daily({ until }), Schedule.cron("0 9 * * *", { zone, until })]) {
+      assert.equal(schedule.previous("2027-01-01").local, `2026-${last}T09:00:00+01:00`);
+    }
+  }
+});
+
+test("each code is the one that the comments name", () => {
+  const until = "2026-02-03T09:00";
+  assert.throws(() => daily({ zone: "Mars", until }), { code: "invalid_rrule", detail: "anchor_tz" });
+  assert.throws(() => Schedule.cron("@daily", { zone: "Mars", until }), { code: "invalid_cron", detail: "anchor_tz" });
+  assert.throws(() => daily({ until: "soon" }), { code: "BAD_REQUEST" });
+  assert.throws(() => Schedule.cron("@daily", { zone: "UTC", until: "soon" }), { code: "BAD_REQUEST" });
+  assert.equal(daily({ rdates: ["2026-01-20"] }).next(0).local, "2026-01-20T09:00:00+01:00");
+});
+
 test("a record is held to the subset, and its refusal suggests an equal rule", () => {
   const recurrence = { kind: "rrule", rrule: "FREQ=MONTHLY;BYDAY=MO;BYSETPOS=2", dtstart: "2026-06-08T09:00:00Z", anchor_tz: "UTC" };
   const loop = { recurrence, timezone: "UTC", until_at: "2026-07-13T09:00:00Z" };

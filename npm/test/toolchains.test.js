@@ -65,7 +65,7 @@ test("Chromium with no bundler", async (context) => {
   const page = await newPage(context);
   await page.goto(`${serve(context, await vite8.preview({ ...viteOptions(folder), build }))}schemas.js`);
   const loaded = await page.evaluate(async () => {
-    const entries = ["schedule", "store", "state", "calendar"].map((name) => import(`/${name}.js`));
+    const entries = ["index", "schedule", "store", "state", "calendar"].map((name) => import(`/${name}.js`));
     return (await Promise.all(entries)).map(({ TaskLoopsError }) => typeof TaskLoopsError);
   });
   assert.deepEqual(new Set(loaded), new Set(["function"]));

@@ -14,7 +14,8 @@ const PROFILES: &str = "npm/wasm/profiles.toml";
 const PROFILE: &str = "small";
 
 /// Each entry point, with the file that changes the profile for it.
-const MODULES: [(&str, Option<&str>); 4] = [
+const MODULES: [(&str, Option<&str>); 5] = [
+    ("recurrence", None),
     ("schedule", None),
     ("state", None),
     ("calendar", None),

@@ -3,7 +3,7 @@ import { TextEncoder } from "./utf8.js";
 
 /**
  * An instant: a `Date`, epoch milliseconds, or ISO 8601 with `Z` or an offset. A date alone is
- * midnight UTC.
+ * midnight UTC, and a time with no offset is refused, unless an option's own comment says otherwise.
  */
 export type InstantLike = Date | string | number;
 
@@ -25,6 +25,25 @@ export function iso(instant: InstantLike, name: string): string {
 /** The same, for an instant that may be left out. */
 export function optionalIso(instant: InstantLike | null | undefined, name: string): string | undefined {
   return instant === undefined || instant === null ? undefined : iso(instant, name);
+}
+
+/** A string. */
+export function text(value: unknown, name: string): string {
+  if (typeof value === "string") return value;
+  throw badRequest(name, `\`${name}\` must be a string`);
+}
+
+/** A boolean, which may be left out. */
+export function flag(value: unknown, name: string, byDefault: boolean): boolean {
+  const given = value ?? byDefault;
+  if (typeof given === "boolean") return given;
+  throw badRequest(name, `\`${name}\` must be true or false`);
+}
+
+/** A number of things. */
+export function whole(value: number, name: string): number {
+  if (Number.isInteger(value) && value >= 0) return value;
+  throw badRequest(name, `\`${name}\` must be a whole number from 0`);
 }
 
 /** A list, which may be left out. */
@@ -73,7 +92,8 @@ export function bytes(content: FileContent, name: string): Uint8Array {
   throw badRequest(name, `\`${name}\` must be a string, a Uint8Array or an ArrayBuffer`);
 }
 
-function isDate(value: unknown): value is Date {
+/** Whether a value is a `Date`, of any realm. */
+export function isDate(value: unknown): value is Date {
   return value instanceof Date || isA("Date", value);
 }
 

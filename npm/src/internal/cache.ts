@@ -2,8 +2,8 @@
  * Why nobody has to free anything.
  *
  * The garbage collector cannot see into a module's memory, and finalizers do not run while a loop
- * is busy. So a schedule or a store keeps its own source, and the module holds only a bounded cache
- * of compiled ones. One that was dropped from the cache is compiled again when it is next asked.
+ * is busy. So a recurrence, a schedule or a store keeps its own source, and the module holds only a
+ * bounded cache of compiled ones. One that was dropped is compiled again when it is next used.
  */
 
 /** A compiled value's place in the module, until it is dropped. */
@@ -13,7 +13,7 @@ export interface Entry {
   newer: Entry | undefined;
 }
 
-/** How much a cache holds. Sizes are those of the sources, in bytes. */
+/** How much a cache holds. Sizes are in bytes. */
 export interface Limits {
   /** Past this size, the oldest entries go. */
   readonly size: number;
@@ -23,27 +23,36 @@ export interface Limits {
   readonly mostSize: number;
 }
 
+/** The limits for recurrences and schedules. A plain one takes under a kilobyte, and a rare one megabytes. */
+export const RECURRENCE_LIMITS: Limits = { size: 8 << 20, fewest: 8, mostSize: 24 << 20 };
+
 /** The entries of one module, oldest first. */
 export class Cache {
   readonly #limits: Limits;
   readonly #release: (slot: number) => void;
+  readonly #heapBytes: () => number;
   #oldest: Entry | undefined;
   #newest: Entry | undefined;
   #count = 0;
   #size = 0;
 
-  constructor(limits: Limits, release: (slot: number) => void) {
+  /** With `heapBytes`, an entry's size is measured as the growth of the module's heap. */
+  constructor(limits: Limits, release: (slot: number) => void, heapBytes = () => 0) {
     this.#limits = limits;
     this.#release = release;
+    this.#heapBytes = heapBytes;
   }
 
-  /** Makes room, and then compiles a value, which gives its slot. */
-  add(size: number, compile: () => number): Entry {
-    while (this.#oldest && this.#lacksRoomFor(size)) {
+  /** Makes room, and then compiles a value, which gives its slot. `estimate` is the size that is not measured. */
+  add(estimate: number, compile: () => number): Entry {
+    while (this.#oldest && this.#lacksRoomFor(estimate)) {
       this.release(this.#oldest);
       this.#drop(this.#oldest);
     }
-    const entry = { slot: compile(), size, newer: undefined };
+    const before = this.#heapBytes();
+    const slot = compile();
+    const size = estimate + this.#heapBytes() - before;
+    const entry = { slot, size, newer: undefined };
     if (this.#newest) this.#newest.newer = entry;
     this.#oldest ??= entry;
     this.#newest = entry;
@@ -82,18 +91,20 @@ export class Cache {
 export class Compiled {
   readonly #cache: Cache;
   readonly #compile: () => number;
+  readonly #estimate: number;
   #entry: Entry;
 
   /** Compiles it at once, so that bad input is refused where it is given. */
-  constructor(cache: Cache, size: number, compile: () => number) {
+  constructor(cache: Cache, estimate: number, compile: () => number) {
     this.#cache = cache;
     this.#compile = compile;
-    this.#entry = cache.add(size, compile);
+    this.#estimate = estimate;
+    this.#entry = cache.add(estimate, compile);
   }
 
   /** Its slot, which holds until the next value is compiled. */
   slot(): number {
-    while (this.#entry.slot === undefined) this.#entry = this.#cache.add(this.#entry.size, this.#compile);
+    while (this.#entry.slot === undefined) this.#entry = this.#cache.add(this.#estimate, this.#compile);
     return this.#entry.slot;
   }
 

@@ -1,39 +1,38 @@
 import * as wasm from "../generated/schedule.js";
 import type { StoredLoop, TaskLoop } from "../generated/types.js";
-import { encode, iso, known, list, millis, object, optionalIso, type InstantLike } from "../internal/arguments.js";
+import { encode, iso, known, list, millis, object, optionalIso, whole, type InstantLike } from "../internal/arguments.js";
 import type { Compiled } from "../internal/cache.js";
-import { badRequest, TaskLoopsError } from "../internal/error.js";
+import { badRequest } from "../internal/error.js";
+import { collect, walk } from "../internal/lists.js";
 import { compile, engine } from "./engine.js";
 import { seriesArguments, type Series } from "./functions.js";
 import { LazyOccurrence, type Occurrence } from "./occurrence.js";
-
-/** The most occurrences in one list. A rule by the second would otherwise take all the memory. */
-const MOST_LISTED = 1_000_000;
-/** An iterator fetches this many at first, and then twice as many each time, up to the most. */
-const FIRST_BATCH = 8;
-const MOST_BATCH = 1024;
 
 /** Where a cron expression is read, and when it ends. */
 export interface CronOptions {
   /** The IANA name of the zone, such as `Europe/Berlin`. */
   readonly zone: string;
-  /** The last instant at which anything may occur. */
+  /**
+   * The last instant at which anything may occur. A time with no offset is on the zone's clock, but
+   * a date alone is midnight UTC.
+   */
   readonly until?: InstantLike | null | undefined;
 }
 
-/** What a rule needs beside its text. A time without an offset is on the zone's clock. */
+/** What a rule needs beside its text. In these options, a time with no offset is on the zone's clock. */
 export interface RruleOptions extends CronOptions {
   /** The start, such as `2026-01-30T09:00`. It gives the time of day, and occurs only if it is on the rule. */
   readonly start: InstantLike;
-  /** Occurrences to leave out. A date alone leaves out that local day. */
+  /** Occurrences to leave out. A date alone leaves out that local day. Repeats are harmless. */
   readonly exdates?: Iterable<InstantLike> | undefined;
-  /** Further occurrences. */
+  /** Further occurrences. A date alone has the start's time of day. */
   readonly rdates?: Iterable<InstantLike> | undefined;
 }
 
 /**
  * A compiled schedule. It is immutable, needs no freeing, and a search costs the same at any
- * distance from the start.
+ * distance from the start. Its searches take instants: a date alone is midnight UTC, and a time with
+ * no offset throws `BAD_REQUEST`. `Recurrence`, the package's root export, takes local times too.
  *
  * @example
  * const standup = Schedule.cron("30 9 * * MON-FRI", { zone: "America/Vancouver" });
@@ -49,15 +48,16 @@ export class Schedule {
   /**
    * Compiles a rule of RFC 5545's whole grammar, without the `RRULE:` prefix.
    *
-   * @throws `invalid_rrule`, whose `detail` is the part at fault, or `unknown_timezone`.
+   * @throws `invalid_rrule`, whose `detail` is the part at fault, or `anchor_tz` for an unknown zone.
+   * `BAD_REQUEST` for an option that is misspelt or has the wrong type, and for an unreadable `until`.
    */
   static rrule(rule: string, options: RruleOptions): Schedule {
-    const { start, zone, until, exdates, rdates } = known(options, ["start", "zone", "until", "exdates", "rdates"]);
+    const { start, zone, exdates, rdates } = known(options, ["start", "zone", "until", "exdates", "rdates"]);
     return new Schedule("project_next_rfc5545", {
       rrule: rule,
       dtstart: iso(start, "start"),
       timezone: zone,
-      until_at: optionalIso(until, "until"),
+      until_at: readUntil(options),
       exdates: list(exdates, "exdates")?.map((time) => iso(time, "exdates")),
       rdates: list(rdates, "rdates")?.map((time) => iso(time, "rdates")),
     });
@@ -66,11 +66,13 @@ export class Schedule {
   /**
    * Compiles a five-field cron expression, or a nickname such as `@daily`.
    *
-   * @throws `invalid_cron`, also for an expression that can never fire.
+   * @throws `invalid_cron`, also for an expression that can never fire, and with the `detail`
+   * `anchor_tz` for an unknown zone. `BAD_REQUEST` as for `rrule`.
    */
   static cron(expression: string, options: CronOptions): Schedule {
-    const { zone, until } = known(options, ["zone", "until"]);
-    return Schedule.of({ recurrence: { kind: "cron", expression, anchor_tz: zone }, timezone: zone, until_at: until });
+    const { zone } = known(options, ["zone", "until"]);
+    const recurrence = { kind: "cron", expression, anchor_tz: zone };
+    return Schedule.of({ recurrence, timezone: zone, until_at: readUntil(options) });
   }
 
   /**
@@ -101,7 +103,7 @@ export class Schedule {
    * @throws `limit_exceeded` if there are over a million. `after` walks any number.
    */
   between(from: InstantLike, to: InstantLike): Occurrence[] {
-    return this.#list(read(from, "from"), read(to, "to"), Infinity);
+    return collect(this.#search, read(from, "from"), read(to, "to"), Infinity);
   }
 
   /** The occurrences strictly after an instant, as an iterator that may have no end. */
@@ -110,9 +112,7 @@ export class Schedule {
   after(instant: InstantLike, count: number): Occurrence[];
   after(instant: InstantLike, count?: number): Iterable<Occurrence> {
     const from = read(instant, "after") + 1;
-    if (count === undefined) return this.#walk(from);
-    if (!Number.isInteger(count) || count < 0) throw badRequest("count", "`count` must be a whole number from 0");
-    return this.#list(from, Infinity, count);
+    return count === undefined ? walk(this.#search, from) : collect(this.#search, from, Infinity, whole(count, "count"));
   }
 
   /** The occurrence that a key names, or null if the schedule has none by that name. */
@@ -136,33 +136,20 @@ export class Schedule {
     return Number.isNaN(time) ? null : new LazyOccurrence(this.#compiled, time);
   }
 
-  #times(from: number, to: number, most: number): Float64Array {
-    return engine.call(() => wasm.range(this.#compiled.slot(), from, to, most));
-  }
-
-  #list(from: number, to: number, most: number): Occurrence[] {
-    const times = this.#times(from, to, Math.min(most, MOST_LISTED + 1));
-    if (times.length > MOST_LISTED) {
-      const message = `the list is over the limit of ${String(MOST_LISTED)} occurrences; walk them with \`after\``;
-      throw new TaskLoopsError({ code: "limit_exceeded", detail: "occurrences", message });
-    }
+  readonly #search = (from: number, to: number, most: number): Occurrence[] => {
     const found = [];
-    for (const time of times) found.push(new LazyOccurrence(this.#compiled, time));
-    return found;
-  }
-
-  *#walk(from: number): Generator<Occurrence, void> {
-    for (let batch = FIRST_BATCH; ; batch = Math.min(batch * 2, MOST_BATCH)) {
-      const times = this.#times(from, Infinity, batch);
-      for (const time of times) {
-        yield new LazyOccurrence(this.#compiled, time);
-        from = time + 1;
-      }
-      if (times.length < batch) return;
+    for (const time of engine.call(() => wasm.range(this.#compiled.slot(), from, to, most))) {
+      found.push(new LazyOccurrence(this.#compiled, time));
     }
-  }
+    return found;
+  };
 }
 
 function read(instant: InstantLike, name: string): number {
   return typeof instant === "string" ? engine.call(() => wasm.readInstant(instant)) : millis(instant, name);
+}
+
+function readUntil({ until, zone }: CronOptions): string | undefined {
+  const text = optionalIso(until, "until");
+  return text && typeof zone === "string" ? engine.call(() => wasm.withOffset(text, zone)) : text;
 }

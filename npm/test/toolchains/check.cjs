@@ -1,9 +1,10 @@
 /** Asks each entry point a question, and gives "all work" or the answers that were wrong. */
-module.exports = function check({ calendar, schedule, schemas, state, store }) {
+module.exports = function check({ root, calendar, schedule, schemas, state, store }) {
   const title = "Zoë 🏊 水泳";
   const { loop } = store.Store.of().view({ seed: true }).getTaskLoop("loop_weekly_checkin");
   const exported = calendar.exportCalendar([{ ...loop, title }]).text;
   const wrong = [
+    [root.Recurrence.parse("FREQ=DAILY", { start: "2026-01-05T09:00", zone: "Asia/Tokyo" }).next(0).local, "2026-01-05T09:00:00+09:00"],
     [schedule.Schedule.cron("0 9 * * *", { zone: "Asia/Tokyo" }).next(0).local, "1970-01-02T09:00:00+09:00"],
     [calendar.importCalendar(exported).loops[0].title, title],
     [state.admit(true, null), false],

@@ -1,5 +1,6 @@
 // Loads every entry point by `require`.
 exports.verdict = require("./check.cjs")({
+  root: require("task-loops"),
   calendar: require("task-loops/calendar"),
   schedule: require("task-loops/schedule"),
   schemas: require("task-loops/schemas"),

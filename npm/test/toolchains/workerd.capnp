@@ -6,6 +6,7 @@ const config :Workerd.Config = (
     modules = [
       (name = "worker.js", esModule = embed "out/worker.js"),
       (name = "calendar.wasm", wasm = embed "out/calendar.wasm"),
+      (name = "recurrence.wasm", wasm = embed "out/recurrence.wasm"),
       (name = "schedule.wasm", wasm = embed "out/schedule.wasm"),
       (name = "state.wasm", wasm = embed "out/state.wasm"),
       (name = "store.wasm", wasm = embed "out/store.wasm"),

@@ -1,10 +1,17 @@
 // What a user writes. It is only compiled: under `nodenext` and `bundler`, and as CommonJS too.
+import { Recurrence, type Occurrence as Plain, type RecurrenceOptions } from "task-loops";
 import { exportCalendar, importCalendar } from "task-loops/calendar";
 import { projectNextOccurrence, Schedule, TaskLoopsError, validateTaskLoopRrule } from "task-loops/schedule";
 import type { Occurrence } from "task-loops/schedule";
 import { schemas, type Due, type Finding, type TaskLoop } from "task-loops/schemas";
 import { brief, checkState } from "task-loops/state";
 import { isRecord, Store } from "task-loops/store";
+
+export function edit(stored: string, instant: { epochMilliseconds: number }): Plain[] {
+  const options: RecurrenceOptions = { start: new Date(), rules: [{ freq: "monthly", byDay: ["MO", "-1FR"], until: instant }] };
+  const [head, tail] = Recurrence.parse(stored).splitAt(Recurrence.from(options).take(1)[0] ?? "2026-01-01");
+  return [...(head ?? []), ...(tail ? Recurrence.from(tail.with({ zone: "UTC", exdates: null }).options).take(5) : [])];
+}
 
 export function occurrences(loop: TaskLoop): (Occurrence | null)[] {
   const payday = Schedule.rrule("FREQ=MONTHLY;BYMONTHDAY=-1", { start: "2026-01-31T09:00", zone: "Europe/Berlin" });
@@ -37,6 +44,10 @@ export function cure(error: unknown): string | undefined {
 }
 
 export const mistakes: unknown[] = [
+  // @ts-expect-error There is no such weekday.
+  Recurrence.from({ start: 0, rules: [{ freq: "weekly", byDay: ["Monday"] }] }),
+  // @ts-expect-error There is no such dialect.
+  Recurrence.cron("@daily", { dialect: "jenkins" }),
   // @ts-expect-error A rule needs a start.
   Schedule.rrule("FREQ=DAILY", { zone: "UTC" }),
   // @ts-expect-error There is no such catch-up.

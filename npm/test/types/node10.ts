@@ -1,4 +1,5 @@
 // It is only compiled, with the oldest way of resolving modules and the default target.
+export { Recurrence } from "task-loops";
 export { importCalendar } from "task-loops/calendar";
 export { Schedule } from "task-loops/schedule";
 export { schemas } from "task-loops/schemas";

@@ -7,6 +7,12 @@
 
 #[cfg(feature = "calendar")]
 pub mod calendar;
+#[cfg(feature = "cache")]
+pub mod heap;
+#[cfg(feature = "recurrence")]
+pub mod recurrence;
+#[cfg(feature = "requests")]
+mod refusal;
 #[cfg(feature = "schedule")]
 pub mod schedule;
 #[cfg(feature = "state")]
@@ -14,21 +20,5 @@ pub mod state;
 #[cfg(feature = "store")]
 pub mod store;
 
-use wasm_bindgen::JsValue;
-
-/// An error on its way out. It is thrown as a string, the JSON of a failure, which is how the
-/// wrapper tells it from a trap.
-#[derive(Debug)]
-pub struct Refusal(loop_schema::Error);
-
-impl From<loop_schema::Error> for Refusal {
-    fn from(error: loop_schema::Error) -> Self {
-        Self(error)
-    }
-}
-
-impl From<Refusal> for JsValue {
-    fn from(Refusal(error): Refusal) -> Self {
-        serde_json::to_string(&error).unwrap_or_default().into()
-    }
-}
+#[cfg(feature = "requests")]
+pub use refusal::Refusal;

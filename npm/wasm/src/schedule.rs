@@ -4,9 +4,10 @@ use std::cell::RefCell;
 
 use chrono::{DateTime, Utc};
 use loop_request::{Arguments, ScheduleRequest};
+use loop_rrule::internal::Zone;
 use loop_rrule::{Occurrence, Schedule};
-use loop_schema::Timestamp;
 use loop_schema::wire::format_local;
+use loop_schema::{Timestamp, format_instant};
 use slab::Slab;
 use wasm_bindgen::prelude::wasm_bindgen;
 
@@ -101,6 +102,16 @@ pub fn words(slot: usize) -> String {
 #[wasm_bindgen(js_name = readInstant)]
 pub fn read_instant(text: &str) -> Result<f64, Refusal> {
     Ok(text.parse::<Timestamp>()?.instant().timestamp_millis() as f64)
+}
+
+/// A time with no offset, as the instant that it means in a zone. Any other text is given back, so
+/// that `compile` can read or refuse it.
+#[wasm_bindgen(js_name = withOffset)]
+pub fn with_offset(text: String, zone: &str) -> String {
+    let time = Timestamp::read(&text).ok().filter(|time| !time.is_date());
+    let Some(local) = time.and_then(|time| time.wall()) else { return text };
+    // `compile` refuses an unknown zone by name.
+    format_instant(Zone::get(zone).map_or(local.and_utc(), |zone| zone.to_instant(local)))
 }
 
 /// The version of the zone data.

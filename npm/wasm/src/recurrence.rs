@@ -1,0 +1,141 @@
+//! The root export, which wraps `loop-recur` alone. An instant is epoch milliseconds.
+//!
+//! An edit gives iCalendar text, which the wrapper then compiles like any other.
+
+pub mod options;
+mod refusal;
+pub mod time;
+
+use std::cell::RefCell;
+
+use loop_recur::jiff::civil::DateTime;
+use loop_recur::{Occurrence, Recurrence};
+use slab::Slab;
+use wasm_bindgen::JsValue;
+use wasm_bindgen::prelude::wasm_bindgen;
+
+use options::Options;
+pub use refusal::Refusal;
+
+thread_local! {
+    /// The wrapper decides how long each one stays.
+    static RECURRENCES: RefCell<Slab<Recurrence>> = const { RefCell::new(Slab::new()) };
+}
+
+#[wasm_bindgen(raw_module = "../recurrence/occurrence.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = addOccurrence)]
+    fn add_occurrence(list: &JsValue, at: f64, offset: i32, date: i32, time: i32, is_moved: bool);
+}
+
+/// Compiles a recurrence from its options and perhaps a text, and gives its slot.
+#[wasm_bindgen]
+pub fn compile(text: Option<String>, options: &Options) -> Result<usize, Refusal> {
+    let recurrence = match text {
+        Some(text) => options.start()?.parse(&text)?,
+        None => options.build()?,
+    };
+    Ok(RECURRENCES.with_borrow_mut(|recurrences| recurrences.insert(recurrence)))
+}
+
+/// Drops the recurrence in a slot.
+#[wasm_bindgen(js_name = releaseRecurrence)]
+pub fn release(slot: usize) {
+    RECURRENCES.with_borrow_mut(|recurrences| recurrences.try_remove(slot));
+}
+
+/// Adds to a list up to `most` occurrences from `from` on, and before `to`.
+#[wasm_bindgen]
+pub fn search(slot: usize, from: f64, to: f64, most: usize, list: &JsValue) {
+    let found = get(slot).between(time::timestamp(from), time::timestamp(to));
+    found.take(most).for_each(|occurrence| add(list, &occurrence));
+}
+
+/// Adds to a list the last occurrence strictly before an instant, if there is one.
+#[wasm_bindgen]
+pub fn previous(slot: usize, before: f64, list: &JsValue) {
+    if let Some(occurrence) = get(slot).previous_before(time::timestamp(before)) {
+        add(list, &occurrence);
+    }
+}
+
+/// The instant that the ISO 8601 argument `name` means on a recurrence's clock.
+#[wasm_bindgen]
+pub fn resolve(slot: usize, text: &str, name: &str) -> Result<f64, Refusal> {
+    Ok(time::millis(&time::read(text, name)?, get(slot).zone()))
+}
+
+/// The recurrence as iCalendar text.
+#[wasm_bindgen]
+pub fn print(slot: usize) -> String {
+    get(slot).to_string()
+}
+
+/// Writes what the recurrence is made from into an empty object.
+#[wasm_bindgen(js_name = fillOptions)]
+pub fn fill_options(slot: usize, options: &Options) {
+    options.fill(&get(slot));
+}
+
+/// Whether the recurrence ends.
+#[wasm_bindgen(js_name = isFinite)]
+pub fn is_finite(slot: usize) -> bool {
+    get(slot).is_finite()
+}
+
+/// Whether the recurrence's start is a date with no time.
+#[wasm_bindgen(js_name = isAllDay)]
+pub fn is_all_day(slot: usize) -> bool {
+    get(slot).is_all_day()
+}
+
+/// The recurrence in English.
+#[wasm_bindgen]
+pub fn describe(slot: usize, time: bool, zone: bool, hour12: bool) -> String {
+    get(slot).describe().time(time).zone(zone).hour12(hour12).to_string()
+}
+
+/// The recurrence with the same local times in another zone.
+#[wasm_bindgen(js_name = withZone)]
+pub fn with_zone(slot: usize, zone: &str) -> Result<String, Refusal> {
+    Ok(get(slot).to_builder().zone(time::zone(zone, "zone")?).build()?.to_string())
+}
+
+/// The recurrence without the occurrence at an ISO 8601 time.
+#[wasm_bindgen]
+pub fn skip(slot: usize, time: &str) -> Result<String, Refusal> {
+    Ok(get(slot).skip(time::read(time, "time")?.moment)?.to_string())
+}
+
+/// The recurrence's halves before an instant and from it on. An absent half is empty.
+#[wasm_bindgen(js_name = splitAt)]
+pub fn split_at(slot: usize, at: f64) -> Result<Vec<String>, Refusal> {
+    let (head, tail) = get(slot).split_at(time::timestamp(at))?;
+    Ok([head, tail].map(|half| half.map(|half| half.to_string()).unwrap_or_default()).into())
+}
+
+/// The version of the zone data.
+#[wasm_bindgen(js_name = tzdbVersion)]
+pub fn tzdb_version() -> String {
+    loop_recur::tzdb_version().into()
+}
+
+fn get(slot: usize) -> Recurrence {
+    RECURRENCES.with_borrow(|recurrences| recurrences[slot].clone())
+}
+
+/// Local times go out as numbers, because a string costs several times as much to pass.
+fn add(list: &JsValue, occurrence: &Occurrence) {
+    let at = occurrence.timestamp().as_second() as f64 * 1000.0;
+    let (date, time) = decimal(occurrence.scheduled());
+    add_occurrence(list, at, occurrence.offset().seconds(), date, time, occurrence.is_moved());
+}
+
+/// The numbers whose digits are `YYYYMMDD` and `hhmmss`.
+fn decimal(time: DateTime) -> (i32, i32) {
+    let join = |high: i16, middle: i8, low: i8| {
+        i32::from(high) * 10_000 + i32::from(middle) * 100 + i32::from(low)
+    };
+    let date = join(time.year(), time.month(), time.day());
+    (date, join(time.hour().into(), time.minute(), time.second()))
+}
