@@ -10,7 +10,6 @@ mod schedules;
 mod scope;
 mod selection;
 mod since;
-mod versions;
 
 use std::fmt;
 use std::path::PathBuf;

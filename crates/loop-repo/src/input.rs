@@ -1,18 +1,21 @@
 //! Reading what the user names: a file, a pipe, or `-` for stdin.
 
 pub(crate) mod content;
+mod kind;
 
 use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
-use loop_schema::input::sniff::Syntax;
-use loop_schema::input::{Encoding, Limit, decode, read_limited};
+use loop_schema::input::{Encoding, Limit, Syntax, decode, read_limited};
 use loop_schema::{Code, Error, Finding, Result};
 use loop_state::{Document, Policy, PolicyFile, Search};
 use loop_store::STORE_FILE;
 use loop_store::internal::{read_bytes, read_text};
+
+pub(crate) use kind::FileKind;
+pub use kind::is_calendar;
 
 /// How many bytes are looked at to tell an input's kind.
 const OPENING: u64 = 1 << 16;

@@ -17,23 +17,23 @@ operations! {
     /// A question about a state record.
     StateRequest {
         Check = "check_state" {
-            record: Source, previous: Option<Source>, policy: Option<Sources>, files: Option<Files>,
-            audit: Option<Source>, now: Option<Instant>, max_age_days: Option<u32>,
+            record: FileText, previous: Option<FileText>, policy: Option<FileTexts>, files: Option<Files>,
+            audit: Option<FileText>, now: Option<Instant>, max_age_days: Option<u32>,
             strict: Option<bool>, file: Option<String>,
         }
-        Brief = "brief" { record: Source, policy: Option<Sources>, files: Option<Files> }
-        CheckLog = "check_log" { log: Source, policy: Option<Sources>, files: Option<Files> }
-        Admit = "admit" { recurs: bool, record: Option<Source> }
+        Brief = "brief" { record: FileText, policy: Option<FileTexts>, files: Option<Files> }
+        CheckLog = "check_log" { log: FileText, policy: Option<FileTexts>, files: Option<Files> }
+        Admit = "admit" { recurs: bool, record: Option<FileText> }
     }
 }
 
 /// The text of a file: a string as it is, and any other value as its JSON.
 #[derive(Debug, Clone)]
-struct Source(String);
+struct FileText(String);
 
-/// One source, or a list of them.
+/// One text, or a list of them.
 #[derive(Debug, Clone)]
-struct Sources(Vec<Source>);
+struct FileTexts(Vec<FileText>);
 
 /// The texts that policies name, since no file is read here.
 type Files = BTreeMap<String, String>;
@@ -60,7 +60,7 @@ impl StateRequest {
                     return Err(bad("now", "a record's age can be told only with `now`; add it"));
                 }
                 let (policy, mut findings) = read_policy(policy, files)?;
-                let previous = previous.map(Source::document).transpose()?;
+                let previous = previous.map(FileText::document).transpose()?;
                 let audit = audit.map(|audit| AuditIndex::parse(&audit.0)).transpose()?;
                 let checker = Checker::new().policy(&policy);
                 let checker = previous.iter().fold(checker, Checker::previous);
@@ -85,7 +85,7 @@ impl StateRequest {
                 json(Report::new(findings, Severity::Error))
             }
             Operation::Admit { recurs, record } => {
-                let record = record.map(Source::document).transpose()?;
+                let record = record.map(FileText::document).transpose()?;
                 json(Checker::new().admit(recurs, record.as_ref()).ok)
             }
         }
@@ -93,7 +93,7 @@ impl StateRequest {
 }
 
 /// The policy of all the sources, and their warnings.
-fn read_policy(sources: Option<Sources>, files: Option<Files>) -> Result<(Policy, Vec<Finding>)> {
+fn read_policy(sources: Option<FileTexts>, files: Option<Files>) -> Result<(Policy, Vec<Finding>)> {
     let load = |name: &str, _| {
         let text = files.as_ref().and_then(|files| files.get(name)).cloned();
         text.ok_or_else(|| {
@@ -109,22 +109,22 @@ fn read_policy(sources: Option<Sources>, files: Option<Files>) -> Result<(Policy
     Ok((Policy::merge(read)?, warnings))
 }
 
-impl Source {
+impl FileText {
     fn document(self) -> Result<Document> {
         Document::parse(&self.0)
     }
 }
 
-impl Argument for Source {
+impl Argument for FileText {
     fn read(json: Json<'_>) -> Result<Self> {
         Ok(Self(json.as_str().map_or_else(|| json.text().into(), String::from)))
     }
 }
 
-impl Argument for Sources {
+impl Argument for FileTexts {
     fn read(json: Json<'_>) -> Result<Self> {
         let sources = json.items().unwrap_or_else(|| vec![json]);
-        sources.into_iter().map(Source::read).collect::<Result<_>>().map(Self)
+        sources.into_iter().map(FileText::read).collect::<Result<_>>().map(Self)
     }
 }
 

@@ -1,8 +1,9 @@
-//! From bytes to a text of a known kind: size limits, encodings and what a file is meant to be.
+//! From bytes to text: size limits, encodings and syntaxes.
 
 mod bundle;
-pub mod sniff;
+mod syntax;
 mod text;
 
 pub use bundle::unbundle;
-pub use text::{Encoding, Limit, Mark, decode, narrow, read_limited, record_text};
+pub use syntax::{Syntax, is_spelling_of, opens_as_json};
+pub use text::{Encoding, Limit, Mark, decode, narrow, read_limited, record_text, without_bom};

@@ -6,7 +6,10 @@ use std::collections::HashMap;
 use std::fmt;
 
 use loop_schema::Result;
-use loop_schema::input::sniff::Syntax;
+use loop_schema::input::{Syntax, without_bom};
+
+/// The key under which AletheIA keeps an audit record.
+pub const AUDIT_KEY: &str = "execution_audit_extension";
 
 /// A set of references, for [`Checker::audit_index`](crate::Checker::audit_index).
 ///
@@ -74,8 +77,7 @@ impl AuditIndex {
     /// Those of `parse`.
     pub fn parse_file(name: &str, text: &str) -> Result<Self> {
         let mut index = Self::default();
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        index.read(Syntax::of_name(name), text).map(|()| index)
+        index.read(Syntax::of_name(name), without_bom(text)).map(|()| index)
     }
 
     /// Adds the references of another index.

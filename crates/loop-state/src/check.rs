@@ -9,8 +9,6 @@ mod fields;
 mod history;
 mod matching;
 mod restricted;
-#[cfg(feature = "yaml")]
-mod skim;
 mod time;
 mod trail;
 mod typed;
@@ -18,19 +16,19 @@ mod typed;
 use std::fmt;
 use std::time::Duration;
 
-use loop_schema::check::{Fault, locate};
+use loop_schema::check::{Fault, Faults, locate};
 use loop_schema::chrono::{DateTime, Utc};
 use loop_schema::{Code, Finding, Report, Severity};
 
 use crate::{AuditIndex, Document, Policy};
 pub use duplicates::Duplicates;
 use evidence::Audit;
-use faults::Faults;
+use faults::{add_at_field, collect};
 pub use history::{History, Version};
 pub(crate) use matching::fold;
 pub(crate) use restricted::Scan;
 use time::Clock;
-use trail::{Source, Step, Trail};
+use trail::{Location, Step, Trail};
 
 /// Checks records against the five rules, and against whatever else it is given.
 ///
@@ -172,10 +170,10 @@ impl<'a> Checker<'a> {
     }
 
     pub(crate) fn faults(&self, record: &Document) -> Vec<Fault> {
-        self.gather(record, Faults::default())
+        collect(|faults| self.gather(record, faults))
     }
 
-    fn gather(&self, record: &Document, mut faults: Faults) -> Vec<Fault> {
+    fn gather(&self, record: &Document, mut faults: Faults<'_>) {
         let built_in = Policy::default();
         let policy = self.policy.unwrap_or(&built_in);
         let scan = Scan::new(&record.text, policy);
@@ -191,7 +189,6 @@ impl<'a> Checker<'a> {
             }
             (Some(Past::History(_)), None) | (None, _) => {}
         }
-        faults.into_list()
     }
 
     fn compare(
@@ -199,17 +196,17 @@ impl<'a> Checker<'a> {
         previous: &Document,
         record: &Document,
         policy: &Policy,
-        faults: &mut Faults,
+        faults: &mut Faults<'_>,
     ) {
         let ids = previous.loop_id().zip(record.loop_id());
         if ids.is_some_and(|(old, new)| old.trim() != new.trim()) {
             let message = "the previous record is another loop's; compare with this loop's own";
-            return faults.at_field(Code::StateMismatch, record, "loop_id", message);
+            return add_at_field(faults, Code::StateMismatch, record, "loop_id", message);
         }
         let step = |record| Step::new(record, None, policy, self.clock.now);
         let mut trail = Trail::default();
         trail.open(step(previous));
-        trail.close(previous, Source::default, &step(record));
+        trail.close(previous, Location::default, &step(record));
         drops::report(&trail, record, faults);
     }
 }

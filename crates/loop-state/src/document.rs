@@ -1,7 +1,6 @@
 //! A record's text, parsed but not yet checked.
 
 use std::fmt;
-use std::ops::Range;
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -40,14 +39,6 @@ impl Document {
     /// # Errors
     /// [`Code::ParseError`] or [`Code::LimitExceeded`], with the place and none of the text.
     pub fn parse(text: &str) -> Result<Self> {
-        Self::read(text, tree::parse)
-    }
-
-    /// Finds the record's part of a text, and has `parse` make its tree.
-    pub(crate) fn read(
-        text: &str,
-        parse: impl Fn(&str, Range<usize>) -> Result<Node>,
-    ) -> Result<Self> {
         let text = record_text(text)?;
         let part = match &*markdown::blocks(text) {
             [] => 0..text.len(),
@@ -59,7 +50,7 @@ impl Document {
                 );
             }
         };
-        Ok(Self { root: parse(text, part)?, text: text.into(), file: None })
+        Ok(Self { root: tree::parse(text, part)?, text: text.into(), file: None })
     }
 
     /// Names the file that holds the record, so that evidence which cites that file does not count.

@@ -11,6 +11,7 @@ mod brief;
 mod check;
 mod claims;
 mod document;
+mod fields;
 mod markdown;
 mod next_run;
 mod policy;
@@ -43,8 +44,12 @@ pub use template::template;
 /// What the `loops` command shares with this crate. Nothing here is public API.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::audit::AUDIT_KEY;
     pub use crate::brief::{escape_markdown, withhold};
+    pub use crate::fields::field_names;
     pub use crate::markdown::has_block;
     pub use crate::next_run::new_errors;
     pub use crate::policy::restricted_in;
+    #[cfg(feature = "yaml")]
+    pub use crate::tree::top_keys;
 }

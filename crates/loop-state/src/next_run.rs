@@ -1,9 +1,9 @@
 //! Building the next record from the last.
 
 mod draft;
-mod fields;
 mod finish;
 mod layout;
+mod members;
 mod patch;
 mod render;
 
@@ -14,12 +14,13 @@ use loop_schema::{Code, Error, NonBlank, Result, Timestamp};
 
 use crate::check::fold;
 use crate::claims::is_placeholder;
+use crate::fields::{COMPLETED, ESCALATED, IN_PROGRESS, LESSONS, OPEN, RISKS, STOPS};
 use crate::tree::Node;
 use crate::{Document, Evidence, LoopState, Policy, Stated};
 use draft::{Draft, SIMILAR};
-use fields::{COMPLETED, ESCALATED, IN_PROGRESS, LESSONS, OPEN, RISKS, STOPS, text};
 pub use finish::new_errors;
 pub(crate) use finish::without_place;
+use members::text;
 
 /// Stands between the old text and the new one, which is in quotes, in the lesson of a rename.
 const RENAMED: &str = ": renamed to \"";

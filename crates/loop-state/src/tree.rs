@@ -8,9 +8,11 @@ mod yaml;
 use std::ops::Range;
 
 use loop_schema::Result;
-use loop_schema::input::sniff::opens_as_json;
+use loop_schema::input::opens_as_json;
 
 pub(crate) use node::Node;
+#[cfg(feature = "yaml")]
+pub use yaml::top_keys;
 
 /// Parses a part of a text. What opens as JSON does is held to JSON's rules.
 pub(crate) fn parse(text: &str, part: Range<usize>) -> Result<Node> {

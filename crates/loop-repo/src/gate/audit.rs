@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use loop_schema::input::Limit;
-use loop_schema::input::sniff::Syntax;
+use loop_schema::input::{Limit, Syntax};
 use loop_schema::{Code, Error, Result};
 use loop_state::AuditIndex;
 use loop_store::internal::files_where;

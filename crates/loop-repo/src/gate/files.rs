@@ -6,14 +6,13 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use loop_schema::input::Encoding;
-use loop_schema::input::sniff::FileKind;
 use loop_schema::{Finding, Result};
 use loop_state::Document;
 use loop_store::internal::files_where;
 
 use super::{Gate, Notes};
-use crate::input;
 use crate::input::content::{CALENDAR, Content, Look, kind_by_opening, sniff};
+use crate::input::{self, FileKind};
 
 /// Only text is kept, since a parsed file can be many times its size.
 #[derive(Default)]

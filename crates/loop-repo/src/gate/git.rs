@@ -1,15 +1,17 @@
 //! Asking the `git` program. Only its plumbing is used, whose output no setting changes.
 
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::thread;
 
 use loop_schema::{Code, Error, MAX_RECORD_BYTES, Result};
 
 pub(super) struct Repository {
     pub(super) root: PathBuf,
+    reader: RefCell<Option<BlobReader>>,
 }
 
 pub(super) struct Commit {
@@ -39,7 +41,7 @@ impl Repository {
     /// The innermost repository around a path that has no links in it.
     pub(super) fn around(path: &Path) -> Option<Self> {
         let root = path.ancestors().find(|folder| folder.join(".git").exists())?;
-        Some(Self { root: root.into() })
+        Some(Self { root: root.into(), reader: RefCell::default() })
     }
 
     /// The id of the commit that a ref names, if it names one.
@@ -122,23 +124,16 @@ impl Repository {
         Ok(listed.split(|&byte| byte == 0).map(Vec::from).collect())
     }
 
-    /// Lets `read` take the contents of some blobs in their order, each cut just past a record's limit.
-    pub(super) fn blobs<'a, T>(
-        &self,
-        ids: impl Iterator<Item = &'a str>,
-        read: impl FnOnce(&mut (dyn Iterator<Item = Result<Vec<u8>>> + Send)) -> Result<T>,
-    ) -> Result<T> {
-        let ids: Vec<_> = ids.collect();
-        let input: String = ids.iter().flat_map(|id| [id, "\n"]).collect();
-        let mut child = self.spawn(&["cat-file", "--batch", "--buffer"], Stdio::null())?;
-        let (stdin, stdout) = (child.stdin.take(), child.stdout.take());
-        let result = thread::scope(|scope| {
-            scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
-            // Dropping this pipe ends Git, and with it the writer.
-            let mut stdout = BufReader::with_capacity(1 << 16, stdout.ok_or_else(lacks_object)?);
-            read(&mut ids.iter().map(|_| next_blob(&mut stdout).ok_or_else(lacks_object)))
-        });
-        child.wait().map_err(cannot_run).and(result)
+    /// The content of a blob, cut just past a record's limit.
+    pub(super) fn blob(&self, id: &str) -> Result<Vec<u8>> {
+        let mut reader = self.reader.borrow_mut();
+        let reader = match &mut *reader {
+            Some(reader) => reader,
+            none => {
+                none.insert(BlobReader::new(self.spawn(&["cat-file", "--batch"], Stdio::null())?)?)
+            }
+        };
+        reader.read(id).ok_or_else(lacks_object)
     }
 
     /// The first line of an answer. Git exits with 1 where there is none.
@@ -190,14 +185,36 @@ fn blob(about: &[u8], mode: usize, id: usize) -> Option<String> {
         .map(|id| String::from_utf8_lossy(id).into())
 }
 
-fn next_blob(from: &mut impl BufRead) -> Option<Vec<u8>> {
-    let mut header = String::new();
-    from.read_line(&mut header).ok()?;
-    let size: u64 = header.trim_end().split_once(" blob ")?.1.parse().ok()?;
-    let mut bytes = vec![0; size.min(MAX_RECORD_BYTES as u64 + 1) as usize];
-    from.read_exact(&mut bytes).ok()?;
-    let rest = size + 1 - bytes.len() as u64;
-    (io::copy(&mut from.take(rest), &mut io::sink()).ok()? == rest).then_some(bytes)
+/// A `git cat-file --batch` that answers one request after another.
+struct BlobReader {
+    child: Child,
+    answers: BufReader<ChildStdout>,
+}
+
+impl BlobReader {
+    fn new(mut child: Child) -> Result<Self> {
+        let answers = BufReader::new(child.stdout.take().ok_or_else(lacks_object)?);
+        Ok(Self { child, answers })
+    }
+
+    fn read(&mut self, id: &str) -> Option<Vec<u8>> {
+        self.child.stdin.as_mut()?.write_all(format!("{id}\n").as_bytes()).ok()?;
+        let mut header = String::new();
+        self.answers.read_line(&mut header).ok()?;
+        let size: u64 = header.trim_end().split_once(" blob ")?.1.parse().ok()?;
+        let mut bytes = vec![0; size.min(MAX_RECORD_BYTES as u64 + 1) as usize];
+        self.answers.read_exact(&mut bytes).ok()?;
+        let rest = size + 1 - bytes.len() as u64;
+        (io::copy(&mut (&mut self.answers).take(rest), &mut io::sink()).ok()? == rest)
+            .then_some(bytes)
+    }
+}
+
+impl Drop for BlobReader {
+    fn drop(&mut self) {
+        // Waiting closes its input, which ends it.
+        let _ = self.child.wait();
+    }
 }
 
 fn lacks_object() -> Error {

@@ -5,13 +5,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use loop_schema::input::decode;
-use loop_schema::input::sniff::FileKind;
 use loop_schema::{Code, Error, Result};
 use loop_state::Version;
 use loop_store::STORE_FILE;
 
 use super::files::{Files, real};
-use super::git::{Repository, no_history};
+use super::git::{Entry, Repository, no_history};
+use crate::input::FileKind;
 use crate::input::content::{Look, kind_by_opening, legible};
 
 /// The checked part of one repository. Its paths are spelt as Git spells them.
@@ -97,6 +97,10 @@ impl Scope {
         self.records.contains(path)
             || Look::at(&name(path)) == Look::Whole
             || !self.on_disk(path).exists()
+    }
+
+    pub(super) fn load(&self, entry: &Entry) -> Result<Read> {
+        Ok(self.read(&entry.path, self.repository.blob(&entry.blob)?))
     }
 
     pub(super) fn read(&self, path: &[u8], bytes: Vec<u8>) -> Read {

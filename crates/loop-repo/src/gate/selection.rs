@@ -10,7 +10,6 @@ use super::files::{Files, real};
 use super::git::Entry;
 use super::range::Range;
 use super::scope::{Read, Scope, below, may_be_record};
-use super::versions::read_all;
 use crate::input;
 
 pub(super) struct Selection {
@@ -92,12 +91,10 @@ impl Selection {
 fn arrivals(scope: &Scope, at_start: &[&Entry], files: &Files) -> Result<HashSet<String>> {
     let mut loops: HashSet<_> =
         files.states.iter().filter_map(|state| state.loop_id.clone()).collect();
-    read_all(scope, at_start, |versions| {
-        for version in versions {
-            if let Read::Record(version) = version? {
-                loops.remove(version.loop_id().unwrap_or_default());
-            }
+    for entry in at_start {
+        if let Read::Record(version) = scope.load(entry)? {
+            loops.remove(version.loop_id().unwrap_or_default());
         }
-        Ok(loops)
-    })
+    }
+    Ok(loops)
 }

@@ -13,7 +13,6 @@ use super::git::Entry;
 use super::range::{Range, short, too_shallow};
 use super::scope::{Read, Scope};
 use super::selection::Selection;
-use super::versions::read_all;
 
 /// The history of the records under some paths, and a warning for each version that it lacks.
 pub(super) fn follow<'a>(
@@ -63,20 +62,16 @@ impl<'a, 'w> Walk<'a, 'w> {
         waiting.histories.values().for_each(|older| first.forgive(older));
         waiting.histories.insert(&range.starts[0], first);
 
-        let changed = range.commits.iter().flat_map(|commit| self.selection.of(&commit.id));
-        read_all(self.scope, &changed.collect::<Vec<_>>(), |read| {
-            for commit in &range.commits {
-                let mut history = waiting.merged(&commit.parents, self.history(None, []));
-                history.commit(short(&commit.id), self.versions(&commit.id, read)?);
-                waiting.histories.insert(&commit.id, history);
-            }
-            Ok(waiting.merged(&range.tips, self.history(None, [])))
-        })
+        for commit in &range.commits {
+            let mut history = waiting.merged(&commit.parents, self.history(None, []));
+            history.commit(short(&commit.id), self.versions(&commit.id)?);
+            waiting.histories.insert(&commit.id, history);
+        }
+        Ok(waiting.merged(&range.tips, self.history(None, [])))
     }
 
     fn start(&mut self, commit: &'w str) -> Result<History<'a>> {
-        let entries: Vec<_> = self.selection.of(commit).iter().collect();
-        let versions = read_all(self.scope, &entries, |read| self.versions(commit, read))?;
+        let versions = self.versions(commit)?;
         Ok(self.history(Some(commit), versions))
     }
 
@@ -85,10 +80,10 @@ impl<'a, 'w> Walk<'a, 'w> {
     fn last_readable(&self, start: &str, entry: &Entry) -> Result<History<'a>> {
         let (repository, file) = (&self.scope.repository, String::from_utf8_lossy(&entry.path));
         for commit in repository.commits_of(&file, start)? {
-            let older = repository.files(&commit, Some(&file))?;
-            let read =
-                read_all(self.scope, &Vec::from_iter(&older), |read| read.next().transpose())?;
-            if let Some(Read::Record(version)) = read {
+            let older = repository.files(&commit, Some(&file))?.pop();
+            if let Some(Read::Record(version)) =
+                older.map(|entry| self.scope.load(&entry)).transpose()?
+            {
                 return Ok(self.history(Some(&commit), [version]));
             }
         }
@@ -98,15 +93,11 @@ impl<'a, 'w> Walk<'a, 'w> {
         Ok(self.history(None, []))
     }
 
-    /// Takes a commit's files from `read`.
-    fn versions(
-        &mut self,
-        commit: &'w str,
-        read: &mut dyn Iterator<Item = Result<Read>>,
-    ) -> Result<Vec<Version>> {
+    /// The records among the selected files of a commit.
+    fn versions(&mut self, commit: &'w str) -> Result<Vec<Version>> {
         let (mut outside, mut inside) = (Vec::new(), Vec::new());
-        for (entry, version) in self.selection.of(commit).iter().zip(read) {
-            match (version?, self.scope.covers(&entry.path)) {
+        for entry in self.selection.of(commit) {
+            match (self.scope.load(entry)?, self.scope.covers(&entry.path)) {
                 (Read::Record(version), true) => inside.push(version),
                 (Read::Record(version), false) => outside.push(version),
                 (Read::Unreadable, true) => self.unreadable.push((commit, entry)),

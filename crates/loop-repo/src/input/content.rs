@@ -3,13 +3,12 @@
 use std::path::Path;
 
 use loop_json::Json;
-use loop_schema::input::sniff::{FileKind, Syntax, opens_as_json};
-use loop_schema::input::{Encoding, Limit, decode};
+use loop_schema::input::{Encoding, Limit, Mark, Syntax, decode, opens_as_json};
 use loop_schema::{Code, Error, Finding, Result};
 use loop_state::Document;
 use loop_store::STORE_FILE;
 
-use crate::input;
+use crate::input::{self, FileKind};
 
 /// Endings of the copies that editors and patches leave.
 const LEFTOVERS: [&str; 7] = ["~", ".bak", ".orig", ".rej", ".swp", ".tmp", ".old"];
@@ -159,7 +158,7 @@ fn is_other(kind: FileKind) -> bool {
 }
 
 fn is_misencoded(bytes: &[u8]) -> bool {
-    let is_utf16 = bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]);
+    let is_utf16 = matches!(Mark::of(bytes), Mark::Utf16(_));
     !is_utf16 && (bytes.contains(&0) || std::str::from_utf8(bytes).is_err())
 }
 

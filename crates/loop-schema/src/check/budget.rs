@@ -30,6 +30,7 @@ struct Room {
 pub struct Faults<'a> {
     list: &'a mut Vec<Fault>,
     budget: &'a mut Budget,
+    only_first: Option<fn(Code) -> bool>,
 }
 
 impl Default for Budget {
@@ -57,7 +58,7 @@ impl Budget {
 
     /// Pays for what is added to `list`.
     pub fn paying_for<'a>(&'a mut self, list: &'a mut Vec<Fault>) -> Faults<'a> {
-        Faults { list, budget: self }
+        Faults { list, budget: self, only_first: None }
     }
 
     /// Pays for findings that were made elsewhere, and gives those that fit.
@@ -97,6 +98,12 @@ impl Budget {
 }
 
 impl Faults<'_> {
+    /// Keeps only the earliest error in the text whose code `matters`.
+    #[must_use]
+    pub fn only_first(self, matters: fn(Code) -> bool) -> Self {
+        Self { only_first: Some(matters), ..self }
+    }
+
     /// Whether nothing more will be kept, so that a checker may stop.
     #[inline]
     pub fn is_full(&self) -> bool {
@@ -106,7 +113,7 @@ impl Faults<'_> {
     /// Adds a fault at a pointer and a byte offset.
     #[cold]
     pub fn add(&mut self, code: Code, path: impl Display, offset: usize, message: impl Display) {
-        if self.is_full() {
+        if self.is_full() || !self.wants(code, offset) {
             return;
         }
         // A pointer holds keys of the input, which may be longer than any budget.
@@ -121,7 +128,11 @@ impl Faults<'_> {
 
     /// Adds a fault that is written out already.
     pub fn push(&mut self, fault: Fault) {
-        if self.budget.is_spent {
+        if self.only_first.is_some() {
+            if fault.finding.is_error() && self.wants(fault.finding.code, fault.offset) {
+                *self.list = vec![fault];
+            }
+        } else if self.budget.is_spent {
             let is_first_error = fault.finding.is_error() && !self.is_full();
             self.list.extend(is_first_error.then_some(fault));
         } else if self.budget.pay(&fault.finding) {
@@ -129,6 +140,11 @@ impl Faults<'_> {
         } else {
             self.list.push(Fault { finding: self.budget.notice(), ..fault });
         }
+    }
+
+    fn wants(&self, code: Code, offset: usize) -> bool {
+        let is_earlier = || self.list.first().is_none_or(|first| offset < first.offset);
+        self.only_first.is_none_or(|matters| matters(code) && is_earlier())
     }
 }
 

@@ -51,7 +51,12 @@ pub fn narrow(offset: usize) -> u32 {
 /// The text of a record, state or policy file: within its size limit, and without a byte-order mark.
 pub fn record_text(text: &str) -> Result<&str> {
     Limit::Record.admit(text.len() as u64)?;
-    Ok(text.strip_prefix('\u{feff}').unwrap_or(text))
+    Ok(without_bom(text))
+}
+
+/// A text without the byte-order mark that it may start with.
+pub fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
 /// Reads to the end, holding no more than the limit. `size` is the expected length, or 0.

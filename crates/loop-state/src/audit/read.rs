@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use loop_json::{Json, Members, Reader};
-use loop_schema::input::Limit;
-use loop_schema::input::sniff::{AUDIT_KEY, Syntax, is_spelling_of};
+use loop_schema::input::{Limit, Syntax, is_spelling_of};
 use loop_schema::{Code, Error, Result};
 
-use super::{AuditIndex, Standing};
+use super::{AUDIT_KEY, AuditIndex, Standing};
 use crate::reference::is_in;
 use crate::tree;
 

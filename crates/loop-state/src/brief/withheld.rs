@@ -4,12 +4,17 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::summary::WITHHELD;
 use crate::check::Scan;
+use crate::fields::{FIELDS, Need, RISKS};
 use crate::tree::Node;
 use crate::{Document, Policy};
 
-/// These lists are empty if they are absent or null.
-const OPTIONAL: [&str; 5] =
-    ["completed", "in_progress", "escalated", "lessons_learned", "stop_conditions_met"];
+/// The lists that are empty if they are absent or null. The list of risks must be stated.
+fn optional_lists() -> impl Iterator<Item = &'static str> {
+    let lists = FIELDS
+        .iter()
+        .filter(|(name, need)| matches!(need, Need::Entries(_)) && *name != RISKS.name);
+    lists.map(|(name, _)| *name)
+}
 
 impl Document {
     /// The record without its outer key, for output that may be logged. A restricted value reads
@@ -37,11 +42,11 @@ impl Serialize for Record<'_> {
         let Self(record, scan) = self;
         let mut map = to.serialize_map(None)?;
         for (name, value) in Shown(record, scan).members() {
-            if !(value.0.is_null() && OPTIONAL.contains(&&*name)) {
+            if !(value.0.is_null() && optional_lists().any(|list| list == name)) {
                 map.serialize_entry(&name, &value)?;
             }
         }
-        for name in OPTIONAL.iter().filter(|name| record.get(name).is_none()) {
+        for name in optional_lists().filter(|name| record.get(name).is_none()) {
             map.serialize_entry(name, &Shown(&Node::list(0..0, Vec::new()), scan))?;
         }
         map.end()

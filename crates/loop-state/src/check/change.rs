@@ -8,6 +8,7 @@ use loop_schema::wire::is_blank;
 
 use super::matching::{fold, subject};
 use crate::document::Document;
+use crate::fields::{COMPLETED, ESCALATED, IN_PROGRESS, LESSONS, RISKS};
 use crate::tree::Node;
 
 /// A rewording is looked for in this many drops, among as many new entries of each list, and in
@@ -28,9 +29,9 @@ impl Kept {
 
     pub(super) fn list(self) -> &'static str {
         match self {
-            Self::Work => "in_progress",
-            Self::Escalation => "escalated",
-            Self::Risk => "unresolved_risks",
+            Self::Work => IN_PROGRESS.name,
+            Self::Escalation => ESCALATED.name,
+            Self::Risk => RISKS.name,
         }
     }
 
@@ -53,7 +54,7 @@ impl Kept {
 
     /// The lists to which an entry may move.
     pub(super) fn exits(self) -> impl Iterator<Item = &'static str> {
-        ["completed"].into_iter().chain(self.other().map(Self::list))
+        [COMPLETED.name].into_iter().chain(self.other().map(Self::list))
     }
 
     /// The field that tells one entry from another when its text has changed.
@@ -107,7 +108,7 @@ pub(super) fn items(record: &Document, list: &str) -> impl Iterator<Item = (usiz
 
 /// The lists whose entries are matched by their text.
 pub(super) fn item_lists() -> impl Iterator<Item = &'static str> {
-    ["completed"].into_iter().chain(Kept::ALL.map(Kept::list))
+    [COMPLETED.name].into_iter().chain(Kept::ALL.map(Kept::list))
 }
 
 /// An entry that lacks its dash, and so stands where its list belongs, is owed all the same.
@@ -140,7 +141,7 @@ impl<'a> Change<'a> {
     pub(super) fn excuses(&self, item: &Item, wanted: usize) -> bool {
         let count = |counts: &Counts| counts.get(&item.text).copied().unwrap_or(0);
         let completed = count(self.completed.get_or_init(|| {
-            let added = self.added("completed", completion);
+            let added = self.added(COMPLETED.name, completion);
             counted(added.filter_map(|entry| text(entry, "item")).map(fold))
         }));
         let moved = || {
@@ -170,7 +171,7 @@ impl<'a> Change<'a> {
         let known: BTreeSet<_> =
             held.chain(self.missing.iter().map(|item| item.text.clone())).collect();
         // A lesson's date is left out: a new date on an old note says nothing about this drop.
-        let added = self.added("lessons_learned", |entry| text(entry, "note").map(fold));
+        let added = self.added(LESSONS.name, |entry| text(entry, "note").map(fold));
         counted(added.filter_map(|entry| subject(text(entry, "note")?, &known)).map(String::from))
     }
 
@@ -239,8 +240,8 @@ impl<'a> Change<'a> {
 /// Work that recurs is completed again with other evidence.
 fn completion(entry: &Node) -> Option<String> {
     let evidence = entry.get("evidence").into_iter();
-    let evidence = evidence.flat_map(|evidence| evidence.items().iter().chain([evidence]));
-    let mut evidence: Vec<_> = evidence.filter_map(Node::spelling).map(fold).collect();
+    let mut evidence: Vec<_> =
+        evidence.flat_map(Node::one_or_many).filter_map(Node::spelling).map(fold).collect();
     evidence.sort_unstable();
     Some(format!("{} {}", fold(text(entry, "item")?), evidence.join(" ")))
 }

@@ -5,19 +5,20 @@ use std::collections::HashMap;
 
 use loop_json::Cursor;
 use loop_schema::Code;
+use loop_schema::check::Faults;
 
 use super::change::{Item, Kept, entries_of, item_lists, items};
-use super::faults::Faults;
+use super::faults::add_at_field;
 use super::time;
 use super::trail::{Gone, Trail};
 use crate::Document;
 
 /// Reports what a record owes, once its trail has been closed with it.
-pub(super) fn report(trail: &Trail, record: &Document, faults: &mut Faults) {
+pub(super) fn report(trail: &Trail, record: &Document, faults: &mut Faults<'_>) {
     // An unreadable time is an `invalid_state`, and is not compared.
     if time::last_run(record).is_some_and(|run| run < trail.latest_run) {
         let message = "`last_run` is earlier than in a previous version, as happens after `git revert`; restore the later time, or set it to now with an edit such as `loops state learn FILE NOTE`";
-        faults.at_field(Code::StateMismatch, record, "last_run", message);
+        add_at_field(faults, Code::StateMismatch, record, "last_run", message);
     }
 
     let entries = LazyCell::new(|| entries(record));
@@ -33,7 +34,7 @@ pub(super) fn report(trail: &Trail, record: &Document, faults: &mut Faults) {
             ),
         };
         let message = format_args!("{}; {cure}", is_gone(*kept, gone));
-        faults.at_field(kept.code(), record, kept.list(), message);
+        add_at_field(faults, kept.code(), record, kept.list(), message);
     }
 }
 

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::fmt;
 
-use loop_schema::check::locate;
+use loop_schema::check::{Faults, locate};
 use loop_schema::{Code, Finding};
 
-use super::faults::Faults;
+use super::faults::{add_at_field, collect};
 use crate::Document;
 
 /// Tells when two records of one check are for the same loop, so that no run can start from the
@@ -40,9 +40,10 @@ impl Duplicates {
                     "{} has the same `loop_id`; merge the two records, or correct the id",
                     first.get()
                 );
-                let mut faults = Faults::default();
-                faults.at_field(Code::DuplicateState, record, "loop_id", message);
-                locate(&record.text, faults.into_list()).pop()
+                let add = |mut faults: Faults<'_>| {
+                    add_at_field(&mut faults, Code::DuplicateState, record, "loop_id", message)
+                };
+                locate(&record.text, collect(add)).pop()
             }
         }
     }

@@ -1,57 +1,30 @@
 //! The record's shape, and rules 1 to 4.
 
 use loop_json::Pointer;
+use loop_schema::check::{Fault, Faults};
 use loop_schema::wire::is_blank;
-use loop_schema::{Code, Timestamp};
+use loop_schema::{Code, Severity, Timestamp};
 
 use super::evidence::{self, Audit};
-use super::faults::{Faults, Verdict, text_of};
+use super::faults::{Verdict, text_of};
 use super::restricted::Scan;
 use crate::Document;
 use crate::claims::{is_placeholder, owner_fault};
 use crate::document::OUTER_KEY;
+use crate::fields::Need::{
+    self, Date, Entries, Evidence, LastRun, Mitigation, NextAction, NextStep, Owner, Reason, Text,
+};
+use crate::fields::{FIELDS, Fields, RISKS};
 use crate::reference::Itself;
 use crate::tree::{Node, nearest_name};
-use Need::{Date, Evidence, LastRun, List, Mitigation, NextAction, NextStep, Owner, Reason, Text};
-
-type Fields = &'static [(&'static str, Need)];
-
-#[derive(Clone, Copy)]
-pub(crate) enum Need {
-    Text,
-    Date,
-    LastRun,
-    Evidence,
-    NextStep,
-    NextAction,
-    Reason,
-    Owner,
-    Mitigation,
-    List(Fields),
-}
 
 const CUT: &str = "YAML took the `#` for a comment, so put quotes around the text";
-
-const RISKS: &str = "unresolved_risks";
-
-pub(crate) const FIELDS: Fields = &[
-    ("loop_id", Text),
-    ("last_run", LastRun),
-    ("current_goal", Text),
-    ("completed", List(&[("item", Text), ("evidence", Evidence)])),
-    ("in_progress", List(&[("item", Text), ("next_action", NextStep)])),
-    ("escalated", List(&[("item", Text), ("reason", Reason), ("owner", Owner)])),
-    ("lessons_learned", List(&[("date", Date), ("note", Text)])),
-    ("stop_conditions_met", List(&[("condition", Text), ("evidence", Evidence)])),
-    (RISKS, List(&[("risk", Text), ("mitigation", Mitigation)])),
-    ("next_action", NextAction),
-];
 
 pub(super) fn check(
     document: &Document,
     scan: &Scan<'_>,
     audit: Option<Audit<'_>>,
-    faults: &mut Faults,
+    faults: &mut Faults<'_>,
 ) {
     if let Some(key) = document.stray_outer_key() {
         let message =
@@ -65,15 +38,15 @@ pub(super) fn check(
     walk.mapping(document.record(), FIELDS, &Pointer::Root(document.base()));
 }
 
-struct Walk<'a> {
+struct Walk<'a, 'f> {
     document: &'a Document,
     itself: Itself<'a>,
     scan: &'a Scan<'a>,
     audit: Option<Audit<'a>>,
-    faults: &'a mut Faults,
+    faults: &'a mut Faults<'f>,
 }
 
-impl Walk<'_> {
+impl Walk<'_, '_> {
     fn mapping(&mut self, node: &Node, fields: Fields, at: &Pointer<'_>) {
         if self.faults.is_full() {
             return;
@@ -99,7 +72,11 @@ impl Walk<'_> {
                 }
                 (Err((code, message)), None) => self.faults.add(code, at, offset, message),
                 // What is left is valid, but `Review PR #218` and `Review PR #219` are now one item.
-                (Ok(()), Some('0'..='9')) => self.faults.warn(Code::InvalidState, at, offset, CUT),
+                (Ok(()), Some('0'..='9')) => {
+                    let mut fault = Fault::new(Code::InvalidState, at, offset, CUT);
+                    fault.finding.severity = Severity::Warning;
+                    self.faults.push(fault)
+                }
                 (Ok(()), _) => {}
             }
         }
@@ -125,7 +102,7 @@ impl Walk<'_> {
             if broken { Err((code, message.to_owned())) } else { Ok(()) }
         };
         match need {
-            List(fields) => self.list(value, name, fields, at),
+            Entries(fields) => self.list(value, name, fields, at),
             Evidence => evidence::check(value, self.itself, self.audit),
             LastRun if value.is_none() => Ok(()),
             Text | Date if is_blank(text()?) => {
@@ -168,10 +145,10 @@ impl Walk<'_> {
         at: &Pointer<'_>,
     ) -> Verdict {
         match value {
-            None if name == RISKS => Err((
+            None if name == RISKS.name => Err((
                 Code::MissingRiskList,
                 format!(
-                    "`{RISKS}` is missing; list the open risks, or write [] to claim that there is none"
+                    "`{name}` is missing; list the open risks, or write [] to claim that there is none"
                 ),
             )),
             None => Ok(()),
@@ -183,7 +160,7 @@ impl Walk<'_> {
                     fields[0].0
                 ),
             )),
-            Some(list) if name == RISKS && list.items().is_empty() => Err((
+            Some(list) if name == RISKS.name && list.items().is_empty() => Err((
                 Code::EmptyRiskList,
                 "an empty list claims that nothing is unhandled; have that reviewed".into(),
             )),

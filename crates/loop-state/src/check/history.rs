@@ -9,9 +9,9 @@ use loop_schema::{Code, Finding, Result, Severity};
 
 use super::change::Item;
 use super::drops::is_gone;
-use super::faults::Faults;
-use super::trail::{Source, Step, Trail};
-use crate::{Document, Policy, tree};
+use super::faults::collect;
+use super::trail::{Location, Step, Trail};
+use crate::{Document, Policy};
 
 /// A record as it once was, for a [`History`].
 ///
@@ -32,19 +32,12 @@ impl Version {
         Self { record: record.into(), file: file.into() }
     }
 
-    /// Reads a text as [`Document::parse`] does, but several times faster if it is plain YAML.
+    /// Reads a text as [`Document::parse`] does.
     ///
     /// # Errors
     /// Those of `Document::parse`.
     pub fn parse(text: &str, file: &str) -> Result<Self> {
-        let record = Document::read(text, |text, part| {
-            #[cfg(feature = "yaml")]
-            if let Some(root) = super::skim::skim(text, part.clone()) {
-                return Ok(root);
-            }
-            tree::parse(text, part)
-        })?;
-        Ok(Self::new(record, file))
+        Ok(Self::new(Document::parse(text)?, file))
     }
 
     /// The loop that the record is for. A version that names none is not followed.
@@ -186,17 +179,18 @@ impl<'a> History<'a> {
             let Some((last, _)) = heads.iter().find_map(|head| head.last.as_ref()) else {
                 continue;
             };
-            let mut faults = Faults::default();
-            for (Item { kept, .. }, gone) in self.trail_to(id, &nothing).dropped() {
-                let message = format_args!(
-                    "{}, and no checked file holds the record of its loop; restore the record and close the entry first, or name the place to which it moved",
-                    is_gone(*kept, gone)
-                );
-                let path = format_args!("{}/{}", last.record.base(), kept.list());
-                faults.add(kept.code(), path, 0, message);
-            }
+            let faults = collect(|mut faults| {
+                for (Item { kept, .. }, gone) in self.trail_to(id, &nothing).dropped() {
+                    let message = format_args!(
+                        "{}, and no checked file holds the record of its loop; restore the record and close the entry first, or name the place to which it moved",
+                        is_gone(*kept, gone)
+                    );
+                    let path = format_args!("{}/{}", last.record.base(), kept.list());
+                    faults.add(kept.code(), path, 0, message);
+                }
+            });
             let file = self.printable(&last.file);
-            findings.extend(faults.into_list().into_iter().map(|mut fault| {
+            findings.extend(faults.into_iter().map(|mut fault| {
                 fault.finding.file.clone_from(&file);
                 fault.finding
             }));
@@ -236,7 +230,7 @@ impl<'a> History<'a> {
             if let Some((Version { record, file }, commit)) = last {
                 trail.close(
                     &record,
-                    || Source { file: self.printable(&file), commit: commit.clone() },
+                    || Location { file: self.printable(&file), commit: commit.clone() },
                     step,
                 );
             }

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use loop_json::Pointer;
 use loop_schema::Code;
+use loop_schema::check::Faults;
 
-use super::faults::Faults;
 use crate::Policy;
 use crate::policy::{Hit, Origin};
 use crate::tree::Node;
@@ -50,7 +50,7 @@ impl<'a> Scan<'a> {
     }
 
     /// One finding for each source in each value or key, and one for each hit outside them.
-    pub(super) fn report(&self, root: &Node, faults: &mut Faults) {
+    pub(super) fn report(&self, root: &Node, faults: &mut Faults<'_>) {
         let mut placed = vec![false; self.raw.len()];
         self.visit(root, &Pointer::Root(""), true, &mut placed, faults);
         let mut last: Option<&Hit> = None;
@@ -71,7 +71,7 @@ impl<'a> Scan<'a> {
         at: &Pointer<'_>,
         extend: bool,
         placed: &mut [bool],
-        faults: &mut Faults,
+        faults: &mut Faults<'_>,
     ) {
         for (index, item) in node.items().iter().enumerate() {
             self.visit(
@@ -108,7 +108,7 @@ impl<'a> Scan<'a> {
         }
     }
 
-    fn add(&self, origin: Origin, at: &Pointer<'_>, offset: usize, faults: &mut Faults) {
+    fn add(&self, origin: Origin, at: &Pointer<'_>, offset: usize, faults: &mut Faults<'_>) {
         faults.add(Code::RestrictedContent, at, offset, self.policy.describe(origin));
     }
 }

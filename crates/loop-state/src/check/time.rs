@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use loop_schema::check::Faults;
 use loop_schema::chrono::{DateTime, TimeDelta, Utc};
 use loop_schema::{Code, Timestamp};
 
-use super::faults::Faults;
+use super::faults::add_at_field;
 use crate::Document;
 
 /// The first occurrence of a loop that is strictly after an instant.
@@ -20,15 +21,15 @@ pub(super) struct Clock<'a> {
 }
 
 impl Clock<'_> {
-    pub(super) fn check(&self, record: &Document, faults: &mut Faults) {
+    pub(super) fn check(&self, record: &Document, faults: &mut Faults<'_>) {
         if last_run(record).flatten().zip(self.now).is_some_and(|(run, now)| is_future(run, now)) {
             let message = "`last_run` is over a day ahead of the clock; write the time of the run";
-            faults.at_field(Code::FutureRun, record, "last_run", message);
+            add_at_field(faults, Code::FutureRun, record, "last_run", message);
         }
         if let Some(cause) = self.staleness(record) {
             let message =
                 format_args!("{cause}; see that the loop still runs, and writes its record");
-            faults.at_field(Code::StaleState, record, "last_run", message);
+            add_at_field(faults, Code::StaleState, record, "last_run", message);
         }
     }
 

@@ -21,7 +21,7 @@ type Opening = Option<Arc<str>>;
 
 /// Where a version of a record is to be found.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Source {
+pub(super) struct Location {
     pub(super) file: Option<Arc<str>>,
     pub(super) commit: Option<Arc<str>>,
 }
@@ -45,7 +45,7 @@ struct Debt {
 /// Where a dropped entry last stood.
 #[derive(Clone)]
 pub(super) struct Gone {
-    pub(super) source: Source,
+    pub(super) source: Location,
     pub(super) index: usize,
     pub(super) line: usize,
     /// The commit that dropped it.
@@ -92,7 +92,7 @@ impl Trail {
     pub(super) fn close(
         &mut self,
         before: &Document,
-        source: impl Fn() -> Source,
+        source: impl Fn() -> Location,
         step: &Step<'_>,
     ) {
         let missing: Vec<_> =

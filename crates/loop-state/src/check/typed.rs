@@ -2,7 +2,7 @@
 
 use loop_schema::{Code, Error, Result};
 
-use super::faults::Faults;
+use super::faults::collect;
 use super::{Checker, evidence};
 use crate::LoopState;
 use crate::document::Document;
@@ -38,10 +38,13 @@ impl Document {
 
     /// Fails with the first error whose code is one of those that matter.
     pub(crate) fn refuse(&self, checker: &Checker<'_>, matters: fn(Code) -> bool) -> Result<()> {
-        checker.gather(self, Faults::first(matters)).pop().map_or(Ok(()), |fault| {
-            let found = fault.finding;
-            Err(Error::new(found.code, found.path, found.message)
-                .at_offset(&self.text, fault.offset))
-        })
+        collect(|faults| checker.gather(self, faults.only_first(matters))).pop().map_or(
+            Ok(()),
+            |fault| {
+                let found = fault.finding;
+                Err(Error::new(found.code, found.path, found.message)
+                    .at_offset(&self.text, fault.offset))
+            },
+        )
     }
 }

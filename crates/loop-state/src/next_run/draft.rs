@@ -11,10 +11,11 @@ use std::ops::Range;
 use loop_schema::chrono::{DateTime, TimeDelta, Utc};
 use loop_schema::{Code, Error, NonBlank, Result, Timestamp};
 
-use super::fields::{COMPLETED, LESSONS, List, OPEN, ORDER, assign, matcher, name, text, unknown};
+use super::members::{assign, matcher, name, text, unknown};
 use crate::brief::escape_markdown;
 use crate::check::{Scan, fold};
 use crate::document::OUTER_KEY;
+use crate::fields::{COMPLETED, FIELDS, LESSONS, List, OPEN, names};
 use crate::tree::Node;
 use crate::{Document, Evidence, Policy};
 
@@ -47,7 +48,7 @@ impl<'a> Draft<'a> {
         policy: Cow<'a, Policy>,
     ) -> Result<Self> {
         let record = last.record();
-        if !ORDER.iter().any(|name| record.member(name).is_some()) {
+        if !names(FIELDS).any(|name| record.member(name).is_some()) {
             let message = "this is no state record, since it has none of the fields of one";
             return Err(Error::new(Code::InvalidState, "", message)
                 .at_offset(&last.text, record.span().start));
@@ -70,7 +71,7 @@ impl<'a> Draft<'a> {
 
     pub(super) fn set(&mut self, field: &'static str, value: Node) -> Result<()> {
         self.refuse_restricted(field, &value)?;
-        assign(&mut self.members, &ORDER, field, value);
+        assign(&mut self.members, FIELDS, field, value);
         Ok(())
     }
 
@@ -85,7 +86,7 @@ impl<'a> Draft<'a> {
             {
                 let message = format!(
                     "{count} entries of `{}` have this text, so it is unclear which is meant; edit the file to make them differ. YAML cuts a text at ` #` unless it is in quotes",
-                    list.0
+                    list.name
                 );
                 return Err(Error::new(Code::BadRequest, "item", message));
             }
@@ -176,8 +177,8 @@ impl<'a> Draft<'a> {
             }
             return self.push(list, [vec![text(item)], values].concat(), from);
         }
-        list.1[1..]
-            .iter()
+        names(list.fields)
+            .skip(1)
             .zip(values)
             .try_for_each(|(field, value)| self.update(list, item, field, value))
     }
@@ -185,7 +186,7 @@ impl<'a> Draft<'a> {
     /// Appends an entry, which succeeds `from`.
     pub(super) fn push(&mut self, list: List, values: Vec<Node>, from: Option<Node>) -> Result<()> {
         let mut members = Vec::new();
-        for (field, value) in list.1.iter().zip(values) {
+        for (field, value) in names(list.fields).zip(values) {
             self.refuse_restricted(field, &value)?;
             members.push((text(field), value));
         }
@@ -202,14 +203,14 @@ impl<'a> Draft<'a> {
     pub(super) fn reword(&mut self, old: &NonBlank, new: &NonBlank) -> Result<()> {
         for list in OPEN {
             if self.find(&[list], old).is_some() {
-                self.update(list, old, list.1[0], text(new))?;
+                self.update(list, old, list.fields[0].0, text(new))?;
             }
         }
         Ok(())
     }
 
     pub(super) fn prune(&mut self, list: List, keep: usize) -> Result<()> {
-        let earlier = self.last.list(list.0);
+        let earlier = self.last.list(list.name);
         let old: Vec<_> =
             earlier[..earlier.len().saturating_sub(keep)].iter().map(Node::span).collect();
         if !old.is_empty() {
@@ -259,10 +260,10 @@ impl<'a> Draft<'a> {
     pub(super) fn root(&self) -> Node {
         let mut members = self.members.clone();
         if !self.keeps_last_run {
-            assign(&mut members, &ORDER, "last_run", text(&self.at));
+            assign(&mut members, FIELDS, "last_run", text(&self.at));
         }
         for (name, entries) in &self.lists {
-            assign(&mut members, &ORDER, name, Node::list(0..0, entries.clone()));
+            assign(&mut members, FIELDS, name, Node::list(0..0, entries.clone()));
         }
         let record = Node::map(self.last.record().span(), members);
         if self.last.base().is_empty() {
@@ -278,10 +279,10 @@ impl<'a> Draft<'a> {
         let is_match = matcher(list, item);
         for entry in self.entries(list)?.iter_mut().filter(|entry| is_match(entry)) {
             let mut members = match entry.members() {
-                [] => vec![(text(list.1[0]), entry.clone())],
+                [] => vec![(text(list.fields[0].0), entry.clone())],
                 members => members.to_vec(),
             };
-            assign(&mut members, list.1, field, value.clone());
+            assign(&mut members, list.fields, field, value.clone());
             *entry = Node::map(entry.span(), members);
         }
         Ok(())
@@ -294,10 +295,10 @@ impl<'a> Draft<'a> {
     }
 
     fn current(&self, list: List) -> &[Node] {
-        self.lists.get(list.0).map_or(self.last.list(list.0), Vec::as_slice)
+        self.lists.get(list.name).map_or(self.last.list(list.name), Vec::as_slice)
     }
 
-    pub(super) fn entries(&mut self, List(name, _): List) -> Result<&mut Vec<Node>> {
+    pub(super) fn entries(&mut self, List { name, .. }: List) -> Result<&mut Vec<Node>> {
         let last = &self.last;
         if let Some(other) = last.record().get(name).filter(|value| !value.is_list()) {
             let message =

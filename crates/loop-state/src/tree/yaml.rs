@@ -159,6 +159,36 @@ pub(super) fn parse(
     root.ok_or_else(|| refuse("empty", "the text is empty, or holds only comments", part.start))
 }
 
+/// The keys at the top of each document of a text, as far as the text parses.
+pub fn top_keys(text: &str) -> impl Iterator<Item = String> {
+    let (mut depth, mut is_key, mut is_map) = (0, false, false);
+    Parser::new_from_str(text).map_while(Result::ok).filter_map(move |(event, _)| {
+        let starts_node = matches!(
+            event,
+            Event::Scalar { .. }
+                | Event::Alias { .. }
+                | Event::SequenceStart { .. }
+                | Event::MappingStart { .. }
+        );
+        // Keys and values take turns.
+        is_key ^= starts_node && depth == 1;
+        match event {
+            Event::Scalar { value, .. } if depth == 1 && is_map && is_key => {
+                return Some(value.into());
+            }
+            Event::SequenceStart { .. } | Event::MappingStart { .. } => {
+                if depth == 0 {
+                    (is_map, is_key) = (matches!(event, Event::MappingStart { .. }), false);
+                }
+                depth += 1;
+            }
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => depth -= 1,
+            _ => {}
+        }
+        None
+    })
+}
+
 /// Applies the merge key `<<`.
 fn merge(mut members: Vec<(Node, Node)>, text: &str) -> Vec<(Node, Node)> {
     let is_merge = |(key, value): &mut (Node, Node)| {

@@ -6,7 +6,6 @@ use loop_json::Json;
 use loop_rrule::loop_recur::{Dialect, Recurrence};
 use loop_rrule::{Occurrence, Rule, Schedule, Series, internal};
 use loop_schema::check::{Recurrences, faults_of};
-use loop_schema::input::sniff::is_calendar;
 use loop_schema::{
     Code, Error, LoopId, LoopStatus, OccurrenceProjection, RecordKind, Result, Timestamp,
     format_instant,
@@ -16,7 +15,7 @@ use serde_json::json;
 
 use crate::args::next::Next;
 use crate::context::Context;
-use crate::input;
+use crate::input::{self, is_calendar};
 use crate::output::{Status, note};
 use crate::table::{Table, when};
 

@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
 use regex::Regex;
 
 use super::value::{is_random, is_stand_in};
@@ -113,14 +115,6 @@ fn is_sample(user: &str, password: &str, text: &str) -> bool {
 
 /// The printable text that some Base64 stands for.
 fn decode(encoded: &str) -> Option<String> {
-    const DIGITS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    let mut bytes = Vec::new();
-    for group in encoded.as_bytes().chunks(4) {
-        let mut bits = 0;
-        for (&digit, shift) in group.iter().zip([18, 12, 6, 0]) {
-            bits |= u32::try_from(DIGITS.find(char::from(digit))?).ok()? << shift;
-        }
-        bytes.extend(&bits.to_be_bytes()[1..group.len()]);
-    }
+    let bytes = STANDARD_NO_PAD.decode(encoded).ok()?;
     String::from_utf8(bytes).ok().filter(|text| !text.contains(char::is_control))
 }

@@ -55,16 +55,16 @@ pub(super) fn sarif(
         runs: [R; 1],
     }
 
-    let runs = [Run { findings: findings.into(), is_complete }];
+    let runs = [SarifRun { findings: findings.into(), is_complete }];
     Log { schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs }
 }
 
-struct Run<I, F> {
+struct SarifRun<I, F> {
     findings: RefCell<I>,
     is_complete: F,
 }
 
-impl<I: Iterator<Item = Finding>, F: Fn() -> bool> Serialize for Run<I, F> {
+impl<I: Iterator<Item = Finding>, F: Fn() -> bool> Serialize for SarifRun<I, F> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut run = serializer.serialize_map(None)?;
         let mut codes = BTreeSet::new();
