@@ -269,6 +269,9 @@ export type Finding = {
 /** The id of an orchestrator graph, such as `graph_school_trip`. */
 export type GraphId = string;
 
+/** The health, from a closed list. */
+export type Health = "invalid" | "paused" | "cancelled" | "stopped" | "stuck" | "running" | "late" | "failing" | "ended" | "new" | "ok";
+
 /** How loops have done. */
 export type History = {
   /** How many invalid, visible rows could have changed this answer. */
@@ -380,6 +383,16 @@ export type IntervalRecurrence = {
 /** The interval unit, from a closed list. */
 export type IntervalUnit = "day" | "week" | "month";
 
+/** A loop's newest run. */
+export type LastRun = {
+  /** The time of its occurrence. */
+  at: Instant;
+  /** Its key. Only a task that another program wrote can lack one. */
+  occurrence_key: OccurrenceKey | null;
+  /** Its status. */
+  status: TaskStatus;
+};
+
 /** Something that later runs should know. */
 export type Lesson = {
   /** When it was learnt. */
@@ -402,6 +415,26 @@ export type LinkRef = string;
 
 /** RFC 3339 with the offset of the loop's zone: 2026-06-08T09:00:00-07:00. */
 export type LocalTime = string;
+
+/** The health of one loop. */
+export type LoopHealth = {
+  /** What its state record has handed to a person or a role. */
+  escalations: Array<OpenEscalation>;
+  /** The first health that applies. */
+  health: Health;
+  /** The run with the latest occurrence that is not in the future. */
+  last_run: LastRun | null;
+  /** The loop. */
+  loop_id: LoopId;
+  /** How many occurrences `due` counts as missed, up to 200. */
+  missed: number;
+  /** Whether its health is bad, or it has an open escalation. */
+  needs_attention: boolean;
+  /** Its next occurrence. Null if it has none, or is paused, cancelled or stopped. */
+  next_at: Instant | null;
+  /** Untrusted text for display. It is empty if the loop's record cannot be read. */
+  title: string;
+};
 
 /** How one loop has done. */
 export type LoopHistory = {
@@ -522,6 +555,14 @@ export type OnWakeRecurrence = {
   [key: string]: unknown;
 };
 
+/** A matter that waits for somebody. A restricted value reads "withheld: restricted content". */
+export type OpenEscalation = {
+  /** The matter. */
+  item: string | null;
+  /** Who answers for it. */
+  owner: string | null;
+};
+
 /** Loops that hand work to each other. */
 export type OrchestratorGraph = {
   /** The record's type and version. */
@@ -581,6 +622,9 @@ export type OutcomeCounts = {
   /** Their task is open, and past its `due_at`. */
   overdue: number;
 };
+
+/** The reason, from a closed list. */
+export type Reason = "not_active" | "stopped" | "running" | "not_due" | "too_late" | "not_started" | "command_failed" | "interrupted" | "state_rejected";
 
 /** When a series occurs.  ``` # use loop_schema::Recurrence; let json = r#"{"kind": "cron", "expression": "30 7 * * MON-FRI", "anchor_tz": "UTC"}"#; let Recurrence::Cron(cron) = serde_json::from_str(json)? else { panic!("another kind") }; assert_eq!(cron.expression.as_str(), "30 7 * * MON-FRI"); # Ok::<(), serde_json::Error>(()) ``` */
 export type Recurrence =
@@ -650,6 +694,24 @@ export type RruleRecurrence = {
 
 /** The id of a flow run, such as `run_triage_1`. */
 export type RunId = string;
+
+/** What became of one attempt to run a loop. A field that does not apply is null. */
+export type RunReport = {
+  /** The command's exit status. A command that was killed or never started has none. */
+  exit_status: number | null;
+  /** The errors for which the state record was rejected. It is empty if the record passed. */
+  findings: Array<Finding> | null;
+  /** The loop. */
+  loop_id: LoopId;
+  /** The occurrence that was run or cancelled. */
+  occurrence_key: OccurrenceKey | null;
+  /** Whether a run was started, even if its command could not be. */
+  ran: boolean;
+  /** Why nothing ran, or why the run is blocked. */
+  reason: Reason | null;
+  /** The status that its run has now. */
+  status: TaskStatus | null;
+};
 
 /** The scope, from a closed list. */
 export type Scope = "personal" | "project" | "org";
@@ -777,6 +839,16 @@ export type StatusProposal = {
   base_state_id: string;
   /** The sender's own reference for the request. Set it before sending, if you need one. */
   external_ref?: ExternalRef | null;
+};
+
+/** The health of some loops. */
+export type StatusReport = {
+  /** The time that was asked about. */
+  now: Instant;
+  /** Whether every record could be read, and no loop in `loops` needs attention. */
+  ok: boolean;
+  /** The loops, by id. */
+  loops: Array<LoopHealth>;
 };
 
 /** A reason to stop that has come true. */

@@ -18,6 +18,7 @@ pub(crate) enum Suite {
     Schedules,
     Store,
     State,
+    Repo,
     Calendar,
     Npm,
 }
@@ -29,6 +30,7 @@ pub(crate) fn run(root: &Path, only: Option<Suite>) -> Result<()> {
         Suite::Schedules => schedules::run(&results),
         Suite::Store => results.measure("loops", "store"),
         Suite::State => state::run(&results),
+        Suite::Repo => results.measure("loops", "repo"),
         Suite::Calendar => calendar::run(&results),
         Suite::Npm => npm::run(&results),
     })

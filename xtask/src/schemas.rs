@@ -2,6 +2,7 @@
 
 mod calendar;
 mod derive;
+mod repo;
 mod state;
 mod store;
 
@@ -13,7 +14,8 @@ use crate::workspace::Files;
 
 /// The content of `schemas/`.
 pub(crate) fn files() -> Result<Files> {
-    let schemas = [store::schemas(), state::schemas(), calendar::schemas()].concat();
+    let schemas =
+        [store::schemas(), state::schemas(), calendar::schemas(), repo::schemas()].concat();
     let (mut files, mut types) = (Files::new(), BTreeMap::new());
     for (name, mut schema) in schemas {
         schema.insert("$id".into(), format!("urn:task-loops:v0:{name}").into());

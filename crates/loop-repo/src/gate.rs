@@ -46,8 +46,12 @@ pub use schedules::Schedules;
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Gate<'a> {
-    /// Stores, records, state files, or directories of them. With none, `store` is checked.
+    /// Stores, records, state files, or directories of them. With none, `records` or else
+    /// `store` is checked.
     pub paths: Vec<PathBuf>,
+    /// A records folder, which is checked as a whole if `paths` is empty. Each of its recurring
+    /// loops must have a state record.
+    pub records: Option<PathBuf>,
     /// A directory that must hold a state record for each recurring loop.
     pub states: Option<PathBuf>,
     /// The previous state record, or a directory of them.
@@ -79,6 +83,7 @@ impl Gate<'_> {
     pub fn new(now: DateTime<Utc>) -> Self {
         Self {
             paths: Vec::new(),
+            records: None,
             states: None,
             previous: None,
             since: None,
@@ -91,6 +96,16 @@ impl Gate<'_> {
             vault: "default".into(),
             note: &|_| {},
         }
+    }
+
+    /// The records folder, if it is what is being checked.
+    fn whole_folder(&self) -> Option<&PathBuf> {
+        self.records.as_ref().filter(|_| self.paths.is_empty())
+    }
+
+    /// The paths that were given, or else the records folder.
+    fn roots(&self) -> impl Iterator<Item = &PathBuf> {
+        self.paths.iter().chain(self.whole_folder())
     }
 
     /// Every finding.

@@ -3,3 +3,20 @@
 pub mod gate;
 #[doc(hidden)]
 pub mod input;
+
+mod edit;
+mod folder;
+mod lock;
+mod mark;
+mod run;
+mod series;
+mod status;
+mod task;
+mod write;
+
+pub use edit::{SaveOptions, Saved};
+pub use folder::{FOLDER_NAME, Folder};
+pub use loop_schema::{Code, Error, Result};
+pub use run::{Ending, Reason, Run, RunOptions, RunReport, Start};
+pub use status::{Health, LastRun, LoopHealth, OpenEscalation, Status, StatusOptions};
+pub use {loop_rrule, loop_schema, loop_state, loop_store};

@@ -197,6 +197,8 @@ codes! {
     InvalidTransition = "invalid_transition", No;
     /// A task's status is `completed`, which is read as `done`.
     NonstandardStatus = "nonstandard_status", Warning;
+    /// A process is still running this run, so it cannot be changed.
+    RunIsLive = "run_is_live", No;
 }
 
 impl Code {

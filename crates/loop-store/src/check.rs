@@ -15,6 +15,6 @@ mod wakes;
 
 pub use draft::{CreateKind, CreateProposal, Posture};
 pub(crate) use files::{Checked, check_each};
-pub use files::{check_records, check_records_within, kind_of};
+pub use files::{check_folder_within, check_records, check_records_within, kind_of};
 pub(crate) use ledger::Purpose;
 pub(crate) use vaults::check_store;

@@ -47,7 +47,7 @@ pub use view::{Seeded, View};
 /// What the `loops` command shares with this crate. Nothing here is public API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::check::{check_records_within, kind_of};
+    pub use crate::check::{check_folder_within, check_records_within, kind_of};
     pub use crate::file::{
         create_folder, files_under, files_where, read_bytes, read_text, rewrite, write,
     };

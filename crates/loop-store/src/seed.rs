@@ -79,14 +79,17 @@ impl Seeds {
             let message = "this is a file; name the folder that holds the records";
             return Err(Error::new(Code::IoError, "read", message).in_file(folder));
         }
-        let mut files = Vec::new();
-        for path in files_under(folder, &["json"]) {
-            let path = path?;
-            files.push((path.to_string_lossy().into_owned(), read_text(&path, Limit::Record)));
-        }
-        Ok(Self::of(files.iter().map(|(name, read)| {
+        let paths: Vec<_> = files_under(folder, &["json"]).into_iter().collect::<Result<_>>()?;
+        Ok(Self::from_files(paths.iter().map(AsRef::as_ref)))
+    }
+
+    #[doc(hidden)]
+    pub fn from_files<'a>(paths: impl Iterator<Item = &'a Path>) -> Self {
+        let read = |path: &'a Path| (path.to_string_lossy(), read_text(path, Limit::Record));
+        let files: Vec<_> = paths.map(read).collect();
+        Self::of(files.iter().map(|(name, read)| {
             (&**name, read.as_ref().map(|(text, _)| &**text).map_err(Error::clone))
-        })))
+        }))
     }
 
     /// The text of the store with the records that the vault lacks, or `None` if it lacks none.
@@ -119,7 +122,9 @@ impl Seeds {
     fn of<'a>(texts: impl Iterator<Item = (&'a str, Result<&'a str>)>) -> Self {
         let mut seeds = Self { offered: Vec::new(), findings: Vec::new() };
         // Each report gets a copy of the findings, so there is room for fewer.
-        for checked in check_each(texts, Purpose::Seeding, &mut Budget::default().share(4)) {
+        for checked in
+            check_each(texts, Purpose::Seeding, &|_| true, &mut Budget::default().share(4))
+        {
             seeds.offered.push(Seed::new(&checked));
             seeds.findings.extend(checked.findings);
         }

@@ -7,6 +7,7 @@ pub(crate) mod new;
 pub(crate) mod next;
 pub(crate) mod plan;
 pub(crate) mod read;
+pub(crate) mod repo;
 pub(crate) mod seed;
 pub(crate) mod state;
 pub(crate) mod values;
@@ -40,7 +41,7 @@ pub(crate) fn command() -> clap::Command {
     Args::command().version(VERSION.as_str())
 }
 
-/// Read, project and check recurring task loops
+/// Run, read and check recurring task loops
 #[derive(Parser)]
 #[command(name = "loops", after_help = EXAMPLES)]
 pub(crate) struct Args {
@@ -53,16 +54,19 @@ pub(crate) struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub(crate) struct Global {
-    /// The folder of hub_flow_store.json [default: $KNOWTATION_DATA_DIR, or else the starter set in memory]
+    /// A folder of loop, run and state records [default: the nearest .loops, or else the starter set]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub(crate) records: Option<PathBuf>,
+    /// The folder of Knowtation's hub_flow_store.json, in place of --records [default: $KNOWTATION_DATA_DIR]
     #[arg(long, global = true, value_name = "DIR")]
     pub(crate) data_dir: Option<PathBuf>,
     /// The vault to read
     #[arg(long, global = true, value_name = "ID", default_value = DEFAULT_VAULT)]
     pub(crate) vault: String,
-    /// Who is asking: an editor also sees the project scope, and an admin sees all
-    #[arg(long, global = true, default_value = "viewer")]
-    pub(crate) role: String,
-    /// The time to use in place of the clock
+    /// Who is asking: an editor also sees the project scope, and an admin sees all [default: admin for a records folder, or else viewer]
+    #[arg(long, global = true)]
+    pub(crate) role: Option<String>,
+    /// The time to use in place of the clock [default: $LOOPS_NOW]
     #[arg(long, global = true, value_name = "T", value_parser = instant)]
     pub(crate) now: Option<DateTime<Utc>>,
     /// Never write
@@ -82,6 +86,8 @@ pub(crate) enum Command {
     Plan(plan::Plan),
     #[command(flatten)]
     New(new::New),
+    #[command(flatten)]
+    Repo(repo::Repo),
     #[command(flatten)]
     Calendar(calendar::Calendar),
     Seed(seed::Seed),

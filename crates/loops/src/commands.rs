@@ -8,6 +8,7 @@ mod new;
 mod next;
 mod plan;
 mod read;
+mod repo;
 mod schema;
 mod seed;
 mod state;
@@ -24,6 +25,7 @@ pub(crate) fn run(command: Command, context: &Context) -> Result<Status> {
         Command::Next(args) => next::next(context, args),
         Command::Plan(command) => plan::run(context, command),
         Command::New(command) => new::run(context, command),
+        Command::Repo(command) => repo::run(context, command),
         Command::Calendar(command) => calendar::run(context, command),
         Command::Seed(args) => seed::seed(context, args.from),
         Command::Check(args) => check::check(context, &args),

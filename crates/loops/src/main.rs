@@ -25,7 +25,8 @@ fn main() -> ExitCode {
         Err(help) => help.exit(),
     };
     let output = Output::new(args.global.json);
-    let status: Status = commands::run(args.command, &Context::new(args.global, output))
+    let status: Status = Context::new(args.global, output)
+        .and_then(|context| commands::run(args.command, &context))
         .unwrap_or_else(|error| output.fail(&error));
     status.into()
 }
@@ -39,7 +40,7 @@ fn refuse(error: clap::Error) -> Status {
     let words = std::env::args_os().map(|word| inert(&word.to_string_lossy()).as_ref().into());
     let message = parse(words).err().filter(clap::Error::use_stderr).unwrap_or(error).to_string();
     let message = message.trim_end().lines().map(inert).collect::<Vec<_>>().join("\n");
-    if std::env::args_os().any(|word| word == "--json") {
+    if std::env::args_os().take_while(|word| word != "--").any(|word| word == "--json") {
         let message = message.trim_start_matches("error: ");
         return Output::new(true).fail(&Error::new(Code::Usage, "arguments", message));
     }

@@ -11,6 +11,7 @@ use loop_state::Document;
 use loop_store::internal::files_where;
 
 use super::{Gate, Notes};
+use crate::folder::{Folder, Holds};
 use crate::input::content::{CALENDAR, Content, Look, kind_by_opening, sniff};
 use crate::input::{self, FileKind};
 
@@ -42,12 +43,35 @@ impl Files {
         // A policy in a checked folder has been read, and is not warned of twice.
         files.seen.extend(args.policies.iter().map(|path| real(path)));
         let may_be_missing = args.since.is_some();
-        args.paths.iter().for_each(|path| files.add(path, may_be_missing, args.note));
+        args.roots().for_each(|path| files.add(path, may_be_missing, args.note));
+        if let Some(Ok(folder)) = args.whole_folder().map(Folder::open) {
+            files.add_rest_of(&folder, args.note);
+        }
         // A store that happens to lie among the states is not one of those to check.
         let stores = files.stores.len();
         args.states.iter().for_each(|path| files.add(path, may_be_missing, args.note));
         files.stores.truncate(stores);
         files
+    }
+
+    /// Adds what a records folder has beyond a walk: records with unusual names, and files that
+    /// stand where a record should.
+    fn add_rest_of(&mut self, folder: &Folder, note: Notes<'_>) {
+        let known: HashSet<_> =
+            self.records.iter().flatten().map(|(name, _)| name.clone()).collect();
+        for file in
+            folder.scan.files.iter().filter(|it| !known.contains(&*it.path.to_string_lossy()))
+        {
+            self.add(&file.path, false, note);
+        }
+        self.records = vec![self.records.drain(..).flatten().collect()];
+        let reported: Vec<_> = self.found.iter().filter_map(|it| it.clone().err()).collect();
+        for damage in folder.scan.damage.iter().filter(|damage| damage.holds != Holds::State) {
+            if !damage.is_parsed && reported.iter().all(|error| error.file() != damage.error.file())
+            {
+                self.found.push(Ok(vec![Finding::from(&damage.error)]));
+            }
+        }
     }
 
     pub(super) fn has_failure(&self) -> bool {

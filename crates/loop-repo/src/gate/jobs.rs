@@ -8,7 +8,7 @@ use loop_schema::input::Encoding;
 use loop_schema::{Finding, Result};
 use loop_state::{Checker, Duplicates};
 use loop_store::Store;
-use loop_store::internal::check_records_within;
+use loop_store::internal::{check_folder_within, check_records_within};
 
 use super::Gate;
 use super::files::{Files, State};
@@ -47,10 +47,12 @@ impl<'a> Jobs<'a> {
         past: &'a Past<'a>,
     ) -> Result<Self> {
         let loop_ids = || files.states.iter().filter_map(|state| state.loop_id.as_deref());
-        let with_state = gate.states.is_some().then(|| loop_ids().map(String::from).collect());
+        let is_folder = gate.whole_folder().is_some();
+        let with_state =
+            (is_folder || gate.states.is_some()).then(|| loop_ids().map(String::from).collect());
         let schedules = Schedules::new(loop_ids());
-        let checks_data_dir =
-            gate.paths.is_empty() || (gate.states.is_some() && files.stores.is_empty());
+        let checks_data_dir = !is_folder
+            && (gate.paths.is_empty() || (gate.states.is_some() && files.stores.is_empty()));
         let data_dir =
             if checks_data_dir { Job::Store((gate.store)()?) } else { Job::SchedulesOfDataDir };
 
@@ -71,7 +73,12 @@ impl<'a> Jobs<'a> {
             Job::Records(records) => {
                 records.iter().for_each(|(_, text)| self.schedules.add_record(text));
                 let records = records.iter().map(|(name, text)| (&**name, &**text));
-                Ok(check_records_within(&mut self.budget, records))
+                Ok(match self.with_state.as_ref().filter(|_| self.gate.whole_folder().is_some()) {
+                    Some(ids) => {
+                        check_folder_within(&mut self.budget, records, &|id| ids.contains(id))
+                    }
+                    None => check_records_within(&mut self.budget, records),
+                })
             }
             Job::StoreFile(path, text, encoding) => Store::from_text(text, encoding)
                 .and_then(|store| self.store(&store))

@@ -24,7 +24,7 @@ pub(super) struct Past<'a> {
 impl<'a> Past<'a> {
     pub(super) fn read(args: &Gate<'_>, files: &Files, policy: &'a Policy) -> Result<Self> {
         let Gate { now, note, .. } = *args;
-        let paths: Vec<_> = args.paths.iter().chain(&args.states).map(PathBuf::as_path).collect();
+        let paths: Vec<_> = args.roots().chain(&args.states).map(PathBuf::as_path).collect();
         let is_checked = |previous: &PathBuf| {
             previous.is_dir() && paths.iter().any(|path| real(path) == *previous)
         };

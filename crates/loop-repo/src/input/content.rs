@@ -10,8 +10,9 @@ use loop_store::STORE_FILE;
 
 use crate::input::{self, FileKind};
 
-/// Endings of the copies that editors and patches leave.
-const LEFTOVERS: [&str; 7] = ["~", ".bak", ".orig", ".rej", ".swp", ".tmp", ".old"];
+/// Endings of the copies that editors, patches and our own interrupted writes leave.
+const LEFTOVERS: [&str; 8] =
+    [".loops.editing", "~", ".bak", ".orig", ".rej", ".swp", ".tmp", ".old"];
 
 pub(crate) enum Content {
     Store(String, Encoding),

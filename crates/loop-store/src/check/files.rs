@@ -41,7 +41,21 @@ pub fn check_records_within<'a>(
     texts: impl IntoIterator<Item = (&'a str, &'a str)>,
 ) -> Vec<Finding> {
     let texts = texts.into_iter().map(|(name, text)| (name, Ok(text)));
-    let checked = check_each(texts, Purpose::Records, budget);
+    joined(check_each(texts, Purpose::Records, &|_| true, budget))
+}
+
+/// Like [`check_records_within`], for all the records of a records folder. A reference must lead to
+/// one of them, and each recurring loop must be one that `has_state` knows.
+pub fn check_folder_within<'a>(
+    budget: &mut Budget,
+    texts: impl IntoIterator<Item = (&'a str, &'a str)>,
+    has_state: &dyn Fn(&str) -> bool,
+) -> Vec<Finding> {
+    let texts = texts.into_iter().map(|(name, text)| (name, Ok(text)));
+    joined(check_each(texts, Purpose::Folder, has_state, budget))
+}
+
+fn joined(checked: Vec<Checked<'_>>) -> Vec<Finding> {
     // The others join the longest list, which is so never held twice.
     let mut lists: Vec<_> = checked.into_iter().map(|checked| checked.findings).collect();
     let Some(longest) = (0..lists.len()).max_by_key(|&index| lists[index].len()) else {
@@ -66,6 +80,7 @@ pub fn kind_of(members: &Members<'_>) -> Option<RecordKind> {
 pub(crate) fn check_each<'a>(
     texts: impl Iterator<Item = (&'a str, Result<&'a str>)>,
     purpose: Purpose,
+    has_state: &dyn Fn(&str) -> bool,
     budget: &mut Budget,
 ) -> Vec<Checked<'a>> {
     let files: Vec<_> = texts.map(|(name, text)| (name, text.and_then(parse_record))).collect();
@@ -81,7 +96,7 @@ pub(crate) fn check_each<'a>(
             }
         }
     }
-    check_links(&[rows], None, &|_| true, &mut ledger);
+    check_links(&[rows], None, has_state, &mut ledger);
 
     let finish = |(index, (name, parsed)): (_, (&str, Result<_>))| {
         let file = Arc::from(name);

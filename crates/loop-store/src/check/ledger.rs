@@ -12,6 +12,8 @@ use loop_schema::{Code, Finding};
 pub(crate) enum Purpose {
     /// A whole store, so that what a vault lacks is missing.
     Store,
+    /// A whole records folder, in which a loop wakes without an edge.
+    Folder,
     /// Some records, whose references may lead to a store.
     Records,
     /// Records to seed. One with an error is never written, so it is in no other's way.

@@ -153,9 +153,10 @@ fn follow(
 ) {
     let Name { text, offset } = name;
     match (from.scope, target) {
-        (_, None) if ledger.purpose == Purpose::Store => {
+        (_, None) if matches!(ledger.purpose, Purpose::Store | Purpose::Folder) => {
+            let whole = if ledger.purpose == Purpose::Folder { "folder" } else { "vault" };
             let message =
-                format_args!("the vault has no `{text}`; add it, or remove the reference");
+                format_args!("the {whole} has no `{text}`; add it, or remove the reference");
             ledger.report(from.origin, Code::DanglingRef, below, *offset, message);
         }
         (Some(own), Some(Some(theirs))) if theirs > own => {

@@ -16,11 +16,12 @@ use crate::parallel;
 
 pub(crate) fn check_store(
     document: &Document,
+    purpose: Purpose,
     file: Option<&str>,
     has_state: &dyn Fn(&str) -> bool,
     budget: &mut Budget,
 ) -> Vec<Finding> {
-    let mut ledger = Ledger::new(Purpose::Store, 1, budget);
+    let mut ledger = Ledger::new(purpose, 1, budget);
     let saved = match document.encoding {
         Encoding::Utf8 => None,
         Encoding::MarkedUtf8 => Some("starts with a byte-order mark"),

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::instances::{Instance, Instances};
 use super::pairing::{Ground, Pairing, occurrence_of_key};
-use super::propose::{proposal, refuse_classroom};
+use super::propose::proposal;
 use super::scheduled::{SkippedLoop, Statuses};
 use super::wire::admit_answer;
 use crate::bucket::{Field, Row};
@@ -154,7 +154,7 @@ impl View {
             if !schedule.is_timed() {
                 return Ok(None);
             }
-            refuse_classroom(task_loop.row)?;
+            self.refuse_classroom(task_loop.row)?;
             let instances = Instances::new(self, task_loop, schedule);
             let ends = |task: &Instance<'_>| ends_walk(task, schedule, now);
             let end = instances.all().iter().filter_map(ends).max();

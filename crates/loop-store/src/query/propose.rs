@@ -198,19 +198,21 @@ impl View {
     /// A loop, unless Knowtation refuses every request about it.
     fn open_to_requests(&self, id: &LoopId) -> Result<Loop<'_>> {
         let task_loop = self.task_loop(id)?;
-        refuse_classroom(task_loop.row).map(|()| task_loop)
+        self.refuse_classroom(task_loop.row).map(|()| task_loop)
     }
-}
 
-/// Knowtation refuses every request about an assignment outside the personal scope.
-pub(super) fn refuse_classroom(row: Row<'_>) -> Result<()> {
-    if row.is(Field::Kind, TaskKind::Assignment.as_str())
-        && !row.is(Field::Scope, Scope::Personal.as_str())
-    {
-        let message = "an assignment outside the personal scope needs classroom authority, so Knowtation refuses every request about it";
-        return Err(Error::new(Code::TaskClassroomAuthorityRequired, "scope", message));
+    /// Knowtation refuses every request about an assignment outside the personal scope. A records
+    /// folder has no such rule.
+    pub(super) fn refuse_classroom(&self, row: Row<'_>) -> Result<()> {
+        if !self.is_records_folder
+            && row.is(Field::Kind, TaskKind::Assignment.as_str())
+            && !row.is(Field::Scope, Scope::Personal.as_str())
+        {
+            let message = "an assignment outside the personal scope needs classroom authority, so Knowtation refuses every request about it";
+            return Err(Error::new(Code::TaskClassroomAuthorityRequired, "scope", message));
+        }
+        Ok(())
     }
-    Ok(())
 }
 
 pub(super) fn proposal(

@@ -3,7 +3,6 @@
 use loop_schema::{Code, Error, ExternalRef, Result, SkipReason, TaskId, TaskStatus};
 use serde::{Deserialize, Serialize};
 
-use super::propose::refuse_classroom;
 use crate::bucket::{Field, Row};
 use crate::state_id;
 use crate::view::{View, not_found};
@@ -76,7 +75,7 @@ impl View {
         let row =
             self.rows_of_task(id).next().ok_or_else(|| not_found(Code::UnknownTask, "task"))?;
         let members = row.valid_members().ok_or_else(|| row.refusal())?;
-        refuse_classroom(row)?;
+        self.refuse_classroom(row)?;
         check_transition(row.parsed(Field::Status).ok_or_else(|| row.refusal())?, status)?;
 
         let instance = row.text(Field::OccurrenceKey).zip(row.text(Field::LoopRef));

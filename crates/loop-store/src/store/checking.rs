@@ -4,7 +4,7 @@ use loop_schema::check::Budget;
 use loop_schema::{Finding, Result};
 
 use super::Store;
-use crate::check::check_store;
+use crate::check::{Purpose, check_store};
 
 impl Store {
     /// Every fault of the store, in the order of the file. It covers all vaults and scopes, so show
@@ -49,6 +49,7 @@ impl Store {
         has_state: impl Fn(&str) -> bool,
     ) -> Result<Vec<Finding>> {
         let file = self.path().map(|path| path.to_string_lossy());
-        Ok(check_store(&*self.document(None)?, file.as_deref(), &has_state, budget))
+        let purpose = if self.is_records_folder { Purpose::Folder } else { Purpose::Store };
+        Ok(check_store(&*self.document(None)?, purpose, file.as_deref(), &has_state, budget))
     }
 }

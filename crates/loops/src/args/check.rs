@@ -10,7 +10,7 @@ use std::time::Duration;
   loops check fixtures/state/good.yaml --policy fixtures/state/policy.yaml
   loops check fixtures/state/good.yaml --max-age 30 --format sarif")]
 pub(crate) struct Check {
-    /// Stores, records, state files, folders of them, or - for stdin [default: the store]
+    /// Stores, records, state files, folders of them, or - for stdin [default: the records folder or the store]
     #[arg(value_name = "PATH")]
     pub(crate) paths: Vec<PathBuf>,
     /// Fail on warnings too

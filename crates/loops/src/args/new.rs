@@ -9,6 +9,7 @@ use loop_schema::{
     BoundaryPolicy, Code, Error, IntervalUnit, LoopStatus, MemoryLink, NonBlank, Result, Scope,
     TaskKind, Timestamp,
 };
+use loop_state::Stated;
 
 use super::values::one_of;
 
@@ -17,15 +18,15 @@ pub(crate) enum New {
     New(Box<Record>),
 }
 
-/// Print a valid record for a new loop
+/// Print a valid record for a new loop, or save it in a records folder
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   loops new loop_swim --title Swimming --tz Europe/Berlin --rrule 'FREQ=WEEKLY;BYDAY=TU' --dtstart 2026-09-01T16:00 --skip 2026-10-19..2026-10-31 --until 2026-12-15
   loops new loop_rent --title 'Pay the rent' --tz Asia/Tokyo --every 1 --unit month --dtstart 2026-01-31T09:00
-  loops new loop_triage --title Triage --tz UTC --cron '30 7 * * MON-FRI' --scope project
+  loops new loop_triage --title Triage --tz UTC --cron '30 7 * * MON-FRI' --scope project --save
 
-A time with no offset is on the clock of --tz. The store is not touched: hand the record to
-`loops propose --create` or `loops seed --from`.")]
+A time with no offset is on the clock of --tz. Without --save nothing is written: hand the
+record to `loops propose --create` or `loops seed --from`.")]
 #[command(group(ArgGroup::new("schedule").required(true).args(["rrule", "cron", "every", "wake_from", "manual"])))]
 pub(crate) struct Record {
     /// loop_ and then lower-case letters, digits or underscores
@@ -40,6 +41,25 @@ pub(crate) struct Record {
     pub(crate) timing: Timing,
     #[command(flatten)]
     pub(crate) fields: Fields,
+    #[command(flatten)]
+    pub(crate) saving: Saving,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Saving")]
+pub(crate) struct Saving {
+    /// Write the loop and its first state record to the records folder, or to a new .loops
+    #[arg(long)]
+    pub(crate) save: bool,
+    /// The goal of the state record [default: the title]
+    #[arg(long, value_name = "TEXT", requires = "save")]
+    pub(crate) goal: Option<NonBlank>,
+    /// The first action of the state record [default: Start the first run]
+    #[arg(long, value_name = "TEXT", requires = "save")]
+    pub(crate) next: Option<Stated>,
+    /// Give an existing loop these fields, and keep its state and its runs
+    #[arg(long, requires = "save")]
+    pub(crate) replace: bool,
 }
 
 #[derive(clap::Args)]

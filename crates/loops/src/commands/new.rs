@@ -1,12 +1,14 @@
 //! `new`.
 
 use std::ops::RangeInclusive;
+use std::path::Path;
 
 use chrono::{DateTime, NaiveDate, Utc};
+use loop_repo::{FOLDER_NAME, Folder, SaveOptions, Saved};
 use loop_rrule::{LoopBuilder, Rule, Schedule};
-use loop_schema::{LoopStatus, Recurrence, Result, Scope, TaskKind, TaskLoop, Timestamp};
+use loop_schema::{LoopStatus, Recurrence, Result, Scope, TaskKind, TaskLoop, Timestamp, inert};
 
-use crate::args::new::{Fields, New, Timing};
+use crate::args::new::{Fields, New, Saving, Timing};
 use crate::context::Context;
 use crate::output::{Output, Status, note};
 use crate::table::when;
@@ -15,10 +17,12 @@ use crate::table::when;
 const FIRST: usize = 5;
 
 pub(super) fn run(context: &Context, New::New(args): New) -> Result<Status> {
+    let saving = args.saving;
     let rule = args.timing.rrule.as_deref().map(str::parse::<Rule>).transpose()?;
     let builder = LoopBuilder::new(args.loop_id.parse()?, args.title, &args.tz);
     let builder = with_timing(with_fields(builder, args.fields)?, rule.clone(), &args.timing)?;
     let task_loop = builder.build(context.now)?;
+    let saved = saving.save.then(|| save(context, &task_loop, saving)).transpose()?;
     let schedule = Schedule::try_from(&task_loop)?;
 
     if let Some((rule, start)) = rule.zip(args.timing.dtstart) {
@@ -28,8 +32,25 @@ pub(super) fn run(context: &Context, New::New(args): New) -> Result<Status> {
     note_occurrences(&schedule, context.now);
     note_idle_skips(&args.timing.skip, &task_loop.recurrence, &schedule);
     schedule.surprise().into_iter().for_each(note);
+    if let Some(saved) = saved {
+        return context.output.answer(&saved.task_loop, |out| {
+            let mut files = [&saved.loop_file].into_iter().chain(&saved.state_file);
+            files.try_for_each(|file| writeln!(out, "Saved {}", inert(&file.to_string_lossy())))
+        });
+    }
     note_refusals(&task_loop);
     Output::new(true).answer(&task_loop, |_| Ok(()))
+}
+
+fn save(context: &Context, task_loop: &TaskLoop, args: Saving) -> Result<Saved> {
+    let mut options = SaveOptions::default();
+    (options.goal, options.next_action, options.replace) = (args.goal, args.next, args.replace);
+    let root = context.writable_records()?.unwrap_or(Path::new(FOLDER_NAME));
+    let saved = Folder::save(root, task_loop, &options)?;
+    if saved.state_file.is_none() && (options.goal.is_some() || options.next_action.is_some()) {
+        note("the loop keeps its state record, so --goal and --next were not used");
+    }
+    Ok(saved)
 }
 
 fn with_fields(builder: LoopBuilder, fields: Fields) -> Result<LoopBuilder> {

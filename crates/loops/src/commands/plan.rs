@@ -2,7 +2,7 @@
 
 mod agenda;
 mod due;
-mod history;
+pub(super) mod history;
 mod propose;
 
 use loop_schema::{Code, LoopId, OccurrenceKey, Result, Trigger};

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use loop_repo::{FOLDER_NAME, Folder};
 use loop_schema::wire::is_blank;
 use loop_schema::{Code, Error, Result, inert};
 use loop_store::{Seeds, SkippedRecord, Store};
@@ -57,6 +58,10 @@ pub(super) fn seed(context: &Context, from: Option<PathBuf>) -> Result<Status> {
 }
 
 fn read(path: &Path) -> Result<Seeds> {
+    // A records folder also holds state records, and its files may have any name.
+    if input::is_folder(path) && path.ends_with(FOLDER_NAME) {
+        return Ok(Folder::open(path)?.seeds());
+    }
     if input::is_folder(path) {
         return Seeds::from_dir(path);
     }

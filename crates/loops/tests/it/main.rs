@@ -11,6 +11,8 @@ mod files;
 mod new;
 mod next;
 mod release;
+#[cfg(unix)]
+mod repo;
 mod safety;
 mod state;
 #[cfg(unix)]

@@ -13,7 +13,7 @@ use crate::output::{Status, note, note_left_out};
 use crate::table::{Table, cells, or_dash, stream, when};
 
 /// How many outcomes a strip shows.
-const STRIP: usize = 30;
+pub(crate) const STRIP: usize = 30;
 
 const OUTCOMES: [Outcome; 5] =
     [Outcome::Done, Outcome::Cancelled, Outcome::Open, Outcome::Overdue, Outcome::Missed];
@@ -48,9 +48,21 @@ pub(super) fn run(
         let header = ["LOOP", "DONE", "CANCELLED", "OPEN", "OVERDUE", "MISSED", "OLDEST TO NEWEST"];
         let header = || [header.map(Cow::from)].into_iter();
         stream(out, "", || header().chain(history.loops.iter().map(summary)))?;
-        let legend = OUTCOMES.map(|outcome| format!("{} {outcome}", mark(outcome)));
-        writeln!(out, "\n{}", legend.join("   "))
+        writeln!(out, "\n{}", legend())
     })
+}
+
+/// One character for each outcome. With more than [`STRIP`], a `<` shows that there are older ones.
+pub(crate) fn strip(outcomes: &[Outcome]) -> String {
+    let mut strip: String = outcomes.iter().copied().map(mark).collect();
+    if outcomes.len() > STRIP {
+        strip.replace_range(..1, "<");
+    }
+    strip
+}
+
+pub(crate) fn legend() -> String {
+    OUTCOMES.map(|outcome| format!("{} {outcome}", mark(outcome))).join("   ")
 }
 
 fn write_entries(out: &mut dyn Write, entries: &[HistoryEntry]) -> io::Result<()> {
@@ -64,10 +76,7 @@ fn write_entries(out: &mut dyn Write, entries: &[HistoryEntry]) -> io::Result<()
 }
 
 fn summary(history: &LoopHistory) -> [Cow<'static, str>; 7] {
-    let mut strip: String = history.latest.iter().copied().map(mark).collect();
-    if history.latest.len() > STRIP {
-        strip.replace_range(..1, "<");
-    }
+    let strip = strip(&history.latest);
     let LoopHistory { loop_id, counts: it, .. } = history;
     cells([loop_id, &it.done, &it.cancelled, &it.open, &it.overdue, &it.missed, &strip])
 }

@@ -1,0 +1,197 @@
+//! One run of a loop, from choosing its occurrence to recording its result.
+
+mod choose;
+mod report;
+mod state;
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+
+use loop_schema::chrono::{DateTime, Utc};
+use loop_schema::{BoundaryPolicy, LoopId, OccurrenceKey, Result, TaskStatus, format_instant};
+use loop_state::Checker;
+use serde_json::json;
+
+use crate::Folder;
+use crate::lock::RunLock;
+use crate::series::{Series, Slot};
+use crate::task::Change;
+use crate::write::{replace, with_fields};
+use choose::Choice;
+pub use report::{Reason, RunReport};
+use state::Baseline;
+
+/// Which occurrence to run. The default is the one that is due.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct RunOptions {
+    /// Runs this occurrence, whether or not it is due.
+    pub key: Option<OccurrenceKey>,
+    /// Runs the newest run, or that of `key`, again if it is blocked or its process has died.
+    pub retry: bool,
+    /// Cancels a due occurrence that is older than this.
+    pub max_late: Option<Duration>,
+}
+
+/// The result of [`Folder::start`].
+#[derive(Debug)]
+#[must_use]
+pub enum Start {
+    /// There is no command to run, and the report says why.
+    Skipped(RunReport),
+    /// The run is recorded as `in_progress`. Run the command, and call [`Run::finish`].
+    Started(Box<Run>),
+}
+
+/// A run in progress, which holds the loop's lock. If it is dropped, the run stays `in_progress`.
+///
+/// On Unix, every process that is started meanwhile inherits the lock. So the run stays live if this
+/// process is killed and its command goes on.
+#[derive(Debug)]
+pub struct Run {
+    loop_id: LoopId,
+    slot: Slot,
+    boundary_policy: BoundaryPolicy,
+    started_at: DateTime<Utc>,
+    file: PathBuf,
+    text: String,
+    state: Option<Baseline>,
+    _lock: RunLock,
+}
+
+/// How the command of a run ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ending {
+    /// It exited with this status.
+    Exited(i32),
+    /// A signal ended it, or the run was told to stop. It may still have exited with a status.
+    Interrupted(Option<i32>),
+    /// It could not be started.
+    NotStarted,
+}
+
+impl Folder {
+    /// Starts a run if the loop is due. However many processes call this at once, one gets the run.
+    ///
+    /// # Errors
+    /// [`UnknownTaskLoop`](crate::Code::UnknownTaskLoop), [`MissingState`](crate::Code::MissingState),
+    /// [`OccurrenceExists`](crate::Code::OccurrenceExists) or
+    /// [`NoOccurrence`](crate::Code::NoOccurrence) for a `key`, the error of a damaged file that
+    /// may belong to this loop, and [`IoError`](crate::Code::IoError) if the run or the state record
+    /// cannot be written.
+    pub fn start(self, id: &LoopId, options: &RunOptions, now: DateTime<Utc>) -> Result<Start> {
+        let skip = |reason| Ok(Start::Skipped(RunReport::skipped(id, reason)));
+        // Most calls have nothing to do, and find that out without a lock or a write.
+        if let Choice::Nothing(reason) = self.choose(id, options, now, self.is_live(id)?)? {
+            return skip(reason);
+        }
+        let Some(lock) = self.lock(id)? else { return skip(Reason::Running) };
+
+        // Another process may have finished this run since the folder was read.
+        let folder = Self::open(self.into_root())?;
+        match folder.choose(id, options, now, false)? {
+            Choice::Nothing(reason) => skip(reason),
+            Choice::TooLate(slot) => folder.cancel(id, slot, now).map(Start::Skipped),
+            Choice::Run(slot) => {
+                folder.begin(id, slot, now, lock).map(|run| Start::Started(run.into()))
+            }
+        }
+    }
+
+    fn cancel(&self, id: &LoopId, slot: Slot, now: DateTime<Utc>) -> Result<RunReport> {
+        let (status, skip_reason) =
+            (TaskStatus::Cancelled, Some(Reason::TooLate.as_str().parse()?));
+        let change = Change { status, skip_reason, run: None, now };
+        self.record(&Series::new(&self.whole_view()?, id, now)?, &slot, &change)?;
+        let report = RunReport::skipped(id, Reason::TooLate);
+        Ok(RunReport { occurrence_key: Some(slot.key), status: Some(status), ..report })
+    }
+
+    fn begin(&self, id: &LoopId, slot: Slot, now: DateTime<Utc>, lock: RunLock) -> Result<Run> {
+        let state = self
+            .scan
+            .state(id)?
+            .map(|state| Baseline::take(&self.root, &state.path))
+            .transpose()?;
+        let view = self.whole_view()?;
+        let series = Series::new(&view, id, now)?;
+        let times =
+            json!({"started_at": format_instant(now), "ended_at": null, "exit_status": null});
+        let change =
+            Change { status: TaskStatus::InProgress, skip_reason: None, run: Some(times), now };
+        let (file, text) = self.record(&series, &slot, &change)?;
+        let boundary_policy = series.record.boundary_policy;
+        Ok(Run {
+            loop_id: id.clone(),
+            slot,
+            boundary_policy,
+            started_at: now,
+            file,
+            text,
+            state,
+            _lock: lock,
+        })
+    }
+}
+
+impl Run {
+    /// Gives a command the variables `LOOP_ID`, `LOOP_KEY`, `LOOP_AT`, `LOOP_BOUNDARY_POLICY` and
+    /// `LOOP_STATE`. The last is unset for a manual loop that has no state record.
+    pub fn set_environment(&self, command: &mut Command) {
+        command.env("LOOP_ID", self.loop_id.as_str());
+        command.env("LOOP_KEY", self.slot.key.as_str());
+        command.env("LOOP_AT", format_instant(self.slot.at));
+        command.env("LOOP_BOUNDARY_POLICY", self.boundary_policy.as_str());
+        match &self.state {
+            Some(state) => command.env("LOOP_STATE", &state.path),
+            None => command.env_remove("LOOP_STATE"),
+        };
+    }
+
+    /// Checks the state record against its version from before the command, records the result,
+    /// and releases the lock. A version with a new error is replaced by the earlier one.
+    ///
+    /// If the checker could not be set up, as when its audit records are unreadable, pass that error.
+    /// A check that cannot look fails, so the run is blocked and the earlier version is restored.
+    ///
+    /// # Errors
+    /// [`IoError`](crate::Code::IoError) if the run cannot be written. It then stays `in_progress`.
+    pub fn finish(
+        self,
+        ending: Ending,
+        checker: Result<Checker<'_>>,
+        now: DateTime<Utc>,
+    ) -> Result<RunReport> {
+        let verdict =
+            self.state.as_ref().map(|state| state.settle(checker, now)).unwrap_or_default();
+        let (exit_status, reason) = match ending {
+            Ending::Exited(0) => {
+                (Some(0), (!verdict.findings.is_empty()).then_some(Reason::StateRejected))
+            }
+            Ending::Exited(status) => (Some(status), Some(Reason::CommandFailed)),
+            Ending::Interrupted(status) => (status, Some(Reason::Interrupted)),
+            Ending::NotStarted => (None, Some(Reason::NotStarted)),
+        };
+        let status = if reason.is_none() { TaskStatus::Done } else { TaskStatus::Blocked };
+        let [started_at, ended_at] = [self.started_at, now].map(format_instant);
+        let times =
+            json!({"started_at": started_at, "ended_at": ended_at, "exit_status": exit_status});
+        let change = Change { status, skip_reason: None, run: Some(times), now };
+
+        // Our own copy is the base, since the command may have changed or removed the file.
+        let text = with_fields(&self.text, change.fields()?)?;
+        replace(&self.file, |_| Ok(text.clone().into()))?;
+        Ok(RunReport {
+            ran: true,
+            reason,
+            loop_id: self.loop_id,
+            occurrence_key: Some(self.slot.key),
+            status: Some(status),
+            exit_status,
+            findings: Some(verdict.findings),
+            notes: verdict.notes,
+        })
+    }
+}

@@ -1,0 +1,99 @@
+//! `status`.
+
+use super::*;
+
+#[test]
+fn the_answer_has_the_documented_fields() {
+    let project = Project::daily();
+    let script =
+        r#"loops state escalate "$LOOP_STATE" 'Key expired' --reason 'No access' --owner Änne"#;
+    project.agent("02T08:00", "loop_a", script, 0);
+    assert_eq!(
+        project.json("status --now 2026-06-05 --owner äNNE", 1),
+        json!({"now": "2026-06-05T00:00:00.000Z", "ok": false, "loops": [{
+            "loop_id": "loop_a", "title": "Triage", "health": "late", "needs_attention": true,
+            "last_run": {"occurrence_key": "2026-06-02T07:30", "status": "done", "at": "2026-06-02T07:30:00.000Z"},
+            "next_at": "2026-06-05T07:30:00.000Z", "missed": 2,
+            "escalations": [{"item": "Key expired", "owner": "Änne"}]}]})
+    );
+    assert_eq!(project.health("02T09:00Z"), "ok!");
+    assert_eq!(project.json("status --now 2026-06-05 --owner Bo", 0)["loops"], json!([]));
+}
+
+#[test]
+fn health_is_the_first_that_applies() {
+    let project = Project::daily();
+    assert_eq!(project.health("02T08:30Z"), "new");
+    assert_eq!(project.health("02T08:31Z"), "late!");
+    assert_eq!(project.health("02T08:31Z --grace 2h"), "new");
+
+    project.json("mark loop_a 2026-06-02T07:30 in_progress --now 2026-06-02T09:00Z", 0);
+    project.json("mark loop_a 2026-06-20T07:30 done", 0);
+    assert_eq!(project.health("02T15:00Z"), "running");
+    assert_eq!(project.health("02T15:01Z"), "stuck!");
+    assert_eq!(project.health("04T00:00Z --stuck-after 2d"), "running");
+
+    project.agent("02T16:00", "loop_a --retry", "false", 1);
+    assert_eq!(project.health("03T08:00Z"), "failing!");
+    assert_eq!(project.health("03T09:00Z"), "late!");
+    project.agent("03T20:00", "loop_a --max-late 6h", "true", 0);
+    assert_eq!(project.health("03T20:00Z"), "late!");
+    project.json("mark loop_a 2026-06-03T07:30 cancelled --reason Seen", 0);
+    assert_eq!(project.health("03T20:00Z"), "ok");
+    project.json("mark loop_a 2026-06-03T07:30 pending", 0);
+    assert_eq!(project.health("03T20:00Z"), "late!");
+
+    project.json(&format!("state stop {STATE} Finished --evidence OPS-12 --now 2026-06-04"), 0);
+    assert_eq!(project.health("09"), "stopped");
+    project.json("pause loop_a", 0);
+    assert_eq!(project.health("09"), "paused");
+    project.json(&format!("{DAILY} --replace --status cancelled"), 0);
+    assert_eq!(project.health("09"), "cancelled");
+    assert_eq!(project.json("resume loop_a", 1)["code"], "loop_not_active");
+    let file = ".loops/loop_a/loop.json";
+    project.write(file, project.read(file).replace("30 7", "61 7"));
+    assert_eq!(project.health("09"), "invalid!");
+}
+
+#[test]
+fn a_loop_ends_and_a_wake_can_be_late() {
+    let project = Project::empty();
+    project.json(&format!("{DAILY} --until 2026-06-02"), 0);
+    project
+        .json("new loop_b --title B --tz UTC --wake-from loop_a --save --now 2026-06-01T12:00Z", 0);
+    assert_eq!(project.health("09"), "late! new");
+    project.agent("09T08:00", "loop_a", "true", 0);
+    assert_eq!(project.health("09T09:00Z"), "ended new");
+    assert_eq!(project.health("09T09:01Z"), "ended late!");
+    let table = project.run("status --now 2026-06-10").stdout;
+    assert!(table.lines().nth(1).unwrap().starts_with("loop_b"), "{table}");
+    fs::remove_file(project.path(STATE)).unwrap();
+    assert_eq!(project.health("09T09:00Z"), "invalid! new");
+}
+
+#[test]
+fn a_frequent_loop_is_late_even_if_the_counted_misses_are_within_the_grace() {
+    let project = Project::empty();
+    project.json(&DAILY.replace("30~7", "*~*"), 0);
+    assert_eq!(project.health("01T17:00Z --grace 6h"), "new");
+    assert_eq!(project.health("01T19:00Z --grace 6h"), "late!");
+}
+
+#[test]
+fn restricted_text_is_withheld() {
+    let project = Project::empty();
+    project.json(&DAILY.replace("Triage", "Nightjar"), 0);
+    project.json(
+        &format!(
+            "state escalate {STATE} Nightjar~slips --reason Late --owner Ana --now 2026-06-02"
+        ),
+        0,
+    );
+    project
+        .write("policy.yaml", "sources: [{id: plans, sensitivity: internal, terms: [Nightjar]}]");
+    for format in ["--json", "--format=text", "--format=markdown"] {
+        let ran = project.run(&format!("status --policy policy.yaml {format}"));
+        assert!(ran.status == 1 && ran.stdout.contains("withheld"), "{}", ran.stdout);
+        assert!(!(ran.stdout + &ran.stderr).contains("Nightjar"));
+    }
+}
