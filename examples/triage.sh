@@ -15,7 +15,7 @@ mkdir -p logs
 log="logs/$LOOP_ID-$(printf %s "$LOOP_KEY" | tr : -).log"
 
 if "$@" >"$log" 2>&1; then
-  loops state done "$LOOP_STATE" "Run the tests for $LOOP_KEY" --evidence "$log"
+  loops state 'done' "$LOOP_STATE" "Run the tests for $LOOP_KEY" --evidence "$log"
   if printf '%s\n' "$brief" | grep -qx -e "- $failing"; then
     loops state drop "$LOOP_STATE" "$failing" --reason "They pass again: $log"
   fi

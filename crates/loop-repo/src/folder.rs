@@ -1,6 +1,7 @@
 //! A records folder, as it was when it was read.
 
 mod damage;
+mod read;
 mod scan;
 
 use std::fs;
@@ -41,7 +42,7 @@ impl Folder {
 
     /// Whether a directory seems to hold loop records. It looks at the first few files only.
     pub fn is_at(directory: &Path) -> bool {
-        scan::has_loop_record(directory)
+        read::has_loop_record(directory)
     }
 
     /// Reads every record in a directory and below it. A file that cannot be read does not fail
@@ -91,10 +92,6 @@ impl Folder {
     /// One error for each file that is meant as a record, and cannot be read or is invalid.
     pub fn unreadable(&self) -> impl Iterator<Item = &Error> {
         self.scan.damage.iter().map(|damage| &damage.error)
-    }
-
-    pub(crate) fn into_root(self) -> PathBuf {
-        self.root
     }
 
     /// A write must see every run, whoever asks for it.

@@ -90,7 +90,7 @@ impl Folder {
         let Some(lock) = self.lock(id)? else { return skip(Reason::Running) };
 
         // Another process may have finished this run since the folder was read.
-        let folder = Self::open(self.into_root())?;
+        let folder = Self::open(&self.root)?;
         match folder.choose(id, options, now, false)? {
             Choice::Nothing(reason) => skip(reason),
             Choice::TooLate(slot) => folder.cancel(id, slot, now).map(Start::Skipped),
@@ -182,7 +182,10 @@ impl Run {
 
         // Our own copy is the base, since the command may have changed or removed the file.
         let text = with_fields(&self.text, change.fields()?)?;
-        replace(&self.file, |_| Ok(text.clone().into()))?;
+        replace(&self.file, |_| Ok(text.clone().into())).map_err(|error| {
+            let message = [error.message().into()].into_iter().chain(verdict.notes.clone());
+            error.with_message(message.collect::<Vec<_>>().join("; "))
+        })?;
         Ok(RunReport {
             ran: true,
             reason,

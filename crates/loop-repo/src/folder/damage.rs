@@ -10,8 +10,9 @@ use loop_schema::input::{Limit, Syntax};
 use loop_schema::{Error, LoopId, RecordKind};
 use loop_store::internal::read_bytes;
 
+use super::LOOP_FILE;
+use super::read::is_among_runs;
 use super::scan::RecordFile;
-use super::{LOOP_FILE, RUNS};
 use crate::input::content::legible;
 use crate::input::{FileKind, file_name};
 
@@ -46,7 +47,7 @@ impl Damage {
         error: Error,
     ) -> Self {
         let has = |name| members.get(name).is_some_and(|value| !value.is_null());
-        let is_run = has("loop_ref") || has("occurrence_key") || is_in_runs(root, &file.path);
+        let is_run = has("loop_ref") || has("occurrence_key") || is_among_runs(&file.path);
         let holds = match file.kind {
             RecordKind::Loop => Holds::Loop,
             RecordKind::Task if is_run => Holds::Run,
@@ -63,12 +64,16 @@ impl Damage {
         let name = file_name(path);
         let is_state = FileKind::of(&name, &text) == FileKind::State
             || matches!(Syntax::of_name(&name), Some(Syntax::Yaml | Syntax::Markdown));
-        let holds = match () {
-            () if text.contains(RecordKind::Task.schema()) => Holds::Run,
-            () if text.contains(RecordKind::Loop.schema()) || name == LOOP_FILE => Holds::Loop,
-            () if text.contains(RecordKind::Graph.schema()) => Holds::Other,
-            () if is_state => Holds::State,
-            () => Holds::Run,
+        let holds = if text.contains(RecordKind::Task.schema()) {
+            Holds::Run
+        } else if text.contains(RecordKind::Loop.schema()) || name == LOOP_FILE {
+            Holds::Loop
+        } else if text.contains(RecordKind::Graph.schema()) {
+            Holds::Other
+        } else if is_state {
+            Holds::State
+        } else {
+            Holds::Run
         };
         let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
         let mentions = words.filter_map(|word| word.parse().ok()).collect();
@@ -86,12 +91,8 @@ impl Damage {
     }
 }
 
-/// The loop in whose own directory a path lies.
+/// The loop after which a path's top directory, or a file at the top, is named.
 fn home(root: &Path, path: &Path) -> Option<LoopId> {
     let name = path.strip_prefix(root).ok()?.iter().next()?;
-    name.to_str()?.parse().ok()
-}
-
-fn is_in_runs(root: &Path, path: &Path) -> bool {
-    path.strip_prefix(root).is_ok_and(|below| below.iter().any(|name| name == RUNS))
+    Path::new(name).file_stem()?.to_str()?.parse().ok()
 }

@@ -60,10 +60,15 @@ impl Folder {
         // `import --out` makes no directory for a loop, so the file then goes at the top.
         let home = self.home(id);
         let path = if home.is_dir() { home.join(STATE_FILE) } else { home.with_extension("yaml") };
-        let message = format!(
-            "rule 1: `{id}` recurs, and has no state record; create one with `loops state new {id} --goal GOAL --next ACTION > '{}'`",
-            path.to_string_lossy().replace('\'', r"'\''")
-        );
+        let quoted = path.to_string_lossy().replace('\'', r"'\''");
+        let advice = match path.metadata() {
+            // The command would overwrite this file.
+            Ok(file) if file.len() > 0 => format!("correct the `loop_id` in '{quoted}'"),
+            _ => format!(
+                "create one with `loops state new {id} --goal GOAL --next ACTION > '{quoted}'`"
+            ),
+        };
+        let message = format!("rule 1: `{id}` recurs, and has no state record; {advice}");
         Error::new(Code::MissingState, "state", message)
     }
 }

@@ -11,7 +11,7 @@ use crate::args::repo::{self as args, Format};
 use crate::commands::plan::history::{STRIP, legend, strip};
 use crate::context::Context;
 use crate::input;
-use crate::output::{Status, counted, note};
+use crate::output::{Status, note};
 use crate::table::{Table, in_zone_of, or_dash, when};
 
 pub(super) fn run(context: &Context, args: args::Status) -> Result<Status> {
@@ -42,8 +42,10 @@ pub(super) fn run(context: &Context, args: args::Status) -> Result<Status> {
     if context.output.is_json() {
         remarks.iter().for_each(note);
     }
-    let verb = if urgent == 1 || loops.len() == 1 { "needs" } else { "need" };
-    let verdict = format!("{urgent} of {} {verb} attention.", counted(loops.len(), "loop"));
+    let mut verdict = format!("Loops that need attention: {urgent} of {}.", loops.len());
+    if !status.unreadable.is_empty() {
+        verdict += " Some records could not be read.";
+    }
     let rows: Vec<_> = loops.iter().map(|shown| cells(&view, shown)).collect();
     context.output.answer(&status, |out| match args.format {
         Format::Text => text(out, &verdict, &rows, &remarks),

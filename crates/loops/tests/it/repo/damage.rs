@@ -38,13 +38,20 @@ fn a_damaged_run_stops_its_loop_alone_and_shows_everywhere() {
 
 #[test]
 fn a_broken_file_outside_every_loop_may_be_a_run_of_any() {
-    let project = two_loops();
-    project.write(".loops/archive/old.json", r#"{"schema": "knowt"#);
-    assert_eq!(project.agent("03T08:00", "loop_b", "true", 3)["code"], "parse_error");
-    assert_eq!(project.json("mark loop_a 2026-06-03T07:30 done", 3)["code"], "parse_error");
-    assert_eq!(project.json("due", 0)["left_out"], 1);
-    // No loop is shown, and still the answer is not that all is well.
-    assert_eq!(project.json("status --owner Ana", 3)["ok"], false);
+    for (name, text) in [
+        (".loops/archive/old.json", r#"{"schema": "knowt"#),
+        (".loops/loop_archive/old.json", ""),
+        (".loops/old.json", r#"{"kind": "personal", "scope": "org", "status": "done", "ti"#),
+        (".loops/runs/old", r#"{"schema": "knowt"#),
+    ] {
+        let project = two_loops();
+        project.write(name, text);
+        assert_eq!(project.agent("03T08:00", "loop_b", "true", 3)["code"], "parse_error");
+        assert_eq!(project.json("mark loop_a 2026-06-03T07:30 done", 3)["code"], "parse_error");
+        assert_eq!(project.json("due", 0)["left_out"], 1);
+        // No loop is shown, and still the answer is not that all is well.
+        assert_eq!(project.json("status --owner Ana", 3)["ok"], false);
+    }
 }
 
 #[test]
@@ -77,4 +84,20 @@ fn unrelated_files_are_no_damage() {
     project.write(".loops/loop_a/state.yaml.orig", project.read(STATE));
     project.shell("loops schema loop-state > .loops/loop_a/loop-state.schema.json");
     assert_eq!(project.health("02T09:00Z"), "ok ok");
+}
+
+#[test]
+fn an_emptied_loop_record_does_not_hide_its_loop() {
+    let project = two_loops();
+    project.write(".loops/loop_a/loop.json", "{}");
+    assert_eq!(project.health("02T09:00Z"), "invalid! ok");
+}
+
+#[test]
+fn the_advice_for_a_missing_state_record_overwrites_no_file() {
+    let project = Project::daily();
+    project.write(STATE, project.read(STATE).replace("loop_a", "loop_typo"));
+    let refusal = project.agent("02T08:00", "loop_a", "true", 1);
+    assert_eq!(refusal["code"], "missing_state");
+    assert!(!refusal["message"].as_str().unwrap().contains('>'), "{refusal}");
 }

@@ -141,6 +141,15 @@ fn similar_keys_and_loops_get_different_portable_names() {
     assert!(names.lines().all(|name| name.parse::<loop_schema::TaskId>().is_ok()), "{names}");
 }
 
+/// Clones with different versions of `loops` must agree. The hash is SipHash-1-3 with a zero key,
+/// which is also what Python's `hash(b"loop_a 2026-06-02T07:30")` gives under `PYTHONHASHSEED=0`.
+#[test]
+fn the_name_of_a_run_never_changes() {
+    let project = Project::daily();
+    project.agent("02T08:00", "loop_a", "true", 0);
+    assert!(project.path(RUNS).join("task_a_2026_06_02t07_30_41a60eeac26193c2.json").exists());
+}
+
 #[test]
 fn a_wake_follows_the_newest_done_run_unless_a_graph_names_another_trigger() {
     let project = Project::daily();

@@ -100,6 +100,22 @@ fn records_may_have_any_name_and_place() {
 }
 
 #[test]
+fn an_imported_calendar_can_be_run() {
+    let project = Project::empty();
+    let event = "UID:1\nSUMMARY:Triage\nDTSTART:20260601T073000Z\nRRULE:FREQ=DAILY";
+    project.write(
+        "a.ics",
+        format!("BEGIN:VCALENDAR\nBEGIN:VEVENT\n{event}\nEND:VEVENT\nEND:VCALENDAR\n"),
+    );
+    let import = project.json("import a.ics --tz UTC --out .loops --now 2026-06-01", 0);
+    let id = import["loops"][0]["loop_id"].as_str().unwrap();
+    let refusal = project.agent("02T08:00", id, "true", 1);
+    project.shell(refusal["message"].as_str().unwrap().rsplit('`').nth(1).unwrap());
+    assert_eq!(project.agent("02T08:00", id, "true", 0)["occurrence_key"], "2026-06-02");
+    assert_eq!(project.health("02T09:00Z"), "ok");
+}
+
+#[test]
 fn check_wants_states_and_sources_but_no_edges() {
     let project = Project::daily();
     project.json("new loop_b --title B --tz UTC --wake-from loop_a --save", 0);
