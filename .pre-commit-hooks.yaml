@@ -2,7 +2,7 @@
 - id: loop-state
   name: Check loop state, and that the commit drops nothing
   # A repository's first commit has no HEAD to compare with.
-  entry: sh -c 'if git rev-parse -q --verify HEAD >/dev/null; then set -- --since HEAD "$@"; fi; exec loops check "$@"' --
+  entry: sh -c 'if git rev-parse -q --verify HEAD >/dev/null; then set -- --since HEAD "$@"; fi; exec loops check --staged "$@"' --
   language: system
   # A deleted record is in no list of changed files, so the hook takes the folder and always runs.
   args: [state]

@@ -809,6 +809,8 @@ export type StateList = {
     file: string;
     /** Whether `check` would warn of `stale_state`. */
     stale: boolean;
+    /** The first that applies of `stopped`, `unproven stop`, `paused`, `cancelled`, `never ran`, `stale` and `running`. */
+    state?: string;
   }>;
   /** The files that could not be read. */
   skipped: Array<{

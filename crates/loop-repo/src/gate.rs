@@ -4,12 +4,17 @@ mod audit;
 mod files;
 mod git;
 mod jobs;
+mod leaks;
+mod list;
+mod logs;
+mod moves;
 mod past;
 mod range;
 mod schedules;
 mod scope;
 mod selection;
 mod since;
+mod staged;
 
 use std::fmt;
 use std::path::PathBuf;
@@ -24,12 +29,9 @@ use crate::input;
 #[doc(hidden)]
 pub use audit::read as read_audit;
 use files::Files;
-#[doc(hidden)]
-pub use files::states_under;
 use jobs::Jobs;
+pub use list::Listed;
 use past::Past;
-#[doc(hidden)]
-pub use schedules::Schedules;
 
 /// What to check, and against what. This is `loops check` as a library.
 ///
@@ -58,6 +60,10 @@ pub struct Gate<'a> {
     pub previous: Option<PathBuf>,
     /// A Git ref, from which each state record is followed. It takes precedence over `previous`.
     pub since: Option<String>,
+    /// Whether to check files as they are staged in Git, and not as they are on disk.
+    pub staged: bool,
+    /// Log files, or directories of them, which must hold no restricted content.
+    pub logs: Vec<PathBuf>,
     /// Policy files, which name the content that is restricted.
     pub policies: Vec<PathBuf>,
     /// A file or a directory of audit records, in which evidence must be found.
@@ -87,6 +93,8 @@ impl Gate<'_> {
             states: None,
             previous: None,
             since: None,
+            staged: false,
+            logs: Vec::new(),
             policies: Vec::new(),
             audit: None,
             max_age: None,
@@ -100,12 +108,19 @@ impl Gate<'_> {
 
     /// The records folder, if it is what is being checked.
     fn whole_folder(&self) -> Option<&PathBuf> {
-        self.records.as_ref().filter(|_| self.paths.is_empty())
+        self.records.as_ref().filter(|_| self.checks_default())
     }
 
     /// The paths that were given, or else the records folder.
     fn roots(&self) -> impl Iterator<Item = &PathBuf> {
         self.paths.iter().chain(self.whole_folder())
+    }
+
+    /// Whether nothing is named, so that the records folder or the store is checked.
+    fn checks_default(&self) -> bool {
+        let is_about_state =
+            self.states.is_some() || self.previous.is_some() || self.since.is_some();
+        self.paths.is_empty() && (self.logs.is_empty() || is_about_state)
     }
 
     /// Every finding.
@@ -132,7 +147,7 @@ impl Gate<'_> {
         let checker = Checker::new().policy(&policy).now(self.now);
         let checker = audit.as_ref().map_or(checker, |index| checker.audit_index(index));
         let checker = self.max_age.map_or(checker, |age| checker.max_age(age));
-        take(&mut Jobs::new(self, files, checker, &past)?)
+        take(&mut Jobs::new(self, files, checker, &past, &policy)?)
     }
 }
 

@@ -105,7 +105,9 @@ impl From<&Error> for Finding {
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(file) = &self.file {
-            write!(f, "{}:", inert(file))?;
+            // GitHub Actions takes a line that starts with `::` for a command.
+            let guard = if file.trim_start().starts_with("::") { "./" } else { "" };
+            write!(f, "{guard}{}:", inert(file))?;
         }
         match self.line.zip(self.column) {
             Some((line, column)) => write!(f, "{line}:{column}: ")?,

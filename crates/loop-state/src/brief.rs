@@ -11,7 +11,7 @@ use crate::{Checker, Document, Policy};
 pub use markdown::escape as escape_markdown;
 pub use summary::{
     CompletedSummary, EscalationSummary, InProgressSummary, LessonSummary, RiskSummary,
-    StopConditionSummary, Summary,
+    StopConditionSummary, Summary, open_counts, summary_size,
 };
 
 /// A brief, and the same facts as fields.

@@ -45,7 +45,7 @@ pub use template::template;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::audit::AUDIT_KEY;
-    pub use crate::brief::{escape_markdown, withhold};
+    pub use crate::brief::{escape_markdown, open_counts, summary_size, withhold};
     pub use crate::fields::field_names;
     pub use crate::markdown::has_block;
     pub use crate::next_run::new_errors;

@@ -11,7 +11,7 @@ use std::time::Instant;
 const COMMITS: usize = 1000;
 const RECORDS: usize = 20;
 const ROUNDS: usize = 7;
-const GOAL: f64 = 3.0;
+const GOAL: f64 = 6.0;
 
 fn main() {
     // How many records each commit changes, and how many completed items a record keeps.

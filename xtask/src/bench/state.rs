@@ -11,5 +11,6 @@ pub(super) fn run(results: &Results) -> Result<()> {
     {
         results.ratio("state", larger, "1000-entries-1000-terms", Goal::AtMost(12.0))?;
     }
-    results.measure("loops", "since")
+    results.measure("loops", "since")?;
+    results.measure("loops", "logs")
 }

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 
 use loop_schema::input::Encoding;
 use loop_schema::{Finding, Result};
-use loop_state::Document;
 use loop_store::internal::files_where;
 
+use super::staged::{Stage, Staged};
 use super::{Gate, Notes};
 use crate::folder::{Folder, Holds};
-use crate::input::content::{CALENDAR, Content, Look, kind_by_opening, sniff};
+use crate::input::content::{CALENDAR, Content, Look, kind_by_opening, sniff_version};
 use crate::input::{self, FileKind};
 
 /// Only text is kept, since a parsed file can be many times its size.
@@ -27,6 +27,8 @@ pub(super) struct Files {
     /// Paths that are not there, and may be in the history.
     pub(super) missing: Vec<PathBuf>,
     seen: HashSet<PathBuf>,
+    /// If present, files are read as they are staged.
+    stage: Option<Stage>,
 }
 
 pub(super) struct State {
@@ -40,6 +42,7 @@ pub(super) struct State {
 impl Files {
     pub(super) fn read(args: &Gate<'_>, policy_warnings: Vec<Finding>) -> Self {
         let mut files = Self { found: vec![Ok(policy_warnings)], ..Self::default() };
+        files.stage = args.staged.then(Stage::default);
         // A policy in a checked folder has been read, and is not warned of twice.
         files.seen.extend(args.policies.iter().map(|path| real(path)));
         let may_be_missing = args.since.is_some();
@@ -74,21 +77,40 @@ impl Files {
         }
     }
 
+    /// The files of one directory.
+    pub(super) fn under(folder: &Path, note: Notes<'_>) -> Self {
+        let mut files = Self::default();
+        files.add(folder, false, note);
+        files
+    }
+
     pub(super) fn has_failure(&self) -> bool {
         self.found.iter().any(Result::is_err)
     }
 
     fn add(&mut self, path: &Path, may_be_missing: bool, note: Notes<'_>) {
         let is_missing = |error: io::Error| error.kind() == io::ErrorKind::NotFound;
-        if may_be_missing && fs::symlink_metadata(path).is_err_and(is_missing) {
+        let staged = match self.stage.as_mut().map(|stage| stage.changed_under(path)).transpose() {
+            Ok(staged) => staged.unwrap_or_default(),
+            Err(error) => return self.found.push(Err(error)),
+        };
+        if may_be_missing && staged.is_empty() && fs::symlink_metadata(path).is_err_and(is_missing)
+        {
             return self.missing.push(path.into());
         }
-        let is_named = !input::is_folder(path);
+        let is_named = !input::is_folder(path) && staged.iter().all(|file| file == path);
+        let on_disk = match is_named {
+            true => vec![Ok(path.into())],
+            false if path.exists() => candidates(path, note),
+            false => Vec::new(),
+        };
         let mut records = Vec::new();
-        for file in if is_named { vec![Ok(path.into())] } else { candidates(path, note) } {
+        for file in on_disk.into_iter().chain(staged.into_iter().map(Ok)) {
             let content = file.and_then(|file| {
                 let is_new = self.seen.insert(real(&file));
-                is_new.then(|| sniff(&file, is_named).map(|content| (file, content))).transpose()
+                is_new
+                    .then(|| self.content(&file, is_named).map(|content| (file, content)))
+                    .transpose()
             });
             match content {
                 Ok(None) => {}
@@ -111,25 +133,14 @@ impl Files {
         }
         self.records.push(records);
     }
-}
 
-/// The state records of a folder, or the one that a path names, and the files that could not be read.
-pub fn states_under(path: &Path, note: Notes<'_>) -> Vec<(PathBuf, Result<Document>)> {
-    let is_named = !input::is_folder(path);
-    let state = |file: Result<PathBuf>| match file {
-        Err(error) => Some((error.file().unwrap_or(path).into(), Err(error))),
-        Ok(file) => match sniff(&file, is_named) {
-            Ok(Content::State(_, record)) => Some((file, Ok(record))),
-            Err(error) => Some((file, Err(error))),
-            Ok(Content::Store(..) | Content::Record(_) | Content::Policy(_)) => None,
-            Ok(Content::Skipped(why)) => {
-                skip(&file, why, note);
-                None
-            }
-        },
-    };
-    let files = if is_named { vec![Ok(path.into())] } else { candidates(path, note) };
-    files.into_iter().filter_map(state).collect()
+    fn content(&mut self, file: &Path, is_named: bool) -> Result<Content> {
+        match self.stage.as_mut().map(|stage| stage.read(file)).transpose()? {
+            Some(Staged::Absent) if file.exists() => Ok(Content::Skipped("it is not staged")),
+            Some(Staged::Content(bytes)) => sniff_version(file, is_named, Some(bytes)),
+            Some(Staged::Absent | Staged::AsOnDisk) | None => sniff_version(file, is_named, None),
+        }
+    }
 }
 
 /// A path with its links resolved, as far as it exists.

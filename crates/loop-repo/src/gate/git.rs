@@ -5,13 +5,17 @@ use std::collections::{HashMap, HashSet};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::thread;
+use std::{env, thread};
 
 use loop_schema::{Code, Error, MAX_RECORD_BYTES, Result};
+
+use super::files::real;
 
 pub(super) struct Repository {
     pub(super) root: PathBuf,
     reader: RefCell<Option<BlobReader>>,
+    /// The paths that are known to pass through a filter, such as git-crypt.
+    filtered: RefCell<HashSet<Vec<u8>>>,
 }
 
 pub(super) struct Commit {
@@ -41,7 +45,7 @@ impl Repository {
     /// The innermost repository around a path that has no links in it.
     pub(super) fn around(path: &Path) -> Option<Self> {
         let root = path.ancestors().find(|folder| folder.join(".git").exists())?;
-        Some(Self { root: root.into(), reader: RefCell::default() })
+        Some(Self { root: root.into(), reader: RefCell::default(), filtered: RefCell::default() })
     }
 
     /// The id of the commit that a ref names, if it names one.
@@ -86,11 +90,11 @@ impl Repository {
     /// The files of a commit: all of them, or one.
     pub(super) fn files(&self, commit: &str, only: Option<&str>) -> Result<Vec<Entry>> {
         let args: Vec<_> = ["ls-tree", "-r", "-z", commit, "--"].into_iter().chain(only).collect();
-        let entry = |line: &[u8]| {
-            let (about, path) = line.split_at(line.iter().position(|&byte| byte == b'\t')?);
-            Some(Entry { path: path[1..].into(), blob: blob(about, 0, 2)? })
-        };
-        Ok(self.run(&args, "")?.split(|&byte| byte == 0).filter_map(entry).collect())
+        Ok(self
+            .run(&args, "")?
+            .split(|&byte| byte == 0)
+            .filter_map(|line| entry(line, 0, 2))
+            .collect())
     }
 
     pub(super) fn changes(&self, commits: &[Commit]) -> Result<Changes> {
@@ -124,6 +128,56 @@ impl Repository {
         Ok(listed.split(|&byte| byte == 0).map(Vec::from).collect())
     }
 
+    /// The tracked files that may differ from what is staged.
+    pub(super) fn unstaged(&self) -> Result<Vec<Vec<u8>>> {
+        let listed = self.run(&["diff-files", "--no-renames", "--name-only", "-z"], "")?;
+        Ok(listed.split(|&byte| byte == 0).map(Vec::from).collect())
+    }
+
+    /// The staged files, each with whether a sparse checkout may leave it out.
+    pub(super) fn index(&self) -> Result<Vec<(Entry, bool)>> {
+        let listed = self.run(&["ls-files", "--stage", "-t", "-z"], "")?;
+        let lines = listed.split(|&byte| byte == 0);
+        Ok(lines.filter_map(|line| Some((entry(line, 1, 2)?, line.starts_with(b"S")))).collect())
+    }
+
+    /// Finds out which of some paths pass through a filter.
+    pub(super) fn find_filters<'a>(&self, paths: impl Iterator<Item = &'a [u8]>) -> Result<()> {
+        let input: Vec<u8> = HashSet::<&[u8]>::from_iter(paths)
+            .into_iter()
+            .flat_map(|path| [path, b"\0"].concat())
+            .collect();
+        let listed = self.run(&["check-attr", "--stdin", "-z", "filter"], input)?;
+        for answer in listed.split(|&byte| byte == 0).collect::<Vec<_>>().chunks(3) {
+            if let [path, _, filter] = *answer
+                && !matches!(filter, b"unspecified" | b"unset")
+            {
+                self.filtered.borrow_mut().insert(path.into());
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_filtered(&self, path: &[u8]) -> bool {
+        self.filtered.borrow().contains(path)
+    }
+
+    /// The content of a file as a checkout would write it.
+    pub(super) fn checked_out(&self, entry: &Entry) -> Result<Vec<u8>> {
+        let path = format!("--path={}", String::from_utf8_lossy(&entry.path));
+        self.run(&["cat-file", "--filters", &path, &entry.blob], "")
+    }
+
+    /// A path with no links in it, as Git spells it, if it is in this repository.
+    pub(super) fn spell(&self, real: &Path) -> Option<Vec<u8>> {
+        let parts = real.strip_prefix(&self.root).ok()?.iter();
+        Some(parts.map(|part| part.as_encoded_bytes()).collect::<Vec<_>>().join(&b'/'))
+    }
+
+    pub(super) fn on_disk(&self, path: &[u8]) -> PathBuf {
+        self.root.join(&*String::from_utf8_lossy(path))
+    }
+
     /// The content of a blob, cut just past a record's limit.
     pub(super) fn blob(&self, id: &str) -> Result<Vec<u8>> {
         let mut reader = self.reader.borrow_mut();
@@ -146,12 +200,12 @@ impl Repository {
         }
     }
 
-    fn run(&self, args: &[&str], input: &str) -> Result<Vec<u8>> {
+    fn run(&self, args: &[&str], input: impl AsRef<[u8]> + Sync) -> Result<Vec<u8>> {
         let mut child = self.spawn(args, Stdio::piped())?;
         let stdin = child.stdin.take();
         let output = thread::scope(|scope| {
             // If the write fails, Git has ended, and its status says why.
-            scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
+            scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input.as_ref())));
             child.wait_with_output().map_err(cannot_run)
         })?;
         if output.status.success() { Ok(output.stdout) } else { Err(failed(args, &output.stderr)) }
@@ -166,6 +220,12 @@ impl Repository {
         for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
             git.env_remove(name);
         }
+        // `git commit -a` stages its changes in a temporary index, and names that to its hooks.
+        if let Some(index) = env::var_os("GIT_INDEX_FILE")
+            && Self::around(&real(Path::new("."))).is_some_and(|own| own.root == self.root)
+        {
+            git.env("GIT_INDEX_FILE", real(Path::new(&index)));
+        }
         git.env("GIT_FLUSH", "0").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr);
         git.spawn().map_err(cannot_run)
     }
@@ -174,6 +234,12 @@ impl Repository {
 /// The history that the check needs is not to be had.
 pub(super) fn no_history(message: impl Into<String>) -> Error {
     Error::new(Code::IoError, "since", message)
+}
+
+/// A line of fields, a tab and a path, if it is that of a plain file.
+fn entry(line: &[u8], mode: usize, id: usize) -> Option<Entry> {
+    let (about, path) = line.split_at(line.iter().position(|&byte| byte == b'\t')?);
+    Some(Entry { path: path[1..].into(), blob: blob(about, mode, id)? })
 }
 
 /// The object of a line of fields, if the mode among them is a plain file's.

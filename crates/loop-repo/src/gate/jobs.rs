@@ -6,14 +6,14 @@ use std::path::PathBuf;
 use loop_schema::check::Budget;
 use loop_schema::input::Encoding;
 use loop_schema::{Finding, Result};
-use loop_state::{Checker, Duplicates};
+use loop_state::{Checker, Duplicates, Policy};
 use loop_store::Store;
 use loop_store::internal::{check_folder_within, check_records_within};
 
-use super::Gate;
 use super::files::{Files, State};
 use super::past::Past;
 use super::schedules::Schedules;
+use super::{Gate, logs};
 use crate::input;
 
 /// The findings of each file in turn, or why it could not be read.
@@ -21,7 +21,7 @@ pub(super) struct Jobs<'a> {
     gate: &'a Gate<'a>,
     checker: Checker<'a>,
     past: &'a Past<'a>,
-    jobs: VecDeque<Job>,
+    jobs: VecDeque<Job<'a>>,
     budget: Budget,
     /// The loops that have a record, if all that recur must.
     with_state: Option<HashSet<String>>,
@@ -30,13 +30,14 @@ pub(super) struct Jobs<'a> {
 }
 
 /// Loops come before states, which need their schedules.
-enum Job {
+enum Job<'a> {
     Found(Result<Vec<Finding>>),
     Records(Vec<(String, String)>),
     StoreFile(PathBuf, String, Encoding),
     Store(Store),
     SchedulesOfDataDir,
     State(State),
+    Logs(Box<dyn Iterator<Item = Result<Vec<Finding>>> + 'a>),
 }
 
 impl<'a> Jobs<'a> {
@@ -45,6 +46,7 @@ impl<'a> Jobs<'a> {
         files: Files,
         checker: Checker<'a>,
         past: &'a Past<'a>,
+        policy: &'a Policy,
     ) -> Result<Self> {
         let loop_ids = || files.states.iter().filter_map(|state| state.loop_id.as_deref());
         let is_folder = gate.whole_folder().is_some();
@@ -52,7 +54,7 @@ impl<'a> Jobs<'a> {
             (is_folder || gate.states.is_some()).then(|| loop_ids().map(String::from).collect());
         let schedules = Schedules::new(loop_ids());
         let checks_data_dir = !is_folder
-            && (gate.paths.is_empty() || (gate.states.is_some() && files.stores.is_empty()));
+            && (gate.checks_default() || (gate.states.is_some() && files.stores.is_empty()));
         let data_dir =
             if checks_data_dir { Job::Store((gate.store)()?) } else { Job::SchedulesOfDataDir };
 
@@ -63,11 +65,13 @@ impl<'a> Jobs<'a> {
         jobs.push_back(data_dir);
         jobs.extend(files.states.into_iter().map(Job::State));
         jobs.push_back(Job::Found(Ok(past.findings.clone())));
+        let logs = gate.logs.iter().flat_map(|path| logs::check(path, policy, gate.note));
+        jobs.push_back(Job::Logs(Box::new(logs)));
         let (budget, duplicates) = Default::default();
         Ok(Self { gate, checker, past, jobs, budget, with_state, schedules, duplicates })
     }
 
-    fn run(&mut self, job: Job) -> Result<Vec<Finding>> {
+    fn run(&mut self, job: Job<'a>) -> Result<Vec<Finding>> {
         match job {
             Job::Found(found) => Ok(self.budget.keep(found?)),
             Job::Records(records) => {
@@ -90,6 +94,11 @@ impl<'a> Jobs<'a> {
                 Ok(Vec::new())
             }
             Job::State(state) => self.state(&state),
+            Job::Logs(mut pieces) => {
+                let Some(found) = pieces.next() else { return Ok(Vec::new()) };
+                self.jobs.push_front(Job::Logs(pieces));
+                Ok(self.budget.keep(found?))
+            }
         }
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use loop_schema::{Code, Error, Finding, Result};
 use loop_state::{Checker, Document, History, Policy, Version};
 
-use super::files::{Files, State, real, states_under};
+use super::files::{Files, State, real};
 use super::{Gate, since};
 use crate::input;
 
@@ -17,6 +17,8 @@ pub(super) struct Past<'a> {
     history: Option<History<'a>>,
     /// Where `--previous` points, if that is not itself a path to check.
     path: Option<PathBuf>,
+    /// The records that Git is about to forget.
+    untracked: Vec<PathBuf>,
     /// What belongs to no current record: deleted ones, and versions that could not be read.
     pub(super) findings: Vec<Finding>,
 }
@@ -32,10 +34,9 @@ impl<'a> Past<'a> {
         let mut past = Self { path, ..Self::default() };
         match (&args.since, &args.previous) {
             (Some(reference), _) => {
-                let (history, warnings) =
-                    since::follow(reference, &paths, files, policy, now, note)?;
-                past.findings = warnings;
-                past.follow(history, files, |_| true);
+                let since = since::follow(reference, &paths, files, policy, now, note)?;
+                (past.findings, past.untracked) = (since.warnings, since.untracked);
+                past.follow(since.history, files, |_| true);
             }
             (None, Some(folder)) if input::is_folder(folder) => {
                 let (mut versions, mut expected) = (Vec::new(), HashSet::new());
@@ -43,8 +44,10 @@ impl<'a> Past<'a> {
                 let is_expected = |old: &Path| {
                     paths.iter().any(|path| path.is_dir() || path.file_name() == old.file_name())
                 };
-                for (file, record) in states_under(folder, note) {
-                    let version = Version::new(record?, &file.to_string_lossy());
+                let older = Files::under(folder, note);
+                older.found.into_iter().try_for_each(|found| found.map(drop))?;
+                for State { path: file, text, .. } in older.states {
+                    let version = Version::parse(&text, &file.to_string_lossy())?;
                     let id = version.loop_id().ok_or_else(|| has_no_loop(&file))?;
                     expected.extend(is_expected(&file).then(|| id.to_owned()));
                     versions.push(version);
@@ -93,7 +96,10 @@ impl<'a> Past<'a> {
     }
 
     fn follow(&mut self, history: History<'a>, files: &Files, is_expected: impl Fn(&str) -> bool) {
-        let current = files.states.iter().filter(|state| !self.holds(state));
+        let current = files
+            .states
+            .iter()
+            .filter(|state| !self.holds(state) && !self.untracked.contains(&state.real));
         let present: HashSet<_> = current.filter_map(|state| state.loop_id.as_deref()).collect();
         // A file that cannot be read fails the check already, and may be the record that seems gone.
         if !files.has_failure() {

@@ -10,28 +10,22 @@ use loop_store::{Mode, Scopes, Store};
 use super::Gate;
 
 /// Of several active loops with one id, the first that is offered counts.
-#[derive(Debug)]
-pub struct Schedules {
+pub(super) struct Schedules {
     wanted: BTreeSet<LoopId>,
     found: BTreeMap<String, Schedule>,
+    statuses: BTreeMap<String, LoopStatus>,
 }
 
 impl Schedules {
-    /// The schedules of these loops in the data folder's store, if there is a data folder.
-    pub fn of<'a>(gate: &Gate<'_>, loop_ids: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut schedules = Self::new(loop_ids);
-        schedules.add_data_dir(gate);
-        schedules
-    }
-
     pub(super) fn new<'a>(loop_ids: impl IntoIterator<Item = &'a str>) -> Self {
         let wanted = loop_ids.into_iter().filter_map(|id| id.trim().parse().ok()).collect();
-        Self { wanted, found: BTreeMap::new() }
+        Self { wanted, found: BTreeMap::new(), statuses: BTreeMap::new() }
     }
 
-    /// Whether a record is stale, by the schedule of its loop or by the age that `checker` allows.
-    pub fn is_stale(&self, checker: Checker<'_>, record: &Document) -> bool {
-        self.with(checker, record, |checker| checker.is_stale(record))
+    /// The status of a loop whose record was found.
+    pub(super) fn status(&self, loop_id: &str) -> Option<LoopStatus> {
+        let is_active = self.found.contains_key(loop_id).then_some(LoopStatus::Active);
+        is_active.or(self.statuses.get(loop_id).copied())
     }
 
     /// Runs a checker that knows the schedule of a record's loop.
@@ -65,8 +59,9 @@ impl Schedules {
             let Ok(view) = store.view(&vault, Scopes::of_role("admin")) else { continue };
             self.wanted.retain(|id| {
                 let found = view.get_task_loop(id, Mode::default());
-                let is_active =
-                    found.is_ok_and(|found| found.task_loop.status == LoopStatus::Active);
+                let Ok(status) = found.map(|found| found.task_loop.status) else { return true };
+                self.statuses.entry(id.to_string()).or_insert(status);
+                let is_active = status == LoopStatus::Active;
                 let Some(schedule) = view.schedule(id).ok().filter(|_| is_active) else {
                     return true;
                 };
@@ -80,8 +75,9 @@ impl Schedules {
     /// Takes the text of any record, and keeps it if it is a wanted loop.
     pub(super) fn add_record(&mut self, text: &str) {
         let record = (!self.wanted.is_empty()).then(|| serde_json::from_str::<TaskLoop>(text));
-        if let Some(Ok(task_loop)) = record
-            && task_loop.status == LoopStatus::Active
+        let Some(Ok(task_loop)) = record else { return };
+        self.statuses.entry(task_loop.loop_id.to_string()).or_insert(task_loop.status);
+        if task_loop.status == LoopStatus::Active
             && let Ok(schedule) = Schedule::try_from(&task_loop)
             && self.wanted.remove(&task_loop.loop_id)
         {

@@ -12,7 +12,7 @@ use loop_store::STORE_FILE;
 use super::files::{Files, real};
 use super::git::{Entry, Repository, no_history};
 use crate::input::FileKind;
-use crate::input::content::{Look, kind_by_opening, legible};
+use crate::input::content::{Look, is_misencoded, kind_by_opening, legible};
 
 /// The checked part of one repository. Its paths are spelt as Git spells them.
 pub(super) struct Scope {
@@ -28,7 +28,7 @@ pub(super) struct Scope {
 pub(super) enum Read {
     Record(Version),
     /// It is meant as a record, and cannot be followed.
-    Unreadable,
+    Unreadable(Vec<u8>),
     Other,
 }
 
@@ -52,7 +52,7 @@ impl Scope {
                 records: BTreeSet::new(),
                 current_dir: current_dir.clone(),
             });
-            let spelt = scope.spell(&real).unwrap_or_default();
+            let spelt = scope.repository.spell(&real).unwrap_or_default();
             if is_record {
                 scope.records.insert(spelt);
             } else {
@@ -63,7 +63,7 @@ impl Scope {
         for folder in linked_or_nested(paths) {
             let repository = Repository::around(&folder);
             if let Some(scope) = repository.and_then(|around| scopes.get_mut(&around.root)) {
-                scope.named.extend(scope.spell(&folder));
+                scope.named.extend(scope.repository.spell(&folder));
             }
         }
         Ok(scopes.into_values().collect())
@@ -73,20 +73,11 @@ impl Scope {
         self.records.iter()
     }
 
-    /// A path with no links in it, as Git spells it, if it is in this repository.
-    pub(super) fn spell(&self, real: &Path) -> Option<Vec<u8>> {
-        let parts = real.strip_prefix(&self.repository.root).ok()?.iter();
-        Some(parts.map(|part| part.as_encoded_bytes()).collect::<Vec<_>>().join(&b'/'))
-    }
-
     /// Whether today's check would have looked at a file of this name.
     pub(super) fn covers(&self, path: &[u8]) -> bool {
         let is_under = |named: &Vec<u8>| match below(named, path) {
             Some([]) => true,
-            Some(rest) => {
-                let mut folders = rest.rsplit(|&byte| byte == b'/').skip(1);
-                folders.all(|folder| is_entered(folder)) && may_be_record(path)
-            }
+            Some(rest) => is_walked(rest) && may_be_record(path),
             None => false,
         };
         self.records.contains(path) || self.named.iter().any(is_under)
@@ -95,12 +86,32 @@ impl Scope {
     /// Whether to read a file that no commit has changed. That spares most source code.
     pub(super) fn may_have_been_record(&self, path: &[u8]) -> bool {
         self.records.contains(path)
-            || Look::at(&name(path)) == Look::Whole
-            || !self.on_disk(path).exists()
+            || is_likely_record(path)
+            || !self.repository.on_disk(path).exists()
     }
 
+    /// Reads a version of a file, through Git's filter if it has one.
     pub(super) fn load(&self, entry: &Entry) -> Result<Read> {
-        Ok(self.read(&entry.path, self.repository.blob(&entry.blob)?))
+        let (path, stored) = (&*entry.path, self.repository.blob(&entry.blob)?);
+        let is_record = self.records.contains(path);
+        if !self.repository.is_filtered(path) || !(is_record || is_likely_record(path)) {
+            return Ok(self.read(path, stored));
+        }
+        let bytes = self.repository.checked_out(entry)?;
+        let kind = FileKind::of(&name(path), &legible(&bytes));
+        // A filter that is not set up changes nothing.
+        let is_raw =
+            bytes == stored && !bytes.is_empty() && (is_record || kind == FileKind::Unclear);
+        if kind != FileKind::State && (is_raw || is_garbled(&bytes)) && self.covers(path) {
+            let message = "a version of this file cannot be read through its Git filter; set the filter up, as `git-crypt unlock` does";
+            return Err(no_history(message).in_file(self.show(path)));
+        }
+        Ok(self.read(path, bytes))
+    }
+
+    /// The checked directory that holds a path, and the rest of that path.
+    pub(super) fn within_named<'p>(&self, path: &'p [u8]) -> Option<&'p [u8]> {
+        self.named.iter().filter_map(|named| below(named, path)).find(|rest| !rest.is_empty())
     }
 
     pub(super) fn read(&self, path: &[u8], bytes: Vec<u8>) -> Read {
@@ -119,24 +130,20 @@ impl Scope {
         if std::str::from_utf8(&bytes).is_err() && !is_meant(&legible(&bytes)) {
             return Read::Other;
         }
-        let record = match decode(bytes) {
+        let record = match decode(bytes.clone()) {
             Ok((text, _)) if !is_meant(&text) => return Read::Other,
             text => text.and_then(|(text, _)| Version::parse(&text, &self.show(path))),
         };
         match record {
             Ok(version) if version.loop_id().is_some() => Read::Record(version),
-            Ok(_) | Err(_) => Read::Unreadable,
+            Ok(_) | Err(_) => Read::Unreadable(bytes),
         }
     }
 
     /// The name of a file from the current folder, or else in full.
     pub(super) fn show(&self, path: &[u8]) -> String {
-        let path = self.on_disk(path);
+        let path = self.repository.on_disk(path);
         path.strip_prefix(&self.current_dir).unwrap_or(&path).to_string_lossy().into()
-    }
-
-    pub(super) fn on_disk(&self, path: &[u8]) -> PathBuf {
-        self.repository.root.join(&*String::from_utf8_lossy(path))
     }
 }
 
@@ -161,6 +168,11 @@ fn linked_or_nested(paths: &[&Path]) -> Vec<PathBuf> {
     found
 }
 
+/// Whether a walk from a directory reaches this path below it.
+pub(super) fn is_walked(path: &[u8]) -> bool {
+    path.rsplit(|&byte| byte == b'/').skip(1).all(is_entered)
+}
+
 /// Whether a walk enters a directory of this name.
 fn is_entered(name: &[u8]) -> bool {
     !name.starts_with(b".") || name == b".loops"
@@ -169,6 +181,19 @@ fn is_entered(name: &[u8]) -> bool {
 pub(super) fn may_be_record(path: &[u8]) -> bool {
     let name = name(path);
     name != STORE_FILE && Look::at(&name) != Look::Not
+}
+
+/// Whether a file has a usual name for a record.
+pub(super) fn is_likely_record(path: &[u8]) -> bool {
+    may_be_record(path) && Look::at(&name(path)) == Look::Whole
+}
+
+/// Whether a file is binary or encoded, as an encrypted one is, and not merely damaged.
+pub(super) fn is_garbled(bytes: &[u8]) -> bool {
+    let text = legible(bytes);
+    let is_one_word = !text.trim().is_empty() && !text.contains([' ', ':', '{', '[', '#']);
+    is_one_word
+        || (is_misencoded(bytes) && (bytes.contains(&0) || text.len() * 4 < bytes.len() * 3))
 }
 
 /// What is left of a path below a folder, or nothing if it is that very path.

@@ -1,20 +1,31 @@
 //! `--since`: handing a repository's commits to the library's [`History`].
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use loop_schema::chrono::{DateTime, Utc};
 use loop_schema::{Finding, Result};
+use loop_state::internal::restricted_in;
 use loop_state::{History, Policy, Version};
 
 use super::Notes;
 use super::files::Files;
-use super::git::Entry;
+use super::git::{Entry, no_history};
+use super::leaks::Leaks;
 use super::range::{Range, short, too_shallow};
-use super::scope::{Read, Scope};
+use super::scope::{Read, Scope, is_garbled};
 use super::selection::Selection;
 
-/// The history of the records under some paths, and a warning for each version that it lacks.
+/// What the commits since a ref show.
+pub(super) struct Since<'a> {
+    pub(super) history: History<'a>,
+    /// Versions that could not be read, and restricted content that is only in the history.
+    pub(super) warnings: Vec<Finding>,
+    /// The records that are on disk, but that the next commit will delete.
+    pub(super) untracked: Vec<PathBuf>,
+}
+
+/// Follows the records under some paths.
 pub(super) fn follow<'a>(
     reference: &str,
     paths: &[&Path],
@@ -22,12 +33,23 @@ pub(super) fn follow<'a>(
     policy: &'a Policy,
     now: DateTime<Utc>,
     note: Notes<'_>,
-) -> Result<(History<'a>, Vec<Finding>)> {
-    let (mut history, mut warnings) = (History::new(policy, now, None, []), Vec::new());
+) -> Result<Since<'a>> {
+    // The name of a file that is long gone can be restricted too.
+    let note = &|text: &str| {
+        note(if restricted_in(policy, text).is_empty() {
+            text
+        } else {
+            "a state record with a restricted file name is deleted or not committed"
+        })
+    };
+    let (mut history, mut leaks) = (History::new(policy, now, None, []), Leaks::new(policy));
+    let (mut warnings, mut untracked, mut current) = (Vec::new(), Vec::new(), Vec::new());
+    files.states.iter().for_each(|state| leaks.ignore(&state.text));
     for scope in &Scope::all(paths, files)? {
         let range = &Range::since(&scope.repository, reference, note)?;
         let selection = &Selection::new(scope, range, files, note)?;
-        let mut walk = Walk { scope, selection, policy, now, unreadable: Vec::new() };
+        let mut walk =
+            Walk { scope, selection, policy, now, unreadable: Vec::new(), leaks: &mut leaks };
         history.merge(walk.through(range)?);
 
         // A merge brings a branch's version a second time.
@@ -35,8 +57,20 @@ pub(super) fn follow<'a>(
         for (commit, entry) in walk.unreadable.iter().filter(|(_, entry)| seen.insert(entry)) {
             warnings.push(history.unreadable(short(commit), &scope.show(&entry.path)));
         }
+        for path in &selection.untracked {
+            note(&format!(
+                "{} counts as deleted, since it is no longer staged; `git add` it",
+                scope.show(path)
+            ));
+            untracked.push(scope.repository.on_disk(path));
+        }
+        current.extend(files.states.iter().filter_map(|state| {
+            Some((scope.show(&scope.repository.spell(&state.real)?), state.loop_id.as_deref()?))
+        }));
     }
-    Ok((history, warnings))
+    history.correct_ids(current.iter().map(|(file, id)| (&**file, *id)));
+    warnings.append(&mut leaks.warnings);
+    Ok(Since { history, warnings, untracked })
 }
 
 struct Walk<'a, 'w> {
@@ -45,6 +79,7 @@ struct Walk<'a, 'w> {
     policy: &'a Policy,
     now: DateTime<Utc>,
     unreadable: Vec<(&'w str, &'w Entry)>,
+    leaks: &'w mut Leaks<'a>,
 }
 
 impl<'a, 'w> Walk<'a, 'w> {
@@ -64,14 +99,14 @@ impl<'a, 'w> Walk<'a, 'w> {
 
         for commit in &range.commits {
             let mut history = waiting.merged(&commit.parents, self.history(None, []));
-            history.commit(short(&commit.id), self.versions(&commit.id)?);
+            history.commit(short(&commit.id), self.versions(&commit.id, false)?);
             waiting.histories.insert(&commit.id, history);
         }
         Ok(waiting.merged(&range.tips, self.history(None, [])))
     }
 
     fn start(&mut self, commit: &'w str) -> Result<History<'a>> {
-        let versions = self.versions(commit)?;
+        let versions = self.versions(commit, true)?;
         Ok(self.history(Some(commit), versions))
     }
 
@@ -90,22 +125,38 @@ impl<'a, 'w> Walk<'a, 'w> {
         if repository.is_shallow()? {
             return Err(too_shallow(&format!("a record cannot be read at {}", short(start))));
         }
+        if matches!(self.scope.load(entry)?, Read::Unreadable(bytes) if is_garbled(&bytes)) {
+            let message = format!(
+                "at {} and before it, this file is binary or encrypted, so there is nothing to compare with; set up its Git filter, or check since a later commit",
+                short(start)
+            );
+            return Err(no_history(message).in_file(self.scope.show(&entry.path)));
+        }
         Ok(self.history(None, []))
     }
 
     /// The records among the selected files of a commit.
-    fn versions(&mut self, commit: &'w str) -> Result<Vec<Version>> {
+    fn versions(&mut self, commit: &'w str, is_start: bool) -> Result<Vec<Version>> {
         let (mut outside, mut inside) = (Vec::new(), Vec::new());
         for entry in self.selection.of(commit) {
-            match (self.scope.load(entry)?, self.scope.covers(&entry.path)) {
-                (Read::Record(version), true) => inside.push(version),
-                (Read::Record(version), false) => outside.push(version),
-                (Read::Unreadable, true) => self.unreadable.push((commit, entry)),
-                (Read::Unreadable, false) | (Read::Other, _) => {}
+            let is_inside = self.scope.covers(&entry.path);
+            let mut scan = |text: &str| match is_start {
+                true => self.leaks.ignore(text),
+                false => self.leaks.scan(short(commit), &self.scope.show(&entry.path), text),
+            };
+            match self.scope.load(entry)? {
+                Read::Record(version) if is_inside || self.selection.follows(&version) => {
+                    scan(version.as_str());
+                    if is_inside { &mut inside } else { &mut outside }.push(version);
+                }
+                Read::Unreadable(bytes) if is_inside => {
+                    scan(&String::from_utf8_lossy(&bytes));
+                    self.unreadable.push((commit, entry));
+                }
+                Read::Record(_) | Read::Unreadable(_) | Read::Other => {}
             }
         }
         // Of two versions in one commit, the later counts.
-        outside.retain(|version| self.selection.has_arrived(version));
         Ok(outside.into_iter().chain(inside).collect())
     }
 

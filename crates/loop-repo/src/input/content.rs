@@ -60,15 +60,24 @@ pub(crate) fn kind_by_opening(name: &str, opening: &[u8]) -> Option<FileKind> {
 
 /// A file that the user names must be one of ours. In a folder, one that plainly is not is skipped.
 pub(crate) fn sniff(path: &Path, is_named: bool) -> Result<Content> {
-    read(path, is_named).map_err(|error| error.in_file(input::name(path)))
+    sniff_version(path, is_named, None)
 }
 
-fn read(path: &Path, is_named: bool) -> Result<Content> {
+/// Like [`sniff`], for the given content of a file in place of what is on disk.
+pub(crate) fn sniff_version(
+    path: &Path,
+    is_named: bool,
+    bytes: Option<Vec<u8>>,
+) -> Result<Content> {
+    read(path, is_named, bytes).map_err(|error| error.in_file(input::name(path)))
+}
+
+fn read(path: &Path, is_named: bool, given: Option<Vec<u8>>) -> Result<Content> {
     let name = input::file_name(path);
     let kind_of =
         |text: &str| if name == STORE_FILE { FileKind::Store } else { FileKind::of(&name, text) };
     let mut shown = FileKind::Unclear;
-    let bytes = input::bytes(path, |opening| {
+    let mut limit_of = |opening: &[u8]| {
         let opening = legible(opening);
         shown = kind_of(&opening);
         // Only a store may be large, and its first key need not tell.
@@ -81,7 +90,13 @@ fn read(path: &Path, is_named: bool) -> Result<Content> {
                 if may_be_large { Limit::Store } else { Limit::Record }
             }
         }
-    });
+    };
+    let bytes = match given {
+        Some(bytes) => {
+            limit_of(&bytes[..bytes.len().min(1 << 16)]).admit(bytes.len() as u64).map(|()| bytes)
+        }
+        None => input::bytes(path, limit_of),
+    };
     let bytes = match bytes {
         _ if shown == FileKind::Calendar => return calendar(is_named),
         Err(error) if !is_named && error.code() == Code::LimitExceeded && is_other(shown) => {
@@ -158,7 +173,7 @@ fn is_other(kind: FileKind) -> bool {
     }
 }
 
-fn is_misencoded(bytes: &[u8]) -> bool {
+pub(crate) fn is_misencoded(bytes: &[u8]) -> bool {
     let is_utf16 = matches!(Mark::of(bytes), Mark::Utf16(_));
     !is_utf16 && (bytes.contains(&0) || std::str::from_utf8(bytes).is_err())
 }

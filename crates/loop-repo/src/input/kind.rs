@@ -79,7 +79,13 @@ fn of_json(text: &str) -> Option<FileKind> {
     match top {
         _ if is_store => Some(FileKind::Store),
         Top { has_record_tag: true, has_outer_key: false, .. } => Some(FileKind::Record),
-        Top { has_record_id: true, has_state_key: false, .. } => Some(FileKind::Record),
+        Top {
+            has_record_id: true,
+            has_state_key: false,
+            has_completed: false,
+            has_sources: false,
+            ..
+        } => Some(FileKind::Record),
         top => top.kind(text),
     }
 }
@@ -88,7 +94,7 @@ fn of_yaml(text: &str) -> Option<FileKind> {
     let mut top = Top::default();
     for key in top_keys(text) {
         top.add(&key);
-        if top.has_state_key || key == "loop_id" {
+        if top.has_state_key || top.has_loop_id {
             return Some(FileKind::State);
         }
     }
@@ -102,6 +108,9 @@ struct Top {
     has_state_key: bool,
     has_record_tag: bool,
     has_record_id: bool,
+    has_loop_id: bool,
+    has_completed: bool,
+    has_pending: bool,
     has_sources: bool,
     is_manifest: bool,
     is_audit: bool,
@@ -112,8 +121,12 @@ impl Top {
     fn add(&mut self, key: &str) {
         let is_outer = is_spelling_of(key, STATE_ONLY[0]);
         self.has_outer_key |= is_outer;
-        self.has_state_key |=
-            is_outer || (key != "loop_id" && field_names().any(|name| name == key));
+        match key {
+            "loop_id" => self.has_loop_id = true,
+            "completed" => self.has_completed = true,
+            "pending" => self.has_pending = true,
+            _ => self.has_state_key |= is_outer || field_names().any(|name| name == key),
+        }
         self.has_record_id |= is_record_id(key);
         self.has_sources |= key == "sources";
         self.is_manifest |= key == "knowledge_pack";
@@ -124,7 +137,13 @@ impl Top {
     fn kind(&self, text: &str) -> Option<FileKind> {
         match self {
             Self { has_state_key: true, .. } => Some(FileKind::State),
+            // One of AletheIA's handoff records.
+            Self { has_completed: true, has_pending: true, has_loop_id: false, .. } => {
+                Some(FileKind::Foreign)
+            }
+            Self { has_completed: true, .. } => Some(FileKind::State),
             Self { is_manifest: true, .. } => Some(FileKind::Policy),
+            Self { has_sources: true, .. } if is_context_pack(text) => Some(FileKind::Foreign),
             Self { has_sources: true, .. } if text.contains("sensitivity") => {
                 Some(FileKind::Policy)
             }
@@ -134,6 +153,16 @@ impl Top {
             _ => None,
         }
     }
+}
+
+/// AletheIA's context packs list `sources` with a `sensitivity` too, but only point to them.
+fn is_context_pack(text: &str) -> bool {
+    let has = |names: &[&str]| labels(text).any(|label| names.contains(&unquoted(label)));
+    has(&["ref", "kind", "why_included"]) && !has(&["terms", "text_file"])
+}
+
+fn unquoted(label: &str) -> &str {
+    label.trim_start_matches(['-', ' ']).trim_matches(['"', '\'', '“', '”'])
 }
 
 const RECORD_KINDS: [RecordKind; 3] = [RecordKind::Loop, RecordKind::Graph, RecordKind::Task];
@@ -149,8 +178,7 @@ fn is_record_tag(schema: &str) -> bool {
 /// What keys show at any depth, however they are spelt.
 fn of_inner_keys<'a>(keys: impl Iterator<Item = &'a str>) -> FileKind {
     let (mut count, mut seen, mut may_be_ours) = (0_usize, BTreeSet::new(), false);
-    for key in keys {
-        let name = key.trim_start_matches(['-', ' ']).trim_matches(['"', '\'', '“', '”']);
+    for name in keys.map(unquoted) {
         count += 1;
         let mut names = field_names().chain([STATE_ONLY[0]]);
         seen.extend(names.find(|known| is_spelling_of(name, known)));

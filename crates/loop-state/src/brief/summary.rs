@@ -7,6 +7,7 @@ use loop_schema::wire::is_blank;
 use serde::Serialize;
 
 use crate::check::Scan;
+use crate::fields::{COMPLETED, OPEN, STOPS};
 use crate::next_run::is_rename;
 use crate::tree::Node;
 use crate::{Document, Policy};
@@ -134,7 +135,7 @@ impl Document {
         let first = |entry: &Node, name| show(entry.get(name).unwrap_or(entry));
         let evidence = |entry: &Node| {
             let value = entry.get("evidence").into_iter();
-            value.flat_map(|value| value.items().iter().chain([value])).filter_map(show).collect()
+            value.flat_map(Node::one_or_many).filter_map(show).collect()
         };
 
         let (record, done, lessons) = (self.record(), self.list("completed"), self.lessons());
@@ -194,4 +195,18 @@ impl Document {
         });
         lessons
     }
+}
+
+/// How many entries are in progress, escalated, and at risk.
+pub fn open_counts(record: &Document) -> [usize; 3] {
+    OPEN.map(|list| record.list(list.name).len())
+}
+
+/// How many entries and references a record's [`Summary`] would hold.
+pub fn summary_size(record: &Document) -> usize {
+    let claims =
+        record.list(STOPS.name).iter().chain(record.list(COMPLETED.name).iter().rev().take(LATEST));
+    let claims =
+        claims.map(|claim| 1 + claim.get("evidence").map_or(0, |cited| cited.items().len()));
+    claims.chain(open_counts(record)).sum()
 }

@@ -20,11 +20,9 @@ pub(super) fn check(value: Option<&Node>, itself: Itself<'_>, audit: Option<Audi
     if nodes.iter().all(|node| node.is_null() || node.text().is_some_and(is_placeholder)) {
         return Err((Code::MissingEvidence, NO_EVIDENCE.into()));
     }
-    let entries = nodes
-        .iter()
-        .map(|node| text_of(node, "evidence").map(str::trim))
-        .collect::<Result<Vec<_>, _>>()?;
-    let others = || entries.iter().copied().filter(|entry| !itself.is_named_by(entry));
+    nodes.iter().try_for_each(|node| text_of(node, "evidence").map(drop))?;
+    let entries = || nodes.iter().filter_map(Node::text).map(str::trim);
+    let others = || entries().filter(|entry| !itself.is_named_by(entry));
     let cites = others().any(|entry| cited(entry, itself).next().is_some());
 
     let mut has_failed = false;
@@ -45,7 +43,7 @@ pub(super) fn check(value: Option<&Node>, itself: Itself<'_>, audit: Option<Audi
             Code::UnresolvedEvidence,
             "no reference of this evidence is in the audit index; cite one that is",
         ),
-        _ if entries.iter().any(|entry| references(entry).next().is_some()) => (
+        _ if entries().any(|entry| references(entry).next().is_some()) => (
             Code::SelfAssessment,
             "the evidence names only the loop itself, or its own record; cite something that another could look up",
         ),

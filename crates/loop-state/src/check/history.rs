@@ -40,6 +40,11 @@ impl Version {
         Ok(Self::new(Document::parse(text)?, file))
     }
 
+    /// The record's text.
+    pub fn as_str(&self) -> &str {
+        self.record.as_str()
+    }
+
     /// The loop that the record is for. A version that names none is not followed.
     pub fn loop_id(&self) -> Option<&str> {
         self.record.loop_id().map(str::trim)

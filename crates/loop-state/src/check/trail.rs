@@ -70,10 +70,20 @@ impl<'a> Step<'a> {
         policy: &'a Policy,
         now: Option<DateTime<Utc>>,
     ) -> Self {
-        let open =
-            Kept::ALL.into_iter().flat_map(|kept| numbered(kept, items(record, kept.list())));
-        Self { record, commit, policy, now, open: open.map(|(item, _)| item).collect() }
+        Self { record, commit, policy, now, open: open_items(record).collect() }
     }
+
+    /// The version before `next`, with only the entries that `next` lacks. That saves the memory of
+    /// the others where no later version will be compared.
+    pub(super) fn lacking(record: &'a Document, next: &Self) -> Self {
+        let open = open_items(record).filter(|item| !next.open.contains(item)).collect();
+        Self { record, commit: None, open, ..*next }
+    }
+}
+
+fn open_items(record: &Document) -> impl Iterator<Item = Item> {
+    let lists = Kept::ALL.into_iter().flat_map(|kept| numbered(kept, items(record, kept.list())));
+    lists.map(|(item, _)| item)
 }
 
 impl Trail {

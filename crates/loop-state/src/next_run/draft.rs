@@ -23,6 +23,11 @@ use crate::{Document, Evidence, Policy};
 /// this far ahead stays.
 const OVERTAKEN: TimeDelta = TimeDelta::minutes(1);
 
+/// An edit holds the tree of the record twice, and copies the lists that it changes. No record of
+/// valid entries within the size limit reaches either of these.
+const MOST_BYTES: usize = 97 << 20;
+const MOST_ENTRIES: usize = 600_000;
+
 /// How alike two texts are, from 0 to 1, if one may be meant for the other.
 pub(super) const SIMILAR: f64 = 0.5;
 /// New entries often resemble each other, so a note about one needs more.
@@ -52,6 +57,9 @@ impl<'a> Draft<'a> {
             let message = "this is no state record, since it has none of the fields of one";
             return Err(Error::new(Code::InvalidState, "", message)
                 .at_offset(&last.text, record.span().start));
+        }
+        if last.root.footprint() > MOST_BYTES {
+            return Err(too_large());
         }
         let members = record.members().to_vec();
         let before = record.get("last_run").and_then(Node::text).map(Timestamp::read_unambiguous);
@@ -306,6 +314,9 @@ impl<'a> Draft<'a> {
             return Err(Error::new(Code::InvalidState, name, message)
                 .at_offset(&last.text, other.span().start));
         }
+        if last.list(name).len() > MOST_ENTRIES {
+            return Err(too_large());
+        }
         Ok(self.lists.entry(name).or_insert_with(|| last.list(name).to_vec()))
     }
 
@@ -317,6 +328,11 @@ impl<'a> Draft<'a> {
             Err(Error::new(Code::RestrictedContent, field, message))
         })
     }
+}
+
+fn too_large() -> Error {
+    let message = "the record has too many values to be edited; remove some by hand";
+    Error::new(Code::LimitExceeded, "values", message)
 }
 
 /// Leaves the values out, since they may be restricted.

@@ -50,13 +50,15 @@ impl NextRun<'_> {
     /// The first step that failed, or the first error that the last record did not have.
     pub fn write(self) -> Result<Document> {
         let draft = self.draft?;
-        let next = draft.written()?;
-        match new_faults(draft.checker(), &draft.last, &next).into_iter().next() {
-            Some(Fault { finding, .. }) => {
-                Err(Error::new(finding.code, finding.path, finding.message))
-            }
-            None => Ok(next),
+        let refusal =
+            |Fault { finding, .. }| Err(Error::new(finding.code, finding.path, finding.message));
+        // A record with too many faults is refused before a second copy of it takes up memory.
+        let is_limit = |fault: &Fault| fault.finding.code == Code::LimitExceeded;
+        if let Some(limit) = draft.checker().faults(&draft.last).pop().filter(is_limit) {
+            return refusal(limit);
         }
+        let next = draft.written()?;
+        new_faults(draft.checker(), &draft.last, &next).into_iter().next().map_or(Ok(next), refusal)
     }
 
     fn typed(self) -> Result<LoopState> {

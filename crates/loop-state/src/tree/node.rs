@@ -166,6 +166,18 @@ impl Node {
         self.get(name).or(self.member(name).map(|(key, _)| key)).unwrap_or(self).span().start
     }
 
+    /// About how many bytes of memory the node takes, with all that is below it.
+    pub(crate) fn footprint(&self) -> usize {
+        let members = self.members().iter().flat_map(|(key, value)| [key, value]);
+        let below: usize = self.items().iter().chain(members).map(Self::footprint).sum();
+        let allocations = match &self.value {
+            Value::Long { spelling, .. } => 64 + spelling.len(),
+            Value::List(Some(_)) | Value::Map(Some(_)) => 64,
+            Value::Null | Value::Short { .. } | Value::List(None) | Value::Map(None) => 0,
+        };
+        size_of::<Self>() + allocations + below
+    }
+
     /// The type, for a message.
     pub(crate) fn type_name(&self) -> &'static str {
         match &self.value {

@@ -102,3 +102,15 @@ fn a_brief_of_junk_holds_no_findings() {
         assert!(record.summary(&policy).completed[0].unproven);
     });
 }
+
+/// A 32nd of the largest file, under a 32nd of its bound.
+#[test]
+fn an_edit_of_many_small_entries_stays_within_the_bound() {
+    let entries: String = (0..8_500).map(|n| format!("{{item: a{n},next_action: b}},")).collect();
+    let policy = Policy::default();
+    within((4 * 8 + 200) * MIB / 32, || {
+        let last = Document::parse(&format!("loop_id: a\nin_progress: [{entries}]\n")).unwrap();
+        let run = last.next_run("2026-01-01".parse().unwrap(), &policy);
+        run.complete("a7".parse().unwrap(), "pr:7".parse().unwrap()).write().unwrap();
+    });
+}

@@ -22,7 +22,13 @@ pub(crate) struct Check {
     /// Follow each state record through every commit since this one
     #[arg(long, value_name = "GIT_REF", conflicts_with = "previous")]
     pub(crate) since: Option<String>,
-    /// The sources whose content a state record must not hold; may be repeated
+    /// Check files as they are staged in Git, for a pre-commit hook
+    #[arg(long)]
+    pub(crate) staged: bool,
+    /// A log, a folder of logs, or - for stdin, to search for restricted content; may be repeated
+    #[arg(long, value_name = "PATH")]
+    pub(crate) logs: Vec<PathBuf>,
+    /// The sources whose content a state record or a log must not hold; may be repeated
     #[arg(long, value_name = "FILE")]
     pub(crate) policy: Vec<PathBuf>,
     /// The references, or audit records, in which evidence must be found
@@ -38,7 +44,7 @@ pub(crate) struct Check {
     #[arg(long, value_name = "DIR")]
     pub(crate) states: Option<PathBuf>,
     /// Check a loop that is not stored yet, as Knowtation would
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["paths", "previous", "since", "max_age", "policy", "audit", "states"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["paths", "previous", "since", "max_age", "policy", "audit", "states", "staged", "logs"])]
     pub(crate) proposed: Option<PathBuf>,
     /// Let the proposed loop have an rrule recurrence
     #[arg(long, requires = "proposed", conflicts_with = "paths")]

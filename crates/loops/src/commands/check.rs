@@ -3,6 +3,8 @@
 mod formats;
 mod print;
 
+use std::path::Path;
+
 use loop_repo::gate::Gate;
 use loop_schema::{Code, Error, Result, Severity};
 use loop_store::Posture;
@@ -19,7 +21,9 @@ pub(super) fn check(context: &Context, args: &Check) -> Result<Status> {
         return Err(Error::new(Code::Usage, "format", message));
     }
     let fail_on = if args.strict { Severity::Warning } else { Severity::Error };
-    let printer = Printer { output: context.output, format: args.format, fail_on };
+    let subject =
+        args.paths.iter().chain(&args.logs).next().map_or(Path::new("."), |path| input::name(path));
+    let printer = Printer { output: context.output, format: args.format, fail_on, subject };
     match run(context, args, printer) {
         // Whoever reads these formats would take silence for a pass.
         Err(error) if args.format != Format::Text && error.code() != Code::Usage => {
@@ -31,7 +35,7 @@ pub(super) fn check(context: &Context, args: &Check) -> Result<Status> {
     }
 }
 
-fn run(context: &Context, args: &Check, printer: Printer) -> Result<Status> {
+fn run(context: &Context, args: &Check, printer: Printer<'_>) -> Result<Status> {
     if let Some(path) = &args.proposed {
         let mut posture = Posture::default();
         posture.rrule_enabled |= args.rrule_enabled;
@@ -46,6 +50,8 @@ fn run(context: &Context, args: &Check, printer: Printer) -> Result<Status> {
         gate.states.clone_from(&args.states);
         gate.previous.clone_from(&args.previous);
         gate.since.clone_from(&args.since);
+        gate.staged = args.staged;
+        gate.logs.clone_from(&args.logs);
         gate.policies.clone_from(&args.policy);
         gate.audit.clone_from(&args.audit);
         gate.max_age = args.max_age;

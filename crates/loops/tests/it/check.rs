@@ -2,6 +2,8 @@ mod audit;
 mod folders;
 mod formats;
 mod gate;
+mod history;
+mod logs;
 #[cfg(unix)]
 mod recipes;
 mod repository;

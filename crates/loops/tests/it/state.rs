@@ -244,3 +244,40 @@ fn an_edit_between_runs_can_keep_last_run() {
     assert_eq!(folder.run(&format!("{EDIT} next a.yaml Rest --keep-last-run")).status, 0);
     assert_eq!(folder.read("a.yaml"), good().replace("Read the failures since run 9917", "Rest"));
 }
+
+#[test]
+fn a_near_miss_is_recorded_with_a_note_and_the_own_file_is_no_evidence() {
+    let folder = Folder::with("a.yaml", good());
+    let ran = folder.run(&format!("{EDIT} done a.yaml Bisect~the~slow~startup --evidence pr:7"));
+    assert!(
+        ran.status == 0 && ran.stderr.contains("Bisect the slow start-up on Windows"),
+        "{}",
+        ran.stderr
+    );
+    assert!(folder.read("a.yaml").contains("item: Bisect the slow startup\n"));
+    assert_eq!(
+        folder.json("state done a.yaml It --evidence ./a.yaml", 1)["code"],
+        "self_assessment"
+    );
+
+    let folder = folder.and("a.yaml", good().replace("audit:exec-0412", "a.yaml"));
+    assert_eq!(codes(&folder.json("check .", 1)), "self_assessment");
+}
+
+#[test]
+fn the_list_tells_a_loop_that_never_ran_from_one_that_is_paused() {
+    let weekly = fixture("task-loops/starter/loop_weekly_checkin.json");
+    let new = |id: &str| Folder::new().run(&format!("state new {id} --goal Win --next Try")).stdout;
+    let folder = Folder::with("states/a.yaml", new("loop_weekly_checkin"))
+        .and("paused/a.json", weekly.replace("\"active\"", "\"paused\""));
+    let ran = folder.run("state list states");
+    assert!(
+        ran.stdout.contains("never ran") && ran.stderr.contains("no schedule"),
+        "{}",
+        ran.stderr
+    );
+
+    folder.json("seed --from paused", 0);
+    assert_eq!(folder.json("state list states", 0)["loops"][0]["state"], "paused");
+    assert_eq!(folder.run("state list states").stderr, "");
+}

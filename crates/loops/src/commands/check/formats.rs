@@ -109,7 +109,10 @@ fn sentence(finding: &Finding) -> String {
 
 /// A path as a repository spells it.
 fn portable(file: &str) -> String {
-    file.replace(std::path::MAIN_SEPARATOR, "/").trim_start_matches("./").into()
+    match file.replace(std::path::MAIN_SEPARATOR, "/").trim_start_matches("./") {
+        "" => ".".into(),
+        path => path.into(),
+    }
 }
 
 fn uri(file: &str) -> String {

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::io::{self, Write};
+use std::path::Path;
 
 use loop_schema::{Error, Finding, Result, Severity};
 use serde::ser::{Serialize, SerializeMap, Serializer};
@@ -12,13 +13,15 @@ use crate::args::check::Format;
 use crate::output::{Output, Status, counted, print};
 
 #[derive(Clone, Copy)]
-pub(super) struct Printer {
+pub(super) struct Printer<'a> {
     pub(super) output: Output,
     pub(super) format: Format,
     pub(super) fail_on: Severity,
+    /// The first path to check.
+    pub(super) subject: &'a Path,
 }
 
-impl Printer {
+impl Printer<'_> {
     /// Each item is the findings of a file, or why it could not be read.
     pub(super) fn print(self, files: impl Iterator<Item = Result<Vec<Finding>>>) -> Result<Status> {
         let tally = RefCell::new(Tally::default());
@@ -45,7 +48,12 @@ impl Printer {
                 tally.borrow().summary(out)
             }),
             Format::Sarif => {
-                let log = sarif(&mut findings, || tally.borrow().failure.is_none());
+                // GitHub rejects a whole log if one result has no location.
+                let located = findings.by_ref().map(|mut finding| {
+                    finding.file.get_or_insert_with(|| self.subject.to_string_lossy().into());
+                    finding
+                });
+                let log = sarif(located, || tally.borrow().failure.is_none());
                 Output::new(true).answer(&log, |_| Ok(()))
             }
         }?;

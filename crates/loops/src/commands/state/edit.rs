@@ -6,7 +6,8 @@ use std::time::{Duration, SystemTime};
 
 use loop_schema::input::{Limit, Mark, decode};
 use loop_schema::{Code, Error, NonBlank, Result, Timestamp, inert};
-use loop_state::{Checker, Document, Evidence, NextRun, Policy};
+use loop_state::internal::open_counts;
+use loop_state::{Checker, Document, Evidence, NextRun};
 use loop_store::internal::rewrite;
 
 use super::{given, policy};
@@ -49,7 +50,7 @@ pub(super) fn edit(context: &Context, edit: &Edit) -> Result<Status> {
             counted(errors, "error")
         ));
     }
-    context.output.answer(&record.withheld(&policy), |out| report(out, file, &record, &policy))
+    context.output.answer(&record.withheld(&policy), |out| report(out, file, &record))
 }
 
 fn target(edit: &Edit) -> &Target {
@@ -101,14 +102,12 @@ fn step<'a>(run: NextRun<'a>, edit: &Edit) -> Result<NextRun<'a>> {
 }
 
 /// The counts show at once if an item was mistyped, and so left its entry open.
-fn report(out: &mut dyn Write, file: &Path, record: &Document, policy: &Policy) -> io::Result<()> {
-    let summary = record.summary(policy);
+fn report(out: &mut dyn Write, file: &Path, record: &Document) -> io::Result<()> {
+    let [work, escalations, risks] = open_counts(record);
+    let (escalations, risks) = (counted(escalations, "escalation"), counted(risks, "risk"));
     writeln!(
         out,
-        "Updated {}: {} in progress, {}, {}.",
-        inert(&file.to_string_lossy()),
-        summary.in_progress.len(),
-        counted(summary.escalated.len(), "escalation"),
-        counted(summary.unresolved_risks.len(), "risk"),
+        "Updated {}: {work} in progress, {escalations}, {risks}.",
+        inert(&file.to_string_lossy())
     )
 }

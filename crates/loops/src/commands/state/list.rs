@@ -4,29 +4,22 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use loop_repo::gate::{Schedules, states_under};
+use loop_repo::gate::Listed;
 use loop_schema::{Code, Error, Result, inert};
-use loop_state::{Checker, Policy, Summary};
+use loop_state::Policy;
 use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
 
 use crate::commands::check::with_gate;
 use crate::context::Context;
 use crate::output::{Status, note};
-use crate::table::{Table, or_dash};
+use crate::table::{Table, or_dash, stream};
 
 #[derive(Serialize)]
-struct Answer {
-    text: String,
-    loops: Vec<Listed>,
+struct Answer<'a> {
+    text: &'a str,
+    loops: Vec<Box<RawValue>>,
     skipped: Vec<Skipped>,
-}
-
-#[derive(Serialize)]
-struct Listed {
-    file: String,
-    stale: bool,
-    #[serde(flatten)]
-    summary: Summary,
 }
 
 #[derive(Serialize)]
@@ -36,6 +29,14 @@ struct Skipped {
     message: String,
 }
 
+/// What is printed about one record. It takes far less memory than the record's summary.
+struct Printed {
+    loop_id: Option<String>,
+    row: [String; 6],
+    entries: Vec<u8>,
+    json: Option<Box<RawValue>>,
+}
+
 pub(super) fn list(
     context: &Context,
     dir: &Path,
@@ -43,73 +44,75 @@ pub(super) fn list(
     policy: &Policy,
 ) -> Result<Status> {
     std::fs::read_dir(dir).map_err(|error| Error::io("read the folder", &error).in_file(dir))?;
-    let (mut records, mut skipped) = (Vec::new(), Vec::new());
-    for (path, record) in states_under(dir, &|text| note(text)) {
-        let file = path.to_string_lossy().into_owned();
-        match record {
-            Ok(record) => records.push((file, record)),
-            Err(error) => {
-                note(format_args!("left out {}", error.clone().in_file(path)));
-                skipped.push(Skipped { file, code: error.code(), message: error.message().into() });
+    let unwritable = |error| Error::io("write the answer", &error);
+    let (mut loops, mut skipped) = (Vec::new(), Vec::new());
+    with_gate(context, |mut gate| {
+        gate.max_age = max_age;
+        for listed in gate.list(dir, policy) {
+            match listed {
+                Ok(listed) => loops.push(Printed::of(listed, context.output.is_json())?),
+                Err(error) => {
+                    note(format_args!("left out {error}"));
+                    let file = error.file().unwrap_or(dir).to_string_lossy().into();
+                    skipped.push(Skipped {
+                        file,
+                        code: error.code(),
+                        message: error.message().into(),
+                    });
+                }
             }
         }
-    }
-    let loop_ids = records.iter().filter_map(|(_, record)| record.loop_id());
-    let schedules = with_gate(context, |gate| Schedules::of(&gate, loop_ids));
-    let checker = max_age.into_iter().fold(Checker::new().now(context.now), Checker::max_age);
-    let listed = |(file, record)| Listed {
-        file,
-        stale: schedules.is_stale(checker, &record),
-        summary: record.summary(policy),
-    };
-    let mut loops: Vec<_> = records.into_iter().map(listed).collect();
-    loops.sort_by(|a, b| a.summary.loop_id.cmp(&b.summary.loop_id));
+        Ok(())
+    })
+    .map_err(unwritable)?;
+    loops.sort_by(|a, b| a.loop_id.cmp(&b.loop_id));
 
+    let mut table = Table::new(["LOOP", "LAST RUN", "STATE", "OPEN", "ESCALATED", "FILE"]);
+    loops.iter().for_each(|printed| table.row(printed.row.each_ref().map(|cell| cell as _)));
     let mut text = Vec::new();
-    write(&mut text, &loops).map_err(|error| Error::io("write the answer", &error))?;
-    let answer = Answer { text: String::from_utf8_lossy(&text).into(), loops, skipped };
+    table.write_or(&mut text, "No state records.").map_err(unwritable)?;
+    loops.iter_mut().for_each(|printed| text.extend(std::mem::take(&mut printed.entries)));
+    let loops = loops.into_iter().filter_map(|printed| printed.json).collect();
+    let answer = Answer { text: &String::from_utf8_lossy(&text), loops, skipped };
     context.output.answer(&answer, |out| out.write_all(&text))
 }
 
-fn write(out: &mut dyn Write, loops: &[Listed]) -> io::Result<()> {
-    let mut table = Table::new(["LOOP", "LAST RUN", "STATE", "OPEN", "ESCALATED", "FILE"]);
-    for Listed { file, stale, summary } in loops {
-        let state = match &*summary.stop_conditions_met {
-            stops if stops.iter().any(|stop| !stop.unproven) => "stopped",
-            [_, ..] => "unproven stop",
-            [] if *stale => "stale",
-            [] => "running",
-        };
-        table.row([
-            &cell(&summary.loop_id),
-            &summary.last_run.as_ref().map_or("never".into(), |_| cell(&summary.last_run)),
-            &state,
-            &summary.in_progress.len(),
-            &summary.escalated.len(),
+impl Printed {
+    fn of(listed: Listed, is_json: bool) -> io::Result<Self> {
+        let json = is_json.then(|| to_raw_value(&listed)).transpose()?;
+        let Listed { file, state, summary, .. } = listed;
+        let (open, escalated) = (&summary.in_progress, &summary.escalated);
+        let last_run =
+            summary.last_run.as_ref().map_or("never".into(), |_| cell(&summary.last_run));
+        let row = [
+            cell(&summary.loop_id),
+            last_run,
+            state.into(),
+            open.len().to_string(),
+            escalated.len().to_string(),
             file,
-        ]);
-    }
-    table.write_or(out, "No state records.")?;
+        ];
 
-    for Listed { summary, .. } in loops {
-        let mut entries = Table::headless();
-        for work in &summary.in_progress {
-            entries.row([&"in progress", &or_dash(work.item.as_ref())]);
+        let mut entries = Vec::new();
+        if !(open.is_empty() && escalated.is_empty()) {
+            writeln!(entries, "\n{}", inert(&row[0]))?;
+            stream(&mut entries, "  ", || {
+                let work = open.iter().map(|work| ("in progress".into(), &work.item));
+                let handed = escalated
+                    .iter()
+                    .map(|it| (format!("escalated to {}", cell(&it.owner)), &it.item));
+                work.chain(handed)
+                    .map(|(kind, item)| [kind.into(), item.as_deref().unwrap_or("-").into()])
+            })?;
         }
-        for escalation in &summary.escalated {
-            let with = format!("escalated to {}", cell(&escalation.owner));
-            entries.row([&with, &or_dash(escalation.item.as_ref())]);
-        }
-        if !(summary.in_progress.is_empty() && summary.escalated.is_empty()) {
-            writeln!(out, "\n{}", inert(&cell(&summary.loop_id)))?;
-            entries.write(out, "  ")?;
-        }
+        Ok(Self { loop_id: summary.loop_id, row, entries, json })
     }
-    Ok(())
 }
 
 /// Every row is padded to the longest cell of its column, so one that is very long is cut.
 fn cell(text: &Option<String>) -> String {
     let text = or_dash(text.as_ref());
+    // GitHub Actions takes a line that starts with `::` for a command.
+    let text = if text.trim_start().starts_with("::") { format!("\"{text}\"") } else { text };
     text.char_indices().nth(80).map_or(text.clone(), |(end, _)| format!("{}…", &text[..end]))
 }

@@ -1,4 +1,4 @@
-use super::repository::record;
+use super::repository::{Repository, record};
 use super::*;
 
 fn faulty() -> Folder {
@@ -72,4 +72,29 @@ fn a_closed_pipe_does_not_hide_a_later_error() {
     let mut child = folder.command("check .").stdout(Stdio::piped()).spawn().unwrap();
     drop(child.stdout.take());
     assert_eq!(child.wait().unwrap().code(), Some(1));
+}
+
+#[test]
+#[cfg_attr(no_git, ignore = "needs Git")]
+fn every_sarif_result_has_a_location() {
+    let ran = faulty().run("check . --previous absent --format sarif");
+    let no_ref = Repository::with(&[]).0.run("check state --since nope --format sarif");
+    for (ran, uri) in [(ran, "absent"), (no_ref, "state")] {
+        let result = &ran.stdout.parse::<Value>().unwrap()["runs"][0]["results"][0];
+        assert_eq!(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], uri);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn no_name_starts_a_line_that_github_takes_for_a_command() {
+    let folder = Folder::with(
+        "::error::a.yaml",
+        record("'::error::b'", &["Quota"], &[]).replace("Read on", "TBD"),
+    );
+    for args in ["check ::error::a.yaml", "check --logs ::error::absent", "state list ."] {
+        let stdout = folder.run(args).stdout;
+        assert!(stdout.contains("::error::"), "{stdout}");
+        assert!(stdout.lines().all(|line| !line.trim_start().starts_with("::")), "{stdout}");
+    }
 }

@@ -115,3 +115,42 @@ fn a_previous_file_that_can_show_no_drop_does_not_pass_in_silence() {
     );
     assert!(folder.run("check a.yaml --previous ./a.yaml").stderr.contains("no drop can show"));
 }
+
+#[test]
+fn aletheias_records_get_their_right_answers() {
+    let faults = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/faults/state");
+    for (args, status, expected) in [
+        ("claims.yaml --audit audit", 1, "failed_gate failed_gate self_assessment"),
+        ("claims.yaml --policy registry-pack.yaml", 1, "empty_source self_assessment"),
+        ("others", 0, ""),
+        ("json-fence.md", 0, "empty_risk_list"),
+        ("list-dashes.md", 0, ""),
+    ] {
+        let folder = Folder::new();
+        let mut check = folder.command(&format!("--now 2026-12-25 --json check {args}"));
+        let ran = run(check.current_dir(&faults), b"");
+        assert_eq!(
+            (ran.status, &*codes(&ran.stdout.parse().unwrap())),
+            (status, expected),
+            "{args}"
+        );
+        assert_eq!(ran.stderr.matches("skipped").count(), if args == "others" { 2 } else { 0 });
+    }
+}
+
+#[test]
+fn a_drop_by_hand_is_not_hidden_by_a_similar_entry() {
+    let fault = |name: &str| fixture(&format!("faults/state/{name}"));
+    let folder = Folder::with("old.yaml", fault("prefix.yaml")).and("a.yaml", fault("prefix.yaml"));
+    folder.json("state drop a.yaml Disk~full~on~db2 --reason Moot", 0);
+    let edited = folder
+        .read("a.yaml")
+        .replace("  - {item: Disk full, reason: No access, owner: Ops team}\n", "");
+    let check = "check a.yaml --previous old.yaml";
+    assert_eq!(codes(&folder.and("a.yaml", edited).json(check, 1)), "dropped_escalation");
+
+    let edited =
+        fault("hash.yaml").replace("  - item: Fix issue #12\n    next_action: Write it\n", "");
+    let report = Folder::with("old.yaml", fault("hash.yaml")).and("a.yaml", edited).json(check, 1);
+    assert!(codes(&report).contains("dropped_work"), "{report}");
+}

@@ -52,13 +52,17 @@ fn the_hook_takes_a_first_commit_and_refuses_a_drop() {
     let hooks = fixture("../.pre-commit-hooks.yaml");
     let value = |key| hooks.lines().find_map(|line| line.trim().strip_prefix(key)).unwrap();
     let hook = format!("{} {}", value("entry: "), value("args: ").trim_matches(['[', ']']));
-    let status = || shell(&repo, "", &hook, "").status;
-    repo.edit(&[KEY], &[]);
-    assert_eq!(status(), 0);
-    repo.save().edit(&[KEY, "Quota"], &[]);
-    assert_eq!(status(), 0);
+    repo.write(".git/hooks/pre-commit", format!("#!/bin/sh\n{hook}\n"));
+    let commits = |args: &str| {
+        let script = format!("chmod +x .git/hooks/pre-commit && git commit -qm run {args}");
+        shell(&repo, "", &script, "").status == 0
+    };
+    repo.edit(&[KEY], &[]).git("add -A");
+    assert!(commits(""));
+    repo.edit(&[KEY, "Quota"], &[]);
+    assert!(commits("-a"));
     repo.edit(&[], &[]);
-    assert_eq!(status(), 1);
-    repo.git("rm -qf state/deps.yaml");
-    assert_eq!(status(), 1);
+    assert!(!commits("-a") && !commits("state") && commits("--allow-empty"));
+    repo.git("reset -q --hard").git("rm -q --cached state/deps.yaml");
+    assert!(!commits(""));
 }

@@ -2,7 +2,7 @@ use super::repository::{KEY, Repository, record};
 use super::*;
 
 const RETIRED: &str = "Signing key expired: it was replaced";
-const DELETED: &str = "dropped_escalation dropped_risk";
+pub(super) const DELETED: &str = "dropped_escalation dropped_risk";
 
 #[test]
 #[cfg_attr(no_git, ignore = "needs Git")]
@@ -152,7 +152,10 @@ fn nothing_restricted_is_repeated_from_any_commit() {
     repo.write("state/project-nightjar.yaml", "current_goal: Project Nightjar: [").save();
     repo.git("rm -q state/project-nightjar.yaml").commit(&[], &[]);
     let args = "state --since start --policy policy.yaml";
-    assert_eq!(repo.check(args, 1), "invalid_state dropped_escalation dropped_risk");
+    assert_eq!(
+        repo.check(args, 1),
+        "invalid_state restricted_content dropped_escalation dropped_risk"
+    );
     for format in ["text", "github", "sarif"] {
         let ran = repo.0.run(&format!("check {args} --format {format}"));
         assert!(!(ran.stdout + &ran.stderr).to_lowercase().contains("nightjar"), "{format}");

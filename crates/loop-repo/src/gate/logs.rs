@@ -1,0 +1,114 @@
+//! `--logs`: reading log files of any size, a piece at a time.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use encoding_rs::{Decoder, UTF_8};
+use loop_schema::{Code, Error, Finding, Result};
+use loop_state::{LogScanner, Policy};
+use walkdir::WalkDir;
+
+use super::Notes;
+use crate::input;
+
+const PIECE_BYTES: usize = 1 << 19;
+
+/// How gzip, zip, zstd, xz and bzip2 files start.
+const COMPRESSED: [&[u8]; 5] =
+    [b"\x1f\x8b", b"PK\x03\x04", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ", b"BZh91AY"];
+
+/// The findings of each piece of the logs at a path, or why a log could not be read.
+pub(super) fn check<'a>(
+    path: &Path,
+    policy: &'a Policy,
+    note: Notes<'_>,
+) -> impl Iterator<Item = Result<Vec<Finding>>> + use<'a> {
+    let files = if input::is_folder(path) { files_under(path) } else { vec![Ok(path.into())] };
+    if files.is_empty() {
+        note(&format!("{} holds no log", path.display()));
+    }
+    files.into_iter().flat_map(move |file| {
+        let mut log = Some(file.and_then(|file| Log::open(file, policy)));
+        std::iter::from_fn(move || {
+            let (findings, rest) = match log.take()?.and_then(Log::advance) {
+                Ok(step) => step,
+                Err(error) => return Some(Err(error)),
+            };
+            log = rest.map(Ok);
+            Some(Ok(findings))
+        })
+    })
+}
+
+/// Every file below a directory. Unlike a record, a log may have any name and may be hidden.
+fn files_under(folder: &Path) -> Vec<Result<PathBuf>> {
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    let entries = walk.filter_entry(|entry| entry.depth() == 0 || entry.file_name() != ".git");
+    let file = |entry: walkdir::Result<walkdir::DirEntry>| match entry {
+        Ok(entry) if entry.file_type().is_dir() => None,
+        Ok(entry) if entry.file_type().is_file() => Some(Ok(entry.into_path())),
+        Ok(entry) => {
+            Some(Err(unreadable(entry.path(), &io::Error::other("it is not a regular file"))))
+        }
+        Err(error) if error.loop_ancestor().is_some() => None,
+        Err(error) => {
+            Some(Err(unreadable(&PathBuf::from(error.path().unwrap_or(folder)), &error.into())))
+        }
+    };
+    entries.filter_map(file).collect()
+}
+
+struct Log<'a> {
+    path: PathBuf,
+    input: Box<dyn Read>,
+    /// It follows a byte-order mark, and replaces bytes that are not text.
+    decoder: Decoder,
+    scanner: LogScanner<'a>,
+    is_at_start: bool,
+}
+
+impl<'a> Log<'a> {
+    fn open(path: PathBuf, policy: &'a Policy) -> Result<Self> {
+        let input: Box<dyn Read> = match path.as_os_str() == "-" {
+            true => Box::new(io::stdin()),
+            false => Box::new(File::open(&path).map_err(|error| unreadable(&path, &error))?),
+        };
+        Ok(Self {
+            path,
+            input,
+            decoder: UTF_8.new_decoder(),
+            scanner: LogScanner::new(policy),
+            is_at_start: true,
+        })
+    }
+
+    /// The findings of the next piece, and the log unless that was its last.
+    fn advance(mut self) -> Result<(Vec<Finding>, Option<Self>)> {
+        let mut bytes = Vec::with_capacity(PIECE_BYTES);
+        let read = self.input.by_ref().take(PIECE_BYTES as u64).read_to_end(&mut bytes);
+        let is_last = read.map_err(|error| unreadable(&self.path, &error))? < PIECE_BYTES;
+        if std::mem::take(&mut self.is_at_start)
+            && COMPRESSED.iter().any(|start| bytes.starts_with(start))
+        {
+            let message = "this log is compressed; unpack it, or pipe it in, as in `zcat FILE | loops check --logs -`";
+            return Err(
+                Error::new(Code::ParseError, "logs", message).in_file(input::name(&self.path))
+            );
+        }
+        let mut text =
+            String::with_capacity(self.decoder.max_utf8_buffer_length(bytes.len()).unwrap_or(0));
+        // The capacity is enough for any input, so all of it is decoded.
+        let _ = self.decoder.decode_to_string(&bytes, &mut text, is_last);
+        let mut findings = self.scanner.push(&text);
+        if !is_last {
+            return Ok((input::in_file(findings, &self.path), Some(self)));
+        }
+        findings.extend(self.scanner.finish());
+        Ok((input::in_file(findings, &self.path), None))
+    }
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> Error {
+    Error::io("read", error).in_file(input::name(path))
+}
