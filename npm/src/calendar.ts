@@ -20,6 +20,8 @@ const engine = new Engine(wasm.__wbg_reset_state);
 export interface ImportOptions {
   /** The IANA zone of dates, and of times that name none. Without it, the file must settle that. */
   readonly zone?: string | undefined;
+  /** The IANA zone for some of the file's own zone names, such as `{ "US-Eastern": "America/New_York" }`. */
+  readonly zones?: Readonly<Record<string, string>> | undefined;
   /** Leaves out the series that end, and the tasks that are due, before this instant. */
   readonly from?: InstantLike | undefined;
   /** When the records are created. It is the clock's time unless given. */
@@ -43,8 +45,8 @@ export interface ExportedCalendar {
  * const { loops, tasks, skipped } = importCalendar(readFileSync("work.ics"), { zone: "Europe/Berlin" });
  */
 export function importCalendar(content: FileContent, options: ImportOptions = {}): Import {
-  const { zone, from, now = new Date() } = known(options, ["zone", "from", "now"]);
-  const values = encode({ timezone: zone, from: optionalIso(from, "from"), now: iso(now, "now") });
+  const { zone, zones, from, now = new Date() } = known(options, ["zone", "zones", "from", "now"]);
+  const values = encode({ timezone: zone, zones, from: optionalIso(from, "from"), now: iso(now, "now") });
   return engine.json(() => wasm.askCalendar("import_calendar", values, bytes(content, "content"))) as Import;
 }
 

@@ -2,41 +2,61 @@
 
 use std::borrow::Cow;
 
-use loop_rrule::Rule;
+use loop_recur::{Rule, RuleBuilder};
+use loop_rrule::internal::from_engine;
 use loop_schema::Code;
 
 use crate::file::{Entry, File};
 use crate::line::{Fault, Line, Name, parameter};
-use crate::time::{Form, Time};
+use crate::time::Time;
 
 #[derive(Default)]
 pub(crate) struct Event<'a> {
     pub(crate) title: Cow<'a, str>,
     pub(crate) sequence: u32,
-    pub(crate) is_cancelled: bool,
+    pub(crate) status: Status,
     /// `DTSTART`, or else `DUE`.
     pub(crate) start: Option<Time>,
     pub(crate) rule: Option<WrittenRule>,
     pub(crate) rdates: Vec<Time>,
     pub(crate) exdates: Vec<Time>,
     pub(crate) recurrence_id: Option<Time>,
+    /// Whether this override also changes all later occurrences.
+    pub(crate) changes_following: bool,
     /// The lines that say when it occurs, each with its line end.
     pub(crate) source: String,
     /// The first reason why it cannot be converted. It matters only if it is not cancelled.
     pub(crate) fault: Option<Fault>,
 }
 
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Status {
+    #[default]
+    Open,
+    Completed,
+    Cancelled,
+}
+
 impl<'a> Event<'a> {
     pub(crate) fn read(file: &File<'a>, entry: &Entry<'_>) -> Self {
         let mut event = Self { sequence: entry.sequence, ..Self::default() };
-        let mut due = None;
+        let (mut due, mut status, mut has_completion_time) = (None, None, false);
         for line in file.lines_of(entry) {
-            if line.name == Name::Due {
-                due = Some(line);
-            } else {
-                event.add(&line, entry);
+            match line.name {
+                Name::Due => due = Some(line),
+                Name::Status => status = Some(line.value()),
+                Name::Completed => has_completion_time = true,
+                _ => event.add(&line, entry),
             }
         }
+        // A to-do that is still open may keep the time at which it was last completed.
+        event.status = match status {
+            _ if file.cancels(entry) => Status::Cancelled,
+            Some(it) if it.eq_ignore_ascii_case("CANCELLED") => Status::Cancelled,
+            Some(it) if it.eq_ignore_ascii_case("COMPLETED") => Status::Completed,
+            None if has_completion_time => Status::Completed,
+            Some(_) | None => Status::Open,
+        };
         if let Some(due) = due.filter(|_| event.start.is_none()) {
             event.add(&due, entry);
         }
@@ -46,7 +66,6 @@ impl<'a> Event<'a> {
     fn add(&mut self, line: &Line<'a>, entry: &Entry<'_>) {
         match line.name {
             Name::Summary if self.title.is_empty() => self.title = line.text(),
-            Name::Status => self.is_cancelled = line.value().eq_ignore_ascii_case("CANCELLED"),
             Name::Summary => {}
             // Some apps copy these from the series into each override, where they mean nothing.
             Name::Rule | Name::ExRule | Name::RDate | Name::ExDate if entry.is_override => {}
@@ -64,17 +83,22 @@ impl<'a> Event<'a> {
             Name::Start | Name::Due => {
                 let start = Time::read(line)?;
                 let known = self.start.get_or_insert_with(|| start.clone());
-                if (known.wall, known.form, &known.tzid) != (start.wall, start.form, &start.tzid) {
+                if (known.moment, &known.tzid) != (start.moment, &start.tzid) {
                     return refuse("DTSTART", "it has two different starts");
                 }
             }
             Name::RDate => Time::read_list(line, &mut self.rdates)?,
             Name::ExDate => Time::read_list(line, &mut self.exdates)?,
-            Name::RecurrenceId if parameter(&head(line), "RANGE").is_some() => {
-                let reason = "RANGE changes many occurrences at once; split the series in two";
-                return refuse("RANGE", reason);
+            Name::RecurrenceId => {
+                self.recurrence_id = Some(Time::read(line)?);
+                match parameter(&head(line), "RANGE") {
+                    None => {}
+                    Some(it) if it.eq_ignore_ascii_case("THISANDFUTURE") => {
+                        self.changes_following = true
+                    }
+                    Some(_) => return refuse("RANGE", "the only supported RANGE is THISANDFUTURE"),
+                }
             }
-            Name::RecurrenceId => self.recurrence_id = Some(Time::read(line)?),
             Name::Rule | Name::ExRule if line.value().is_empty() => {}
             Name::ExRule => {
                 return refuse("EXRULE", "a loop has no EXRULE; list those dates with EXDATE");
@@ -100,31 +124,32 @@ fn head(line: &Line<'_>) -> String {
 /// The value of an `RRULE` line, in upper case and without spaces.
 pub(crate) struct WrittenRule {
     text: String,
+    /// The parts that were left out: extensions, and the `COUNT=-1` by which some apps mean "no count".
+    pub(crate) ignored: Vec<String>,
     pub(crate) offset: usize,
 }
 
 impl WrittenRule {
     pub(crate) fn of(line: &Line<'_>) -> Self {
-        let mut text = line.value().to_ascii_uppercase();
-        if text.bytes().any(|byte| byte.is_ascii_whitespace() || byte == b'\\') {
-            // Some apps escape a rule's commas and semicolons, as if it were text.
-            text.retain(|c| !c.is_ascii_whitespace() && c != '\\');
+        let (mut text, mut ignored) = (line.value().to_ascii_uppercase(), Vec::new());
+        // Some apps escape a rule's commas and semicolons, as if it were text.
+        text.retain(|c| !c.is_ascii_whitespace() && c != '\\');
+        let is_ignored = |part: &&str| part.starts_with("X-") || part.starts_with("COUNT=-");
+        if text.split(';').any(|part| is_ignored(&part)) {
+            let (dropped, kept): (Vec<_>, Vec<_>) = text.split(';').partition(is_ignored);
+            ignored = dropped.into_iter().map(String::from).collect();
+            text = kept.join(";");
         }
-        Self { text, offset: line.offset }
+        Self { text, ignored, offset: line.offset }
     }
 
-    /// Parses it without some of its parts. RFC 5545 also has a reader ignore the times of day of
-    /// an all-day series.
-    pub(crate) fn parse(&self, start: &Time, without: &[&str]) -> Result<Rule, Fault> {
-        let times: &[_] =
-            if start.form == Form::Date { &["BYHOUR=", "BYMINUTE=", "BYSECOND="] } else { &[] };
-        let dropped = || without.iter().chain(times);
-        let rule = if dropped().any(|name| self.text.contains(name)) {
-            let is_kept = |part: &&str| !dropped().any(|name| part.starts_with(name));
-            self.text.split(';').filter(is_kept).collect::<Vec<_>>().join(";").parse()
-        } else {
-            self.text.parse()
+    /// RFC 5545 says to ignore the times of day in the rule of an all-day series.
+    pub(crate) fn parse(&self, start: &Time) -> Result<Rule, Fault> {
+        let build = |parts: RuleBuilder| match start.is_date() {
+            true => parts.by_hour([]).by_minute([]).by_second([]).build(),
+            false => parts.build(),
         };
-        rule.map_err(|error| Fault { offset: self.offset, error })
+        let rule = self.text.parse().and_then(build);
+        rule.map_err(|error| Fault { offset: self.offset, error: from_engine(error) })
     }
 }

@@ -4,7 +4,7 @@ pub(crate) mod encoding;
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use loop_schema::input::narrow;
@@ -25,6 +25,10 @@ pub(crate) struct File<'a> {
     pub(crate) default_zones: BTreeMap<usize, String>,
     /// The first line that lies outside every calendar.
     pub(crate) outside: Option<usize>,
+    /// The first component that has no `VCALENDAR` around it.
+    pub(crate) bare: Option<usize>,
+    /// The calendars with `METHOD:CANCEL`.
+    cancellations: BTreeSet<usize>,
     /// How many `VJOURNAL`s have a rule.
     pub(crate) journals: usize,
     /// Where each calendar starts.
@@ -115,6 +119,11 @@ impl<'a> File<'a> {
                 (Name::DefaultZone, Some(Kind::Calendar)) => {
                     file.default_zones.insert(file.calendars.len(), line.zone_name());
                 }
+                (Name::Method, Some(Kind::Calendar))
+                    if line.value().eq_ignore_ascii_case("CANCEL") =>
+                {
+                    file.cancellations.insert(file.calendars.len());
+                }
                 (Name::Rule, Some(Kind::Journal)) => file.journals += 1,
                 (_, Some(Kind::Entry)) => {
                     if let Some(entry) = entries.last_mut() {
@@ -140,8 +149,16 @@ impl<'a> File<'a> {
                 return Err(Error::too_deep().at_offset(self.text, line.offset));
             }
             (Kind::Calendar, []) => self.calendars.push(line.offset),
+            (Kind::Entry | Kind::Zone, []) => {
+                // Components with no calendar around them count as one calendar.
+                if self.bare.is_none() {
+                    self.calendars.push(line.offset);
+                    self.bare = Some(line.offset);
+                }
+            }
             (_, []) => return Err(self.no_calendar(line.offset)),
-            (Kind::Calendar, [.., last]) | (Kind::Entry | Kind::Zone, [_, .., last]) => {
+            (Kind::Entry | Kind::Zone, [only]) if only.kind == Kind::Calendar => {}
+            (Kind::Calendar | Kind::Entry | Kind::Zone, [.., last]) => {
                 return Err(self.unended(last, "something is missing here", line.offset));
             }
             _ => {}
@@ -172,7 +189,7 @@ impl<'a> File<'a> {
             _ => {}
         }
         if line.name.is_timing()
-            || matches!(line.name, Name::Summary | Name::Status)
+            || matches!(line.name, Name::Summary | Name::Status | Name::Completed)
             || (line.name == Name::Stray && after_timing)
         {
             // The size limit keeps every offset within 32 bits.
@@ -200,6 +217,11 @@ impl<'a> File<'a> {
         self.calendars.partition_point(|&start| start <= offset)
     }
 
+    /// Whether an entry is in a message that cancels it.
+    pub(crate) fn cancels(&self, entry: &Entry<'_>) -> bool {
+        self.cancellations.contains(&self.calendar_at(entry.offset))
+    }
+
     /// The number of the line that holds an offset, from 1.
     pub(crate) fn line_at(&self, offset: usize) -> usize {
         let count = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte == b'\n').count();
@@ -215,8 +237,7 @@ impl<'a> File<'a> {
     }
 
     fn no_calendar(&self, offset: usize) -> Error {
-        let message =
-            "this is no calendar, which starts with `BEGIN:VCALENDAR`; export an `.ics` file";
+        let message = "this is not a calendar, which would start with `BEGIN:VCALENDAR`; export an `.ics` file";
         Error::new(Code::ParseError, "calendar", message).at_offset(self.text, offset)
     }
 

@@ -5,15 +5,15 @@ mod ids;
 mod records;
 mod rule;
 mod series;
+mod shift;
 mod times;
 
 use chrono::{DateTime, Utc};
-use loop_rrule::internal::Zone;
 use loop_schema::Result;
 
 use crate::file::{File, encoding};
 use crate::report::{Import, Note, NoteKind};
-use crate::zones::Zones;
+use crate::zones::{Zone, Zones};
 use convert::Converter;
 
 /// What an [`import`] needs to know beside the calendar.
@@ -32,13 +32,14 @@ use convert::Converter;
 pub struct ImportOptions {
     now: DateTime<Utc>,
     timezone: Option<String>,
+    zones: Vec<(String, String)>,
     from: Option<DateTime<Utc>>,
 }
 
 impl ImportOptions {
     /// `now` becomes each record's `created`, so that the past does not count as missed.
     pub fn new(now: DateTime<Utc>) -> Self {
-        Self { now, timezone: None, from: None }
+        Self { now, timezone: None, zones: Vec::new(), from: None }
     }
 
     /// The IANA zone of dates, and of times that have none. Without it they are in the calendar's
@@ -46,6 +47,14 @@ impl ImportOptions {
     #[must_use]
     pub fn timezone(self, name: impl Into<String>) -> Self {
         Self { timezone: Some(name.into()), ..self }
+    }
+
+    /// Reads the times that have `name` as their zone in the IANA zone `iana`, whatever the file
+    /// says about that name. Call it once for each name.
+    #[must_use]
+    pub fn zone(mut self, name: impl Into<String>, iana: impl Into<String>) -> Self {
+        self.zones.push((name.into(), iana.into()));
+        self
     }
 
     /// Leaves out the series that end, and the tasks that are due, before a time.
@@ -82,25 +91,31 @@ impl ImportOptions {
 /// ```
 ///
 /// # Errors
-/// - [`ParseError`](crate::Code::ParseError), with the line, if the file is cut off or is no calendar.
+/// - [`ParseError`](crate::Code::ParseError), with the line, if the file is cut off or is not a calendar.
 /// - [`LimitExceeded`](crate::Code::LimitExceeded) if it is over 64 MiB, or its records over 1 GiB.
-/// - [`UnknownTimezone`](crate::Code::UnknownTimezone) if the options name no IANA zone.
+/// - [`UnknownTimezone`](crate::Code::UnknownTimezone) if a zone of the options is not an IANA zone.
 /// - [`Usage`](crate::Code::Usage) if a series has no zone, and neither the file nor the options do.
 pub fn import(calendar: &[u8], options: &ImportOptions) -> Result<Import> {
-    let given = options.timezone.as_deref().map(Zone::load).transpose()?;
+    let given = options.timezone.as_deref().map(load).transpose()?;
+    let mapped = options.zones.iter().map(|(name, iana)| Ok((name.as_str(), load(iana)?)));
+    let mapped = mapped.collect::<Result<_>>()?;
     let text = encoding::text(calendar)?;
     let (file, mut entries) = File::scan(&text)?;
     let single = entries.iter().filter(|entry| !entry.recurs && !entry.is_override).count();
 
     let mut notes = Vec::new();
-    let mut converter = Converter::new(&file, Zones::new(&file, given), options)?;
+    let mut converter = Converter::new(&file, Zones::new(&file, given, mapped), options)?;
     for family in series::families(&file, &mut entries, &mut notes) {
         converter.add(&family)?;
     }
-    let Converter { answer: mut import, mut zones, cancelled, past, .. } = converter;
+    let Converter { answer: mut import, mut zones, cancelled, completed, past, .. } = converter;
 
     if let Some(offset) = file.outside {
         let message = "text outside BEGIN:VCALENDAR and END:VCALENDAR is ignored";
+        notes.push(Note::at(file.line_at(offset), NoteKind::Ignored, message));
+    }
+    if let Some(offset) = file.bare {
+        let message = "there is no BEGIN:VCALENDAR around this, so it is read as if there were one";
         notes.push(Note::at(file.line_at(offset), NoteKind::Ignored, message));
     }
     import.notes.extend(notes.into_iter().chain(zones.notes.drain(..)));
@@ -108,6 +123,7 @@ pub fn import(calendar: &[u8], options: &ImportOptions) -> Result<Import> {
     let counts = [
         (NoteKind::NotRecurring, single, "entry that does not recur", "entries that do not recur"),
         (NoteKind::Cancelled, cancelled, "cancelled series", "cancelled series"),
+        (NoteKind::Cancelled, completed, "completed series", "completed series"),
         (NoteKind::Past, past, "past series or task", "past series and tasks"),
         (NoteKind::Ignored, file.journals, "recurring journal", "recurring journals"),
     ];
@@ -116,4 +132,8 @@ pub fn import(calendar: &[u8], options: &ImportOptions) -> Result<Import> {
         import.notes.push(Note::new(kind, format!("left out {count} {what}")));
     }
     Ok(import)
+}
+
+fn load(name: &str) -> Result<Zone> {
+    loop_rrule::internal::Zone::load(name).map(|zone| zone.0)
 }

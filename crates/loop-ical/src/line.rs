@@ -14,6 +14,8 @@ pub(crate) enum Name {
     Summary,
     Sequence,
     Status,
+    Completed,
+    Method,
     Start,
     Due,
     Rule,
@@ -31,13 +33,15 @@ pub(crate) enum Name {
     Stray,
 }
 
-const NAMES: [(&str, Name); 17] = [
+const NAMES: [(&str, Name); 19] = [
     ("BEGIN", Name::Begin),
     ("END", Name::End),
     ("UID", Name::Uid),
     ("SUMMARY", Name::Summary),
     ("SEQUENCE", Name::Sequence),
     ("STATUS", Name::Status),
+    ("COMPLETED", Name::Completed),
+    ("METHOD", Name::Method),
     ("DTSTART", Name::Start),
     ("DUE", Name::Due),
     ("RRULE", Name::Rule),

@@ -89,11 +89,11 @@ pub enum NoteKind {
     Duplicate,
     /// Entries that do not recur were left out.
     NotRecurring,
-    /// Cancelled series were left out.
+    /// Cancelled or completed series were left out.
     Cancelled,
     /// Series and tasks before the given time were left out.
     Past,
-    /// Text that is no event or to-do was left out.
+    /// Something that a loop cannot hold, or that is not standard, was left out.
     Ignored,
     /// A record was not written, since another file has its name.
     NotWritten,

@@ -1,32 +1,24 @@
-//! A date or a time, as a calendar writes it.
+//! A date or a time of a calendar, with the name of its zone.
 
 use std::rc::Rc;
 
-use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime};
+use loop_recur::Moment;
+use loop_recur::jiff::civil::DateTime;
 use loop_schema::Code;
 
-use crate::line::{Fault, Line, parameter};
+use crate::line::{Fault, Line, excerpt, parameter};
 
-/// The most times of one kind in a series. It is well above the most exdates of a loop, since
+/// The most times of one kind in a series. It is well above the most exdates of a loop, because
 /// many of them may name no occurrence.
 const MOST_TIMES: usize = 100_000;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Time {
-    /// The time on its own clock. A date is its midnight.
-    pub(crate) wall: NaiveDateTime,
-    pub(crate) form: Form,
+    /// A local time is in the zone of its `TZID`, if it has one.
+    pub(crate) moment: Moment,
     pub(crate) tzid: Option<Rc<str>>,
     /// Where its line starts.
     pub(crate) offset: usize,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Form {
-    Date,
-    /// In the zone of its `TZID`, or else in none.
-    Local,
-    Utc,
 }
 
 impl Time {
@@ -34,74 +26,52 @@ impl Time {
     pub(crate) fn read(line: &Line<'_>) -> Result<Self, Fault> {
         let mut times = Vec::with_capacity(1);
         Self::read_list(line, &mut times)?;
-        times.pop().filter(|_| times.is_empty()).ok_or_else(|| unreadable(line, &line.value()))
+        times.pop().filter(|_| times.is_empty()).ok_or_else(|| unreadable(line))
     }
 
-    /// Adds the times of a line. The form of each says what it is, whatever `VALUE` claims.
+    /// Adds the times of a line. The shape of each value decides whether it is a date, because
+    /// writers often get the `VALUE` parameter wrong.
     pub(crate) fn read_list(line: &Line<'_>, times: &mut Vec<Self>) -> Result<(), Fault> {
         let text = line.unfolded();
         // A time has no colon, and the name of a zone may have one that is not quoted.
-        let (head, values) = text.rsplit_once(':').ok_or_else(|| unreadable(line, ""))?;
+        let (head, values) = text.rsplit_once(':').ok_or_else(|| unreadable(line))?;
         let tzid = parameter(head, "TZID").map(Rc::from);
         for value in values.split(',').map(str::trim_ascii).filter(|value| !value.is_empty()) {
             let start_of_period = value.split_once('/').map_or(value, |(start, _)| start);
-            let (wall, form) =
-                parse(start_of_period).ok_or_else(|| unreadable(line, &line.value()))?;
+            let moment = start_of_period.parse().ok().or_else(|| repaired(start_of_period));
+            let moment = moment.filter(|it| (1..=9998).contains(&it.civil().year()));
             if times.len() == MOST_TIMES {
                 let reason = format!("the series lists more than {MOST_TIMES} dates");
                 return Err(line.fault(Code::LimitExceeded, "dates", reason));
             }
-            times.push(Self { wall, form, tzid: tzid.clone(), offset: line.offset });
+            let moment = moment.ok_or_else(|| unreadable(line))?;
+            times.push(Self { moment, tzid: tzid.clone(), offset: line.offset });
         }
         Ok(())
     }
-}
 
-fn parse(text: &str) -> Option<(NaiveDateTime, Form)> {
-    let (date, time) = text.as_bytes().split_at_checked(8)?;
-    let year = number(&date[..4]).filter(|year| (1..=9998).contains(year))?;
-    let date =
-        NaiveDate::from_ymd_opt(year.cast_signed(), number(&date[4..6])?, number(&date[6..])?)?;
-    let (clock, form) = match time {
-        [] | [b'Z' | b'z'] => return Some((date.into(), Form::Date)),
-        [b'T' | b't', clock @ .., b'Z' | b'z'] => (clock, Form::Utc),
-        [b'T' | b't', clock @ ..] => (clock, Form::Local),
-        _ => return None,
-    };
-    let (hours, minutes, seconds) = clock_parts(clock)?;
-    Some((date.and_time(NaiveTime::from_hms_opt(hours, minutes, seconds)?), form))
-}
-
-/// Reads `+0130` or `-013045` as seconds east of UTC.
-pub(crate) fn parse_offset(text: &str) -> Option<i64> {
-    let (sign, clock) = match text.strip_prefix('-') {
-        Some(clock) => (-1, clock),
-        None => (1, text.trim_start_matches('+')),
-    };
-    let (hours, minutes, seconds) = clock_parts(clock.replace(':', "").as_bytes())?;
-    Some(sign * i64::from(hours * 3600 + minutes * 60 + seconds))
-}
-
-fn clock_parts(clock: &[u8]) -> Option<(u32, u32, u32)> {
-    if !matches!(clock.len(), 4 | 6) {
-        return None;
+    /// The time on its own clock. A date gives its midnight.
+    pub(crate) fn wall(&self) -> DateTime {
+        self.moment.civil()
     }
-    Some((number(&clock[..2])?, number(&clock[2..4])?, number(&clock[4..])?))
+
+    pub(crate) fn is_date(&self) -> bool {
+        matches!(self.moment, Moment::Date(_))
+    }
 }
 
-fn number(digits: &[u8]) -> Option<u32> {
-    digits.iter().try_fold(0, |sum, &digit| Some(sum * 10 + char::from(digit).to_digit(10)?))
+/// Some apps put a `Z` after a date, or leave out the seconds of a time.
+fn repaired(text: &str) -> Option<Moment> {
+    match text.split_at_checked("20260602T0900".len()) {
+        Some((minutes, rest)) => format!("{minutes}00{rest}").parse().ok(),
+        None => text.strip_suffix(['Z', 'z'])?.parse().ok(),
+    }
 }
 
-fn unreadable(line: &Line<'_>, value: &str) -> Fault {
+fn unreadable(line: &Line<'_>) -> Fault {
     let reason = format!(
-        "`{}` is no date or time of the years 1 to 9998, such as `20260602` or `20260602T090000`",
-        crate::line::excerpt(value)
+        "`{}` is not a date or time in the years 1 to 9998, such as `20260602` or `20260602T090000`",
+        excerpt(&line.value())
     );
     line.fault(Code::ParseError, "time", reason)
-}
-
-/// The day of the month, as `BYMONTHDAY` holds it.
-pub(crate) fn day_of(date: impl Datelike) -> i8 {
-    i8::try_from(date.day()).unwrap_or(i8::MAX)
 }

@@ -1,117 +1,127 @@
 //! Which IANA zone each time of a calendar is in.
 
+mod definitions;
 mod names;
 mod offsets;
 
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
-use chrono::{DateTime, Utc};
-use loop_rrule::internal::Zone;
+use loop_recur::Moment;
+use loop_recur::jiff::Timestamp;
+use loop_recur::jiff::civil::Date;
 use loop_schema::{Code, Error};
 
 use crate::file::File;
 use crate::line::{Fault, excerpt, parameter};
 use crate::report::{Note, NoteKind};
-use crate::time::{Form, Time};
-use offsets::Offsets;
+use crate::time::Time;
+use definitions::Definitions;
 pub(crate) use offsets::Span;
 
-/// How many expanded `VTIMEZONE`s are kept at once.
-const MOST_DEFINITIONS: usize = 256;
+/// A zone of the bundled database.
+pub(crate) type Zone = &'static loop_recur::Zone;
 
 pub(crate) struct Zones<'a> {
     file: &'a File<'a>,
     /// The caller's zone for times that have none.
     given: Option<Zone>,
-    only_zone: Option<Option<Rc<str>>>,
+    /// The caller's zones for some of the file's names.
+    mapped: Vec<(&'a str, Zone)>,
     by_name: HashMap<Rc<str>, Option<Zone>>,
-    definitions: HashMap<&'a str, Option<(Offsets, Vec<&'static str>)>>,
-    /// Whether each `VTIMEZONE` has more than one offset.
-    seasonal: HashMap<&'a str, bool>,
-    tables: HashMap<&'static str, Option<(Zone, Offsets)>>,
+    definitions: Definitions<'a>,
+    /// Every `TZID` of the file.
+    tzids: OnceCell<BTreeSet<String>>,
+    only_zone: OnceCell<Option<Rc<str>>>,
+    /// The zones that those and the `X-WR-TIMEZONE`s stand for.
+    named_zones: Option<Vec<Zone>>,
     /// Each choice is noted once, where it is first made.
-    noted: HashSet<(Rc<str>, &'static str)>,
+    noted: HashSet<(Rc<str>, &'static str, &'static str)>,
     pub(crate) notes: Vec<Note>,
 }
 
 impl<'a> Zones<'a> {
-    pub(crate) fn new(file: &'a File<'a>, given: Option<Zone>) -> Self {
+    pub(crate) fn new(
+        file: &'a File<'a>,
+        given: Option<Zone>,
+        mapped: Vec<(&'a str, Zone)>,
+    ) -> Self {
         Self {
             file,
             given,
-            only_zone: None,
+            mapped,
             by_name: HashMap::new(),
-            definitions: HashMap::new(),
-            seasonal: HashMap::new(),
-            tables: HashMap::new(),
+            definitions: Definitions::new(file, given),
+            tzids: OnceCell::new(),
+            only_zone: OnceCell::new(),
+            named_zones: None,
             noted: HashSet::new(),
             notes: Vec::new(),
         }
     }
 
-    /// The zone of a start. Only a zone that is known by its rules alone needs the `span`.
+    /// The zone of a start. The `span` is computed only if a `VTIMEZONE` has to be compared.
     pub(crate) fn of_start(
         &mut self,
         start: &Time,
         span: &dyn Fn() -> Span,
     ) -> Result<Zone, Fault> {
-        match (start.form, &start.tzid) {
-            (Form::Utc, _) => self.of_tzid(&"UTC".into(), start.offset, span),
-            (Form::Local, Some(tzid)) => self.of_tzid(tzid, start.offset, span),
-            (Form::Local | Form::Date, _) => self.of_zoneless(start, span),
+        match (start.moment, &start.tzid) {
+            (Moment::Utc(_), _) => Ok(loop_recur::Zone::utc()),
+            (Moment::Local(_), Some(tzid)) => self.of_tzid(tzid, start.offset, span),
+            (Moment::Local(_) | Moment::Date(_), _) => self.of_zoneless(start, span),
         }
     }
 
-    /// The instant of a time within a series, on whose clock it is unless it names another.
-    pub(crate) fn instant(&mut self, time: &Time, series: Zone) -> Result<DateTime<Utc>, Fault> {
-        Ok(match (time.form, &time.tzid) {
-            (Form::Utc, _) => time.wall.and_utc(),
-            (Form::Local, Some(tzid)) if **tzid != *series.name() => {
-                self.of_tzid(tzid, time.offset, &|| Span::at(time.wall))?.to_instant(time.wall)
+    /// The instant of a time within a series. It is on the series' clock unless it names another.
+    pub(crate) fn instant(&mut self, time: &Time, series: Zone) -> Result<Timestamp, Fault> {
+        let zone = match (time.moment, &time.tzid) {
+            (Moment::Local(_), Some(tzid)) if self.by_name(tzid) != Some(series) => {
+                self.of_tzid(tzid, time.offset, &|| Span::at(time.wall()))?
             }
-            (Form::Local | Form::Date, _) => series.to_instant(time.wall),
-        })
+            _ => series,
+        };
+        Ok(zone.to_timestamp(time.moment))
+    }
+
+    /// The day that a time names in an all-day series.
+    pub(crate) fn all_day_date(&mut self, moment: Moment, offset: usize, series: Zone) -> Date {
+        // The engine looks at zones only for a few times of day, so most files never list theirs.
+        let named = std::iter::once_with(|| self.named_zones(offset, moment).to_vec()).flatten();
+        moment.all_day_date(std::iter::once(series).chain(named))
+    }
+
+    /// Warns that a series in UTC does not follow the daylight saving time of its calendar.
+    pub(crate) fn note_utc_start(&mut self, offset: usize) {
+        let mut defined = self.file.definitions.keys().map(|(tzid, _)| tzid.as_str());
+        let Some(name) = self.declared(offset).or_else(|| defined.next()) else { return };
+        if let Some(zone) = self.by_name(&name.into()).filter(|zone| !names::is_utc(zone)) {
+            let why = "but a series that starts in UTC stays in UTC, and ignores that zone's clock changes";
+            self.note("".into(), zone, why, offset, || format!("the calendar names {zone}, {why}"));
+        }
     }
 
     fn of_zoneless(&mut self, time: &Time, span: &dyn Fn() -> Span) -> Result<Zone, Fault> {
         if let Some(zone) = self.given {
             return Ok(zone);
         }
-        let declared = self.file.default_zones.get(&self.file.calendar_at(time.offset));
-        let (tzid, source) = match (declared.filter(|name| !name.is_empty()), &time.tzid) {
-            (Some(name), _) => (Some(name.as_str().into()), "the calendar's X-WR-TIMEZONE"),
+        let (tzid, why) = match (self.declared(time.offset), &time.tzid) {
+            (Some(name), _) => (Some(name.into()), "the calendar's X-WR-TIMEZONE"),
             (None, Some(tzid)) => (Some(Rc::clone(tzid)), "their TZID"),
             (None, None) => (self.only_zone(), "the file's only zone"),
         };
-        let zone = tzid.and_then(|tzid| self.of_tzid(&tzid, time.offset, span).ok());
-        let Some(zone) = zone else {
-            let message = "this time has no zone, and the file names no known one for it; \
-                name one with --tz, such as `--tz Europe/Berlin`";
+        let Some(zone) = tzid.and_then(|tzid| self.of_tzid(&tzid, time.offset, span).ok()) else {
+            let message = "this time has no zone, and the file does not settle which one to use; give a time zone";
             return Err(Fault {
                 offset: time.offset,
                 error: Error::new(Code::Usage, "tz", message),
             });
         };
-        self.note("".into(), zone, time.offset, |name| {
-            format!("dates, and times with no zone, are read in {name}, {source}")
+        self.note("".into(), zone, "", time.offset, || {
+            format!("dates, and times with no zone, are read in {zone}, {why}")
         });
         Ok(zone)
-    }
-
-    fn only_zone(&mut self) -> Option<Rc<str>> {
-        let file = self.file;
-        let find = || {
-            let used = file
-                .timing_lines()
-                .filter_map(|line| parameter(line.unfolded().rsplit_once(':')?.0, "TZID"));
-            let defined = file.definitions.keys().map(|(tzid, _)| tzid.clone());
-            let tzids: BTreeSet<_> = defined.chain(used).collect();
-            let mut names = tzids.iter().map(|it| names::by_name(it).map_or(&**it, |it| it.name()));
-            let first = names.next()?;
-            names.all(|name| name == first).then(|| first.into())
-        };
-        self.only_zone.get_or_insert_with(find).clone()
     }
 
     fn of_tzid(
@@ -120,68 +130,113 @@ impl<'a> Zones<'a> {
         offset: usize,
         span: &dyn Fn() -> Span,
     ) -> Result<Zone, Fault> {
-        let known = *self.by_name.entry(Rc::clone(tzid)).or_insert_with(|| names::by_name(tzid));
-        let (zone, why) = match known.filter(|_| !self.has_added_summer_time(tzid, offset)) {
-            Some(zone) if zone.name() == &**tzid => return Ok(zone),
-            Some(zone) => (Ok(zone), ""),
-            None => match self.definition(tzid, offset) {
-                Some(text) => {
-                    (self.agreeing(tzid, text, span()), ", which agrees with its VTIMEZONE")
-                }
-                None => (names::by_offset(tzid).ok_or("the file has no VTIMEZONE for it"), ""),
-            },
-        };
         let shown = excerpt(tzid);
-        let zone = zone.map_err(|cause| {
-            let what =
-                known.map_or("is no IANA or Windows zone", |_| "has summer time in this file");
-            let reason = format!("`{shown}` {what}, and {cause}");
+        let (zone, why) = self.choose(tzid, offset, span).map_err(|cause| {
+            let reason =
+                format!("the zone `{shown}` is unknown, and {cause}; map it to an IANA zone");
             Fault { offset, error: Error::new(Code::UnknownTimezone, "TZID", reason) }
         })?;
-        self.note(Rc::clone(tzid), zone, offset, |name| {
-            format!("the zone `{shown}` is read as {name}{why}")
-        });
+        if zone.name() != &**tzid {
+            let message = || format!("the zone `{shown}` is read as {zone}{why}");
+            self.note(Rc::clone(tzid), zone, why, offset, message);
+        }
         Ok(zone)
     }
 
-    /// IANA's `EST`, `MST` and `GMT` never change, but a calendar may mean New York by `EST`.
-    fn has_added_summer_time(&mut self, tzid: &str, offset: usize) -> bool {
-        let is_fixed = ["EST", "MST", "GMT"].iter().any(|name| name.eq_ignore_ascii_case(tzid));
-        is_fixed
-            && self.definition(tzid, offset).is_some_and(|text| {
-                *self.seasonal.entry(text).or_insert_with(|| {
-                    Offsets::of_definition(text).is_some_and(|it| it.ever_changes())
-                })
-            })
-    }
-
-    /// The text of a `VTIMEZONE`: the calendar's own, or else the file's first of that name.
-    fn definition(&self, tzid: &str, offset: usize) -> Option<&'a str> {
-        let (definitions, key) = (&self.file.definitions, |calendar| (tzid.to_owned(), calendar));
-        let first = || definitions.range(key(0)..key(usize::MAX)).next().map(|(_, range)| range);
-        let range = definitions.get(&key(self.file.calendar_at(offset))).or_else(first)?;
-        Some(&self.file.text[range.clone()])
-    }
-
-    fn agreeing(&mut self, tzid: &str, text: &'a str, span: Span) -> Result<Zone, &'static str> {
-        if self.definitions.len() == MOST_DEFINITIONS {
-            self.definitions.clear();
+    /// The zone for a name and the reason for that choice, or else why there is none.
+    fn choose(
+        &mut self,
+        tzid: &Rc<str>,
+        offset: usize,
+        span: &dyn Fn() -> Span,
+    ) -> Result<(Zone, &'static str), &'static str> {
+        if let Some(zone) = self.mapped(tzid) {
+            return Ok((zone, ", as requested"));
         }
-        let read = || Some((Offsets::of_definition(text)?, names::candidates(tzid)));
-        let (defined, candidates) = (self.definitions.entry(text).or_insert_with(read).as_ref())
-            .ok_or("its VTIMEZONE cannot be read")?;
-        let given = self.given.map(Zone::name);
-        let agreeing = given.iter().chain(candidates).find_map(|&name| {
-            let load = || Zone::get(name).map(|zone| (zone, Offsets::of_zone(zone)));
-            let (zone, real) = self.tables.entry(name).or_insert_with(load).as_ref()?;
-            defined.agrees_with(real, span).then_some(*zone)
-        });
-        agreeing.ok_or("no zone agrees with its VTIMEZONE for as long as the series runs")
+        let mut hint = self.by_name(tzid);
+        if self.definitions.adds_summer_time(tzid, offset) {
+            hint = None;
+        } else if let Some(exact) = hint.filter(|zone| zone.name() == &**tzid) {
+            return Ok((exact, ""));
+        }
+        let Some(defined) = self.definitions.get(tzid, offset) else {
+            let zone = hint.or_else(|| names::by_offset(tzid));
+            return zone.map(|zone| (zone, "")).ok_or("the file has no usable VTIMEZONE for it");
+        };
+        match (self.definitions.agreeing(&defined, hint, span()), hint) {
+            (Some(zone), _) => Ok((zone, ", which agrees with its VTIMEZONE")),
+            (None, Some(zone)) => {
+                Ok((zone, ", although its VTIMEZONE gives other offsets on some days"))
+            }
+            (None, None) => Err("no zone agrees with its VTIMEZONE for as long as the series runs"),
+        }
     }
 
-    fn note(&mut self, tzid: Rc<str>, zone: Zone, offset: usize, say: impl Fn(&str) -> String) {
-        if self.noted.insert((tzid, zone.name())) {
-            self.notes.push(Note::at(self.file.line_at(offset), NoteKind::Zone, say(zone.name())));
+    fn mapped(&self, tzid: &str) -> Option<Zone> {
+        self.mapped.iter().rfind(|(name, _)| name.eq_ignore_ascii_case(tzid)).map(|&(_, zone)| zone)
+    }
+
+    /// The zone that a name alone suggests.
+    fn by_name(&mut self, tzid: &Rc<str>) -> Option<Zone> {
+        let mapped = self.mapped(tzid);
+        mapped.or_else(|| {
+            *self.by_name.entry(Rc::clone(tzid)).or_insert_with(|| names::by_name(tzid))
+        })
+    }
+
+    /// The `X-WR-TIMEZONE` of the calendar that holds an offset.
+    fn declared(&self, offset: usize) -> Option<&'a str> {
+        let name = self.file.default_zones.get(&self.file.calendar_at(offset));
+        name.map(String::as_str).filter(|name| !name.is_empty())
+    }
+
+    fn tzids(&self) -> &BTreeSet<String> {
+        self.tzids.get_or_init(|| {
+            let lines = self.file.timing_lines();
+            let used =
+                lines.filter_map(|line| parameter(line.unfolded().rsplit_once(':')?.0, "TZID"));
+            self.file.definitions.keys().map(|(tzid, _)| tzid.clone()).chain(used).collect()
+        })
+    }
+
+    /// The name of the file's one zone. UTC does not count if there is another.
+    fn only_zone(&self) -> Option<Rc<str>> {
+        let find = || {
+            let zones =
+                self.tzids().iter().map(|it| (it, self.mapped(it).or_else(|| names::by_name(it))));
+            let (utc, others): (Vec<_>, Vec<_>) =
+                zones.partition(|(_, zone)| zone.is_some_and(names::is_utc));
+            let &(tzid, zone) = others.first().or(utc.first())?;
+            let is_one =
+                others.len() < 2 || (zone.is_some() && others.iter().all(|it| it.1 == zone));
+            is_one.then(|| tzid.as_str().into())
+        };
+        self.only_zone.get_or_init(find).clone()
+    }
+
+    fn named_zones(&mut self, offset: usize, near: Moment) -> &[Zone] {
+        if self.named_zones.is_none() {
+            let names = self.tzids().iter().chain(self.file.default_zones.values());
+            let names: Vec<Rc<str>> = names.map(|name| name.as_str().into()).collect();
+            let choose = |name| Some(self.choose(name, offset, &|| Span::at(near.civil())).ok()?.0);
+            let mut zones: Vec<_> = names.iter().filter_map(choose).collect();
+            zones.sort_by_key(|zone| zone.name());
+            zones.dedup();
+            self.named_zones = Some(zones);
+        }
+        self.named_zones.as_deref().unwrap_or_default()
+    }
+
+    fn note(
+        &mut self,
+        tzid: Rc<str>,
+        zone: Zone,
+        why: &'static str,
+        offset: usize,
+        message: impl Fn() -> String,
+    ) {
+        if self.noted.insert((tzid, zone.name(), why)) {
+            self.notes.push(Note::at(self.file.line_at(offset), NoteKind::Zone, message()));
         }
     }
 }

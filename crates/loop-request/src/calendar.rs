@@ -1,8 +1,10 @@
 //! Calendars in and out.
 
+use std::collections::BTreeMap;
+
 use loop_ical::{Export, ImportOptions, export, import};
 use loop_schema::{Result, TaskLoop};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::arguments::bad;
@@ -14,12 +16,17 @@ operations! {
     CalendarRequest {
         Import = "import_calendar" {
             text: Option<String>, timezone: Option<String>, from: Option<Instant>, now: Instant,
+            zones: Option<Zones>,
         }
         Export = "export_loops" { loops: Vec<TaskLoop<Value>> }
     }
 }
 
-deserialized!(TaskLoop<Value>);
+/// The IANA zone for each of some names in a calendar.
+#[derive(Debug, Clone, Default, Deserialize)]
+struct Zones(BTreeMap<String, String>);
+
+deserialized!(TaskLoop<Value>, Zones);
 
 #[derive(Serialize)]
 struct Exported {
@@ -34,10 +41,13 @@ impl CalendarRequest {
     /// Those of [`import`].
     pub fn answer(self, file: Option<&[u8]>) -> Result<String> {
         match self.0 {
-            Operation::Import { text, timezone, from, now } => {
+            Operation::Import { text, timezone, from, now, zones } => {
                 let calendar = text.as_deref().map(str::as_bytes).or(file);
                 let calendar = calendar.ok_or_else(|| bad("text", "`text` is missing; add it"))?;
-                let options = ImportOptions::new(now);
+                let mut options = ImportOptions::new(now);
+                for (name, zone) in zones.unwrap_or_default().0 {
+                    options = options.zone(name, zone);
+                }
                 let options = timezone.into_iter().fold(options, ImportOptions::timezone);
                 json(import(calendar, &from.into_iter().fold(options, ImportOptions::from))?)
             }

@@ -10,7 +10,8 @@ use chrono::{DateTime, NaiveDate, NaiveDateTime, Utc, Weekday};
 use loop_recur::{Moment, RuleBuilder};
 use loop_schema::Result;
 
-pub(crate) use parse::{from_engine, invalid, without_prefix};
+pub use parse::{from_engine, of_engine};
+pub(crate) use parse::{invalid, without_prefix};
 pub(crate) use subset::is_in_subset;
 
 use crate::time::{self, chrono_weekday, civil, jiff_weekday, naive};
@@ -255,5 +256,11 @@ impl fmt::Display for ByDay {
 impl fmt::Display for Until {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.to_engine().fmt(f)
+    }
+}
+
+impl AsRef<loop_recur::Rule> for Rule {
+    fn as_ref(&self) -> &loop_recur::Rule {
+        &self.inner
     }
 }

@@ -13,13 +13,15 @@ pub(crate) type Second = i64;
 pub(crate) const EARLIEST: Second = -62_167_000_000;
 pub(crate) const LATEST: Second = 253_402_000_000;
 
+/// Seconds since 1970 as jiff's instant.
 #[inline]
-pub(crate) fn timestamp(second: Second) -> Timestamp {
+pub fn timestamp(second: Second) -> Timestamp {
     Timestamp::from_second(second.clamp(EARLIEST, LATEST)).unwrap_or_default()
 }
 
+/// Seconds since 1970 as chrono's instant.
 #[inline]
-pub(crate) fn utc(second: Second) -> DateTime<Utc> {
+pub fn utc(second: Second) -> DateTime<Utc> {
     DateTime::from_timestamp(second, 0).unwrap_or_default()
 }
 
@@ -37,7 +39,8 @@ pub(crate) fn date(date: NaiveDate) -> civil::Date {
     civil(date.into()).date()
 }
 
-pub(crate) fn naive(time: civil::DateTime) -> NaiveDateTime {
+/// A local time in chrono's type.
+pub fn naive(time: civil::DateTime) -> NaiveDateTime {
     let [month, day, hour, minute, second] =
         [time.month(), time.day(), time.hour(), time.minute(), time.second()]
             .map(|number| number.unsigned_abs().into());

@@ -19,7 +19,7 @@ pub fn tzdb_version() -> &'static str {
 
 /// A zone of the bundled database.
 #[derive(Debug, Clone, Copy)]
-pub struct Zone(pub(crate) &'static loop_recur::Zone);
+pub struct Zone(pub &'static loop_recur::Zone);
 
 /// A moment at which a zone moves its clock, or renames its time.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,8 +1,8 @@
 //! A cron expression as calendar rules.
 
 use chrono::{NaiveDateTime, Weekday};
+use loop_recur::Cron;
 use loop_rrule::ByDay;
-use loop_rrule::loop_recur::Cron;
 
 use super::rules::{Part, days, frequency, monthly, weekly};
 use super::writer::part;
@@ -29,7 +29,7 @@ fn last_weekday(cron: &Cron) -> Option<String> {
 }
 
 fn plain_parts(cron: &Cron, first: NaiveDateTime) -> Option<Vec<Part>> {
-    let in_chrono = |day: &loop_rrule::loop_recur::ByDay| {
+    let in_chrono = |day: &loop_recur::ByDay| {
         let weekday = day.weekday.to_monday_zero_offset().unsigned_abs().try_into().ok()?;
         Some(ByDay { nth: day.nth, weekday })
     };

@@ -47,7 +47,7 @@ pub(super) fn events_of<R: Serialize>(task_loop: &TaskLoop<R>) -> Result<Vec<Eve
         Recurrence::Cron(cron) => {
             // A cron expression has no start, so the loop's own beginning stands in.
             let first = schedule.range(task_loop.created.instant()..).next().ok_or_else(ended)?;
-            let fields = cron.expression.as_str().parse::<loop_rrule::loop_recur::Cron>();
+            let fields = cron.expression.as_str().parse::<loop_recur::Cron>();
             let parts =
                 super::cron::parts(&fields.map_err(|error| error.to_string())?, first.scheduled());
             (first, parts?)

@@ -8,7 +8,6 @@ use loop_rrule::{ByDay, Frequency, Rule};
 use loop_schema::IntervalUnit;
 
 use super::writer::{part, weekday};
-use crate::time::day_of;
 
 /// A rule with no end, and a start in its first period.
 pub(super) type Part = (String, NaiveDateTime);
@@ -115,4 +114,9 @@ pub(super) fn days(weekdays: &[ByDay], month_days: &[i8]) -> String {
 
 fn plain(weekday: Weekday) -> ByDay {
     ByDay { nth: None, weekday }
+}
+
+/// The day of the month, as `BYMONTHDAY` holds it.
+fn day_of(date: impl Datelike) -> i8 {
+    i8::try_from(date.day()).unwrap_or(i8::MAX)
 }

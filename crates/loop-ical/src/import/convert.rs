@@ -1,16 +1,19 @@
 //! One series at a time: all of its records, or none and the reason.
 
-use chrono::{DateTime, Utc};
-use loop_rrule::{LoopBuilder, Schedule};
+use std::collections::BTreeMap;
+
+use loop_recur::{Moment, Recurrence, Rule, jiff};
+use loop_rrule::LoopBuilder;
+use loop_rrule::internal::{timestamp, utc};
 use loop_schema::{Code, Error, MAX_ANSWER_BYTES, MAX_RECORD_BYTES, Result, Timestamp};
 
 use super::ImportOptions;
 use super::ids::Ids;
 use super::records::{one_time_task, title};
-use super::rule::SeriesRule;
+use super::rule;
 use super::series::Family;
-use super::times::{Extra, Times};
-use crate::event::Event;
+use super::times::{OneTime, Reader};
+use crate::event::{Event, Status};
 use crate::file::File;
 use crate::line::{Fault, excerpt};
 use crate::report::{Import, Note, NoteKind, Skipped};
@@ -23,6 +26,7 @@ pub(super) struct Converter<'a> {
     pub(super) answer: Import,
     pub(super) zones: Zones<'a>,
     pub(super) cancelled: usize,
+    pub(super) completed: usize,
     pub(super) past: usize,
     file: &'a File<'a>,
     options: &'a ImportOptions,
@@ -32,7 +36,8 @@ pub(super) struct Converter<'a> {
 }
 
 /// What all the records of a series share.
-struct Source<'a> {
+#[derive(Clone, Copy)]
+struct Series<'a> {
     offset: usize,
     title: &'a str,
     /// What tells it from other series: its `UID`, or else its lines.
@@ -47,21 +52,38 @@ impl<'a> Converter<'a> {
         options: &'a ImportOptions,
     ) -> Result<Self> {
         let (now, (answer, ids)) = (options.now.try_into()?, Default::default());
-        Ok(Self { answer, zones, cancelled: 0, past: 0, file, options, now, ids, answer_bytes: 0 })
+        Ok(Self {
+            answer,
+            zones,
+            cancelled: 0,
+            completed: 0,
+            past: 0,
+            file,
+            options,
+            now,
+            ids,
+            answer_bytes: 0,
+        })
     }
 
     /// Fails only where the whole import must.
     pub(super) fn add(&mut self, family: &Family<'_>) -> Result<()> {
         let head = family.head.map(|entry| Event::read(self.file, entry));
-        if head.as_ref().is_some_and(|head| head.is_cancelled) {
-            self.cancelled += 1;
-            return Ok(());
+        match head.as_ref().map(|head| head.status) {
+            _ if family.is_cancelled => self.cancelled += 1,
+            Some(Status::Cancelled) => self.cancelled += 1,
+            Some(Status::Completed) => self.completed += 1,
+            Some(Status::Open) | None => return self.convert(family, head),
         }
+        Ok(())
+    }
+
+    fn convert(&mut self, family: &Family<'_>, head: Option<Event<'_>>) -> Result<()> {
         let overrides: Vec<_> =
             family.overrides.iter().map(|it| Event::read(self.file, it)).collect();
         let events = || head.iter().chain(&overrides);
         let lines: String = events().map(|event| event.source.as_str()).collect();
-        let source = Source {
+        let series = Series {
             offset: family.offset(),
             title: events().next().map_or("", |event| &event.title),
             key: Some(family.uid()).filter(|uid| !uid.is_empty()).unwrap_or(&lines),
@@ -72,8 +94,8 @@ impl<'a> Converter<'a> {
         let lengths = (loops.len(), tasks.len(), notes.len());
         let converted = match (events().find_map(|event| event.fault.clone()), &head) {
             (Some(fault), _) => Err(fault),
-            (None, Some(head)) => self.add_series(head, &overrides, &source),
-            (None, None) => self.add_strays(&overrides, &source),
+            (None, Some(head)) => self.add_series(head, &overrides, &series),
+            (None, None) => self.add_strays(&overrides, &series),
         };
         let Err(Fault { offset, error }) = converted else { return Ok(()) };
         if error.code() == Code::Usage || self.answer_bytes > MAX_ANSWER_BYTES {
@@ -85,7 +107,7 @@ impl<'a> Converter<'a> {
         self.answer.skipped.push(Skipped {
             line: self.file.line_at(offset),
             uid: family.uid().into(),
-            title: source.title.into(),
+            title: series.title.into(),
             code: error.code(),
             detail: error.detail().into(),
             reason: error.message().into(),
@@ -97,110 +119,159 @@ impl<'a> Converter<'a> {
         &mut self,
         head: &Event<'_>,
         overrides: &[Event<'_>],
-        source: &Source<'_>,
+        series: &Series<'_>,
     ) -> Result<(), Fault> {
-        let at_series = |error| Fault { offset: source.offset, error };
+        let at_series = |error| Fault { offset: series.offset, error };
         let no_start =
             || Error::new(Code::InvalidRecurrence, "DTSTART", "it has no DTSTART or DUE");
         let start = head.start.as_ref().ok_or_else(|| at_series(no_start()))?;
-        let rule = head.rule.as_ref().map(|rule| SeriesRule::read(rule, start)).transpose()?;
-        let at_rule =
-            |error| Fault { offset: rule.as_ref().map_or(source.offset, |it| it.offset), error };
-
-        let span = || rule.as_ref().map_or(Span::at(start.wall), SeriesRule::span);
-        let zone = self.zones.of_start(start, &span)?;
-        let compile = |rule: &SeriesRule| Schedule::rfc5545(&rule.rule, start.wall, zone.name());
-        let schedule = rule.as_ref().map(compile).transpose().map_err(at_rule)?;
-        let first = zone.to_instant(start.wall);
-        let mut times = Times::new(zone, schedule, start);
-        if !rule.as_ref().is_some_and(|rule| rule.ends_before(first)) {
-            times.include(first);
+        let rule_offset = head.rule.as_ref().map_or(series.offset, |rule| rule.offset);
+        let mut rule = head.rule.as_ref().map(|rule| rule.parse(start)).transpose()?;
+        if let Some(written) = head.rule.as_ref().filter(|rule| !rule.ignored.is_empty()) {
+            let parts = written.ignored.join(";");
+            let message =
+                format!("`{}` in its rule is not standard, and is ignored", excerpt(&parts));
+            self.note(rule_offset, NoteKind::Ignored, series, &message);
         }
-        times.apply(head, overrides, &mut self.zones)?;
+        if let Some(yearly) =
+            rule.as_ref().and_then(|it| rule::once_a_year(it, start.wall().date()))
+        {
+            let message =
+                "YEARLY with the start's BYMONTHDAY is read as once a year, as Google means it";
+            self.note(rule_offset, NoteKind::OnceAYear, series, message);
+            rule = Some(yearly);
+        }
+        if rule.is_some() && matches!(start.moment, Moment::Utc(_)) {
+            self.zones.note_utc_start(start.offset);
+        }
+
+        let span =
+            || rule.as_ref().map_or(Span::at(start.wall()), |it| rule::span(it, start.wall()));
+        let zone = self.zones.of_start(start, &span)?;
+        let mut reader = Reader { zones: &mut self.zones, zone, is_all_day: start.is_date() };
+        let whole = reader.series(head, start, rule)?;
+        let mut times = reader.apply(&whole, head, overrides)?;
 
         if let Some(&offset) = times.unused.iter().min() {
             let message =
                 format!("exceptions that name no occurrence are dropped: {}", times.unused.len());
-            self.note(offset, NoteKind::NoOccurrence, source, &message);
+            self.note(offset, NoteKind::NoOccurrence, series, &message);
         }
-        if let Some(rule) = &rule {
-            self.add_loops(rule, &times, source).map_err(at_rule)?;
+        for (offset, own) in times.retitled {
+            let message = format!(
+                "one occurrence has the title `{}`, but a loop has only one title",
+                excerpt(own)
+            );
+            self.note(offset, NoteKind::Ignored, series, &message);
         }
-        let count = self.add_tasks(times.extras, source).map_err(at_series)?;
+        let mut one_times = Vec::new();
+        for (stretch, own_title) in &times.stretches {
+            let title = if own_title.is_empty() { series.title } else { own_title };
+            for rule in stretch.rules() {
+                let added =
+                    self.add_loops(stretch, rule, rule_offset, &Series { title, ..*series });
+                added.map_err(|error| Fault { offset: rule_offset, error })?;
+            }
+            let extra = stretch.rdates().iter().flat_map(|&date| stretch.range(date..=date));
+            let extra = extra.filter(|it| it.is_extra_date()).map(|it| it.timestamp());
+            one_times.extend(extra.map(|at| (at, OneTime { at, title, is_done: false })));
+        }
+        for (mut slot, time) in one_times {
+            // A task's id holds its slot, and a shifted date may land on the slot of a moved one.
+            while times.moved.contains_key(&slot) {
+                slot += jiff::SignedDuration::from_secs(1);
+            }
+            times.moved.insert(slot, time);
+        }
+        let count = self.add_tasks(times.moved, series).map_err(at_series)?;
         if count > 0 {
-            let message = format!("moved or extra dates are one-time tasks: {count}");
-            self.note(source.offset, NoteKind::OneTime, source, &message);
+            let message = format!("moved, completed or extra dates are one-time tasks: {count}");
+            self.note(series.offset, NoteKind::OneTime, series, &message);
         }
         Ok(())
     }
 
     fn add_loops(
         &mut self,
-        rule: &SeriesRule,
-        times: &Times<'_>,
-        source: &Source<'_>,
+        stretch: &Recurrence,
+        rule: &Rule,
+        offset: usize,
+        series: &Series<'_>,
     ) -> Result<()> {
-        let Some(schedule) = &times.schedule else { return Ok(()) };
-        let from = self.options.from;
-        if !times.is_left(schedule, from) {
-            if times.is_left(schedule, None) {
-                self.past += 1;
-            } else {
-                let message = "the rule has no occurrence left, and so no loop";
-                self.note(rule.offset, NoteKind::NoOccurrence, source, message);
-            }
+        let (zone, now, from) = (stretch.zone(), self.options.now, self.options.from);
+        let occurs_from = |from| stretch.range(from..).any(|it| !it.is_extra_date());
+        if !occurs_from(jiff::Timestamp::MIN) {
+            let message = "the rule has no occurrence left, so there is no loop for it";
+            self.note(offset, NoteKind::NoOccurrence, series, message);
             return Ok(());
         }
-        let equal = rule.equal_loops(times, self.options.now)?;
-        for (kind, message) in rule.notes(&equal) {
-            self.note(rule.offset, kind, source, &message);
+        if from.is_some_and(|from| !occurs_from(timestamp(from.timestamp()))) {
+            self.past += 1;
+            return Ok(());
         }
+        let equal = rule::equal_loops(stretch, rule, now)?;
+        if let Some((kind, message)) = rule::change(rule, &equal) {
+            self.note(offset, kind, series, &message);
+        }
+        let exdates = stretch.exdates().iter().map(|&it| utc(zone.to_timestamp(it).as_second()));
         let is_split = equal.len() > 1;
         for part in equal {
             // Each part takes its id, so that no id depends on what `from` leaves out.
-            let id = format!("loop_{}", self.ids.stem(source.title, source.key)).parse()?;
-            if is_split && !times.is_left(&part.schedule(times.zone.name())?, from) {
-                continue;
+            let id = format!("loop_{}", self.ids.stem(series.title, series.key)).parse()?;
+            if is_split {
+                let kept = part.schedule(zone.name())?.except(exdates.clone())?;
+                if kept
+                    .range(from.unwrap_or(chrono::DateTime::<chrono::Utc>::MIN_UTC)..)
+                    .next()
+                    .is_none()
+                {
+                    continue;
+                }
             }
-            self.admit(source.title.len() + source.lines.len() + 30 * times.excluded.len())?;
-            let task_loop = LoopBuilder::new(id, title(source.title)?, times.zone.name())
+            self.admit(series.title.len() + series.lines.len() + 30 * exdates.len())?;
+            let task_loop = LoopBuilder::new(id, title(series.title)?, zone.name())
                 .equal(part)
-                .except(times.excluded.iter().copied())
-                .source_ical(source.lines.to_owned());
-            self.answer.loops.push(task_loop.build(self.options.now)?);
+                .except(exdates.clone())
+                .source_ical(series.lines.to_owned());
+            self.answer.loops.push(task_loop.build(now)?);
         }
         Ok(())
     }
 
     /// A calendar shows an override even without its series, as after an invitation to one day.
-    fn add_strays(&mut self, overrides: &[Event<'_>], source: &Source<'_>) -> Result<(), Fault> {
-        let extras = Times::of_strays(overrides, &mut self.zones)?;
+    fn add_strays(&mut self, overrides: &[Event<'_>], series: &Series<'_>) -> Result<(), Fault> {
+        let mut starts =
+            overrides.iter().filter_map(|it| it.start.as_ref().or(it.recurrence_id.as_ref()));
+        let Some(first) = starts.next() else { return Ok(()) };
+        let zone = self.zones.of_start(first, &|| Span::at(first.wall()))?;
+        let mut reader = Reader { zones: &mut self.zones, zone, is_all_day: first.is_date() };
+        let times = reader.strays(overrides)?;
         let count = self
-            .add_tasks(extras, source)
-            .map_err(|error| Fault { offset: source.offset, error })?;
+            .add_tasks(times, series)
+            .map_err(|error| Fault { offset: series.offset, error })?;
         let message =
             format!("its series is not in the file; its dates are one-time tasks: {count}");
-        self.note(source.offset, NoteKind::NoSeries, source, &message);
+        self.note(series.offset, NoteKind::NoSeries, series, &message);
         Ok(())
     }
 
-    fn add_tasks<'e>(
+    fn add_tasks(
         &mut self,
-        extras: impl IntoIterator<Item = (DateTime<Utc>, Extra<'e>)>,
-        source: &Source<'_>,
+        times: BTreeMap<jiff::Timestamp, OneTime<'_>>,
+        series: &Series<'_>,
     ) -> Result<usize> {
         let (before, mut stem) = (self.answer.tasks.len(), None);
-        for (slot, extra) in extras {
+        for (slot, time) in times {
             let stem = stem.get_or_insert_with(|| {
-                self.ids.stem(source.title, &format!("task {}", source.key))
+                self.ids.stem(series.title, &format!("task {}", series.key))
             });
-            if self.options.from.is_some_and(|from| extra.at < from) {
+            if self.options.from.is_some_and(|from| utc(time.at.as_second()) < from) {
                 self.past += 1;
                 continue;
             }
-            let text = if extra.title.is_empty() { source.title } else { extra.title };
+            let text = if time.title.is_empty() { series.title } else { time.title };
             self.admit(text.len())?;
-            self.answer.tasks.push(one_time_task(stem, slot, title(text)?, extra.at, &self.now)?);
+            self.answer.tasks.push(one_time_task(stem, slot, title(text)?, &time, &self.now)?);
         }
         Ok(self.answer.tasks.len() - before)
     }
@@ -219,8 +290,8 @@ impl<'a> Converter<'a> {
         Ok(())
     }
 
-    fn note(&mut self, offset: usize, kind: NoteKind, source: &Source<'_>, message: &str) {
-        let message = format!("`{}`: {message}", excerpt(source.title));
+    fn note(&mut self, offset: usize, kind: NoteKind, series: &Series<'_>, message: &str) {
+        let message = format!("`{}`: {message}", excerpt(series.title));
         self.answer.notes.push(Note::at(self.file.line_at(offset), kind, message));
     }
 }

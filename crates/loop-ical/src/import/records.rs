@@ -1,8 +1,12 @@
 //! The fields of a record that a calendar does not give.
 
-use chrono::{DateTime, Datelike, Timelike, Utc};
+use loop_recur::Moment;
+use loop_recur::jiff;
+use loop_rrule::internal::utc;
 use loop_schema::tag::TaskTag;
 use loop_schema::{Extra, NonBlank, Result, Scope, Task, TaskKind, TaskStatus, Timestamp};
+
+use super::times::OneTime;
 
 pub(super) fn title(summary: &str) -> Result<NonBlank> {
     summary.parse().or_else(|_| "Untitled".parse())
@@ -11,22 +15,21 @@ pub(super) fn title(summary: &str) -> Result<NonBlank> {
 /// The id holds `slot`, the time that the series had for it, and so survives another move.
 pub(super) fn one_time_task(
     stem: &str,
-    slot: DateTime<Utc>,
+    slot: jiff::Timestamp,
     title: NonBlank,
-    due: DateTime<Utc>,
+    time: &OneTime<'_>,
     now: &Timestamp,
 ) -> Result<Task> {
-    let date = slot.year().unsigned_abs() * 10_000 + slot.month() * 100 + slot.day();
-    let time = slot.hour() * 10_000 + slot.minute() * 100 + slot.second();
+    let slot = Moment::from(slot).to_string().to_ascii_lowercase();
     Ok(Task {
         schema: TaskTag::V0,
-        task_id: format!("task_{stem}_{date:08}t{time:06}").parse()?,
+        task_id: format!("task_{stem}_{}", slot.trim_end_matches('z')).parse()?,
         kind: TaskKind::Personal,
         scope: Scope::Personal,
-        status: TaskStatus::Pending,
+        status: if time.is_done { TaskStatus::Done } else { TaskStatus::Pending },
         title,
         workspace_id: "ws-personal".parse()?,
-        due_at: Some(due.try_into()?),
+        due_at: Some(utc(time.at.as_second()).try_into()?),
         assignee_ref: None,
         assigner_ref: None,
         run_ref: None,

@@ -9,6 +9,8 @@ use crate::report::{Note, NoteKind};
 pub(super) struct Family<'a> {
     pub(super) head: Option<&'a Entry<'a>>,
     pub(super) overrides: Vec<&'a Entry<'a>>,
+    /// Whether a `METHOD:CANCEL` message in the file cancels the whole series.
+    pub(super) is_cancelled: bool,
 }
 
 impl<'a> Family<'a> {
@@ -38,6 +40,8 @@ pub(super) fn families<'a>(
     let mut families = Vec::new();
     for same_uid in entries.chunk_by(|a, b| a.uid == b.uid && !a.uid.is_empty()) {
         let (first, mut strays) = (families.len(), Vec::new());
+        let cancellations = same_uid.iter().filter(|it| !it.is_override && file.cancels(it));
+        let cancelled_revision = cancellations.map(|entry| entry.sequence).max();
         for own in
             same_uid.chunk_by(|a, b| file.calendar_at(a.offset) == file.calendar_at(b.offset))
         {
@@ -49,7 +53,8 @@ pub(super) fn families<'a>(
                     note(head, "this entry is left out for a later revision with the same UID");
                 } else {
                     let overrides = std::mem::take(&mut overrides);
-                    families.push(Family { head: Some(head), overrides });
+                    let is_cancelled = Some(head.sequence) <= cancelled_revision;
+                    families.push(Family { head: Some(head), overrides, is_cancelled });
                 }
             }
             strays.append(&mut overrides);
@@ -73,7 +78,11 @@ pub(super) fn families<'a>(
         match families[first..].last_mut() {
             Some(family) => family.overrides.append(&mut strays),
             None if strays.is_empty() => {}
-            None => families.push(Family { head: None, overrides: strays }),
+            None => families.push(Family {
+                head: None,
+                overrides: strays,
+                is_cancelled: cancelled_revision.is_some(),
+            }),
         }
     }
     families.sort_unstable_by_key(Family::offset);

@@ -1,154 +1,184 @@
-//! The times that a calendar shows for a series: its rule, less the exceptions, plus the extras.
+//! The times that a calendar shows for a series, once its exceptions and overrides are applied.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use chrono::{DateTime, Days, Utc};
-use loop_rrule::Schedule;
-use loop_rrule::internal::Zone;
+use loop_recur::jiff::{SignedDuration, Timestamp};
+use loop_recur::{Moment, Occurrence, Recurrence, Rule};
+use loop_rrule::internal::from_engine;
 use loop_schema::{Code, Error, MAX_EXDATES};
 
-use crate::event::Event;
+use super::shift::shifted;
+use crate::event::{Event, Status};
 use crate::line::Fault;
-use crate::time::{Form, Time};
-use crate::zones::{Span, Zones};
+use crate::time::Time;
+use crate::zones::{Span, Zone, Zones};
 
-type Instant = DateTime<Utc>;
-
+#[derive(Default)]
 pub(super) struct Times<'a> {
-    pub(super) zone: Zone,
-    /// The rule's occurrences, with none left out.
-    pub(super) schedule: Option<Schedule>,
-    is_all_day: bool,
-    /// The occurrences of the rule that are deleted or moved.
-    pub(super) excluded: BTreeSet<Instant>,
-    /// The times that the rule does not give, each by the time that the series had for it.
-    pub(super) extras: BTreeMap<Instant, Extra<'a>>,
+    /// The series, cut wherever an override changes "this and following". Each has its own title,
+    /// which is empty if it keeps that of the series.
+    pub(super) stretches: Vec<(Recurrence, &'a str)>,
+    /// The occurrences that an override replaces, each by the time that the series had for it.
+    pub(super) moved: BTreeMap<Timestamp, OneTime<'a>>,
     /// The lines of exceptions that name no occurrence.
     pub(super) unused: Vec<usize>,
+    /// The overrides that change nothing but the title, each with its line.
+    pub(super) retitled: Vec<(usize, &'a str)>,
 }
 
-pub(super) struct Extra<'a> {
-    pub(super) at: Instant,
-    /// An override's own title, or else empty.
+pub(super) struct OneTime<'a> {
+    pub(super) at: Timestamp,
+    /// Empty if it keeps the title of the series.
     pub(super) title: &'a str,
+    pub(super) is_done: bool,
 }
 
-impl<'a> Times<'a> {
-    pub(super) fn new(zone: Zone, schedule: Option<Schedule>, start: &Time) -> Self {
-        let (excluded, extras, unused) = Default::default();
-        Self { zone, schedule, is_all_day: start.form == Form::Date, excluded, extras, unused }
+/// What an exception names: one instant, or all occurrences of the day that starts then.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Slot {
+    at: Timestamp,
+    is_day: bool,
+}
+
+/// Reads the times of one series.
+pub(super) struct Reader<'r, 'z> {
+    pub(super) zones: &'r mut Zones<'z>,
+    pub(super) zone: Zone,
+    pub(super) is_all_day: bool,
+}
+
+/// An override, with its `RECURRENCE-ID`.
+type Override<'a> = (&'a Time, &'a Event<'a>);
+
+impl Reader<'_, '_> {
+    /// The rule and the extra dates of a series, with nothing left out.
+    pub(super) fn series(
+        &mut self,
+        head: &Event<'_>,
+        start: &Time,
+        rule: Option<Rule>,
+    ) -> Result<Recurrence, Fault> {
+        let rule = rule.map(|rule| match rule.until().filter(|_| self.is_all_day) {
+            Some(until) => {
+                let last_day = self.zones.all_day_date(until, start.offset, self.zone);
+                rule.with_until(Some(last_day.into()))
+            }
+            None => rule,
+        });
+        let has_ended = rule.as_ref().and_then(Rule::until).is_some_and(|until| {
+            self.zone.to_timestamp(until) < self.zone.to_timestamp(start.wall())
+                && until != Moment::Date(start.wall().date())
+        });
+        // A calendar shows the start even if it is off the rule.
+        let mut rdates = Vec::from_iter((!has_ended).then(|| Moment::from(start.wall())));
+        for rdate in &head.rdates {
+            rdates.push(Moment::from(match rdate.moment {
+                Moment::Date(_) => self.own_start(rdate)?,
+                Moment::Utc(_) => self.slot(rdate)?.at,
+                Moment::Local(_) => self.zones.instant(rdate, self.zone)?,
+            }));
+        }
+        let builder = Recurrence::builder().start(start.wall()).zone(self.zone).rules(rule);
+        builder
+            .rdates(rdates)
+            .build()
+            .map_err(|it| Fault { offset: start.offset, error: from_engine(it) })
+    }
+
+    /// Applies the `EXDATE`s of a series, and then its overrides.
+    pub(super) fn apply<'a>(
+        &mut self,
+        series: &Recurrence,
+        head: &Event<'_>,
+        overrides: &'a [Event<'a>],
+    ) -> Result<Times<'a>, Fault> {
+        let mut times = Times::default();
+        let mut removed = BTreeMap::new();
+        for exdate in &head.exdates {
+            removed.entry(self.slot(exdate)?).or_insert(Some(exdate.offset));
+        }
+        let shifts = self.shifts(series, overrides)?;
+        let deleted: BTreeSet<_> = removed.keys().copied().collect();
+        for (slot, (id, event)) in self.latest(overrides, false)? {
+            // A later revision of the series deletes an occurrence wherever it had been moved.
+            let day = Slot { at: self.zone.to_timestamp(id.wall().date()), is_day: true };
+            if event.sequence < head.sequence && (deleted.contains(&slot) || deleted.contains(&day))
+            {
+                times.unused.push(id.offset);
+                continue;
+            }
+            if event.status == Status::Cancelled {
+                removed.entry(slot).or_insert(Some(id.offset));
+                continue;
+            }
+            let shift = shifts.range(..=slot.at).next_back().map(|(_, shift)| shift.by);
+            let shown = |it: Occurrence| match shift {
+                Some(by) => self.zone.to_timestamp(it.scheduled().saturating_add(by)),
+                None => it.timestamp(),
+            };
+            let old: Vec<_> = occurrences(series, slot).map(shown).collect();
+            let own_start = event.start.as_ref().map(|start| self.own_start(start)).transpose()?;
+            let Some(at) = own_start.or(old.first().copied()) else { continue };
+            let is_done = event.status == Status::Completed;
+            if is_done || !old.contains(&at) {
+                // It is shown even if the series has since lost its old time.
+                removed.entry(slot).or_insert(None);
+                times.moved.insert(slot.at, OneTime { at, title: &event.title, is_done });
+            } else if !event.title.is_empty() && event.title != head.title {
+                times.retitled.push((id.offset, &event.title));
+            }
+        }
+        let kept = without(series, removed, &mut times.unused)?;
+        times.stretches = cut(kept, &shifts)?;
+        Ok(times)
     }
 
     /// The times of overrides that have no series.
-    pub(super) fn of_strays(
-        overrides: &'a [Event<'_>],
-        zones: &mut Zones<'_>,
-    ) -> Result<BTreeMap<Instant, Extra<'a>>, Fault> {
-        let mut extras = BTreeMap::new();
-        let start_of = |event: &'a Event<'_>| event.start.as_ref().or(event.recurrence_id.as_ref());
-        let Some(first) = overrides.iter().find_map(start_of) else { return Ok(extras) };
-        let times = Self::new(zones.of_start(first, &|| Span::at(first.wall))?, None, first);
-        for (slot, (id, event)) in times.latest_revisions(overrides, zones)? {
-            if !event.is_cancelled {
-                let at = times.own_start(event.start.as_ref().unwrap_or(id), zones)?;
-                extras.insert(slot, Extra { at, title: &event.title });
-            }
-        }
-        Ok(extras)
-    }
-
-    /// Adds a time, unless the rule gives it already.
-    pub(super) fn include(&mut self, at: Instant) {
-        if !self.is_on_rule(at) {
-            self.extras.insert(at, Extra { at, title: "" });
-        }
-    }
-
-    /// Applies the `RDATE`s and `EXDATE`s of a series, and then its overrides.
-    pub(super) fn apply(
+    pub(super) fn strays<'a>(
         &mut self,
-        head: &Event<'_>,
-        overrides: &'a [Event<'_>],
-        zones: &mut Zones<'_>,
-    ) -> Result<(), Fault> {
-        for rdate in &head.rdates {
-            let at = match rdate.form {
-                Form::Date => self.own_start(rdate, zones)?,
-                Form::Local | Form::Utc => zones.instant(rdate, self.zone)?,
-            };
-            self.include(at);
-        }
-        let mut removed = Vec::new();
-        for exdate in &head.exdates {
-            let slot = self.slot(exdate, zones)?;
-            removed.push((slot, self.is_by_date(exdate), exdate.offset));
-        }
-        let deleted: BTreeSet<_> =
-            removed.iter().map(|&(slot, by_date, _)| (slot, by_date)).collect();
-        let mut moved = Vec::new();
-        for (slot, (id, event)) in self.latest_revisions(overrides, zones)? {
-            let by_date = self.is_by_date(id);
-            // A later revision of the series deletes an occurrence wherever it had been moved.
-            let day = self.zone.to_instant(id.wall.date().into());
-            if event.sequence < head.sequence
-                && (deleted.contains(&(slot, by_date)) || deleted.contains(&(day, true)))
-            {
-                self.unused.push(id.offset);
-                continue;
+        overrides: &'a [Event<'a>],
+    ) -> Result<BTreeMap<Timestamp, OneTime<'a>>, Fault> {
+        let mut times = BTreeMap::new();
+        for is_range in [true, false] {
+            for (slot, (id, event)) in self.latest(overrides, is_range)? {
+                if event.status != Status::Cancelled {
+                    let at = self.own_start(event.start.as_ref().unwrap_or(id))?;
+                    let is_done = event.status == Status::Completed;
+                    times.insert(slot.at, OneTime { at, title: &event.title, is_done });
+                }
             }
-            let start = match &event.start {
-                _ if event.is_cancelled => None,
-                Some(start) => Some(self.own_start(start, zones)?),
-                None => continue,
-            };
-            let old = self.occurrences(slot, by_date);
-            if start.is_some_and(|start| old.contains(&start)) {
-                continue;
-            }
-            removed.push((slot, by_date, id.offset));
-            // A moved occurrence is shown even if the series has since lost its old time.
-            let start = start.filter(|&start| start != slot || !old.is_empty());
-            moved.extend(start.map(|at| (slot, Extra { at, title: &event.title })));
         }
-        removed.sort_unstable();
-        removed.dedup_by_key(|&mut (slot, by_date, _)| (slot, by_date));
-        for (slot, by_date, offset) in removed {
-            self.remove(self.occurrences(slot, by_date), offset)?;
-        }
-        self.extras.extend(moved);
-        Ok(())
+        Ok(times)
     }
 
-    /// Whether the rule, or a part of it, has an occurrence that is not excluded.
-    pub(super) fn is_left(&self, schedule: &Schedule, from: Option<Instant>) -> bool {
-        let mut occurrences =
-            from.map_or_else(|| schedule.range(..), |from| schedule.range(from..));
-        occurrences.any(|occurrence| !self.excluded.contains(&occurrence.at()))
-    }
-
-    /// Takes out what the exception at an offset names.
-    fn remove(&mut self, found: Vec<Instant>, offset: usize) -> Result<(), Fault> {
-        if found.is_empty() {
-            self.unused.push(offset);
+    /// The overrides with `RANGE=THISANDFUTURE`, by the time from which each holds.
+    fn shifts<'a>(
+        &mut self,
+        series: &Recurrence,
+        overrides: &'a [Event<'a>],
+    ) -> Result<BTreeMap<Timestamp, Shift<'a>>, Fault> {
+        let mut shifts = BTreeMap::new();
+        for (slot, (id, event)) in self.latest(overrides, true)? {
+            let first = occurrences(series, slot).next();
+            let old = first.map_or_else(|| self.zone.to_datetime(slot.at), |it| it.scheduled());
+            let new = event.start.as_ref().map(|start| self.own_start(start)).transpose()?;
+            let by =
+                new.map(|new| self.zone.to_datetime(new).duration_since(old)).unwrap_or_default();
+            shifts.insert(slot.at, Shift { by, event, offset: id.offset });
         }
-        self.excluded.extend(found.into_iter().filter(|at| self.extras.remove(at).is_none()));
-        if self.excluded.len() > MAX_EXDATES {
-            let reason = format!("it leaves out more than the limit of {MAX_EXDATES} occurrences");
-            return Err(Fault { offset, error: Error::new(Code::InvalidRrule, "exdates", reason) });
-        }
-        Ok(())
+        Ok(shifts)
     }
 
     /// Of several overrides of one occurrence, the highest `SEQUENCE` holds, and then the last.
-    fn latest_revisions(
-        &self,
+    fn latest<'a>(
+        &mut self,
         overrides: &'a [Event<'a>],
-        zones: &mut Zones<'_>,
-    ) -> Result<BTreeMap<Instant, (&'a Time, &'a Event<'a>)>, Fault> {
+        is_range: bool,
+    ) -> Result<BTreeMap<Slot, Override<'a>>, Fault> {
         let mut latest = BTreeMap::new();
-        for event in overrides {
+        for event in overrides.iter().filter(|event| event.changes_following == is_range) {
             let Some(id) = &event.recurrence_id else { continue };
-            let known = latest.entry(self.slot(id, zones)?).or_insert((id, event));
+            let known = latest.entry(self.slot(id)?).or_insert((id, event));
             if event.sequence >= known.1.sequence {
                 *known = (id, event);
             }
@@ -156,40 +186,93 @@ impl<'a> Times<'a> {
         Ok(latest)
     }
 
-    fn is_by_date(&self, exception: &Time) -> bool {
-        self.is_all_day || exception.form == Form::Date
-    }
-
-    /// The instant that an exception names, or the start of its day as it is written.
-    fn slot(&self, exception: &Time, zones: &mut Zones<'_>) -> Result<Instant, Fault> {
-        if self.is_by_date(exception) {
-            return Ok(self.zone.to_instant(exception.wall.date().into()));
+    fn slot(&mut self, exception: &Time) -> Result<Slot, Fault> {
+        if self.is_all_day || exception.is_date() {
+            let day = self.zones.all_day_date(exception.moment, exception.offset, self.zone);
+            return Ok(Slot { at: self.zone.to_timestamp(day), is_day: true });
         }
-        zones.instant(exception, self.zone)
+        Ok(Slot { at: self.zones.instant(exception, self.zone)?, is_day: false })
     }
 
-    /// The instant of a time that stands alone. Where nothing else gives its zone, the series does.
-    fn own_start(&self, start: &Time, zones: &mut Zones<'_>) -> Result<Instant, Fault> {
-        match zones.of_start(start, &|| Span::at(start.wall)) {
-            Ok(zone) => Ok(zone.to_instant(start.wall)),
-            Err(fault) if fault.error.code() == Code::Usage => Ok(self.zone.to_instant(start.wall)),
-            Err(fault) => Err(fault),
+    /// The instant of a time that stands alone. If nothing else gives its zone, the series does.
+    fn own_start(&mut self, start: &Time) -> Result<Timestamp, Fault> {
+        if start.tzid.is_some() && !start.is_date() {
+            return self.zones.instant(start, self.zone);
+        }
+        let zone = self.zones.of_start(start, &|| Span::at(start.wall())).unwrap_or(self.zone);
+        Ok(zone.to_timestamp(start.wall()))
+    }
+}
+
+/// An override that changes an occurrence and all that follow it.
+struct Shift<'a> {
+    by: SignedDuration,
+    event: &'a Event<'a>,
+    offset: usize,
+}
+
+fn occurrences(series: &Recurrence, slot: Slot) -> impl Iterator<Item = Occurrence> + use<> {
+    let next_day = || series.zone().to_datetime(slot.at).date().tomorrow().ok();
+    let found = match slot.is_day.then(next_day).flatten() {
+        Some(next_day) => series.between(slot.at, next_day),
+        None => series.range(slot.at..=slot.at),
+    };
+    found.take(MAX_EXDATES + 1)
+}
+
+/// The series without the occurrences in some slots. A slot comes with the line to add to `unused`
+/// if it has no occurrence.
+fn without(
+    series: &Recurrence,
+    slots: BTreeMap<Slot, Option<usize>>,
+    unused: &mut Vec<usize>,
+) -> Result<Recurrence, Fault> {
+    if slots.is_empty() {
+        return Ok(series.clone());
+    }
+    let (mut on_rule, mut all) = (BTreeSet::new(), BTreeSet::new());
+    let offset = slots.values().flatten().next_back().copied().unwrap_or_default();
+    for (slot, line) in slots {
+        let mut found = occurrences(series, slot).peekable();
+        unused.extend(line.filter(|_| found.peek().is_none()));
+        for occurrence in found {
+            all.insert(occurrence.timestamp());
+            on_rule.extend(Some(occurrence).filter(|it| !it.is_extra_date()));
+        }
+        if on_rule.len() > MAX_EXDATES {
+            let reason = format!("it leaves out more than the limit of {MAX_EXDATES} occurrences");
+            return Err(Fault { offset, error: Error::new(Code::InvalidRrule, "exdates", reason) });
         }
     }
+    let rdates =
+        series.rdates().iter().filter(|&&it| !all.contains(&series.zone().to_timestamp(it)));
+    let builder = series.to_builder().rdates(rdates.copied());
+    let kept = builder.exdates(on_rule.iter().map(Occurrence::scheduled)).build();
+    kept.map_err(|error| Fault { offset, error: from_engine(error) })
+}
 
-    /// The times of the rule and the extra ones, at a slot or on its day.
-    fn occurrences(&self, slot: Instant, by_date: bool) -> Vec<Instant> {
-        let end = if by_date {
-            self.zone.to_instant((self.zone.to_local(slot).date() + Days::new(1)).into())
-        } else {
-            slot + chrono::TimeDelta::seconds(1)
+/// Splits a series at each shift, from the last one back, and moves each tail.
+fn cut<'a>(
+    series: Recurrence,
+    shifts: &BTreeMap<Timestamp, Shift<'a>>,
+) -> Result<Vec<(Recurrence, &'a str)>, Fault> {
+    let (mut rest, mut stretches) = (Some(series), Vec::new());
+    for (&at, shift) in shifts.iter().rev() {
+        let Some(whole) = rest else { break };
+        let refusal = || {
+            let reason = "RANGE moves the following occurrences to days that no rule describes; split the series in two";
+            Fault {
+                offset: shift.offset,
+                error: Error::new(Code::InvalidRecurrence, "RANGE", reason),
+            }
         };
-        let on_rule = self.schedule.iter().flat_map(|schedule| schedule.range(slot..end));
-        let extra = self.extras.range(slot..end.max(slot)).map(|(&at, _)| at);
-        on_rule.map(|it| it.at()).take(MAX_EXDATES + 1).chain(extra).collect()
+        let tail;
+        (rest, tail) = whole.split_at(at).map_err(|_| refusal())?;
+        if let Some(tail) = tail.filter(|_| shift.event.status == Status::Open) {
+            stretches.push((shifted(&tail, shift.by).ok_or_else(refusal)?, &*shift.event.title));
+        }
     }
-
-    fn is_on_rule(&self, at: Instant) -> bool {
-        self.schedule.as_ref().is_some_and(|schedule| schedule.range(at..=at).next().is_some())
-    }
+    stretches.extend(rest.map(|head| (head, "")));
+    stretches.reverse();
+    Ok(stretches)
 }

@@ -2,8 +2,10 @@
 
 use std::sync::LazyLock;
 
-use loop_rrule::internal::{Zone, zone_names};
+use loop_recur::jiff::Timestamp;
 use windows_timezones::WindowsTimezone;
+
+use super::Zone;
 
 /// Many zones share one set of rules. These are the ones that people would expect to see.
 const BEST_KNOWN: [&str; 12] = [
@@ -30,13 +32,18 @@ static WINDOWS: LazyLock<Vec<WindowsTimezone>> = LazyLock::new(|| {
 
 /// The zone of an IANA name in any case or after a vendor's prefix, or of a Windows name.
 pub(super) fn by_name(name: &str) -> Option<Zone> {
-    let iana = |name: &str| zone_names().find(|known| known.eq_ignore_ascii_case(name));
+    let iana = loop_recur::Zone::get;
     let after_prefix = || {
         // No IANA name has more than three parts, and the longest match is the one meant.
         let starts: Vec<_> = name.rmatch_indices('/').take(3).collect();
         starts.into_iter().rev().find_map(|(at, _)| iana(&name[at + 1..]))
     };
-    Zone::get(iana(name).or_else(|| windows(name)).or_else(after_prefix)?)
+    iana(name).or_else(|| iana(windows(name)?)).or_else(after_prefix)
+}
+
+/// Whether a zone is UTC under any of its names.
+pub(super) fn is_utc(zone: Zone) -> bool {
+    zone.to_offset(Timestamp::UNIX_EPOCH).is_zero() && zone.next_change(Timestamp::MIN).is_none()
 }
 
 /// Outlook writes either a zone's key, or what its menu shows, with or without `(UTC+01:00)`.
@@ -60,12 +67,12 @@ pub(super) fn by_offset(name: &str) -> Option<Zone> {
         2 | 3 => offset.parse().ok()?,
         _ => offset.strip_suffix("00")?.parse().ok()?,
     };
-    Zone::get(&format!("Etc/GMT{:+}", -i16::from(hours)))
+    loop_recur::Zone::get(&format!("Etc/GMT{:+}", -i16::from(hours)))
 }
 
 /// Every zone, the likeliest for a `TZID` first: cities that it names, well-known zones, fixed
 /// offsets, those that Windows has, and then the rest.
-pub(super) fn candidates(tzid: &str) -> Vec<&'static str> {
+pub(super) fn candidates(tzid: &str) -> Vec<Zone> {
     let tzid = crate::line::excerpt(tzid).replace(' ', "_");
     let rank = |name: &&str| match name.rsplit_once('/') {
         Some((area, city)) if !NO_CITIES.contains(&area) && tzid.contains(city) => 0,
@@ -74,7 +81,7 @@ pub(super) fn candidates(tzid: &str) -> Vec<&'static str> {
         _ if WINDOWS.iter().any(|zone| zone.tzdb_id() == *name) => 3,
         _ => 4,
     };
-    let mut names: Vec<_> = zone_names().filter(|&name| name != "Factory").collect();
+    let mut names: Vec<_> = loop_recur::Zone::names().filter(|&name| name != "Factory").collect();
     names.sort_by_cached_key(|name| (rank(name), *name));
-    names
+    names.into_iter().filter_map(loop_recur::Zone::get).collect()
 }

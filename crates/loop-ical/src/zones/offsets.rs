@@ -2,13 +2,14 @@
 //!
 //! They only serve to choose a zone: every instant of a record comes from the engine's data.
 
-use chrono::{DateTime, NaiveDateTime, Timelike, Utc};
-use loop_rrule::internal::Zone;
-use loop_rrule::{Schedule, Until};
+use loop_recur::Recurrence;
+use loop_recur::jiff::Timestamp;
+use loop_recur::jiff::civil::DateTime;
 
+use super::Zone;
 use crate::event::WrittenRule;
 use crate::line::{Name, lines};
-use crate::time::{Form, Time, parse_offset};
+use crate::time::Time;
 
 const DAY: i64 = 86_400;
 /// No zone changes its clock before 1800.
@@ -18,31 +19,32 @@ const HORIZON: i64 = 4_102_444_800;
 /// Enough for two changes a year since 1601, where Outlook starts, and all of a zone's history.
 const MOST_CHANGES: usize = 4000;
 
-/// The stretch of local time in which a series occurs.
+/// The stretch of local time in which a series occurs, in seconds since 1970 on its clock.
 #[derive(Clone, Copy)]
 pub(crate) struct Span {
-    pub(crate) start: NaiveDateTime,
-    pub(crate) end: Option<NaiveDateTime>,
+    start: i64,
+    end: i64,
     /// Whether it occurs at other times of day than its start's.
-    pub(crate) at_any_time: bool,
+    at_any_time: bool,
 }
 
 impl Span {
-    pub(crate) fn at(time: NaiveDateTime) -> Self {
-        Self { start: time, end: Some(time), at_any_time: false }
+    pub(crate) fn new(start: DateTime, end: Option<DateTime>, at_any_time: bool) -> Self {
+        let seconds = |time: DateTime| {
+            time.duration_since(DateTime::constant(1970, 1, 1, 0, 0, 0, 0)).as_secs()
+        };
+        Self { start: seconds(start), end: end.map_or(i64::MAX / 2, seconds), at_any_time }
     }
 
-    fn seconds(self) -> (i64, i64) {
-        (seconds(self.start), self.end.map_or(i64::MAX / 2, seconds))
+    pub(crate) fn at(time: DateTime) -> Self {
+        Self::new(time, Some(time), false)
     }
 
     /// Whether the series could occur in `from..to`.
     fn meets(self, from: i64, to: i64) -> bool {
-        let (start, end) = self.seconds();
-        let from = from.max(start);
-        let time_of_day = i64::from(self.start.num_seconds_from_midnight());
-        let wait = if self.at_any_time { 0 } else { (time_of_day - from).rem_euclid(DAY) };
-        from + wait < to.min(end + 1)
+        let from = from.max(self.start);
+        let wait = if self.at_any_time { 0 } else { (self.start - from).rem_euclid(DAY) };
+        from + wait < to.min(self.end + 1)
     }
 }
 
@@ -55,10 +57,10 @@ type Change = (i64, i64, i64);
 
 impl Offsets {
     pub(super) fn of_zone(zone: Zone) -> Self {
-        let east = |instant| i64::from(zone.offset_at(instant).local_minus_utc());
-        let first = DateTime::from_timestamp(EARLIEST, 0).unwrap_or_default();
+        let east = |instant| i64::from(zone.to_offset(instant).seconds());
+        let first = Timestamp::from_second(EARLIEST).unwrap_or_default();
         let changes = std::iter::successors(zone.next_change(first), |&at| zone.next_change(at))
-            .map(|at| (at.timestamp(), east(at)))
+            .map(|at| (at.as_second(), east(at)))
             .take_while(|&(at, _)| at < HORIZON);
         Self::of_changes(east(first), changes)
     }
@@ -99,17 +101,15 @@ impl Offsets {
 
     /// Whether both give a series the same instants.
     pub(super) fn agrees_with(&self, other: &Self, span: Span) -> bool {
-        let (mut from, end) = span.seconds();
         // A series that starts past the tables is held to their last 28 years.
-        let span = if from < HORIZON - 366 * DAY {
+        let span = if span.start < HORIZON - 366 * DAY {
             span
         } else {
-            from = HORIZON - 28 * 366 * DAY;
-            let start = DateTime::<Utc>::from_timestamp(from, 0).unwrap_or_default().naive_utc();
-            Span { start, end: None, at_any_time: true }
+            Span { start: HORIZON - 28 * 366 * DAY, end: HORIZON, at_any_time: true }
         };
+        let mut from = span.start;
         let (mut ours, mut theirs) = (self.since(from), other.since(from));
-        while from <= end.min(HORIZON - 2 * DAY) {
+        while from <= span.end.min(HORIZON - 2 * DAY) {
             let next = |table: &[(i64, i64)]| table.get(1).map_or(HORIZON, |&(at, _)| at);
             let to = next(ours).min(next(theirs));
             if ours[0].1 != theirs[0].1 && span.meets(from, to) {
@@ -136,33 +136,29 @@ struct Observance {
     start: Option<Time>,
     dates: Vec<Time>,
     rule: Option<WrittenRule>,
-    from: Option<i64>,
-    to: Option<i64>,
+    from: Option<loop_recur::Zone>,
+    to: Option<loop_recur::Zone>,
 }
 
 impl Observance {
     fn expand(self, changes: &mut Vec<Change>) -> Option<()> {
         let (start, after) = (self.start?, self.to?);
-        let before = self.from.unwrap_or(after);
-        for time in self.dates.iter().chain([&start]) {
-            let east = if time.form == Form::Utc { 0 } else { before };
-            changes.push((seconds(time.wall) - east, before, after));
-        }
-        if let Some(rule) = self.rule {
-            let mut rule = rule.parse(&start, &[]).ok()?;
-            if let Some(Until::Instant(until)) = rule.until() {
-                let local = until.naive_utc() + chrono::TimeDelta::seconds(before);
-                rule = rule.with_until(Some(Until::Local(local)));
-            }
-            let on_the_wall = Schedule::rfc5545(&rule, start.wall, "UTC").ok()?;
-            let instants = on_the_wall.range(..).map(|it| it.at().timestamp() - before);
-            let instants = instants.take_while(|&at| at < HORIZON).take(MOST_CHANGES + 1);
-            changes.extend(instants.map(|at| (at, before, after)));
-        }
+        let before = self.from.unwrap_or_else(|| after.clone());
+        let [east_before, east_after] =
+            [&before, &after].map(|it| i64::from(it.to_offset(Timestamp::UNIX_EPOCH).seconds()));
+        let rule = self.rule.map(|rule| rule.parse(&start)).transpose().ok()?;
+        let dates = self.dates.iter().chain([&start]).map(|time| time.moment);
+        let onsets =
+            Recurrence::builder().start(start.wall()).zone(before).rules(rule).rdates(dates);
+        let onsets = onsets.build().ok()?.into_iter().map(|it| it.timestamp().as_second());
+        let onsets = onsets.take_while(|&at| at < HORIZON).take(MOST_CHANGES + 1);
+        changes.extend(onsets.map(|at| (at, east_before, east_after)));
         (changes.len() <= MOST_CHANGES).then_some(())
     }
 }
 
-fn seconds(time: NaiveDateTime) -> i64 {
-    time.and_utc().timestamp()
+/// Reads `-0500`. Some apps leave out the sign of an offset east of UTC.
+fn parse_offset(text: &str) -> Option<loop_recur::Zone> {
+    let sign = if text.starts_with(['+', '-']) { "" } else { "+" };
+    format!("{sign}{text}").parse().ok()
 }

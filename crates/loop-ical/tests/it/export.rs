@@ -67,6 +67,21 @@ fn the_two_day_fields_of_a_cron_share_no_instant() {
 }
 
 #[test]
+fn the_last_weekday_is_a_rule_and_the_nearest_weekday_is_left_out() {
+    assert_eq!(
+        lines(&cron("0 9 LW * *"), &["DTSTART", "RRULE"]),
+        ["DTSTART:20260630T090000Z", "RRULE:FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1"]
+    );
+    assert_eq!(
+        lines(&cron("0 9,17 LW 7 *"), &["RRULE"]),
+        ["RRULE:FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYMONTH=7;BYHOUR=9,17;BYMINUTE=0;BYSETPOS=-2,-1"]
+    );
+    assert_eq!(lines(&cron("0 9 L-3 * *"), &["RRULE"]), ["RRULE:FREQ=MONTHLY;BYMONTHDAY=-4"]);
+    let nearest = export([&cron("0 9 15W * *")]);
+    assert!(nearest.notes[0].contains("`W`") && !nearest.text.contains("VEVENT"));
+}
+
+#[test]
 fn a_zone_ends_in_its_yearly_rules() {
     let rule = json!({"kind": "rrule", "rrule": "FREQ=DAILY", "dtstart": "2006-06-01T16:00:00Z"});
     let text = export([&task_loop("America/New_York", rule)]).text;

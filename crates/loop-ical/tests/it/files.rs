@@ -102,7 +102,7 @@ fn what_is_no_calendar_is_refused_with_its_line() {
     for (text, line) in [
         ("\n<!DOCTYPE html>".into(), 2),
         ("BEGIN:VCARD\nEND:VCARD".into(), 1),
-        (events(&[""]).replace(" | ", "\n"), 1),
+        ("BEGIN:VEVENT\nBEGIN:VEVENT\nEND:VEVENT\nEND:VEVENT".into(), 2),
         (whole.replace("END:VEVENT\r\n", ""), 6),
         (whole.replace("END:VCALENDAR\r\n", "") + &whole, 7),
         (whole.clone() + "BEG", 8),

@@ -2,8 +2,11 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod all_day;
 mod export;
+mod faults;
 mod files;
+mod following;
 mod round_trip;
 mod series;
 mod vectors;
@@ -11,7 +14,7 @@ mod zones;
 
 use std::ops::RangeBounds;
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, Datelike, Utc};
 use loop_ical::{Code, Import, ImportOptions, NoteKind, import};
 use loop_rrule::Schedule;
 use proptest::test_runner::{Config as ProptestConfig, RngSeed};
@@ -74,6 +77,12 @@ fn assert_shows(import: &Import, expected: &str) {
         actual.splice(count - 1.., ["…".into()]);
     }
     assert_eq!(actual, expected.split_whitespace().collect::<Vec<_>>());
+}
+
+/// The day of each time of an import, on the clock of a zone.
+fn days_of_month(import: &Import, zone: &str) -> Vec<u32> {
+    let zone: chrono_tz::Tz = zone.parse().unwrap();
+    shown(import, .., 100).iter().map(|time| time.with_timezone(&zone).day()).collect()
 }
 
 fn kinds(import: &Import) -> Vec<NoteKind> {

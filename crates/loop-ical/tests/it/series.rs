@@ -46,12 +46,12 @@ fn an_exdate_is_an_instant_or_the_occurrence_on_its_date() {
 }
 
 #[test]
-fn an_all_day_series_takes_exceptions_by_their_written_date_and_until_as_an_instant() {
+fn an_all_day_series_ignores_the_times_of_its_rule() {
     let series = "DTSTART;VALUE=DATE:20260601 | RRULE:FREQ=DAILY;BYHOUR=9;UNTIL=20260603T220000Z \
         | EXDATE:20260602T230000Z";
     let text = calendar(&events(&[series]));
     let import = import(text.as_bytes(), &options().timezone("Europe/Berlin")).unwrap();
-    assert_shows(&import, "2026-05-31T22:00 2026-06-02T22:00 2026-06-03T22:00");
+    assert_shows(&import, "2026-05-31T22:00 2026-06-01T22:00 2026-06-03T22:00");
 }
 
 #[test]
@@ -166,7 +166,7 @@ fn what_cannot_be_exact_is_skipped_whole_with_its_line() {
     ] {
         assert_skipped(&imported(&[&daily(line)]), 7, code, detail);
     }
-    let range = "RECURRENCE-ID;RANGE=THISANDFUTURE:20260602T070000Z | DTSTART:20260602T080000Z";
+    let range = "RECURRENCE-ID;RANGE=THISANDPRIOR:20260602T070000Z | DTSTART:20260602T080000Z";
     assert_skipped(&imported(&[range, &daily("")]), 5, Code::InvalidRecurrence, "RANGE");
     let lunar = format!("{START} | RRULE:RSCALE=CHINESE;FREQ=YEARLY");
     assert_skipped(&imported(&[&lunar]), 6, Code::InvalidRrule, "RSCALE");

@@ -24,7 +24,18 @@ fn real_exports_show_their_times() {
     let cases = cases("exports.jsonl");
     assert_eq!(cases.len(), 102);
     for case in cases {
-        let (import, expected) = run(&case, "tz");
+        let (import, mut expected) = run(&case, "tz");
+        // Seven vectors go by the name `Europe/lisbon`, whose VTIMEZONE is an hour ahead of Lisbon.
+        // We go by the VTIMEZONE, as their writer did: two of them end on an occurrence of that
+        // clock, which the vectors lose.
+        if case["ics"].as_str().unwrap().contains("TZID:Europe/lisbon") {
+            expected.iter_mut().for_each(|time| *time -= chrono::TimeDelta::hours(1));
+            expected.extend(match case["id"].as_str().unwrap() {
+                "calendar-126" => Some(instant("2014-03-13T18:00Z")),
+                "calendar-186" => Some(instant("2014-05-23T17:00Z")),
+                _ => None,
+            });
+        }
         let [from, to] = ["from", "to"].map(|name| instant(case[name].as_str().unwrap()));
         assert_eq!(shown(&import, from..to, usize::MAX), expected, "{}", case["id"]);
     }

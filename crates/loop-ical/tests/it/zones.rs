@@ -78,10 +78,13 @@ fn a_time_with_no_zone_takes_the_callers_or_the_calendars_or_the_files_only_one(
         let twice = format!("{tokyo} | {}", other("Tokyo Standard Time"));
         assert_shows(&run(&twice, options()).unwrap(), "2026-05-31T15:00");
 
+        let with_utc = format!("{tokyo} | {}", other("Etc/UTC"));
+        assert_shows(&run(&with_utc, options()).unwrap(), "2026-05-31T15:00");
+
         for more in ["", &format!("{tokyo} | {}", other("Europe/Paris"))] {
             let error = run(more, options()).unwrap_err();
             assert_eq!((error.code(), error.position()), (Code::Usage, Some((5, 1))));
-            assert!(error.message().contains("--tz"));
+            assert!(!error.message().contains("--"));
         }
         assert_eq!(
             run("", options().timezone("Berlin")).unwrap_err().code(),
@@ -108,4 +111,12 @@ fn an_abbreviation_or_a_region_goes_by_its_vtimezone() {
         let import = zone_of(&definition(tzid, "-0500", summer), tzid, "FREQ=WEEKLY;COUNT=50");
         assert_eq!(import.loops[0].timezone.as_str(), zone);
     }
+}
+
+#[test]
+fn a_windows_name_is_kept_with_a_note_if_its_definition_is_merely_out_of_date() {
+    let name = "Eastern Standard Time";
+    let import = zone_of(&definition(name, "-0500", "-0400"), name, "FREQ=DAILY");
+    assert_eq!(import.loops[0].timezone.as_str(), "America/New_York");
+    assert!(import.notes[0].message.contains("other offsets"), "{:?}", import.notes);
 }

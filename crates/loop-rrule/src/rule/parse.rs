@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use loop_recur::ErrorKind;
+use loop_recur::{ErrorKind, Skip};
 use loop_schema::wire::is_blank;
 use loop_schema::{Code, Error, MAX_RULE_BYTES, Result};
 
@@ -25,12 +25,23 @@ impl FromStr for Rule {
     }
 }
 
+/// The engine's rule as this crate's.
+///
+/// # Errors
+/// [`Code::InvalidRrule`] if it has a `SKIP`, which the rewriter does not handle.
+pub fn of_engine(rule: loop_recur::Rule) -> Result<Rule> {
+    if rule.skip() != Skip::Omit {
+        return Err(invalid("RSCALE", "a rule with RSCALE and SKIP cannot be stored as a loop"));
+    }
+    Ok(Rule::wrap(rule))
+}
+
 pub(crate) fn invalid(detail: &str, message: impl Into<String>) -> Error {
     Error::new(Code::InvalidRrule, detail, message)
 }
 
 /// The engine's error with this crate's code, and with the names that a record has for its fields.
-pub(crate) fn from_engine(error: loop_recur::Error) -> Error {
+pub fn from_engine(error: loop_recur::Error) -> Error {
     let (code, detail) = match (error.part(), error.kind()) {
         (Some("X-CRON" | "X-DIALECT" | "X-END"), _) => (Code::InvalidCron, "expression"),
         (Some("RRULE"), ErrorKind::LimitExceeded) => (Code::InvalidRrule, "oversized"),

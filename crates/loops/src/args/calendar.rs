@@ -21,6 +21,9 @@ pub(crate) struct Import {
     /// The IANA zone of dates, and of times that have none [default: the calendar's]
     #[arg(long, value_name = "ZONE")]
     pub(crate) tz: Option<String>,
+    /// Read the file's zone NAME as this IANA zone; may be repeated
+    #[arg(long, value_name = "NAME=IANA", value_parser = name_and_zone)]
+    pub(crate) zone: Vec<(String, String)>,
     /// Leave out the series that end, and the tasks that are due, before this time
     #[arg(long, value_name = "TIME", value_parser = instant)]
     pub(crate) from: Option<DateTime<Utc>>,
@@ -37,4 +40,11 @@ pub(crate) struct Export {
     /// visible, active loop]
     #[arg(value_name = "LOOP_ID|FILE")]
     pub(crate) targets: Vec<PathBuf>,
+}
+
+/// The name may contain `=`, and an IANA zone never does.
+fn name_and_zone(text: &str) -> Result<(String, String), &'static str> {
+    let (name, zone) =
+        text.rsplit_once('=').ok_or("write it like `US-Eastern=America/New_York`")?;
+    Ok((name.trim_matches([' ', '"']).into(), zone.trim().into()))
 }

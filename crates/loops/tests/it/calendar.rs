@@ -127,3 +127,40 @@ fn export_takes_what_import_writes() {
     }
     assert_eq!(folder.json("export bad.json", 1)["code"], "invalid_record");
 }
+
+#[test]
+fn errors_about_zones_name_the_flag_that_helps() {
+    let folder = Folder::with("old.ics", fixture("calendars/faults/old-vtimezone-skipped.ics"))
+        .and("days.ics", fixture("calendars/faults/allday-exdate-utc.ics"));
+    assert!(folder.run("import days.ics").stderr.contains("--tz"));
+    assert!(folder.run("import old.ics").stdout.contains("--zone NAME=IANA"));
+    let answer = folder.json("import old.ics --zone US-Eastern=America/New_York", 0);
+    assert_eq!(answer["loops"][0]["timezone"], "America/New_York");
+    assert_eq!(
+        folder.json("import old.ics --zone US-Eastern=Eastern", 1)["code"],
+        "unknown_timezone"
+    );
+    assert_eq!(folder.json("import old.ics --zone US-Eastern", 2)["code"], "usage");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_record_is_whole_or_absent_if_the_import_is_killed_while_writing() {
+    let folder = family();
+    // With no room for any file, the first write gets the process killed.
+    let script = format!("ulimit -f 0; exec '{LOOPS}' import family.ics --out out");
+    let killed = Command::new("sh").args(["-c", &script]).current_dir(&folder.0).output().unwrap();
+    assert_eq!(killed.status.code(), None);
+    assert!(names(&folder, "out").iter().all(|name| !name.ends_with(".json")));
+    folder.json("import family.ics --out out", 0);
+    folder.json("seed --from out", 0);
+}
+
+#[test]
+fn export_reads_all_that_import_prints() {
+    let folder = family();
+    let mut answer = folder.json("import family.ics", 0);
+    answer["notes"] = json!([{"message": "x".repeat(9 << 20)}]);
+    let ran = folder.and("large.json", answer.to_string()).run("export large.json");
+    assert_eq!((ran.status, ran.stdout.matches("BEGIN:VEVENT").count()), (0, 3), "{}", ran.stderr);
+}

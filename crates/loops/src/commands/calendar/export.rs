@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use loop_json::Json;
 use loop_schema::check::{Recurrences, faults_of};
+use loop_schema::input::Limit;
 use loop_schema::{Code, Error, LoopId, LoopStatus, RecordKind, Result, TaskLoop};
 use loop_store::{LoopFilter, Mode, View};
 use serde_json::Value;
@@ -64,7 +65,9 @@ fn stored(view: &View, id: &LoopId) -> Result<TaskLoop<Value>> {
 /// Adds the loops of a file, or of the JSON files in a folder.
 fn read(path: &Path, loops: &mut Loops) -> Result<()> {
     if !path.is_dir() {
-        return input::parse(path, |text| records(path, text, loops));
+        // What `import --json` prints can be as large as a store.
+        let (text, _) = input::read(path, |_| Limit::Store)?;
+        return records(path, &text, loops).map_err(|error| error.in_file(input::name(path)));
     }
     let files = fs::read_dir(path).and_then(|entries| entries.map(|it| Ok(it?.path())).collect());
     let mut files: Vec<_> = files.map_err(|error| Error::io("read", &error).in_file(path))?;

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use loop_ical::{Import, ImportOptions, Note, NoteKind};
 use loop_rrule::Schedule;
-use loop_schema::input::{Limit, read_limited};
-use loop_schema::{Error, Result, inert};
+use loop_schema::input::Limit;
+use loop_schema::{Code, Error, Result, inert};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -19,17 +19,26 @@ use crate::table::{Table, or_dash};
 
 pub(super) fn run(context: &Context, args: args::Import) -> Result<Status> {
     let mut options = ImportOptions::new(context.now);
+    // Checked here, so that the error does not blame the file for a wrong flag.
+    for zone in args.tz.iter().chain(args.zone.iter().map(|(_, zone)| zone)) {
+        loop_rrule::internal::Zone::load(zone)?;
+    }
     if let Some(zone) = args.tz {
-        // A wrong flag is no fault of the file.
-        loop_rrule::internal::Zone::load(&zone)?;
         options = options.timezone(zone);
+    }
+    for (name, zone) in args.zone {
+        options = options.zone(name, zone);
     }
     if let Some(from) = args.from {
         options = options.from(from);
     }
-    let mut import = read(&args.file)
-        .and_then(|bytes| loop_ical::import(&bytes, &options))
-        .map_err(|error| error.in_file(input::name(&args.file)))?;
+    // The library decodes the bytes, because a line may be folded inside a character.
+    let bytes = input::bytes(&args.file, |_| Limit::Calendar)?;
+    let mut import = loop_ical::import(&bytes, &options)
+        .map_err(|error| mention_flag(error).in_file(input::name(&args.file)))?;
+    for series in import.skipped.iter_mut().filter(|it| it.code == Code::UnknownTimezone) {
+        series.reason += " with `--zone NAME=IANA`";
+    }
 
     let refused = args.out.as_deref().map(|folder| write_all(folder, &import)).transpose()?;
     let is_whole = import.skipped.is_empty() && refused.as_ref().is_none_or(Vec::is_empty);
@@ -38,14 +47,12 @@ pub(super) fn run(context: &Context, args: args::Import) -> Result<Status> {
     Ok(if is_whole { Status::Fine } else { Status::No })
 }
 
-/// The library decodes, since a line may be folded inside a character.
-fn read(path: &Path) -> Result<Vec<u8>> {
-    if path.as_os_str() == "-" {
-        return read_limited(io::stdin().lock(), 0, Limit::Calendar);
+fn mention_flag(error: Error) -> Error {
+    if error.code() != Code::Usage {
+        return error;
     }
-    let unreadable = |error| Error::io("read", &error);
-    let file = File::open(path).map_err(unreadable)?;
-    read_limited(&file, file.metadata().map_err(unreadable)?.len(), Limit::Calendar)
+    let message = format!("{} with --tz, such as `--tz Europe/Berlin`", error.message());
+    error.with_message(message)
 }
 
 /// Returns a note for each record whose name another file has.
@@ -62,15 +69,10 @@ fn write(folder: &Path, id: &str, record: &impl Serialize) -> Result<Option<Note
     let path = folder.join(format!("{id}.json"));
     let unwritable = |error| Error::io("write", &error).in_file(&path);
     let text = serde_json::to_string_pretty(record).map_err(|error| unwritable(error.into()))?;
-    match File::create_new(&path) {
-        Ok(mut file) => match file.write_all(format!("{text}\n").as_bytes()) {
-            Ok(()) => Ok(None),
-            Err(error) => {
-                // Half a record would block the next import.
-                let _ = fs::remove_file(&path);
-                Err(unwritable(error))
-            }
-        },
+    let exists = || io::Error::from(io::ErrorKind::AlreadyExists);
+    // Looking first lets a repeated import succeed in a read-only folder.
+    match if path.exists() { Err(exists()) } else { create_whole(folder, &path, &text) } {
+        Ok(()) => Ok(None),
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
             let known = input::parse(&path, |text| Ok(without_dates(text))).ok().flatten();
             let message = format!(
@@ -81,6 +83,15 @@ fn write(folder: &Path, id: &str, record: &impl Serialize) -> Result<Option<Note
         }
         Err(error) => Err(unwritable(error)),
     }
+}
+
+/// Creates a file that does not exist yet. Even if the process is killed, it is whole or absent.
+fn create_whole(folder: &Path, path: &Path, text: &str) -> io::Result<()> {
+    let create = |path: &Path| File::create_new(path);
+    let mut temporary = tempfile::Builder::new().prefix(".importing-").make_in(folder, create)?;
+    temporary.write_all(format!("{text}\n").as_bytes())?;
+    temporary.persist_noclobber(path)?;
+    Ok(())
 }
 
 fn without_dates(record: &str) -> Option<Value> {

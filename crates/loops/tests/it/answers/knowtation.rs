@@ -118,7 +118,7 @@ fn a_request_for_a_shared_task_id_says_that_it_reaches_only_the_first() {
 
 #[test]
 fn a_moved_occurrence_of_an_imported_calendar_is_on_the_agenda() {
-    let calendar = fixture("stores/knowtation/moved-missing-from-agenda.ics");
+    let calendar = fixture("calendars/faults/moved-missing-from-agenda.ics");
     let folder = Folder::with("class.ics", calendar);
     assert_eq!(folder.run("import class.ics --out records --now 2026-05-30").status, 0);
     assert_eq!(folder.run("seed --from records").status, 0);
