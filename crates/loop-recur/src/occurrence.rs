@@ -75,6 +75,7 @@ impl Occurrence {
 
     /// The local time that was asked for. It differs from [`local`](Self::local) only if a
     /// daylight saving gap skipped that time and so moved the occurrence.
+    #[inline]
     pub fn scheduled(&self) -> DateTime {
         self.hit.scheduled.civil()
     }

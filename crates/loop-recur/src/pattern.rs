@@ -58,7 +58,7 @@ impl Pattern {
     }
 
     /// The first wall time at or after this one.
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn first_from(&self, wall: Wall) -> Option<Wall> {
         match self {
             Self::Product(product) => product.first_from(wall),

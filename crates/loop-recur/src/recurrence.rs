@@ -76,7 +76,7 @@ impl Recurrence {
     /// assert_eq!(next.to_string(), "2026-06-11T09:00:00+02:00");
     /// # Ok::<(), loop_recur::Error>(())
     /// ```
-    #[inline]
+    #[inline(always)]
     pub fn next_after(&self, time: impl Into<When>) -> Option<Occurrence> {
         let from = time.into().floor(self.zone().table()) + 1;
         self.first_between(from, Instant::LATEST).map(|hit| self.occurrence(hit))
@@ -243,7 +243,7 @@ impl Recurrence {
     }
 
     /// Both instants are included.
-    #[inline]
+    #[inline(always)]
     fn first_between(&self, from: Instant, to: Instant) -> Option<Hit> {
         self.0.set.first_between(self.zone().table(), from, to)
     }

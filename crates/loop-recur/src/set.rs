@@ -41,13 +41,19 @@ enum Repeating {
 
 impl Set {
     /// The first occurrence between two instants, both included.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn first_between(&self, zone: &Table, from: Instant, to: Instant) -> Option<Hit> {
         let from = Some(from.max(Instant::EARLIEST)).filter(|&from| from <= to)?;
         match &self.repeating {
             Repeating::Rule(rule) if self.is_plain => rule.first_between(zone, from, to),
-            _ => self.search(zone, Forward, from, to),
+            _ => self.search_forward(zone, from, to),
         }
+    }
+
+    /// Kept out of line, so that the search of a plain rule stays small enough to inline.
+    #[inline(never)]
+    fn search_forward(&self, zone: &Table, from: Instant, to: Instant) -> Option<Hit> {
+        self.search(zone, Forward, from, to)
     }
 
     /// The last occurrence between two instants, both included.
@@ -166,6 +172,10 @@ impl Set {
             (Repeating::Rule(rule), _) => direction.search(zone, rule, from),
             (Repeating::Cron(cron), Forward) => cron.first_from(zone, from),
             (Repeating::Cron(cron), Backward) => cron.last_until(zone, from),
+            (Repeating::Rules(rules), Forward) if notes.is_empty() => {
+                Timeline::first_of_many(rules, zone, from)
+                    .or_else(|| direction.nearest(zone, rules, from, notes))
+            }
             (Repeating::Rules(rules), _) => direction.nearest(zone, rules, from, notes),
         }
     }

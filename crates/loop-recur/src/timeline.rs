@@ -80,6 +80,9 @@ impl Timeline {
     }
 
     /// The first occurrence between two instants, both included.
+    ///
+    /// This and what it calls are inlined, except in WebAssembly, where size matters more.
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn first_between(&self, zone: &Table, from: Instant, to: Instant) -> Option<Hit> {
         let (to, mut span) = (to.min(self.end), zone.span(from));
         if span.is_settled_at(from) && self.repeated_start.is_none() {
@@ -92,6 +95,24 @@ impl Timeline {
             }
         }
         self.first_near_change(zone, from).filter(|found| found.instant <= to)
+    }
+
+    /// The first occurrence of any of several rules, if no clock change is in the way. They then
+    /// share one lookup in the zone.
+    #[inline]
+    pub(crate) fn first_of_many(rules: &[Self], zone: &Table, from: Instant) -> Option<Hit> {
+        let span = Some(zone.span(from)).filter(|span| span.is_settled_at(from))?;
+        let mut first = span.end + span.offset;
+        for rule in rules {
+            if rule.repeated_start.is_some() {
+                return None;
+            }
+            let wall = rule.wall_from(from + span.offset);
+            first = wall
+                .filter(|&wall| wall - span.offset <= rule.end)
+                .map_or(first, |it| it.min(first));
+        }
+        (first - span.offset < span.end).then(|| Hit::shown(span, first))
     }
 
     pub(crate) fn last_until(&self, zone: &Table, to: Instant) -> Option<Hit> {
@@ -206,7 +227,7 @@ impl Timeline {
         Some(Hit::moved(span, wall, wall - span.previous_offset))
     }
 
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn wall_from(&self, wall: Wall) -> Option<Wall> {
         let from = Some(wall.max(self.first)).filter(|&from| from <= self.last)?;
         self.pattern.first_from(from).filter(|&found| found <= self.last)

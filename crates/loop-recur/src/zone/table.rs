@@ -49,7 +49,7 @@ impl Table {
     }
 
     /// The span that holds an instant.
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn span(&self, instant: Instant) -> Span {
         let shift =
             if instant < self.table_end { 0 } else { (instant - CYCLE_START) / CYCLE * CYCLE };

@@ -25,6 +25,7 @@ impl Schedule {
     /// assert_eq!(next.key().as_str(), "2026-06-11");
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[inline]
     pub fn next_after(&self, instant: DateTime<Utc>) -> Option<Occurrence> {
         self.first_from(instant.timestamp() + 1)
     }
