@@ -7,6 +7,7 @@ import { build } from "rolldown";
 import { RRuleSet } from "rrule-rust";
 import { RRuleTemporal } from "rrule-temporal";
 import { Recurrence } from "task-loops";
+import { Schedule } from "task-loops/schedule";
 import { Store } from "task-loops/store";
 import { atLeast, atMost, median, race } from "./measure.js";
 import { generateStore, LOOPS } from "./store.js";
@@ -38,9 +39,9 @@ const suites = {
 
   cron() {
     for (const expression of CRONS) {
-      const [ours, theirs] = [Recurrence.cron(expression, { zone }), new Cron(expression, { timezone: zone })];
+      const [ours, theirs] = [Schedule.cron(expression, { zone }), new Cron(expression, { timezone: zone })];
       const times = raceSearches((at) => ours.next(at).at, (at) => theirs.nextRun(at).getTime());
-      atLeast(`next of ${expression}: croner / ours`, times[1], times[0], 200);
+      atLeast(`next of ${expression}: croner / Schedule`, times[1], times[0], 200);
     }
   },
 

@@ -31,10 +31,12 @@ export function atMost(name, ours, theirs, goal) {
   report(name, ours, theirs, `at most ${goal}`, ours / theirs <= goal);
 }
 
+/** Processor time in milliseconds, which other programs disturb less than they do the clock. */
 function time(work, count) {
-  const start = performance.now();
+  const start = process.cpuUsage();
   for (let turn = 0; turn < count; turn += 1) kept = work(turn);
-  return performance.now() - start;
+  const { user, system } = process.cpuUsage(start);
+  return (user + system) / 1000;
 }
 
 function report(name, above, below, goal, isMet) {

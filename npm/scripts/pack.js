@@ -57,8 +57,8 @@ function declare() {
 }
 
 /** Inside its script, a WebAssembly module needs nothing of a bundler or a server. */
-function embedded(name) {
-  return `import { unpack } from "../internal/unpack.js";
+function embedded(name, folder) {
+  return `import { unpack } from "../internal/unpack.${folder}.js";
 initSync({ module: unpack("${readFileSync(`src/generated/${name}.wasm.gz`, "base64")}") });`;
 }
 
@@ -75,12 +75,13 @@ async function bundle(folder, format, start) {
     resolveId: (path) => (path.endsWith(".wasm") ? { id: path, external: "absolute" } : null),
     transform(code, path) {
       const name = MODULES.find((name) => resolve(path) === resolve(`src/generated/${name}.js`));
-      return name ? `import { TextDecoder, TextEncoder } from "../internal/utf8.js";\n${code}\n${start(name)}` : null;
+      return name ? `import { TextDecoder, TextEncoder } from "../internal/utf8.js";\n${code}\n${start(name, folder)}` : null;
     },
   };
   await build({
     input: ENTRIES.map((name) => `src/${name}.ts`),
     platform: "neutral",
+    external: ["node:zlib"],
     plugins: [startsItself],
     experimental: { attachDebugInfo: "none" },
     output: {

@@ -1,3 +1,5 @@
+import { formatDate, formatOffset, formatTime } from "./local.js";
+
 /** One occurrence. It is plain data, so it survives a spread, `structuredClone` and JSON. */
 export interface Occurrence {
   /** When it occurs. */
@@ -14,40 +16,29 @@ export interface Occurrence {
   readonly scheduled: string;
 }
 
-const [DASH, COLON, T, ZERO] = [0x2d, 0x3a, 0x54, 0x30];
+/** The texts of the latest time of day, which neighbouring occurrences nearly always share. */
+let latest = { time: -1, offset: 0, scheduled: "", local: "" };
 
-/** Neighbouring occurrences nearly always share their offset. */
-let latest = { offset: 0, text: "+00:00" };
+/** What the running search has found. Passing the list through the module would be slower. */
+let found: Occurrence[] = [];
+
+/** The occurrences that the module has found since the last call. */
+export function takeFound(): Occurrence[] {
+  const all = found;
+  found = [];
+  return all;
+}
 
 /**
  * The module calls this for each occurrence. `offset` is in seconds. `date` and `time` are the
  * scheduled local time, as numbers with the digits `YYYYMMDD` and `hhmmss`.
  */
-export function addOccurrence(list: Occurrence[], at: number, offset: number, date: number, time: number, isMoved: number): void {
-  if (offset !== latest.offset) latest = { offset, text: formatOffset(offset) };
-  const scheduled = formatLocal(date, time);
-  const clock = isMoved ? new Date(at + offset * 1000).toISOString().slice(0, 19) : scheduled;
-  list.push({ at: new Date(at), local: clock + latest.text, scheduled });
-}
-
-/** This is several times as fast as padding and joining the fields. */
-function formatLocal(date: number, time: number): string {
-  return String.fromCharCode(
-    digit(date, 1e7), digit(date, 1e6), digit(date, 1e5), digit(date, 1e4), DASH,
-    digit(date, 1e3), digit(date, 100), DASH,
-    digit(date, 10), digit(date, 1), T,
-    digit(time, 1e5), digit(time, 1e4), COLON,
-    digit(time, 1e3), digit(time, 100), COLON,
-    digit(time, 10), digit(time, 1),
-  );
-}
-
-function digit(number: number, place: number): number {
-  return ZERO + (((number / place) | 0) % 10);
-}
-
-/** Before standard time, an offset may have seconds. */
-function formatOffset(seconds: number): string {
-  const clock = new Date(Math.abs(seconds) * 1000).toISOString().slice(11, seconds % 60 === 0 ? 16 : 19);
-  return (seconds < 0 ? "-" : "+") + clock;
+export function addOccurrence(at: number, offset: number, date: number, time: number, isMoved: boolean): void {
+  if (time !== latest.time || offset !== latest.offset) {
+    const scheduled = formatTime(time);
+    latest = { time, offset, scheduled, local: scheduled + formatOffset(offset) };
+  }
+  const day = formatDate(date);
+  const local = isMoved ? new Date(at + offset * 1000).toISOString().slice(0, 19) + formatOffset(offset) : day + latest.local;
+  found.push({ at: new Date(at), local, scheduled: day + latest.scheduled });
 }

@@ -91,7 +91,7 @@ export const OPTION_NAMES = new Map<string, string>([
 ]);
 
 /** A copy of the options in the form that the module reads. */
-export function encodeParseOptions({ start, zone, startAlwaysOccurs }: RecurrenceChanges): object {
+export function encodeParseOptions({ start, zone, startAlwaysOccurs }: RecurrenceChanges) {
   return {
     start: optional(start, "start", toIso),
     zone: optional(zone, "zone", text),

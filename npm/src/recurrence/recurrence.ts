@@ -3,7 +3,7 @@ import { flag, known, text as string, whole } from "../internal/arguments.js";
 import type { Compiled } from "../internal/cache.js";
 import { collect, walk } from "../internal/lists.js";
 import { compile, engine } from "./engine.js";
-import type { Occurrence } from "./occurrence.js";
+import { takeFound, type Occurrence } from "./occurrence.js";
 import { ALL_OPTIONS, CRON_OPTIONS, OPTION_NAMES, PARSE_OPTIONS } from "./options.js";
 import { decodeOptions, encodeOptions, encodeParseOptions } from "./options.js";
 import type { CronOptions, ParseOptions, RecurrenceChanges, RecurrenceOptions, StoredOptions } from "./options.js";
@@ -14,6 +14,14 @@ import { toIso, unwrap, type Time } from "./time.js";
 /** Beside a text, the start is the only option that the engine calls by another name. */
 const PARSE_NAMES = new Map([["DTSTART", "start"]]);
 
+/** Printing takes a third as long as parsing, so the text is printed only when it is read. */
+const TEXT = {
+  enumerable: true,
+  get(this: Recurrence): string {
+    return this.toString();
+  },
+};
+
 /**
  * A set of repeating times: a start, rules or a cron expression, and extra and excluded dates. It is
  * immutable and needs no freeing. Each method throws a `TaskLoopsError` for input that it refuses.
@@ -23,14 +31,13 @@ const PARSE_NAMES = new Map([["DTSTART", "start"]]);
  * standup.next(new Date())?.local;
  */
 export class Recurrence {
-  /** The iCalendar text, as `toString` gives it. It is a property so that deep equality and logs see it. */
-  readonly text: string;
+  /** The iCalendar text, as `toString` gives it. It is an own property so that deep equality sees it. */
+  declare readonly text: string;
   readonly #compiled: Compiled;
 
   private constructor(compiled: Compiled) {
     this.#compiled = compiled;
-    this.text = this.#ask(wasm.print);
-    Object.freeze(this);
+    Object.freeze(Object.defineProperty(this, "text", TEXT));
   }
 
   /** The version of the IANA zone data in this package, such as `2026f`. The runtime's is never used. */
@@ -43,8 +50,9 @@ export class Recurrence {
    * alone, or anything that `toString` gave.
    */
   static parse(text: string, options: ParseOptions = {}): Recurrence {
-    const encoded = encodeParseOptions(known(options, PARSE_OPTIONS));
-    return new Recurrence(inTermsOf(PARSE_NAMES, () => compile(string(text, "text"), encoded)));
+    const { start, zone, startAlwaysOccurs } = encodeParseOptions(known(options, PARSE_OPTIONS));
+    const source = () => wasm.parse(string(text, "text"), start, zone, startAlwaysOccurs);
+    return new Recurrence(inTermsOf(PARSE_NAMES, () => compile(source)));
   }
 
   /** Reads a cron expression, or a nickname such as `@daily`. Six or more fields need a `dialect`. */
@@ -54,7 +62,8 @@ export class Recurrence {
 
   /** Builds a recurrence from an options object. */
   static from(options: RecurrenceOptions): Recurrence {
-    return new Recurrence(inTermsOf(OPTION_NAMES, () => compile(undefined, encodeOptions(options))));
+    const encoded = encodeOptions(options);
+    return new Recurrence(inTermsOf(OPTION_NAMES, () => compile(() => wasm.build(encoded))));
   }
 
   /** The options from which `from` builds an equal recurrence. */
@@ -80,9 +89,10 @@ export class Recurrence {
   /** The last occurrence strictly before a time, or null if there is none. */
   previous(before: Time, options?: SearchOptions): Occurrence | null {
     const last = this.#read(before, "before") - margin(options);
-    const found: Occurrence[] = [];
-    this.#ask((slot) => { wasm.previous(slot, last + 1, found); });
-    return found[0] ?? null;
+    return this.#ask((slot) => {
+      wasm.previous(slot, last + 1);
+      return takeFound()[0] ?? null;
+    });
   }
 
   /**
@@ -152,7 +162,7 @@ export class Recurrence {
 
   /** The iCalendar text to store, which `parse` reads back as an equal recurrence. */
   toString(): string {
-    return this.text;
+    return this.#ask(wasm.print);
   }
 
   /** The same text as `toString` gives. */
@@ -160,11 +170,16 @@ export class Recurrence {
     return this.text;
   }
 
-  readonly #search = (from: number, to: number, most: number): Occurrence[] => {
-    const found: Occurrence[] = [];
-    engine.call(() => { wasm.search(this.#compiled.slot(), from, to, most, found); });
-    return found;
-  };
+  /** @internal What Node's `console.log` shows. */
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return `Recurrence ${JSON.stringify(this.text)}`;
+  }
+
+  readonly #search = (from: number, to: number, most: number): Occurrence[] =>
+    engine.call(() => {
+      wasm.search(this.#compiled.slot(), from, to, most);
+      return takeFound();
+    });
 
   #read(time: Time, name: string): number {
     const value = unwrap(time, name);

@@ -11,7 +11,6 @@ use std::cell::RefCell;
 use loop_recur::jiff::civil::DateTime;
 use loop_recur::{Occurrence, Recurrence};
 use slab::Slab;
-use wasm_bindgen::JsValue;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use options::Options;
@@ -25,17 +24,24 @@ thread_local! {
 #[wasm_bindgen(raw_module = "../recurrence/occurrence.js")]
 extern "C" {
     #[wasm_bindgen(js_name = addOccurrence)]
-    fn add_occurrence(list: &JsValue, at: f64, offset: i32, date: i32, time: i32, is_moved: bool);
+    fn add_occurrence(at: f64, offset: i32, date: i32, time: i32, is_moved: bool);
 }
 
-/// Compiles a recurrence from its options and perhaps a text, and gives its slot.
+/// Compiles iCalendar text, and gives its slot. The other arguments are what the text may lack.
 #[wasm_bindgen]
-pub fn compile(text: Option<String>, options: &Options) -> Result<usize, Refusal> {
-    let recurrence = match text {
-        Some(text) => options.start()?.parse(&text)?,
-        None => options.build()?,
-    };
-    Ok(RECURRENCES.with_borrow_mut(|recurrences| recurrences.insert(recurrence)))
+pub fn parse(
+    text: &str,
+    start: Option<String>,
+    zone: Option<String>,
+    start_always_occurs: bool,
+) -> Result<usize, Refusal> {
+    Ok(keep(options::builder(start, zone, start_always_occurs)?.parse(text)?))
+}
+
+/// Compiles an options object, and gives its slot.
+#[wasm_bindgen]
+pub fn build(options: &Options) -> Result<usize, Refusal> {
+    Ok(keep(options.build()?))
 }
 
 /// Drops the recurrence in a slot.
@@ -44,18 +50,18 @@ pub fn release(slot: usize) {
     RECURRENCES.with_borrow_mut(|recurrences| recurrences.try_remove(slot));
 }
 
-/// Adds to a list up to `most` occurrences from `from` on, and before `to`.
+/// Hands the wrapper up to `most` occurrences from `from` on, and before `to`.
 #[wasm_bindgen]
-pub fn search(slot: usize, from: f64, to: f64, most: usize, list: &JsValue) {
+pub fn search(slot: usize, from: f64, to: f64, most: usize) {
     let found = get(slot).between(time::timestamp(from), time::timestamp(to));
-    found.take(most).for_each(|occurrence| add(list, &occurrence));
+    found.take(most).for_each(|occurrence| add(&occurrence));
 }
 
-/// Adds to a list the last occurrence strictly before an instant, if there is one.
+/// Hands the wrapper the last occurrence strictly before an instant, if there is one.
 #[wasm_bindgen]
-pub fn previous(slot: usize, before: f64, list: &JsValue) {
+pub fn previous(slot: usize, before: f64) {
     if let Some(occurrence) = get(slot).previous_before(time::timestamp(before)) {
-        add(list, &occurrence);
+        add(&occurrence);
     }
 }
 
@@ -120,15 +126,19 @@ pub fn tzdb_version() -> String {
     loop_recur::tzdb_version().into()
 }
 
+fn keep(recurrence: Recurrence) -> usize {
+    RECURRENCES.with_borrow_mut(|recurrences| recurrences.insert(recurrence))
+}
+
 fn get(slot: usize) -> Recurrence {
     RECURRENCES.with_borrow(|recurrences| recurrences[slot].clone())
 }
 
 /// Local times go out as numbers, because a string costs several times as much to pass.
-fn add(list: &JsValue, occurrence: &Occurrence) {
+fn add(occurrence: &Occurrence) {
     let at = occurrence.timestamp().as_second() as f64 * 1000.0;
     let (date, time) = decimal(occurrence.scheduled());
-    add_occurrence(list, at, occurrence.offset().seconds(), date, time, occurrence.is_moved());
+    add_occurrence(at, occurrence.offset().seconds(), date, time, occurrence.is_moved());
 }
 
 /// The numbers whose digits are `YYYYMMDD` and `hhmmss`.

@@ -23,30 +23,37 @@ extern "C" {
     fn set(this: &Options, name: &str, value: JsValue);
 }
 
-impl Options {
-    /// A builder with the options that may also accompany a text.
-    pub(super) fn start(&self) -> Result<RecurrenceBuilder, Refusal> {
-        let mut builder = Recurrence::builder().start_always_occurs(self.flag("startAlwaysOccurs"));
-        let start = self.text("start").map(|start| time::read(&start, "start")).transpose()?;
-        let (start, zone_of_start) = start.map(|start| (start.moment, start.zone)).unzip();
-        let zone = self.text("zone").map(|zone| time::zone(&zone, "zone")).transpose()?;
-        if let Some(zone) = zone.or(zone_of_start.flatten()) {
-            builder = builder.zone(zone);
-        }
-        Ok(start.into_iter().fold(builder, RecurrenceBuilder::start))
+/// A builder with the options that may also accompany a text.
+pub(super) fn builder(
+    start: Option<String>,
+    zone: Option<String>,
+    start_always_occurs: bool,
+) -> Result<RecurrenceBuilder, Refusal> {
+    let mut builder = Recurrence::builder().start_always_occurs(start_always_occurs);
+    let mut zone = zone.map(|zone| time::zone(&zone, "zone")).transpose()?;
+    if let Some(start) = start {
+        let start = time::read(&start, "start")?;
+        builder = builder.start(start.moment);
+        zone = zone.or(start.zone);
     }
+    if let Some(zone) = zone {
+        builder = builder.zone(zone);
+    }
+    Ok(builder)
+}
 
+impl Options {
     pub(super) fn build(&self) -> Result<Recurrence, Refusal> {
         let end = self.text("end").map(|end| time::read(&end, "end")).transpose()?;
-        let builder = self
-            .start()?
-            .floating(self.flag("floating"))
-            .rules(self.rules("rules")?)
-            .exrules(self.rules("exrules")?)
-            .rdates(self.dates("rdates")?)
-            .exdates(self.dates("exdates")?)
-            .cron(self.cron()?)
-            .end(end.map(|end| end.moment));
+        let builder =
+            builder(self.text("start"), self.text("zone"), self.flag("startAlwaysOccurs"))?
+                .floating(self.flag("floating"))
+                .rules(self.rules("rules")?)
+                .exrules(self.rules("exrules")?)
+                .rdates(self.dates("rdates")?)
+                .exdates(self.dates("exdates")?)
+                .cron(self.cron()?)
+                .end(end.map(|end| end.moment));
         Ok(builder.build()?)
     }
 
