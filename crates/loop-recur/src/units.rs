@@ -119,11 +119,10 @@ impl Wall {
     pub(crate) fn civil(self) -> DateTime {
         let exact = || {
             let ((month, day), (hour, minute, second)) = (self.day().month(), self.time().split());
-            let small = |number: u32| i8::try_from(number).ok();
-            let year = month.year().0.try_into().ok()?;
-            let date = Date::new(year, small(month.of_year() + 1)?, small(day + 1)?).ok()?;
-            let time = civil::Time::new(small(hour)?, small(minute)?, small(second)?, 0).ok()?;
-            Some(date.to_datetime(time))
+            let [month_of_year, day, hour, minute, second] =
+                [month.of_year() + 1, day + 1, hour, minute, second].map(|it| it.try_into().ok());
+            let date = Date::new(month.year().0.try_into().ok()?, month_of_year?, day?).ok()?;
+            Some(date.to_datetime(civil::Time::new(hour?, minute?, second?, 0).ok()?))
         };
         let nearest = if self.0 < 0 { DateTime::MIN } else { Date::MAX.at(23, 59, 59, 0) };
         exact().unwrap_or(nearest)

@@ -1,13 +1,13 @@
 import * as wasm from "../generated/recurrence.js";
 import { Cache, Compiled, RECURRENCE_LIMITS } from "../internal/cache.js";
 import { Engine } from "../internal/engine.js";
-import { takeFound } from "./occurrence.js";
+import { forgetFound } from "./found.js";
 
 const cache = new Cache(RECURRENCE_LIMITS, wasm.releaseRecurrence, wasm.heapBytes);
 
 export const engine = new Engine(() => {
   cache.forget();
-  takeFound();
+  forgetFound();
   wasm.__wbg_reset_state();
 });
 

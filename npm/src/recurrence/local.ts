@@ -1,32 +1,47 @@
-// Local times as ISO 8601. This runs for every occurrence, so it joins pieces that it has made before.
+// Local times as ISO 8601. Making strings is most of an occurrence's cost, so the pieces are reused.
 
-const years = new Map<number, string>();
-/** `-MM-DD`, by the number with the digits `MMDD`. */
-const monthDays = new Array<string | undefined>(1232).fill(undefined);
-const twoDigits = Array.from({ length: 100 }, (_, number) => String(number).padStart(2, "0"));
+const DAY = 86_400;
+const MOST_DATES = 4096;
+const TWO_DIGITS = Array.from({ length: 100 }, (_, number) => String(number).padStart(2, "0"));
 
-/** `YYYY-MM-DD`, from the number with those digits. */
-export function formatDate(date: number): string {
-  const year = Math.trunc(date / 10_000);
-  const monthDay = date % 10_000;
-  let yearText = years.get(year);
-  if (yearText === undefined) years.set(year, (yearText = pair(year / 100) + pair(year)));
-  return yearText + (monthDays[monthDay] ??= `-${pair(monthDay / 100)}-${pair(monthDay)}`);
+/** The text of recent dates, by days since 1970. A calendar shows the same few again and again. */
+const dates = new Map<number, string>();
+
+/** The texts of the latest time of day, which neighbouring occurrences nearly always share. */
+let latest = { time: -1, offset: 0, plain: "", withOffset: "" };
+
+/** A local time, which is given as seconds since 1970 on its own clock. */
+export function formatLocal(seconds: number, offset: number): { plain: string; withOffset: string } {
+  // `| 0` lets the runtime treat them as integers.
+  const day = Math.floor(seconds / DAY) | 0;
+  const time = (seconds - day * DAY) | 0;
+  if (time !== latest.time || offset !== latest.offset) {
+    const plain = `T${hoursAndMinutes(time)}:${pair(time % 60)}`;
+    latest = { time, offset, plain, withOffset: plain + formatOffset(offset) };
+  }
+  const date = dates.get(day) ?? addDate(day);
+  return { plain: date + latest.plain, withOffset: date + latest.withOffset };
 }
 
-/** `Thh:mm:ss`, from the number with the digits `hhmmss`. */
-export function formatTime(time: number): string {
-  return `T${pair(time / 10_000)}:${pair(time / 100)}:${pair(time)}`;
+function addDate(day: number): string {
+  const date = new Date(day * DAY * 1000);
+  const year = date.getUTCFullYear();
+  const text = `${pair(year / 100)}${pair(year % 100)}-${pair(date.getUTCMonth() + 1)}-${pair(date.getUTCDate())}`;
+  if (dates.size === MOST_DATES) dates.clear();
+  dates.set(day, text);
+  return text;
 }
 
-/** `+hh:mm`, from seconds. Before standard time, an offset may have seconds too. */
-export function formatOffset(offset: number): string {
+/** Before standard time, an offset may have seconds. */
+function formatOffset(offset: number): string {
   const seconds = Math.abs(offset);
-  const text = `${offset < 0 ? "-" : "+"}${pair(seconds / 3600)}:${pair((seconds / 60) % 60)}`;
-  return seconds % 60 === 0 ? text : `${text}:${pair(seconds % 60)}`;
+  return (offset < 0 ? "-" : "+") + hoursAndMinutes(seconds) + (seconds % 60 === 0 ? "" : `:${pair(seconds % 60)}`);
 }
 
-/** The last two digits of a number's whole part. */
+function hoursAndMinutes(seconds: number): string {
+  return `${pair(seconds / 3600)}:${pair((seconds % 3600) / 60)}`;
+}
+
 function pair(number: number): string {
-  return twoDigits[Math.trunc(number) % 100] ?? "";
+  return TWO_DIGITS[Math.floor(number)] ?? "";
 }

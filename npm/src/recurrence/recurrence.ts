@@ -3,7 +3,8 @@ import { flag, known, text as string, whole } from "../internal/arguments.js";
 import type { Compiled } from "../internal/cache.js";
 import { collect, walk } from "../internal/lists.js";
 import { compile, engine } from "./engine.js";
-import { takeFound, type Occurrence } from "./occurrence.js";
+import { CAPACITY, found } from "./found.js";
+import type { Occurrence } from "./occurrence.js";
 import { ALL_OPTIONS, CRON_OPTIONS, OPTION_NAMES, PARSE_OPTIONS } from "./options.js";
 import { decodeOptions, encodeOptions, encodeParseOptions } from "./options.js";
 import type { CronOptions, ParseOptions, RecurrenceChanges, RecurrenceOptions, StoredOptions } from "./options.js";
@@ -83,16 +84,14 @@ export class Recurrence {
 
   /** The first occurrence strictly after a time, or null if there is none. */
   next(after: Time, options?: SearchOptions): Occurrence | null {
-    return this.#search(this.#read(after, "after") + margin(options), Infinity, 1)[0] ?? null;
+    const first = this.#read(after, "after") + margin(options);
+    return this.#ask((slot) => wasm.search(slot, first, Infinity, 1)) === 0 ? null : found(0);
   }
 
   /** The last occurrence strictly before a time, or null if there is none. */
   previous(before: Time, options?: SearchOptions): Occurrence | null {
     const last = this.#read(before, "before") - margin(options);
-    return this.#ask((slot) => {
-      wasm.previous(slot, last + 1);
-      return takeFound()[0] ?? null;
-    });
+    return this.#ask((slot) => wasm.previous(slot, last + 1)) === 0 ? null : found(0);
   }
 
   /**
@@ -126,7 +125,7 @@ export class Recurrence {
   /** Whether it occurs at exactly this time. */
   has(time: Time): boolean {
     const at = this.#read(time, "time");
-    return this.#search(at, at + 1, 1).length > 0;
+    return this.#ask((slot) => wasm.search(slot, at, at + 1, 1)) > 0;
   }
 
   /** The recurrence with some options replaced. Changing the zone keeps the local times. */
@@ -175,11 +174,15 @@ export class Recurrence {
     return `Recurrence ${JSON.stringify(this.text)}`;
   }
 
-  readonly #search = (from: number, to: number, most: number): Occurrence[] =>
-    engine.call(() => {
-      wasm.search(this.#compiled.slot(), from, to, most);
-      return takeFound();
-    });
+  readonly #search = (from: number, to: number, most: number): Occurrence[] => {
+    const list: Occurrence[] = [];
+    for (;;) {
+      const count = this.#ask((slot) => wasm.search(slot, from, to, most - list.length));
+      for (let index = 0; index < count; index += 1) list.push(found(index));
+      if (count < CAPACITY) return list;
+      from = found(count - 1).at.getTime() + 1;
+    }
+  };
 
   #read(time: Time, name: string): number {
     const value = unwrap(time, name);

@@ -2,14 +2,14 @@
 //!
 //! An edit gives iCalendar text, which the wrapper then compiles like any other.
 
+pub mod found;
 pub mod options;
 mod refusal;
 pub mod time;
 
 use std::cell::RefCell;
 
-use loop_recur::jiff::civil::DateTime;
-use loop_recur::{Occurrence, Recurrence};
+use loop_recur::Recurrence;
 use slab::Slab;
 use wasm_bindgen::prelude::wasm_bindgen;
 
@@ -19,12 +19,6 @@ pub use refusal::Refusal;
 thread_local! {
     /// The wrapper decides how long each one stays.
     static RECURRENCES: RefCell<Slab<Recurrence>> = const { RefCell::new(Slab::new()) };
-}
-
-#[wasm_bindgen(raw_module = "../recurrence/occurrence.js")]
-extern "C" {
-    #[wasm_bindgen(js_name = addOccurrence)]
-    fn add_occurrence(at: f64, offset: i32, date: i32, time: i32, is_moved: bool);
 }
 
 /// Compiles iCalendar text, and gives its slot. The other arguments are what the text may lack.
@@ -50,19 +44,17 @@ pub fn release(slot: usize) {
     RECURRENCES.with_borrow_mut(|recurrences| recurrences.try_remove(slot));
 }
 
-/// Hands the wrapper up to `most` occurrences from `from` on, and before `to`.
+/// Finds up to `most` occurrences from `from` on, and before `to`. It leaves them in [`found`], and
+/// gives their number.
 #[wasm_bindgen]
-pub fn search(slot: usize, from: f64, to: f64, most: usize) {
-    let found = get(slot).between(time::timestamp(from), time::timestamp(to));
-    found.take(most).for_each(|occurrence| add(&occurrence));
+pub fn search(slot: usize, from: f64, to: f64, most: usize) -> usize {
+    found::replace(get(slot).between(time::timestamp(from), time::timestamp(to)).take(most))
 }
 
-/// Hands the wrapper the last occurrence strictly before an instant, if there is one.
+/// The same, for the last occurrence strictly before an instant.
 #[wasm_bindgen]
-pub fn previous(slot: usize, before: f64) {
-    if let Some(occurrence) = get(slot).previous_before(time::timestamp(before)) {
-        add(&occurrence);
-    }
+pub fn previous(slot: usize, before: f64) -> usize {
+    found::replace(get(slot).previous_before(time::timestamp(before)))
 }
 
 /// The instant that the ISO 8601 argument `name` means on a recurrence's clock.
@@ -132,20 +124,4 @@ fn keep(recurrence: Recurrence) -> usize {
 
 fn get(slot: usize) -> Recurrence {
     RECURRENCES.with_borrow(|recurrences| recurrences[slot].clone())
-}
-
-/// Local times go out as numbers, because a string costs several times as much to pass.
-fn add(occurrence: &Occurrence) {
-    let at = occurrence.timestamp().as_second() as f64 * 1000.0;
-    let (date, time) = decimal(occurrence.scheduled());
-    add_occurrence(at, occurrence.offset().seconds(), date, time, occurrence.is_moved());
-}
-
-/// The numbers whose digits are `YYYYMMDD` and `hhmmss`.
-fn decimal(time: DateTime) -> (i32, i32) {
-    let join = |high: i16, middle: i8, low: i8| {
-        i32::from(high) * 10_000 + i32::from(middle) * 100 + i32::from(low)
-    };
-    let date = join(time.year(), time.month(), time.day());
-    (date, join(time.hour().into(), time.minute(), time.second()))
 }
