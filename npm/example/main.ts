@@ -1,87 +1,84 @@
-import { Schedule, TaskLoopsError, tzdbVersion, type Occurrence } from "task-loops/schedule";
-import { addMonths, drawMonth, monthOf, title } from "./month.js";
+import { Recurrence, TaskLoopsError, type Occurrence } from "task-loops";
+import { add, element } from "./dom.js";
+import { readForm, showForm } from "./form.js";
+import { addMonths, monthOf, showMonth } from "./month.js";
 
-const SHOWN = 7;
+/** One event is several series once "this and following" has split it. The form edits `current`. */
+let current = Recurrence.from({
+  start: `${new Date().toISOString().slice(0, 7)}-01T16:00`,
+  zone: "Europe/Berlin",
+  rules: [{ freq: "weekly", byDay: ["MO", "WE"] }],
+});
+let series = [current];
+let month = monthOf(new Date().toISOString());
 
-const rule = element("rule", HTMLInputElement);
-const start = element("start", HTMLInputElement);
-const zone = element("zone", HTMLInputElement);
-const subset = element("subset", HTMLInputElement);
-
-function element<T extends HTMLElement>(id: string, type: new () => T): T {
-  const found = document.getElementById(id);
-  if (!(found instanceof type)) throw new Error(`the page has no #${id}`);
-  return found;
+/** Replaces one series with what an edit gives, and goes on editing the last part. */
+function edit(old: Recurrence, change: () => (Recurrence | null)[], typedIn?: EventTarget | null): void {
+  const refusal = element("refusal", HTMLElement);
+  try {
+    const parts = change().filter((part) => part !== null);
+    series = series.flatMap((one) => (one === old ? parts : [one]));
+    current = parts.at(-1) ?? current;
+    refusal.textContent = "";
+    showForm(current, typedIn);
+    show();
+  } catch (error) {
+    if (!(error instanceof TaskLoopsError)) throw error;
+    refusal.textContent = error.message;
+  }
 }
 
-function part(id: string): HTMLElement {
-  return element(id, HTMLElement);
+function choose(occurrence: Occurrence, chosen: Recurrence): void {
+  element("chosen-time", HTMLElement).textContent = occurrence.local.slice(0, 16).replace("T", " ");
+  element("skip", HTMLElement).onclick = () => {
+    edit(chosen, () => [chosen.skip(occurrence)]);
+  };
+  element("split", HTMLElement).onclick = () => {
+    edit(chosen, () => chosen.splitAt(occurrence));
+  };
+  element("chosen", HTMLDialogElement).showModal();
 }
 
-function compile(): Schedule {
-  const isCron = !rule.value.includes("=");
-  start.disabled = subset.disabled = isCron;
-  if (isCron) return Schedule.cron(rule.value, { zone: zone.value });
-  if (!subset.checked) return Schedule.rrule(rule.value, { start: start.value, zone: zone.value });
-  const recurrence = { kind: "rrule", rrule: rule.value, dtstart: start.value, anchor_tz: zone.value };
-  return Schedule.of({ recurrence, timezone: zone.value });
-}
-
-function showSchedule(schedule: Schedule): void {
-  const next = schedule.after(new Date(), SHOWN);
-  part("words").textContent = schedule.toString();
-  part("next").replaceChildren(...next.map(listItem));
-  part("ended").hidden = next.length === SHOWN;
-  showMonth(schedule, monthOf((next[0] ?? schedule.previous(new Date()))?.local ?? schedule.local(new Date())));
-}
-
-function listItem({ local, key }: Occurrence): HTMLLIElement {
-  const item = document.createElement("li");
-  item.textContent = `${local.slice(0, 10)} ${local.slice(11, 19)} ${local.slice(19)}`;
-  item.appendChild(document.createElement("code")).textContent = `key ${key}`;
-  return item;
-}
-
-function showMonth(schedule: Schedule, month: Date): void {
-  part("month").textContent = title(month);
-  drawMonth(element("grid", HTMLTableSectionElement), schedule, month);
-  for (const [id, step] of [["earlier", -1], ["later", 1]] as const) {
-    const other = addMonths(month, step);
-    element(id, HTMLButtonElement).disabled = other.getUTCFullYear() < 1 || other.getUTCFullYear() > 9998;
-    part(id).onclick = () => {
-      showMonth(schedule, other);
+function show(): void {
+  showMonth(month, series, choose);
+  const list = element("series", HTMLElement);
+  list.replaceChildren();
+  for (const one of series) {
+    const item = add(list, "li");
+    item.ariaCurrent = String(one === current);
+    add(item, "p", one.describe());
+    add(item, "pre", one.toString());
+    const copy = add(item, "button", "Copy");
+    copy.onclick = async () => {
+      await navigator.clipboard.writeText(one.toString());
+      copy.textContent = "Copied";
+    };
+    if (one === current) continue;
+    add(item, "button", "Edit").onclick = () => {
+      edit(one, () => [one]);
     };
   }
 }
 
-function showRefusal({ code, detail, message, suggestion }: TaskLoopsError): void {
-  const field = { anchor_tz: zone, timezone: zone, dtstart: start }[detail] ?? rule;
-  field.ariaInvalid = "true";
-  part("code").textContent = code;
-  part("message").textContent = message;
-  const button = part("suggestion");
-  button.hidden = suggestion === undefined;
-  button.textContent = `Use ${suggestion ?? ""}`;
-  button.onclick = () => {
-    field.value = suggestion ?? "";
-    update();
+document.addEventListener("input", ({ target }) => {
+  const change = () => {
+    const changed = readForm(current, target);
+    // Turn to a month that has something to show.
+    const from = month.toISOString().slice(0, 10);
+    const nearest = changed.next(from, { inclusive: true }) ?? changed.previous(from);
+    if (nearest) month = monthOf(nearest.local);
+    return [changed];
+  };
+  edit(current, change, target);
+});
+
+for (const [id, step] of [["earlier", -1], ["later", 1]] as const) {
+  element(id, HTMLElement).onclick = () => {
+    const other = addMonths(month, step);
+    if (other.getUTCFullYear() >= 1 && other.getUTCFullYear() <= 9998) month = other;
+    show();
   };
 }
 
-function update(): void {
-  for (const field of [rule, start, zone]) field.ariaInvalid = null;
-  let isRefused = false;
-  try {
-    showSchedule(compile());
-  } catch (error) {
-    if (!(error instanceof TaskLoopsError)) throw error;
-    showRefusal(error);
-    isRefused = true;
-  }
-  part("answer").hidden = isRefused;
-  part("refusal").hidden = !isRefused;
-}
-
-part("tzdb").textContent = `Computed in this page by task-loops, with zone data ${tzdbVersion()}.`;
-document.addEventListener("input", update);
-update();
+showForm(current);
+show();

@@ -1,0 +1,81 @@
+// Builds the example editor with Vite, and drives it in Chromium.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import { build, createServer, preview } from "vite";
+import { newPage, serve, viteOptions } from "./chromium.js";
+
+const vite = viteOptions(join(import.meta.dirname, "../example"));
+await build(vite);
+
+/** Opens the editor on 1 December 2026. It starts with Mondays and Wednesdays at 16:00 in Berlin. */
+async function open(context, server) {
+  const page = await newPage(context);
+  await page.clock.setFixedTime("2026-12-01T12:00:00Z");
+  await page.goto(serve(context, server ?? (await preview(vite))));
+  await page.getByRole("heading", { name: "December 2026" }).waitFor();
+  return page;
+}
+
+const shown = (page) => page.locator("#grid button").evaluateAll((buttons) => buttons.map((button) => button.title));
+const days = async (page) => (await shown(page)).map((local) => local.slice(8, 13));
+
+test("pasted text is shown in words and on the grid, with the package's own zone data", async (context) => {
+  const page = await open(context);
+  await page.getByLabel("iCalendar text").fill("DTSTART;TZID=America/Vancouver:20260130T090000\nRRULE:FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1");
+  assert.match(await page.getByRole("listitem").innerText(), /^Every month on the last weekday at 09:00/);
+  assert.equal(await page.getByLabel("Time zone").inputValue(), "America/Vancouver");
+  // British Columbia has kept summer time since March 2026.
+  assert.deepEqual(await shown(page), ["2026-12-31T09:00:00-07:00"]);
+  await page.getByLabel("Later month").click();
+  assert.deepEqual(await shown(page), ["2027-01-29T09:00:00-07:00"]);
+});
+
+test("a cron expression is refused until its dialect is chosen", async (context) => {
+  const page = await open(context);
+  await page.getByLabel("iCalendar text").fill("0 15 10 ? * 6#3");
+  assert.match(await page.getByRole("alert").innerText(), /quartz/);
+  await page.getByLabel("Cron dialect").selectOption("quartz");
+  assert.equal(await page.getByRole("alert").textContent(), "");
+  assert.deepEqual(await shown(page), ["2026-12-18T10:15:00+01:00"]);
+});
+
+test("the form writes the text", async (context) => {
+  const page = await open(context);
+  await page.getByLabel("Mon", { exact: true }).uncheck();
+  await page.getByLabel("Fri", { exact: true }).check();
+  await page.getByLabel("Every").fill("2");
+  await page.getByLabel("Times").fill("3");
+  await page.getByLabel("Time zone").fill("Asia/Kolkata");
+  const text = "DTSTART;TZID=Asia/Kolkata:20261201T160000\nRRULE:FREQ=WEEKLY;INTERVAL=2;BYDAY=WE,FR;COUNT=3";
+  assert.equal(await page.getByLabel("iCalendar text").inputValue(), text);
+  assert.deepEqual(await days(page), ["02T16", "04T16", "16T16"]);
+});
+
+test("one occurrence is skipped, the following are moved, and both texts are copied", async (context) => {
+  const page = await open(context);
+  await page.getByTitle("2026-12-07").click();
+  await page.getByRole("button", { name: "Skip this one" }).click();
+  await page.getByTitle("2026-12-21").click();
+  await page.getByRole("button", { name: "Change this and following" }).click();
+  await page.getByLabel("Start").fill("2026-12-21T18:00");
+  assert.deepEqual(await days(page), ["02T16", "09T16", "14T16", "16T16", "21T18", "23T18", "28T18", "30T18"]);
+
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  const copied = [];
+  for (const item of await page.getByRole("listitem").all()) {
+    await item.getByRole("button", { name: "Copy" }).click();
+    await item.getByRole("button", { name: "Copied" }).waitFor();
+    copied.push(await page.evaluate(() => navigator.clipboard.readText()));
+  }
+  assert.deepEqual(copied, [
+    "DTSTART;TZID=Europe/Berlin:20261201T160000\nRRULE:FREQ=WEEKLY;BYDAY=MO,WE;UNTIL=20261216T150000Z\nEXDATE;TZID=Europe/Berlin:20261207T160000",
+    "DTSTART;TZID=Europe/Berlin:20261221T180000\nRRULE:FREQ=WEEKLY;BYDAY=MO,WE",
+  ]);
+  if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT, fullPage: true });
+});
+
+test("the editor also works under Vite's development server", async (context) => {
+  const page = await open(context, await (await createServer(vite)).listen());
+  assert.equal((await shown(page)).length, 9);
+});
