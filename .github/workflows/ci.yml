@@ -9,14 +9,19 @@ permissions:
   contents: read
 
 jobs:
-  ci:
+  stage:
+    strategy:
+      fail-fast: false
+      matrix:
+        stage: [lint, test, npm, semver, packages]
+    name: ${{ matrix.stage }}
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
         with:
           # The API is compared with that of the released commit.
           fetch-depth: 0
-      - run: bash .ci/run
+      - run: bash .ci/run ${{ matrix.stage }}
 
   minimum-rust:
     runs-on: ubuntu-latest
