@@ -31,7 +31,7 @@ or written.";
 enum Task {
     /// Run the cases against a command, or else against this workspace's crates
     #[command(after_help = EXAMPLES)]
-    Run(Run),
+    Run(RunArgs),
     /// Speak the protocol on stdin and stdout, for this workspace's crates
     Adapter,
     /// Write every case to a folder, as JSON
@@ -47,7 +47,7 @@ enum Task {
 }
 
 #[derive(clap::Args)]
-struct Run {
+struct RunArgs {
     /// spec: only what the specifications settle; contract: also what this project decided
     #[arg(long, default_value = "contract")]
     level: Level,
@@ -79,7 +79,7 @@ struct Run {
 
 fn main() -> ExitCode {
     let task = Task::parse();
-    let json = matches!(task, Task::Run(Run { json: true, .. }));
+    let json = matches!(task, Task::Run(RunArgs { json: true, .. }));
     let passed = match task {
         Task::Run(args) => run(args),
         Task::Adapter => quietly(
@@ -110,7 +110,7 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(args: Run) -> Result<bool> {
+fn run(args: RunArgs) -> Result<bool> {
     let suite = Suite::embedded()?;
     let mut options = Options::default();
     (options.level, options.tiers, options.filter, options.budget) =

@@ -49,7 +49,7 @@ impl Suite {
         });
         let hello = adapter.open().map_err(|error| format!("the adapter did not open: {error}"));
         let mut run =
-            Run { suite: self, adapter, options, hangs: HashMap::new(), hangs_in_a_row: 0 };
+            Session { suite: self, adapter, options, hangs: HashMap::new(), hangs_in_a_row: 0 };
         Report::new(
             selected
                 .take_while(|_| !interrupted())
@@ -59,7 +59,7 @@ impl Suite {
     }
 }
 
-struct Run<'a> {
+struct Session<'a> {
     suite: &'a Suite,
     adapter: &'a mut dyn Adapter,
     options: &'a Options,
@@ -67,7 +67,7 @@ struct Run<'a> {
     hangs_in_a_row: usize,
 }
 
-impl<'a> Run<'a> {
+impl<'a> Session<'a> {
     fn result_of(&mut self, case: &'a Case, hello: &Result<Hello, String>) -> CaseResult {
         let (start, mut p95) = (Instant::now(), None);
         let is_known = self.options.known_failures.contains(&case.id);

@@ -1,5 +1,7 @@
 //! The hash by which Knowtation notices that a record has changed since a request was made.
 
+use std::hash::Hasher;
+
 use loop_json::{Json, Members};
 use loop_schema::input::narrow;
 use loop_schema::{MAX_ARTIFACT_LINKS, StoredLoop};
@@ -70,28 +72,28 @@ pub(crate) fn of_task(members: &Members<'_>) -> String {
 }
 
 fn hash_fields(names: &[&str], members: &Members<'_>) -> u64 {
-    let mut hash = Fnv(0xcbf2_9ce4_8422_2325);
+    let mut hash = JsonHasher::default();
     hash.sequence("{", names, "}", |hash, &name| {
         ["\"", name, "\":"].into_iter().for_each(|part| hash.text(part));
         match (name, members.get(name).filter(|value| !value.is_null())) {
             ("artifact_links", Some(links)) => {
-                hash.sequence("[", links.iter_items().take(MAX_ARTIFACT_LINKS), "]", Fnv::value);
+                hash.sequence("[", links.iter_items().take(MAX_ARTIFACT_LINKS), "]", JsonHasher::value);
             }
             (_, Some(value)) => hash.value(value),
             ("handoff_refs" | "memory_links", None) => hash.text("[]"),
             (_, None) => hash.text("null"),
         }
     });
-    hash.0
+    hash.0.finish()
 }
 
-struct Fnv(u64);
+/// Hashes JSON as `JSON.stringify` would write it with sorted keys, without building that text.
+#[derive(Default)]
+struct JsonHasher(fnv::FnvHasher);
 
-impl Fnv {
+impl JsonHasher {
     fn text(&mut self, text: &str) {
-        for byte in text.bytes() {
-            self.0 = (self.0 ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
-        }
+        self.0.write(text.as_bytes());
     }
 
     fn value(&mut self, value: Json<'_>) {

@@ -43,13 +43,13 @@ pub const DEFAULT_VAULT: &str = "default";
 /// ```
 #[derive(Debug)]
 pub struct Store {
-    source: Source,
+    source: Backing,
     notify: fn(&Notice),
     is_records_folder: bool,
 }
 
 #[derive(Debug)]
-enum Source {
+enum Backing {
     File(PathBuf, Mutex<Option<Arc<Reading>>>),
     Memory(Mutex<Arc<Document>>),
 }
@@ -76,7 +76,7 @@ impl Store {
         let data_dir = data_dir.as_ref();
         let message = match fs::metadata(data_dir) {
             Ok(found) if found.is_dir() => {
-                return Ok(Self::of(Source::File(data_dir.join(STORE_FILE), Mutex::default())));
+                return Ok(Self::of(Backing::File(data_dir.join(STORE_FILE), Mutex::default())));
             }
             Ok(_) => format!("this is a file; name the folder that holds {STORE_FILE}"),
             Err(error) if error.kind() == ErrorKind::PermissionDenied => {
@@ -167,21 +167,21 @@ impl Store {
         Err(Error::new(Code::UnknownVault, "vault", message))
     }
 
-    fn of(source: Source) -> Self {
+    fn of(source: Backing) -> Self {
         Self { source, notify: |_| {}, is_records_folder: false }
     }
 
     fn path(&self) -> Option<&Path> {
         match &self.source {
-            Source::File(path, _) => Some(path),
-            Source::Memory(_) => None,
+            Backing::File(path, _) => Some(path),
+            Backing::Memory(_) => None,
         }
     }
 
     fn document(&self, wanted: Option<&str>) -> Result<Arc<Document>> {
         let (path, latest) = match &self.source {
-            Source::File(path, latest) => (path, latest),
-            Source::Memory(document) => return Ok(Arc::clone(&lock(document))),
+            Backing::File(path, latest) => (path, latest),
+            Backing::Memory(document) => return Ok(Arc::clone(&lock(document))),
         };
         let is_current = |reading: &Arc<Reading>| reading.version.is_current(path);
         // The `stat` happens outside the lock, so that readers do not queue for it.

@@ -1,6 +1,9 @@
 //! Ids that are the same in every import of a series.
 
 use std::collections::HashMap;
+use std::hash::Hasher;
+
+use fnv::FnvHasher;
 
 /// Knowtation names an instance by the first 20 characters after `loop_`, so a stem has no more.
 const SLUG_LENGTH: usize = 11;
@@ -17,11 +20,15 @@ impl Ids {
     /// What follows `loop_` or `task_`: the start of the title, and a hash of it and of `key`.
     /// Asking again, as for the next loop of a series, gives another.
     pub(super) fn stem(&mut self, title: &str, key: &str) -> String {
-        let whole = fnv(0xcbf2_9ce4_8422_2325, title.bytes().chain([0]).chain(key.bytes()));
-        let mut hash = short(whole);
+        // Unlike the standard library's hash, FNV-1a is the same in every release.
+        let mut whole = FnvHasher::default();
+        [title, "\0", key].into_iter().for_each(|part| whole.write(part.as_bytes()));
+        let mut hash = short(&whole);
         while let Some(asked) = self.0.get_mut(&hash) {
             *asked += 1;
-            hash = short(fnv(whole, asked.to_le_bytes()));
+            let mut again = FnvHasher::with_key(whole.finish());
+            again.write(&asked.to_le_bytes());
+            hash = short(&again);
         }
         self.0.insert(hash, 0);
         let digit =
@@ -32,14 +39,8 @@ impl Ids {
     }
 }
 
-/// FNV-1a, which unlike the standard library's hash is the same in every release.
-fn fnv(hash: u64, bytes: impl IntoIterator<Item = u8>) -> u64 {
-    bytes
-        .into_iter()
-        .fold(hash, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
-}
-
-fn short(hash: u64) -> u64 {
+fn short(hasher: &FnvHasher) -> u64 {
+    let hash = hasher.finish();
     (hash ^ hash >> 24) & ((1 << (5 * HASH_LENGTH)) - 1)
 }
 

@@ -7,7 +7,7 @@ use super::equal::EqualLoop;
 use super::gaps::{SETTLED_YEAR, differs};
 use super::grid::Grid;
 use super::lap::Lap;
-use super::source::Source;
+use super::source::SourceRule;
 use crate::constructors::stored_cron;
 use crate::{ByDay, Schedule};
 
@@ -15,7 +15,7 @@ use crate::{ByDay, Schedule};
 ///
 /// # Errors
 /// If there is one but for the changes of the clock.
-pub(super) fn equal(source: &Source, since: DateTime<Utc>) -> Result<Option<EqualLoop>> {
+pub(super) fn equal(source: &SourceRule, since: DateTime<Utc>) -> Result<Option<EqualLoop>> {
     let Some(first) = source.schedule.range(..).next() else { return Ok(None) };
     let from = first.at().min(source.zone.to_instant(source.start)).max(since);
     let fit = |clock| {
@@ -38,7 +38,7 @@ enum Clock {
 }
 
 /// Holds an expression to the rule at each change of the clock.
-fn checked(source: &Source, expression: String, from: DateTime<Utc>) -> Result<EqualLoop> {
+fn checked(source: &SourceRule, expression: String, from: DateTime<Utc>) -> Result<EqualLoop> {
     let (until, zone) = (source.end(), source.zone);
     let cron = Schedule::of_cron(stored_cron(&expression)?, zone)?;
     let cron = until.into_iter().fold(cron, Schedule::until);
@@ -58,7 +58,7 @@ fn checked(source: &Source, expression: String, from: DateTime<Utc>) -> Result<E
     Ok(EqualLoop::Cron { expression, until })
 }
 
-fn expression(source: &Source, first: NaiveDateTime, clock: Clock) -> Option<String> {
+fn expression(source: &SourceRule, first: NaiveDateTime, clock: Clock) -> Option<String> {
     let [group] = &source.sample()?.0[..] else { return None };
     let values = |of: fn(&NaiveTime) -> u32| -> Vec<_> {
         (0..60).filter(|&value| group.times.iter().any(|time| of(time) == value)).collect()

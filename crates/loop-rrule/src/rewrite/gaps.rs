@@ -8,7 +8,7 @@ use loop_schema::{Error, Result};
 
 use super::limit::because;
 use super::piece::Part;
-use super::source::Source;
+use super::source::SourceRule;
 
 /// From this year on, each zone's gap comes by one yearly rule, at one time of day.
 pub(super) const SETTLED_YEAR: i32 = 2200;
@@ -23,7 +23,7 @@ struct Gap {
 }
 
 /// The gaps that can touch the rule's occurrences.
-fn gaps(source: &Source) -> impl Iterator<Item = Gap> {
+fn gaps(source: &SourceRule) -> impl Iterator<Item = Gap> {
     let end = source.end().unwrap_or(DateTime::<Utc>::MAX_UTC);
     source.changes().take_while(move |&at| at <= end).filter_map(|at| {
         let second = TimeDelta::seconds(1);
@@ -34,7 +34,7 @@ fn gaps(source: &Source) -> impl Iterator<Item = Gap> {
 }
 
 /// Takes out each moved occurrence that the rule lacks, or that another part has already.
-pub(super) fn mend(source: &Source, mut parts: Vec<Part>) -> Result<Vec<Part>> {
+pub(super) fn mend(source: &SourceRule, mut parts: Vec<Part>) -> Result<Vec<Part>> {
     if parts.len() == 1 && !source.is_under_a_day() {
         return Ok(parts);
     }
@@ -76,7 +76,7 @@ pub(super) fn mend(source: &Source, mut parts: Vec<Part>) -> Result<Vec<Part>> {
     Ok(parts)
 }
 
-pub(super) fn differs(source: &Source, at: DateTime<Utc>) -> Error {
+pub(super) fn differs(source: &SourceRule, at: DateTime<Utc>) -> Error {
     because(&format!(
         "they would differ from it where the clocks go forward, as on {}; choose times outside that gap, or UTC",
         source.zone.to_local(at).date()

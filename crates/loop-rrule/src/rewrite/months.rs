@@ -8,7 +8,7 @@ use super::grid::{Choice, Grid};
 use super::lap::{Class, Lap};
 use super::limit::{MAX_LOOPS, because, too_many_loops};
 use super::piece::Piece;
-use super::source::{Source, every};
+use super::source::{SourceRule, every};
 use super::walls::Walls;
 use crate::{Frequency, Rule};
 
@@ -16,7 +16,7 @@ type Cover = Vec<(Class, Vec<Choice>)>;
 /// The number of rules, and then that of their stray months.
 type Cost = (usize, usize);
 
-pub(super) fn fit(source: &Source) -> Result<Vec<Piece>> {
+pub(super) fn fit(source: &SourceRule) -> Result<Vec<Piece>> {
     let irregular = || {
         because("its days follow neither the weeks alone, nor a month's length and weekdays alone")
     };
@@ -46,7 +46,7 @@ pub(super) fn fit(source: &Source) -> Result<Vec<Piece>> {
 }
 
 /// The interval in months whose clamping to short months is what the rule does.
-pub(super) fn interval(source: &Source) -> Option<EqualLoop> {
+pub(super) fn interval(source: &SourceRule) -> Option<EqualLoop> {
     let first = source.schedule.range(..).next()?.scheduled();
     if source.rule.frequency() < Frequency::Monthly || !matches!(first.day(), 29 | 30) {
         return None;

@@ -5,7 +5,7 @@ use loop_schema::Result;
 
 use super::equal::EqualLoop;
 use super::limit::because;
-use super::source::{Source, every};
+use super::source::{SourceRule, every};
 use super::walls::Walls;
 use crate::rule::is_in_subset;
 use crate::{Frequency, Rule, Schedule, Until};
@@ -24,7 +24,7 @@ pub(super) struct Part {
 }
 
 /// The pieces that fire before the rule ends.
-pub(super) fn parts(source: &Source, pieces: Vec<Piece>) -> Result<Vec<Part>> {
+pub(super) fn parts(source: &SourceRule, pieces: Vec<Piece>) -> Result<Vec<Part>> {
     let keeps_count = pieces.len() == 1 && !source.is_under_a_day();
     let last = if keeps_count { None } else { last_wall(source)? };
     let mut firing = Vec::new();
@@ -45,7 +45,7 @@ pub(super) fn parts(source: &Source, pieces: Vec<Piece>) -> Result<Vec<Part>> {
 }
 
 /// The last wall time that the rule schedules, if its own `UNTIL` does not end the pieces rightly.
-fn last_wall(source: &Source) -> Result<Option<NaiveDateTime>> {
+fn last_wall(source: &SourceRule) -> Result<Option<NaiveDateTime>> {
     let last = |schedule: &Schedule| schedule.range(..).next_back().map(|last| last.scheduled());
     if source.is_under_a_day() && source.has_end() {
         return Ok(last(&source.schedule));
@@ -57,7 +57,7 @@ fn last_wall(source: &Source) -> Result<Option<NaiveDateTime>> {
 
 impl Piece {
     /// It keeps the rule's own start where it can, and else starts on its first occurrence.
-    pub(super) fn into_part(self, source: &Source, is_alone: bool) -> Result<Part> {
+    pub(super) fn into_part(self, source: &SourceRule, is_alone: bool) -> Result<Part> {
         let own = Some(source.start).filter(|own| is_alone && own.time() == self.first.time());
         for wall in own.into_iter().chain([self.first]) {
             let Some(start) = source.with_offset(wall) else { continue };
@@ -72,7 +72,7 @@ impl Piece {
     }
 
     /// The plainer spelling, in which the start gives the day.
-    fn implied(&self, source: &Source) -> Option<Rule> {
+    fn implied(&self, source: &SourceRule) -> Option<Rule> {
         let is_one_date = self.rule.frequency() == Frequency::Monthly
             && self.rule.by_day().is_empty()
             && matches!(self.rule.by_month_day(), [1..=31]);
@@ -88,7 +88,7 @@ impl Piece {
 
     /// A start is an instant, so it cannot name a time in a gap. An earlier day gives the time of
     /// day, and exdates take out whatever comes too soon.
-    fn before_gap(self, source: &Source) -> Result<Part> {
+    fn before_gap(self, source: &SourceRule) -> Result<Part> {
         let periods_before = |periods: u32| {
             let steps = self.rule.interval().get().checked_mul(periods)?;
             match self.rule.frequency() {
@@ -123,7 +123,7 @@ impl Piece {
     /// Its last occurrence within `UNTIL` that is not scheduled after `last`.
     fn last_occurrence(
         &self,
-        source: &Source,
+        source: &SourceRule,
         last: Option<NaiveDateTime>,
     ) -> Result<Option<DateTime<Utc>>> {
         let own =
@@ -136,13 +136,13 @@ impl Piece {
 
 impl Part {
     /// The rule itself, if a record can hold it and its start.
-    pub(super) fn unchanged(source: &Source) -> Option<Self> {
+    pub(super) fn unchanged(source: &SourceRule) -> Option<Self> {
         let start =
             source.with_offset(source.start).filter(|_| is_in_subset(&source.rule.inner))?;
         Some(Self { rule: source.rule.clone(), start, exdates: Vec::new() })
     }
 
-    pub(super) fn schedule(&self, source: &Source) -> Result<Schedule> {
+    pub(super) fn schedule(&self, source: &SourceRule) -> Result<Schedule> {
         Schedule::rfc5545(&self.rule, self.start.naive_local(), source.zone.name())?
             .except(self.exdates.iter().copied())
     }

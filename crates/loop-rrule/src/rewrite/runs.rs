@@ -5,13 +5,13 @@ use std::num::NonZeroU32;
 use chrono::NaiveDateTime;
 
 use super::piece::{Part, Piece};
-use super::source::{Source, every};
+use super::source::{SourceRule, every};
 use crate::Frequency;
 
 /// A longer series is not walked.
 const MAX_OCCURRENCES: usize = 10_000;
 
-struct Run {
+struct Progression {
     first: NaiveDateTime,
     last: NaiveDateTime,
     /// In days. A run of one has none yet.
@@ -20,30 +20,30 @@ struct Run {
 }
 
 /// One daily rule for each run, if there are at most `most`.
-pub(super) fn fit(source: &Source, most: usize) -> Option<Vec<Part>> {
+pub(super) fn fit(source: &SourceRule, most: usize) -> Option<Vec<Part>> {
     if !source.has_end() {
         return None;
     }
-    let mut runs = Vec::<Run>::new();
+    let mut runs = Vec::<Progression>::new();
     for (index, occurrence) in source.schedule.range(..).enumerate() {
         let wall = occurrence.scheduled();
         let latest = runs.iter_mut().rfind(|run| run.last.time() == wall.time());
         if !latest.is_some_and(|run| run.extend(wall)) {
-            runs.push(Run { first: wall, last: wall, step: None, count: NonZeroU32::MIN });
+            runs.push(Progression { first: wall, last: wall, step: None, count: NonZeroU32::MIN });
         }
         if runs.len() > most || index == MAX_OCCURRENCES {
             return None;
         }
     }
     let is_alone = runs.len() == 1;
-    let part = |run: Run| {
+    let part = |run: Progression| {
         let rule = every(run.step.unwrap_or(1), Frequency::Daily).with_count(Some(run.count));
         Piece { rule, first: run.first }.into_part(source, is_alone).ok()
     };
     runs.into_iter().map(part).collect()
 }
 
-impl Run {
+impl Progression {
     /// Takes the time if it is the next step.
     fn extend(&mut self, wall: NaiveDateTime) -> bool {
         let step = (wall - self.last).num_days().unsigned_abs();

@@ -7,7 +7,7 @@ use super::cron;
 use super::equal::EqualLoop;
 use super::limit::{MAX_LOOPS, too_many_loops, unsayable};
 use super::piece::{self, Part};
-use super::source::Source;
+use super::source::SourceRule;
 use super::{gaps, months, runs, weeks};
 use crate::Rule;
 
@@ -55,7 +55,7 @@ pub fn rewrite_since(
     zone: &str,
     since: DateTime<Utc>,
 ) -> Result<Vec<EqualLoop>> {
-    let source = Source::new(rule, start, zone)?;
+    let source = SourceRule::new(rule, start, zone)?;
     let rules = as_rules(&source);
     if !rules.as_ref().is_ok_and(|rules| rules.len() == 1)
         && let Some(interval) = months::interval(&source)
@@ -81,10 +81,10 @@ pub fn rewrite_since(
 /// # Errors
 /// Those of [`rewrite()`].
 pub fn rewrite_as_rules(rule: &Rule, start: NaiveDateTime, zone: &str) -> Result<Vec<EqualLoop>> {
-    as_rules(&Source::new(rule, start, zone)?).map_err(|error| no_equal(rule, &error))
+    as_rules(&SourceRule::new(rule, start, zone)?).map_err(|error| no_equal(rule, &error))
 }
 
-fn as_rules(source: &Source) -> Result<Vec<EqualLoop>> {
+fn as_rules(source: &SourceRule) -> Result<Vec<EqualLoop>> {
     let mut parts = match Part::unchanged(source) {
         Some(unchanged) => vec![unchanged],
         None => match by_pattern(source) {
@@ -98,7 +98,7 @@ fn as_rules(source: &Source) -> Result<Vec<EqualLoop>> {
 }
 
 /// Fits rules to the pattern that repeats for ever, and then gives them their ends.
-fn by_pattern(source: &Source) -> Result<Vec<Part>> {
+fn by_pattern(source: &SourceRule) -> Result<Vec<Part>> {
     let pieces = if source.is_weekly() { weeks::fit(source)? } else { months::fit(source)? };
     let parts = piece::parts(source, pieces)?;
     if parts.len() > MAX_LOOPS {

@@ -14,7 +14,7 @@ use crate::{Frequency, Rule, Schedule};
 
 const DAY_SECONDS: u64 = 86_400;
 
-pub(super) struct Source {
+pub(super) struct SourceRule {
     /// The rule, without the parts that say nothing.
     pub(super) rule: Rule,
     pub(super) start: NaiveDateTime,
@@ -24,7 +24,7 @@ pub(super) struct Source {
     sample: OnceCell<Option<Sample>>,
 }
 
-impl Source {
+impl SourceRule {
     pub(super) fn new(rule: &Rule, start: NaiveDateTime, zone: &str) -> Result<Self> {
         let start = start.with_nanosecond(0).unwrap_or(start);
         let (rule, zone) = (without_idle_parts(rule, start), Zone::load(zone)?);

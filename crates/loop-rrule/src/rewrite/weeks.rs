@@ -6,11 +6,11 @@ use loop_schema::Result;
 use super::grid::WEEKDAYS;
 use super::limit::too_many_loops;
 use super::piece::Piece;
-use super::source::{Source, every};
+use super::source::{SourceRule, every};
 use super::walls::{Walls, by_time};
 use crate::{ByDay, Frequency};
 
-pub(super) fn fit(source: &Source) -> Result<Vec<Piece>> {
+pub(super) fn fit(source: &SourceRule) -> Result<Vec<Piece>> {
     let walls = Walls::new(&source.rule, source.start)?;
     let (Some(first), Some(cycle)) = (walls.first(), source.cycle_days()) else {
         return Ok(Vec::new());

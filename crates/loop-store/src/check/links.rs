@@ -117,11 +117,11 @@ fn check_instances(
 }
 
 fn check_runs(tasks: &[&Task<'_>], runs: Option<Json<'_>>, ledger: &mut Ledger<'_>) {
-    type Run<'a> = (Option<Scope>, Option<Cow<'a, str>>);
+    type FlowRun<'a> = (Option<Scope>, Option<Cow<'a, str>>);
 
     let linked = || tasks.iter().filter_map(|task| Some((&task.record, task.run.as_ref()?)));
     // Only the runs that a task names are noted, each by its first row.
-    let mut wanted = HashMap::<_, Option<Run<'_>>>::new();
+    let mut wanted = HashMap::<_, Option<FlowRun<'_>>>::new();
     wanted.extend(linked().map(|(_, name)| (&*name.text, None)));
     let runs = runs.filter(|_| !wanted.is_empty()).into_iter().flat_map(Json::iter_items);
     for run in runs.filter_map(Json::members) {

@@ -21,7 +21,7 @@ const PART: usize = 512 << 10;
 const MOST_PARTS: usize = 16;
 
 /// Rows that follow each other.
-struct Run {
+struct Stretch {
     rows: Option<Bucket>,
     starts: Vec<u32>,
     /// Where the last one ends.
@@ -47,13 +47,13 @@ pub(super) fn read_bucket(
         // As much is read ahead as the bucket has had so far.
         let parts = ((reader.offset() - start) / PART).min(MOST_PARTS);
         if may_share && parts > 1 {
-            let runs = read_ahead(reader, rows.as_deref(), parts);
-            may_share = runs.len() > 1;
-            if let Some(last) = runs.last() {
+            let stretches = read_ahead(reader, rows.as_deref(), parts);
+            may_share = stretches.len() > 1;
+            if let Some(last) = stretches.last() {
                 *reader = reader.moved_to(last.end);
-                for run in runs {
-                    run.starts.into_iter().for_each(&mut note);
-                    rows.iter_mut().zip(run.rows).for_each(|(rows, more)| rows.append(more));
+                for stretch in stretches {
+                    stretch.starts.into_iter().for_each(&mut note);
+                    rows.iter_mut().zip(stretch.rows).for_each(|(rows, more)| rows.append(more));
                 }
                 return Ok(());
             }
@@ -66,8 +66,8 @@ pub(super) fn read_bucket(
     Ok(Span::of(value))
 }
 
-/// The runs that follow on from the row that the reader stands before, without a gap.
-fn read_ahead(reader: &Reader<'_>, like: Option<&Bucket>, parts: usize) -> Vec<Run> {
+/// The stretches that follow on from the row that the reader stands before, without a gap.
+fn read_ahead(reader: &Reader<'_>, like: Option<&Bucket>, parts: usize) -> Vec<Stretch> {
     let (here, text) = (reader.offset(), reader.rest());
     let colon = text.iter().take(128).position(|&byte| byte == b':');
     let Some(opening) = colon.map(|colon| &text[..=colon]).filter(|_| parallel::threads() > 1)
@@ -80,32 +80,32 @@ fn read_ahead(reader: &Reader<'_>, like: Option<&Bucket>, parts: usize) -> Vec<R
         Some(here + part * PART + found)
     };
     let starts: Vec<_> = (0..parts).map_while(guess).collect();
-    let runs = parallel::map(starts.iter().enumerate(), |(index, &start)| {
+    let stretches = parallel::map(starts.iter().enumerate(), |(index, &start)| {
         let until = starts.get(index + 1).copied().unwrap_or(start + PART);
-        read_run(reader.moved_to(start), until, like.map(Bucket::emptied))
+        read_stretch(reader.moved_to(start), until, like.map(Bucket::emptied))
     });
 
     let mut next = Some(here);
-    let follows = |(start, run): (usize, Run)| {
-        let follows = std::mem::replace(&mut next, run.next) == Some(start);
-        (follows && !run.starts.is_empty()).then_some(run)
+    let follows = |(start, stretch): (usize, Stretch)| {
+        let follows = std::mem::replace(&mut next, stretch.next) == Some(start);
+        (follows && !stretch.starts.is_empty()).then_some(stretch)
     };
-    starts.into_iter().zip(runs).map_while(follows).collect()
+    starts.into_iter().zip(stretches).map_while(follows).collect()
 }
 
 /// It stops before a row that does not parse, so that the plain read reports that.
-fn read_run(mut reader: Reader<'_>, until: usize, rows: Option<Bucket>) -> Run {
-    let mut run = Run { rows, starts: Vec::new(), end: 0, next: Some(reader.offset()) };
-    while let Some(start) = run.next.filter(|&start| start < until) {
-        if read_row(&mut reader, run.rows.as_mut()).is_err() {
-            run.next = None;
+fn read_stretch(mut reader: Reader<'_>, until: usize, rows: Option<Bucket>) -> Stretch {
+    let mut stretch = Stretch { rows, starts: Vec::new(), end: 0, next: Some(reader.offset()) };
+    while let Some(start) = stretch.next.filter(|&start| start < until) {
+        if read_row(&mut reader, stretch.rows.as_mut()).is_err() {
+            stretch.next = None;
             break;
         }
-        run.starts.push(narrow(start));
-        run.end = reader.offset();
-        run.next = reader.pass_comma();
+        stretch.starts.push(narrow(start));
+        stretch.end = reader.offset();
+        stretch.next = reader.pass_comma();
     }
-    run
+    stretch
 }
 
 fn read_row(reader: &mut Reader<'_>, rows: Option<&mut Bucket>) -> Result<()> {

@@ -8,7 +8,7 @@ use loop_schema::input::{Encoding, Limit, decode, record_text};
 use loop_schema::{Code, Error, OrchestratorGraph, Result, Task, TaskLoop};
 use serde::Serialize;
 
-use super::{DEFAULT_VAULT, Source, Store};
+use super::{DEFAULT_VAULT, Backing, Store};
 use crate::document::{Document, EMPTY_STORE};
 use crate::seed::Seeds;
 
@@ -130,12 +130,12 @@ impl Store {
         parts.push("}}}");
         Limit::Store.admit(parts.iter().map(|part| part.len() as u64).sum())?;
         let document = Document::parse(parts.concat(), Encoding::Utf8, Some(DEFAULT_VAULT))?;
-        Ok(Self { is_records_folder: true, ..Self::of(Source::Memory(Arc::new(document).into())) })
+        Ok(Self { is_records_folder: true, ..Self::of(Backing::Memory(Arc::new(document).into())) })
     }
 
     #[doc(hidden)]
     pub fn from_text(text: String, encoding: Encoding) -> Result<Self> {
-        Ok(Self::of(Source::Memory(Arc::new(Document::parse(text, encoding, None)?).into())))
+        Ok(Self::of(Backing::Memory(Arc::new(Document::parse(text, encoding, None)?).into())))
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use loop_schema::Result;
 use loop_schema::input::{Encoding, Limit};
 
-use super::{Source, Store, lock, non_blank, parse};
+use super::{Backing, Store, lock, non_blank, parse};
 use crate::document::Document;
 use crate::file::{Failure, Replacement};
 use crate::seed::{Notice, PATIENCE, SeedReport, Seeds};
@@ -109,8 +109,8 @@ impl Store {
         mut change: impl FnMut(&Document) -> Result<Option<String>>,
     ) -> Result<(), Failure> {
         let (path, latest) = match &self.source {
-            Source::File(path, latest) => (path, latest),
-            Source::Memory(document) => {
+            Backing::File(path, latest) => (path, latest),
+            Backing::Memory(document) => {
                 let mut document = lock(document);
                 if let Some(mut text) = change(&document)? {
                     text.shrink_to_fit();
