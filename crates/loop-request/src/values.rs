@@ -47,7 +47,7 @@ impl Argument for u32 {
 
 impl Argument for Instant {
     fn read(json: Json<'_>) -> Result<Self> {
-        String::read(json)?.parse().map(|time: Timestamp| time.instant())
+        Timestamp::read_argument(&String::read(json)?)
     }
 }
 

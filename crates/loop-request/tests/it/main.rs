@@ -36,6 +36,8 @@ fn a_refusal_names_the_argument() {
     assert_eq!(refused("due", r#"{"now": "2026-06-08T09:00"}"#), "now");
     assert_eq!(refused("due", r#"{"now": "2026-06-08", "catch_up": "some"}"#), "catch_up");
     assert_eq!(refused("due", r#"{"now": "2026-06-08"}"#), "data_dir");
+    // As on the command line, a space may stand for `T`.
+    assert_eq!(refused("due", r#"{"now": "2026-06-08 09:00Z"}"#), "data_dir");
     assert_eq!(refused("state_id", r#"{"loop": 7}"#), "loop");
     let both = r#"{"data_dir": ".", "role": "admin", "visible_scopes": ["org"]}"#;
     assert_eq!(refused("check_store", both), "role");

@@ -8,9 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use loop_schema::{Error, Timestamp};
 
 pub(crate) fn instant(text: &str) -> Result<DateTime<Utc>, Error> {
-    // An offset can push an instant past the years that we can write.
-    Timestamp::try_from(Timestamp::read_unambiguous(text.trim())?.instant())
-        .map(|time| time.instant())
+    Timestamp::read_argument(text)
 }
 
 pub(super) fn duration(text: &str) -> Result<Duration, &'static str> {
