@@ -31,8 +31,8 @@ const EXAMPLES: &str = "Examples:
 
 A time T is ISO 8601 with Z or an offset, or a date, which is midnight UTC.
 
-Exit status: 0 success; 1 refused, not found or faulty; 2 a wrong command line; 3 trouble with a
-file, such as access, syntax or size.";
+Exit status: 0 for success; 1 if the request was refused or a check failed; 2 for a wrong command
+line; 3 if a file cannot be read, parsed or written.";
 
 pub(crate) fn command() -> clap::Command {
     static VERSION: LazyLock<String> = LazyLock::new(|| {
@@ -110,5 +110,12 @@ pub(crate) enum Command {
     Completions {
         /// The shell
         shell: clap_complete::Shell,
+    },
+    /// Write the man pages of all commands to a folder
+    #[command(after_help = "Example:\n  loops man --out man")]
+    Man {
+        /// The folder, such as /usr/local/share/man/man1
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
     },
 }

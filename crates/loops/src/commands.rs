@@ -13,7 +13,9 @@ mod schema;
 mod seed;
 mod state;
 
-use loop_schema::Result;
+use std::fs;
+
+use loop_schema::{Error, Result, inert};
 
 use crate::args::{self, Command};
 use crate::context::Context;
@@ -31,6 +33,15 @@ pub(crate) fn run(command: Command, context: &Context) -> Result<Status> {
         Command::Check(args) => check::check(context, &args),
         Command::State(command) => state::run(context, command),
         Command::Schema { name, out } => schema::schema(context, name.as_deref(), out.as_deref()),
+        Command::Man { out } => {
+            let written = fs::create_dir_all(&out).and_then(|()| {
+                clap_mangen::generate_to(args::command().version(env!("CARGO_PKG_VERSION")), &out)
+            });
+            written.map_err(|error| Error::io("write", &error).in_file(&out))?;
+            context
+                .output
+                .text(&format!("Wrote the man pages to {}.\n", inert(&out.to_string_lossy())))
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut args::command(), "loops", &mut script);
