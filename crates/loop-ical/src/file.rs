@@ -149,13 +149,12 @@ impl<'a> File<'a> {
                 return Err(Error::too_deep().at_offset(self.text, line.offset));
             }
             (Kind::Calendar, []) => self.calendars.push(line.offset),
-            (Kind::Entry | Kind::Zone, []) => {
-                // Components with no calendar around them count as one calendar.
-                if self.bare.is_none() {
-                    self.calendars.push(line.offset);
-                    self.bare = Some(line.offset);
-                }
+            // Components with no calendar around them count as one calendar.
+            (Kind::Entry | Kind::Zone, []) if self.bare.is_none() => {
+                self.calendars.push(line.offset);
+                self.bare = Some(line.offset);
             }
+            (Kind::Entry | Kind::Zone, []) => {}
             (_, []) => return Err(self.no_calendar(line.offset)),
             (Kind::Entry | Kind::Zone, [only]) if only.kind == Kind::Calendar => {}
             (Kind::Calendar | Kind::Entry | Kind::Zone, [.., last]) => {

@@ -71,8 +71,8 @@ impl fmt::Display for Description<'_> {
 impl Description<'_> {
     fn words(&self) -> String {
         let (recurrence, set) = (self.recurrence, self.recurrence.set());
-        let has_zone = !recurrence.is_all_day()
-            && !(recurrence.is_floating() && recurrence.zone() == Zone::utc());
+        let is_in_no_zone = recurrence.is_floating() && recurrence.zone() == Zone::utc();
+        let has_zone = !recurrence.is_all_day() && !is_in_no_zone;
         let zone = if self.shows_zone && has_zone {
             format!(" ({})", recurrence.zone())
         } else {

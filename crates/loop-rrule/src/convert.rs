@@ -74,8 +74,10 @@ fn parts(rule: &Rule, start: Date) -> Result<RRule<Unvalidated>> {
     if frequency == Frequency::Weekly && has_positions && starts_in_mid_week {
         return Err(refuse("BYSETPOS", "that crate does not count the whole of the first week"));
     }
-    let by_date = !(by_day.is_empty() && rule.by_month().is_empty())
-        || !(rule.by_month_day().is_empty() && rule.by_year_day().is_empty());
+    let by_date = !by_day.is_empty()
+        || !rule.by_month().is_empty()
+        || !rule.by_month_day().is_empty()
+        || !rule.by_year_day().is_empty();
     let by_time =
         [rule.by_hour(), rule.by_minute(), rule.by_second()].iter().any(|it| !it.is_empty());
     let is_uneven = !60u32.is_multiple_of(interval.get());

@@ -77,7 +77,12 @@ fn hash_fields(names: &[&str], members: &Members<'_>) -> u64 {
         ["\"", name, "\":"].into_iter().for_each(|part| hash.text(part));
         match (name, members.get(name).filter(|value| !value.is_null())) {
             ("artifact_links", Some(links)) => {
-                hash.sequence("[", links.iter_items().take(MAX_ARTIFACT_LINKS), "]", JsonHasher::value);
+                hash.sequence(
+                    "[",
+                    links.iter_items().take(MAX_ARTIFACT_LINKS),
+                    "]",
+                    JsonHasher::value,
+                );
             }
             (_, Some(value)) => hash.value(value),
             ("handoff_refs" | "memory_links", None) => hash.text("[]"),

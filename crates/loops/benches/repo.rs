@@ -1,5 +1,5 @@
 //! `status` and a `run` with nothing due, on 50 loops with many runs, against reading every file.
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::cast_possible_wrap, clippy::unwrap_used)]
 
 use std::fs;
 use std::path::Path;

@@ -1,6 +1,11 @@
 //! Large stores, each against one `JSON.parse` of it in Node. It needs Node and GNU time.
 
-#![allow(clippy::unwrap_used)]
+#![allow(
+    clippy::cast_possible_truncation,
+    clippy::cast_precision_loss,
+    clippy::cast_sign_loss,
+    clippy::unwrap_used
+)]
 
 use std::hint::black_box;
 use std::path::Path;

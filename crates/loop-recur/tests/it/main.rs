@@ -1,5 +1,7 @@
 //! The engine, through its public API.
 
+#![allow(clippy::unwrap_used)]
+
 mod cron;
 mod editing;
 mod properties;

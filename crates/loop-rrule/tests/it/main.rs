@@ -1,5 +1,10 @@
 //! The schedule engine, through its public API.
-#![allow(clippy::unwrap_used)]
+#![allow(
+    clippy::cast_possible_truncation,
+    clippy::cast_possible_wrap,
+    clippy::cast_sign_loss,
+    clippy::unwrap_used
+)]
 
 mod builder;
 mod cron;

@@ -1,6 +1,6 @@
 //! The loop-state contract, through the public API.
 
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::cast_possible_truncation, clippy::unwrap_used)]
 
 mod editing;
 mod formats;

@@ -8,7 +8,7 @@ use loop_schema::input::{Encoding, Limit, decode, record_text};
 use loop_schema::{Code, Error, OrchestratorGraph, Result, Task, TaskLoop};
 use serde::Serialize;
 
-use super::{DEFAULT_VAULT, Backing, Store};
+use super::{Backing, DEFAULT_VAULT, Store};
 use crate::document::{Document, EMPTY_STORE};
 use crate::seed::Seeds;
 

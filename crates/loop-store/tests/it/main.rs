@@ -1,6 +1,6 @@
 //! The store, through its public API.
 
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::cast_possible_truncation, clippy::unwrap_used)]
 
 mod check;
 mod damage;
