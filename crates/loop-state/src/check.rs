@@ -203,9 +203,10 @@ impl<'a> Checker<'a> {
             let message = "the previous record is another loop's; compare with this loop's own";
             return add_at_field(faults, Code::StateMismatch, record, "loop_id", message);
         }
-        let (mut trail, next) = (Trail::default(), Step::new(record, None, policy, self.clock.now));
-        trail.open(Step::lacking(previous, &next));
-        trail.close(previous, Location::default, &next);
+        let [before, after] = Step::pair([previous, record], policy, self.clock.now);
+        let mut trail = Trail::default();
+        trail.open(before);
+        trail.close(previous, Location::default, &after);
         drops::report(&trail, record, faults);
     }
 }

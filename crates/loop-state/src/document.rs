@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use loop_schema::input::record_text;
+use loop_schema::input::{Limit, record_text};
 use loop_schema::wire::is_blank;
 use loop_schema::{Code, Error, Result};
 
@@ -39,18 +39,22 @@ impl Document {
     /// # Errors
     /// [`Code::ParseError`] or [`Code::LimitExceeded`], with the place and none of the text.
     pub fn parse(text: &str) -> Result<Self> {
-        let text = record_text(text)?;
-        let part = match &*markdown::blocks(text) {
+        Self::from_text(record_text(text)?.into())
+    }
+
+    /// Like [`parse`](Self::parse), but without a second copy of a text that may be large.
+    pub(crate) fn from_text(text: String) -> Result<Self> {
+        Limit::Record.admit(text.len() as u64)?;
+        let part = match &*markdown::blocks(&text) {
             [] => 0..text.len(),
             [only] => only.clone(),
             [_, second, ..] => {
                 let message = "this is a second `loop_state` block; keep one to a file";
-                return Err(
-                    Error::new(Code::ParseError, "markdown", message).at_offset(text, second.start)
-                );
+                return Err(Error::new(Code::ParseError, "markdown", message)
+                    .at_offset(&text, second.start));
             }
         };
-        Ok(Self { root: tree::parse(text, part)?, text: text.into(), file: None })
+        Ok(Self { root: tree::parse(&text, part)?, text, file: None })
     }
 
     /// Names the file that holds the record, so that evidence which cites that file does not count.

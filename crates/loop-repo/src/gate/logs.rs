@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 use super::Notes;
 use crate::input;
 
-const PIECE_BYTES: usize = 1 << 19;
+const PIECE_BYTES: usize = 1 << 20;
 
 /// How gzip, zip, zstd, xz and bzip2 files start.
 const COMPRESSED: [&[u8]; 5] =

@@ -93,6 +93,23 @@ pub(super) fn numbered(
 /// How many entries have each folded text.
 type Counts = HashMap<String, usize>;
 
+/// How many entries of a list have each folded text, before and after a change.
+type Sizes = HashMap<String, [usize; 2]>;
+
+pub(super) fn list_sizes(
+    versions: [&Document; 2],
+    kept: Kept,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Sizes {
+    let mut sizes = Sizes::new();
+    for (side, record) in versions.into_iter().enumerate() {
+        for (_, text) in items(record, kept.list()).filter(|(_, text)| is_wanted(text)) {
+            sizes.entry(text).or_default()[side] += 1;
+        }
+    }
+    sizes
+}
+
 fn counted(texts: impl Iterator<Item = String>) -> Counts {
     let mut counts = Counts::new();
     texts.for_each(|text| *counts.entry(text).or_default() += 1);
@@ -121,9 +138,10 @@ pub(super) fn entries_of<'a>(record: &'a Document, list: &str) -> &'a [Node] {
 pub(super) struct Change<'a> {
     before: &'a Document,
     after: &'a Document,
-    /// The entries that `after` owes and does not hold.
-    missing: &'a [Item],
-    sizes: OnceCell<HashMap<Kept, [Counts; 2]>>,
+    /// The texts of the entries that `after` owes and does not hold.
+    missing: HashSet<String>,
+    /// Those of the escalations, and of the work.
+    sizes: [OnceCell<Sizes>; 2],
     completed: OnceCell<Counts>,
     retired: OnceCell<Counts>,
     arrivals: OnceCell<Vec<(&'static str, String, &'a Node)>>,
@@ -131,9 +149,14 @@ pub(super) struct Change<'a> {
 }
 
 impl<'a> Change<'a> {
-    pub(super) fn new(before: &'a Document, after: &'a Document, missing: &'a [Item]) -> Self {
+    pub(super) fn new(before: &'a Document, after: &'a Document, missing: HashSet<String>) -> Self {
         let (sizes, completed, retired, arrivals, searches) = Default::default();
         Self { before, after, missing, sizes, completed, retired, arrivals, searches }
+    }
+
+    /// Whether an entry with this folded text is missing.
+    pub(super) fn lacks(&self, text: &str) -> bool {
+        self.missing.contains(text)
     }
 
     /// Whether moves, new completions and new lessons account for `wanted` entries like this one.
@@ -146,8 +169,10 @@ impl<'a> Change<'a> {
         }));
         let moved = || {
             let Some(other) = item.kept.other() else { return 0 };
-            let [had, has] =
-                self.sizes.get_or_init(|| self.find_sizes())[&other].each_ref().map(count);
+            let sizes = self.sizes[usize::from(other == Kept::Work)].get_or_init(|| {
+                list_sizes([self.before, self.after], other, |text| self.lacks(text))
+            });
+            let [had, has] = sizes.get(&item.text).copied().unwrap_or_default();
             // A matter that stood in both lists is still open if it stays in one.
             has.saturating_sub(had).max(usize::from(has > 0 && item.copy == 0))
         };
@@ -157,19 +182,10 @@ impl<'a> Change<'a> {
                 >= wanted
     }
 
-    fn find_sizes(&self) -> HashMap<Kept, [Counts; 2]> {
-        let sizes = |kept: Kept| {
-            [self.before, self.after]
-                .map(|record| counted(items(record, kept.list()).map(|(_, text)| text)))
-        };
-        [Kept::Work, Kept::Escalation].map(|kept| (kept, sizes(kept))).into()
-    }
-
     /// A lesson is about the longest entry that it starts with, whether or not that entry is gone.
     fn find_retired(&self) -> Counts {
         let held = item_lists().flat_map(|list| items(self.after, list)).map(|(_, text)| text);
-        let known: BTreeSet<_> =
-            held.chain(self.missing.iter().map(|item| item.text.clone())).collect();
+        let known: BTreeSet<_> = held.chain(self.missing.iter().cloned()).collect();
         // A lesson's date is left out: a new date on an old note says nothing about this drop.
         let added = self.added(LESSONS.name, |entry| text(entry, "note").map(fold));
         counted(added.filter_map(|entry| subject(text(entry, "note")?, &known)).map(String::from))

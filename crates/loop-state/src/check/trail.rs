@@ -11,7 +11,7 @@ use std::sync::Arc;
 use loop_json::Cursor;
 use loop_schema::chrono::{DateTime, Utc};
 
-use super::change::{Change, Item, Kept, entries_of, items, numbered};
+use super::change::{Change, Item, Kept, entries_of, items, list_sizes, numbered};
 use super::restricted::Scan;
 use super::time;
 use crate::{Document, Policy};
@@ -70,20 +70,28 @@ impl<'a> Step<'a> {
         policy: &'a Policy,
         now: Option<DateTime<Utc>>,
     ) -> Self {
-        Self { record, commit, policy, now, open: open_items(record).collect() }
+        let open =
+            Kept::ALL.into_iter().flat_map(|kept| numbered(kept, items(record, kept.list())));
+        Self { record, commit, policy, now, open: open.map(|(item, _)| item).collect() }
     }
 
-    /// The version before `next`, with only the entries that `next` lacks. That saves the memory of
-    /// the others where no later version will be compared.
-    pub(super) fn lacking(record: &'a Document, next: &Self) -> Self {
-        let open = open_items(record).filter(|item| !next.open.contains(item)).collect();
-        Self { record, commit: None, open, ..*next }
+    /// Two versions that are compared only with each other. The first holds just the entries that
+    /// the second lacks, which saves the memory of all the others.
+    pub(super) fn pair(
+        [before, after]: [&'a Document; 2],
+        policy: &'a Policy,
+        now: Option<DateTime<Utc>>,
+    ) -> [Self; 2] {
+        let mut lacking = HashSet::new();
+        for kept in Kept::ALL {
+            let sizes = list_sizes([before, after], kept, |_| true).into_iter();
+            lacking.extend(sizes.flat_map(|(text, [had, has])| {
+                (has..had).map(move |copy| Item { kept, text: text.clone(), copy })
+            }));
+        }
+        let step = |record, open| Self { record, commit: None, policy, now, open };
+        [step(before, lacking), step(after, HashSet::new())]
     }
-}
-
-fn open_items(record: &Document) -> impl Iterator<Item = Item> {
-    let lists = Kept::ALL.into_iter().flat_map(|kept| numbered(kept, items(record, kept.list())));
-    lists.map(|(item, _)| item)
 }
 
 impl Trail {
@@ -105,10 +113,10 @@ impl Trail {
         source: impl Fn() -> Location,
         step: &Step<'_>,
     ) {
-        let missing: Vec<_> =
-            self.debts.keys().filter(|item| !step.open.contains(item)).cloned().collect();
-        let change = Change::new(before, step.record, &missing);
-        let last_seen = LazyCell::new(|| unrestricted_entries(before, step));
+        let missing = self.debts.keys().filter(|item| !step.open.contains(item));
+        let change =
+            Change::new(before, step.record, missing.map(|item| item.text.clone()).collect());
+        let last_seen = LazyCell::new(|| unrestricted_entries(before, step, &change));
         let mut claims = HashMap::<_, usize>::new();
         self.debts.retain(|item, debt| {
             if step.open.contains(item) {
@@ -173,7 +181,11 @@ impl Trail {
 }
 
 /// The index and line of each open entry before a step. One with restricted content may, and must, go.
-fn unrestricted_entries(before: &Document, step: &Step<'_>) -> HashMap<Item, (usize, usize)> {
+fn unrestricted_entries(
+    before: &Document,
+    step: &Step<'_>,
+    change: &Change<'_>,
+) -> HashMap<Item, (usize, usize)> {
     let scan = Scan::new(&before.text, step.policy);
     let mut found = Vec::new();
     for kept in Kept::ALL {
@@ -182,7 +194,8 @@ fn unrestricted_entries(before: &Document, step: &Step<'_>) -> HashMap<Item, (us
         let staying: HashSet<_> =
             after.map(|entry| step.record.text.get(entry.span()).map(str::trim)).collect();
         // Among entries with the same text, the last numbers go missing. They belong to those that left.
-        let mut entries: Vec<_> = items(before, kept.list()).collect();
+        let mut entries: Vec<_> =
+            items(before, kept.list()).filter(|(_, text)| change.lacks(text)).collect();
         entries.sort_by_cached_key(|(index, _)| {
             !staying.contains(&before.text.get(nodes[*index].span()).map(str::trim))
         });

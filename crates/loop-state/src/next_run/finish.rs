@@ -84,10 +84,10 @@ impl Draft<'_> {
     /// YAML can be laid out in more ways than the patch knows, so its result must prove itself.
     fn written(&self) -> Result<Document> {
         let root = self.root();
-        let mut next = Document::parse(&patch::apply(&self.last, &root)?);
+        let mut next = Document::from_text(patch::apply(&self.last, &root)?);
         if next.as_ref().is_ok_and(|next| !next.root.says(&root)) {
             let text = next.map(|next| patch::restore_blank_lines(&next, &root))?;
-            next = Document::parse(&text);
+            next = Document::from_text(text);
         }
         match next {
             Ok(next) if next.root.says(&root) => {

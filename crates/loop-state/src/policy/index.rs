@@ -67,15 +67,9 @@ impl Index {
         all.extend(self.endings.iter().map(|(ending, _)| ending));
         self.filter = vec![0; (all.len() * 16).next_power_of_two().clamp(1 << 10, 1 << 19)];
         for ending in all {
-            let (word, bit) = self.slot(ending);
+            let (word, bit) = slot(ending & !self.blurred, self.filter.len());
             self.filter[word] |= bit;
         }
-    }
-
-    /// An ending's word of the filter, and its bit.
-    fn slot(&self, ending: u64) -> (usize, u64) {
-        let hash = (ending & !self.blurred).wrapping_mul(BASE);
-        ((hash >> 39) as usize & (self.filter.len() - 1), 1 << (hash >> 58))
     }
 
     /// For each part of a text, the longest term and the longest passage that end with it.
@@ -83,10 +77,10 @@ impl Index {
         if self.terms.is_empty() && self.passages.is_empty() {
             return;
         }
-        let mut window = 0..0;
+        let (mut window, filter, known) = (0..0, &*self.filter, !self.blurred);
         each_ending(text, |at, ending| {
-            let (word, bit) = self.slot(ending);
-            if self.filter[word] & bit != 0 && at >= window.end {
+            let (word, bit) = slot(ending & known, filter.len());
+            if filter[word] & bit != 0 && at >= window.end {
                 let next = self.window_around(text.as_bytes(), at, window.end);
                 if next.start > window.end {
                     self.find_in(text, window.clone(), &mut found);
@@ -151,6 +145,12 @@ impl Index {
             Some((*offset, *self.passages.get(&start.hash_to(&last.end))?))
         })
     }
+}
+
+/// The word and the bit of an ending, in a filter whose size is a power of two.
+fn slot(ending: u64, size: usize) -> (usize, u64) {
+    let hash = ending.wrapping_mul(BASE);
+    ((hash >> 39) as usize & (size - 1), 1 << (hash >> 58))
 }
 
 /// Whether a text is long enough to be quoted.

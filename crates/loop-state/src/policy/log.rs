@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::ops::Range;
 use std::sync::LazyLock;
+use std::{panic, thread};
 
 use loop_json::Cursor;
 use loop_schema::{Code, Finding};
@@ -17,7 +19,8 @@ const CONTEXT: usize = 1 << 12;
 /// A terminal's colour code, whose letters would join the words around it.
 static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;]{0,32}[mK]"));
 
-/// Finds restricted content in a text that arrives in pieces. It holds one piece at a time.
+/// Finds restricted content in a text that arrives in pieces. It holds one piece at a time, and
+/// may start a second thread to search a large one.
 ///
 /// Each line gets one finding for each source or kind of secret. No finding repeats the text.
 ///
@@ -83,16 +86,14 @@ impl<'a> LogScanner<'a> {
             (line, column) => (first_line + line - 1, column),
         };
         let mut findings = Vec::new();
-        for hit in
-            self.policy.hits(&self.text).iter().filter(|hit| (start..end).contains(&hit.span.start))
-        {
-            let (line, column) = position(hit.span.start);
+        for (offset, origin) in self.hits(start..end) {
+            let (line, column) = position(offset);
             if self.reported.0 != line {
                 self.reported = (line, Vec::new());
             }
-            if !self.reported.1.contains(&hit.origin) {
-                self.reported.1.push(hit.origin);
-                let message = format!("rule 5: {}", self.policy.describe(hit.origin));
+            if !self.reported.1.contains(&origin) {
+                self.reported.1.push(origin);
+                let message = format!("rule 5: {}", self.policy.describe(origin));
                 let mut finding = Finding::new(Code::RestrictedContent, "", message);
                 (finding.line, finding.column) = (Some(line), Some(column));
                 findings.push(finding);
@@ -105,8 +106,31 @@ impl<'a> LogScanner<'a> {
         findings
     }
 
+    /// The hits that start in a part of the text. Two threads share a large part, if they can.
+    fn hits(&self, part: Range<usize>) -> Vec<(usize, Origin)> {
+        let find = |part: Range<usize>| {
+            let from = self.boundary(part.start.saturating_sub(CONTEXT));
+            let hits = self.policy.hits(&self.text[from..self.boundary(part.end + CONTEXT)]);
+            let hits = hits.into_iter().map(|hit| (from + hit.span.start, hit.origin));
+            hits.filter(|(offset, _)| part.contains(offset)).collect::<Vec<_>>()
+        };
+        if cfg!(target_family = "wasm") || part.len() < 32 * CONTEXT {
+            return find(part);
+        }
+        let middle = part.start.midpoint(part.end);
+        thread::scope(|scope| {
+            let second = thread::Builder::new().spawn_scoped(scope, || find(middle..part.end));
+            let mut hits = find(part.start..middle);
+            hits.extend(match second {
+                Ok(thread) => thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)),
+                Err(_) => find(middle..part.end),
+            });
+            hits
+        })
+    }
+
     fn boundary(&self, offset: usize) -> usize {
-        (0..=offset).rfind(|&at| self.text.is_char_boundary(at)).unwrap_or(0)
+        (0..=offset.min(self.text.len())).rfind(|&at| self.text.is_char_boundary(at)).unwrap_or(0)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Match, Regex};
 
 use super::value::{is_random, is_stand_in};
 use crate::policy::hit::Secret;
@@ -12,22 +12,25 @@ use crate::reference::{is_go_test, pattern};
 /// How far after a name its value is looked for, which keeps the search linear.
 const REACH: usize = 200;
 
-static NAME: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?<password>
+const PASSWORD_NAMES: &str = r"
             (?i-u: pass(?:wor[dt]|wd|phrase|code) | kennwort | wachtwoord | senha | mot\x20de\x20passe | identified\x20by )
           | [Cc]ontraseña | [Пп]ароль | 密码 | 密碼 | パスワード | 비밀번호
           | (?:(?-u:\b)|_)(?i-u:pwd?)(?-u:\b) | (?i-u:(?:[_.-]|db|admin|root|user)pass)(?-u:\b)
           # The flags with which clients take one.
           | (?:mysql[a-z]{0,5}|mongo[a-z]{0,7}|sshpass|login|sqlcmd)(?:\x20[!-~]+){0,6}?\x20-[pP] | redis-cli(?:\x20[!-~]+){0,6}?\x20-a
-          | ldap[a-z]{3,6}(?:\x20[!-~]+){0,6}?\x20-w
-          )
-          | (?i-u: secret | token | credentials? | (?:api|access|secret|private|master|auth|app|storage|license)?key )
+          | ldap[a-z]{3,6}(?:\x20[!-~]+){0,6}?\x20-w";
+
+const KEY_NAMES: &str = r"
+            (?i-u: secret | token | credentials? | (?:api|access|secret|private|master|auth|app|storage|license)?key )
           | 密钥 | 令牌 | トークン | [Тт]окен
           | (?:(?-u:\b)|_)(?i-u: auth(?:orization)? | pass | pat | psk | hmac | creds | sig | cookie | clave )(?-u:\b)
-          | X-Amz-Signature",
-    )
-});
+          | X-Amz-Signature";
+
+static NAME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!("{PASSWORD_NAMES} | {KEY_NAMES}")));
+
+/// A capture group in `NAME` could tell this too, but would make the search of a log far slower.
+static PASSWORD: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("^(?:{PASSWORD_NAMES})$")));
 
 /// What follows a name: the rest of it, whatever gives it a value, and the value.
 static GIVEN: LazyLock<Regex> = LazyLock::new(|| {
@@ -91,9 +94,13 @@ const ABOUT: [&str; 14] = [
 const POINTERS: &str = "sha1 sha256 sha512 arn: pk_ argon2 pbkdf2 base64 oauth2 1password";
 
 pub(super) fn find(text: &str) -> impl Iterator<Item = (Range<usize>, Secret)> {
-    NAME.captures_iter(text).filter_map(|found| {
-        let name = found.get_match();
-        let kind = if found.name("password").is_some() { Secret::Password } else { Secret::Key };
+    // A name that goes on, as in `tokens`, is given no value. Only a flag touches its value.
+    let is_whole = |name: &Match<'_>| {
+        name.as_str().contains(" -")
+            || !text[name.end()..].starts_with(|c: char| c.is_ascii_lowercase())
+    };
+    NAME.find_iter(text).filter(is_whole).filter_map(|name| {
+        let kind = if PASSWORD.is_match(name.as_str()) { Secret::Password } else { Secret::Key };
         let after = value_after(text, name.range(), kind)
             .map(|value| name.end() + value.start..name.end() + value.end);
         Some((after.or_else(|| value_before(text, name.range()))?, kind))
@@ -127,6 +134,12 @@ fn value_after(text: &str, name: Range<usize>, kind: Secret) -> Option<Range<usi
     let (before, word) = (&text[..name.start], &text[name.clone()]);
     let end =
         (name.end..=text.len().min(name.end + REACH)).rfind(|&end| text.is_char_boundary(end))?;
+    // Most values are plain words, which are ruled out without the cost of capture groups.
+    let last = GIVEN.find(&text[name.end..end])?.as_str().rsplit(' ').next()?;
+    let is_word = last.bytes().all(|byte| byte.is_ascii_alphabetic()) && !is_random(last);
+    if is_word || (kind == Secret::Key && is_go_test(last.trim_matches([':', '"', '\'', '`']))) {
+        return None;
+    }
     let given = GIVEN.captures(&text[name.end..end])?;
     let found = given.name("quoted").or(given.name("value"))?;
     let value = found.as_str().trim_end_matches(['.', ':', ')', ']', '}']);
@@ -170,17 +183,12 @@ fn value_after(text: &str, name: Range<usize>, kind: Secret) -> Option<Range<usi
         let is_everyday =
             ["pass", "auth"].iter().any(|everyday| word.eq_ignore_ascii_case(everyday));
         let is_hash = is_hex && (is_everyday || !(is_stated || is_qualified(before, word)));
-        let is_test = is_go_test(value);
         let shortest = match (is_assigned, is_mixed) {
             (true, true) => 8,
             (true, false) if !is_hex && !has(|c| !c.is_alphanumeric()) => 12,
             _ => 16,
         };
-        value.len() >= shortest
-            && is_random(value)
-            && !is_hash
-            && !is_open(before, word)
-            && !is_test
+        value.len() >= shortest && is_random(value) && !is_hash && !is_open(before, word)
     };
     is_secret.then(|| found.start()..found.start() + value.len())
 }

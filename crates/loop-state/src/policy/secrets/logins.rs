@@ -19,7 +19,7 @@ static LOGINS: LazyLock<[(Regex, Test, Secret); 7]> = LazyLock::new(|| {
     let url = r"://([^\s/:?\#\x22',\[]*:[^\s@\x22\\]+)@";
     let user = r"https?://([A-Za-z0-9]{32,})@";
     let query = r"[?&;](?i-u:password|passwd|pwd)=([^\s&;\x22'\\]+)";
-    let flag = r"(?:^|\s)(?:-[a-zA-Z]{0,4}u|--(?:proxy-)?user|--auth)[\x20=]*['\x22]?([A-Za-z0-9_.@+/-]+:(?:'[^\s']+'|\x22[^\s\x22]+\x22|[^\s\x22'\\`]*))";
+    let flag = r"(?-u:\B)-(?:[a-zA-Z]{0,4}u|-(?:proxy-)?user|-auth)[\x20=]*['\x22]?([A-Za-z0-9_.@+/-]+:(?:'[^\s']+'|\x22[^\s\x22]+\x22|[^\s\x22'\\`]*))";
     let basic = r"(?-u:\b)(?i-u:basic)\x20+([A-Za-z0-9+/]{8,})";
     let dsn = r":([A-Za-z0-9!\#%&*+^_-]{8,})@(?:tcp|unix)\(";
     let pair = r"(?i-u:login|creds|credentials?)(?::|\x20(?:is|are|with|as))\x20+[A-Za-z0-9_.@-]+(?:\x20/\x20|:)([!\#-&*+.0-9?-Z^_a-z-]{8,})";

@@ -14,7 +14,7 @@ fn a_log_is_searched_however_it_is_named_and_saved() {
         ("logs/.old/run.log.bak", LOG.into()),
         ("logs/powershell.txt", utf16),
         ("logs/latin", [b"caf\xe9\0", LOG.as_bytes()].concat()),
-        ("logs/long", ("word ".repeat(110_000) + LOG).into()),
+        ("logs/long", ("word ".repeat(210_000) + LOG).into()),
     ] {
         let report = with_log(name, bytes).json("check --logs logs --policy policy.yaml", 1);
         assert_eq!(
