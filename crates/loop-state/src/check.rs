@@ -7,6 +7,7 @@ mod evidence;
 mod faults;
 mod fields;
 mod history;
+mod items;
 mod matching;
 mod restricted;
 mod time;

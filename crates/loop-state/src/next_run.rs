@@ -3,6 +3,7 @@
 mod draft;
 mod finish;
 mod layout;
+mod lookup;
 mod members;
 mod patch;
 mod render;
@@ -17,9 +18,10 @@ use crate::claims::is_placeholder;
 use crate::fields::{COMPLETED, ESCALATED, IN_PROGRESS, LESSONS, OPEN, RISKS, STOPS};
 use crate::tree::Node;
 use crate::{Document, Evidence, LoopState, Policy, Stated};
-use draft::{Draft, SIMILAR};
+use draft::Draft;
 pub use finish::new_errors;
 pub(crate) use finish::without_place;
+use lookup::SIMILAR;
 use members::text;
 
 /// Stands between the old text and the new one, which is in quotes, in the lesson of a rename.

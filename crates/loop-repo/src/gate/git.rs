@@ -1,15 +1,18 @@
 //! Asking the `git` program. Only its plumbing is used, whose output no setting changes.
 
+mod blobs;
+
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::{env, thread};
 
-use loop_schema::{Code, Error, MAX_RECORD_BYTES, Result};
+use loop_schema::{Code, Error, Result};
 
 use super::files::real;
+use blobs::BlobReader;
 
 pub(super) struct Repository {
     pub(super) root: PathBuf,
@@ -249,38 +252,6 @@ fn blob(about: &[u8], mode: usize, id: usize) -> Option<String> {
         .starts_with(b"100")
         .then(|| field(id))?
         .map(|id| String::from_utf8_lossy(id).into())
-}
-
-/// A `git cat-file --batch` that answers one request after another.
-struct BlobReader {
-    child: Child,
-    answers: BufReader<ChildStdout>,
-}
-
-impl BlobReader {
-    fn new(mut child: Child) -> Result<Self> {
-        let answers = BufReader::new(child.stdout.take().ok_or_else(lacks_object)?);
-        Ok(Self { child, answers })
-    }
-
-    fn read(&mut self, id: &str) -> Option<Vec<u8>> {
-        self.child.stdin.as_mut()?.write_all(format!("{id}\n").as_bytes()).ok()?;
-        let mut header = String::new();
-        self.answers.read_line(&mut header).ok()?;
-        let size: u64 = header.trim_end().split_once(" blob ")?.1.parse().ok()?;
-        let mut bytes = vec![0; size.min(MAX_RECORD_BYTES as u64 + 1) as usize];
-        self.answers.read_exact(&mut bytes).ok()?;
-        let rest = size + 1 - bytes.len() as u64;
-        (io::copy(&mut (&mut self.answers).take(rest), &mut io::sink()).ok()? == rest)
-            .then_some(bytes)
-    }
-}
-
-impl Drop for BlobReader {
-    fn drop(&mut self) {
-        // Waiting closes its input, which ends it.
-        let _ = self.child.wait();
-    }
 }
 
 fn lacks_object() -> Error {

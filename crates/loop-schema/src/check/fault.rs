@@ -32,13 +32,6 @@ impl Fault {
 
 /// Puts faults in the order of the text, and gives each its line and column, in one pass.
 pub fn locate(text: &str, mut faults: Vec<Fault>) -> Vec<Finding> {
-    if let Some(next) = faults.get(MOST_FAULTS) {
-        let message =
-            format!("the check stopped at its limit of {MOST_FAULTS} findings; mend these first");
-        let notice = Fault::new(Code::LimitExceeded, "", next.offset, message);
-        faults.truncate(MOST_FAULTS);
-        faults.push(notice);
-    }
     // Unlike a plain stable sort, this needs no second list of faults.
     faults.sort_by_cached_key(|fault| fault.offset);
     let mut cursor = Cursor::new(text);

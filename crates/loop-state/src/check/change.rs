@@ -1,138 +1,20 @@
 //! What changed between two versions of a record.
 
 use std::cell::{Cell, OnceCell};
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
-use loop_schema::Code;
-use loop_schema::wire::is_blank;
-
+use super::items::{
+    Counts, Item, Kept, Sizes, counted, entries_of, item_lists, items, list_sizes, text,
+};
 use super::matching::{fold, subject};
 use crate::document::Document;
-use crate::fields::{COMPLETED, ESCALATED, IN_PROGRESS, LESSONS, RISKS};
+use crate::fields::{COMPLETED, LESSONS};
 use crate::tree::Node;
 
 /// A rewording is looked for in this many drops, among as many new entries of each list, and in
 /// this many characters.
 const MOST_CANDIDATES: usize = 32;
 const LONGEST_COMPARED: usize = 160;
-
-/// The lists that may not lose an entry.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Kept {
-    Work,
-    Escalation,
-    Risk,
-}
-
-impl Kept {
-    pub(super) const ALL: [Self; 3] = [Self::Work, Self::Escalation, Self::Risk];
-
-    pub(super) fn list(self) -> &'static str {
-        match self {
-            Self::Work => IN_PROGRESS.name,
-            Self::Escalation => ESCALATED.name,
-            Self::Risk => RISKS.name,
-        }
-    }
-
-    pub(super) fn code(self) -> Code {
-        match self {
-            Self::Work => Code::DroppedWork,
-            Self::Escalation => Code::DroppedEscalation,
-            Self::Risk => Code::DroppedRisk,
-        }
-    }
-
-    /// The other list in which an entry may stay open.
-    pub(super) fn other(self) -> Option<Self> {
-        match self {
-            Self::Work => Some(Self::Escalation),
-            Self::Escalation => Some(Self::Work),
-            Self::Risk => None,
-        }
-    }
-
-    /// The lists to which an entry may move.
-    pub(super) fn exits(self) -> impl Iterator<Item = &'static str> {
-        [COMPLETED.name].into_iter().chain(self.other().map(Self::list))
-    }
-
-    /// The field that tells one entry from another when its text has changed.
-    fn companion(self) -> &'static str {
-        match self {
-            Self::Work => "next_action",
-            Self::Escalation => "reason",
-            Self::Risk => "mitigation",
-        }
-    }
-}
-
-/// An open entry, as it is known from one version of a record to the next.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Item {
-    pub(super) kept: Kept,
-    /// Folded.
-    pub(super) text: String,
-    /// Entries of one list that have the same text are numbered from 0.
-    pub(super) copy: usize,
-}
-
-/// Gives each of some entries of a list its number among those with the same text.
-pub(super) fn numbered(
-    kept: Kept,
-    entries: impl IntoIterator<Item = (usize, String)>,
-) -> impl Iterator<Item = (Item, usize)> {
-    let mut counts = Counts::new();
-    entries.into_iter().map(move |(index, text)| {
-        let count = counts.entry(text.clone()).or_default();
-        *count += 1;
-        (Item { kept, text, copy: *count - 1 }, index)
-    })
-}
-
-/// How many entries have each folded text.
-type Counts = HashMap<String, usize>;
-
-/// How many entries of a list have each folded text, before and after a change.
-type Sizes = HashMap<String, [usize; 2]>;
-
-pub(super) fn list_sizes(
-    versions: [&Document; 2],
-    kept: Kept,
-    is_wanted: impl Fn(&str) -> bool,
-) -> Sizes {
-    let mut sizes = Sizes::new();
-    for (side, record) in versions.into_iter().enumerate() {
-        for (_, text) in items(record, kept.list()).filter(|(_, text)| is_wanted(text)) {
-            sizes.entry(text).or_default()[side] += 1;
-        }
-    }
-    sizes
-}
-
-fn counted(texts: impl Iterator<Item = String>) -> Counts {
-    let mut counts = Counts::new();
-    texts.for_each(|text| *counts.entry(text).or_default() += 1);
-    counts
-}
-
-/// The folded text of each entry of a list, with its index.
-pub(super) fn items(record: &Document, list: &str) -> impl Iterator<Item = (usize, String)> {
-    let field = if list == Kept::Risk.list() { "risk" } else { "item" };
-    let entries = entries_of(record, list).iter().enumerate();
-    entries.filter_map(move |(index, entry)| Some((index, fold(text(entry, field)?))))
-}
-
-/// The lists whose entries are matched by their text.
-pub(super) fn item_lists() -> impl Iterator<Item = &'static str> {
-    [COMPLETED.name].into_iter().chain(Kept::ALL.map(Kept::list))
-}
-
-/// An entry that lacks its dash, and so stands where its list belongs, is owed all the same.
-pub(super) fn entries_of<'a>(record: &'a Document, list: &str) -> &'a [Node] {
-    let lone = record.record().get(list).filter(|node| node.is_map());
-    lone.map_or(record.list(list), std::slice::from_ref)
-}
 
 /// Most versions drop nothing, so each part is worked out when it is first needed.
 pub(super) struct Change<'a> {
@@ -260,11 +142,6 @@ fn completion(entry: &Node) -> Option<String> {
         evidence.flat_map(Node::one_or_many).filter_map(Node::spelling).map(fold).collect();
     evidence.sort_unstable();
     Some(format!("{} {}", fold(text(entry, "item")?), evidence.join(" ")))
-}
-
-/// A bare string, where an entry belongs, is a slip that should not hide the item.
-fn text<'a>(entry: &'a Node, field: &str) -> Option<&'a str> {
-    entry.get(field).unwrap_or(entry).spelling().filter(|text| !is_blank(text))
 }
 
 fn opening(text: &str) -> &str {

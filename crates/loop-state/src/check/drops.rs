@@ -7,8 +7,8 @@ use loop_json::Cursor;
 use loop_schema::Code;
 use loop_schema::check::Faults;
 
-use super::change::{Item, Kept, entries_of, item_lists, items};
 use super::faults::add_at_field;
+use super::items::{Item, Kept, entries_of, item_lists, items};
 use super::time;
 use super::trail::{Gone, Trail};
 use crate::Document;

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use loop_schema::chrono::{DateTime, Utc};
 use loop_schema::{Code, Finding, Result, Severity};
 
-use super::change::Item;
 use super::drops::is_gone;
 use super::faults::collect;
+use super::items::Item;
 use super::trail::{Location, Step, Trail};
 use crate::{Document, Policy};
 

@@ -11,7 +11,8 @@ use std::sync::Arc;
 use loop_json::Cursor;
 use loop_schema::chrono::{DateTime, Utc};
 
-use super::change::{Change, Item, Kept, entries_of, items, list_sizes, numbered};
+use super::change::Change;
+use super::items::{Item, Kept, entries_of, items, list_sizes, numbered};
 use super::restricted::Scan;
 use super::time;
 use crate::{Document, Policy};
