@@ -809,7 +809,7 @@ export type StateList = {
     file: string;
     /** Whether `check` would warn of `stale_state`. */
     stale: boolean;
-    /** The first that applies of `stopped`, `unproven stop`, `paused`, `cancelled`, `never ran`, `stale` and `running`. */
+    /** The first that applies of `stopped`, `unproven stop`, `paused`, `cancelled`, `never ran`, `stale` and `running`. In a records folder, `running` gives way to the health `invalid`, `stuck`, `late`, `failing` or `ended`. */
     state?: string;
   }>;
   /** The files that could not be read. */

@@ -44,7 +44,7 @@ fn main() {
 
 fn measure(runs: usize) -> [Cost; 3] {
     let folder = tempfile::tempdir().unwrap();
-    (0..LOOP_COUNT).for_each(|index| create(folder.path(), index, runs / LOOP_COUNT));
+    create(folder.path(), runs / LOOP_COUNT);
     let mut times = [const { Vec::new() }; 3];
     // The commands take turns, so that a busy moment of the machine slows them all.
     for _ in 0..ROUNDS {
@@ -64,29 +64,35 @@ fn measure(runs: usize) -> [Cost; 3] {
     })
 }
 
-/// An hourly loop. Its first run is real, and the others are copies with their own times.
-fn create(folder: &Path, index: usize, runs: usize) {
-    let id = format!("loop_{index}");
+/// Hourly loops. The first run of each is real, and the others are copies with their own times.
+fn create(folder: &Path, runs_each: usize) {
     let last: DateTime<Utc> = "2026-06-01T12:00:00Z".parse().unwrap();
-    let times: Vec<_> = (0..runs).rev().map(|age| last - TimeDelta::hours(age as i64)).collect();
+    let times: Vec<_> =
+        (0..runs_each).rev().map(|age| last - TimeDelta::hours(age as i64)).collect();
+    let ids: Vec<_> = (0..LOOP_COUNT).map(|index| format!("loop_{index}")).collect();
     let first = times[0].to_rfc3339();
-    let new = ["new", &id, "--title", "Triage CI", "--tz", "UTC", "--cron", "0 * * * *", "--save"];
-    for args in [&new[..], &["run", &id, "--", "true"]] {
-        let args = [&[LOOPS, "--records", ".loops", "--now", &first], args].concat();
-        assert!(command(folder, &args).output().unwrap().status.success());
+    for id in &ids {
+        let new =
+            ["new", id, "--title", "Triage CI", "--tz", "UTC", "--cron", "0 * * * *", "--save"];
+        for args in [&new[..], &["run", id, "--", "true"]] {
+            let args = [&[LOOPS, "--records", ".loops", "--now", &first], args].concat();
+            assert!(command(folder, &args).output().unwrap().status.success());
+        }
     }
 
-    let runs = folder.join(".loops").join(&id).join("runs");
-    let text =
-        fs::read_to_string(fs::read_dir(&runs).unwrap().next().unwrap().unwrap().path()).unwrap();
-    let real: Value = text.parse().unwrap();
     let key = |time: &DateTime<Utc>| time.format("%Y-%m-%dT%H:%M").to_string();
-    for (number, time) in times.iter().enumerate().skip(1) {
-        let task_id = format!("task_{index}_{}_{number:016x}", time.format("%Y_%m_%dt%H_%M"));
-        let copy = text
-            .replace(real["task_id"].as_str().unwrap(), &task_id)
-            .replace(&key(&times[0]), &key(time));
-        fs::write(runs.join(format!("{task_id}.json")), copy).unwrap();
+    for (index, id) in ids.iter().enumerate() {
+        let runs = folder.join(".loops").join(id).join("runs");
+        let text = fs::read_to_string(fs::read_dir(&runs).unwrap().next().unwrap().unwrap().path())
+            .unwrap();
+        let real: Value = text.parse().unwrap();
+        for (number, time) in times.iter().enumerate().skip(1) {
+            let task_id = format!("task_{index}_{}_{number:016x}", time.format("%Y_%m_%dt%H_%M"));
+            let copy = text
+                .replace(real["task_id"].as_str().unwrap(), &task_id)
+                .replace(&key(&times[0]), &key(time));
+            fs::write(runs.join(format!("{task_id}.json")), copy).unwrap();
+        }
     }
 }
 

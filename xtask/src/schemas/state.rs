@@ -31,7 +31,7 @@ impl JsonSchema for StateList {
         listed["properties"]["file"] = text("The file of the record.").into();
         listed["properties"]["stale"] =
             json_schema!({ "type": "boolean", "description": "Whether `check` would warn of `stale_state`." }).into();
-        listed["properties"]["state"] = text("The first that applies of `stopped`, `unproven stop`, `paused`, `cancelled`, `never ran`, `stale` and `running`.").into();
+        listed["properties"]["state"] = text("The first that applies of `stopped`, `unproven stop`, `paused`, `cancelled`, `never ran`, `stale` and `running`. In a records folder, `running` gives way to the health `invalid`, `stuck`, `late`, `failing` or `ended`.").into();
         listed["required"]
             .as_array_mut()
             .into_iter()

@@ -68,6 +68,10 @@ impl Files {
             self.add(&file.path, false, note);
         }
         self.records = vec![self.records.drain(..).flatten().collect()];
+        // The folder is what is on disk, which need not be what is staged.
+        if self.stage.is_some() {
+            return;
+        }
         let reported: Vec<_> = self.found.iter().filter_map(|it| it.clone().err()).collect();
         for damage in folder.scan.damage.iter().filter(|damage| damage.holds != Holds::State) {
             if !damage.is_parsed && reported.iter().all(|error| error.file() != damage.error.file())

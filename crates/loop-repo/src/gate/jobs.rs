@@ -52,7 +52,7 @@ impl<'a> Jobs<'a> {
         let is_folder = gate.whole_folder().is_some();
         let with_state =
             (is_folder || gate.states.is_some()).then(|| loop_ids().map(String::from).collect());
-        let schedules = Schedules::new(loop_ids());
+        let schedules = Schedules::new(gate, loop_ids());
         let checks_data_dir = !is_folder
             && (gate.checks_default() || (gate.states.is_some() && files.stores.is_empty()));
         let data_dir =

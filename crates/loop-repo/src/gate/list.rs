@@ -1,16 +1,18 @@
 //! Where each loop of a directory of state records stands.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use loop_schema::{Code, Error, LoopStatus, Result};
 use loop_state::internal::summary_size;
 use loop_state::{Checker, Policy, Summary};
+use loop_store::Scopes;
 use serde::Serialize;
 
 use super::Gate;
 use super::files::{Files, State};
 use super::schedules::Schedules;
-use crate::input;
+use crate::{Folder, Health, StatusOptions, input};
 
 /// A summary of more values would break the memory bound. No record of real entries has as many.
 const MOST_VALUES: usize = 500_000;
@@ -24,7 +26,8 @@ pub struct Listed {
     /// Whether a check would warn of `stale_state`.
     pub stale: bool,
     /// The first that applies of `stopped`, `unproven stop`, `paused`, `cancelled`, `never ran`,
-    /// `stale` and `running`.
+    /// `stale` and `running`. In a records folder, `running` gives way to the health `invalid`, `stuck`,
+    /// `late`, `failing` or `ended`.
     pub state: &'static str,
     /// What the record says.
     #[serde(flatten)]
@@ -37,7 +40,7 @@ impl Gate<'_> {
     pub fn list(&self, folder: &Path, policy: &Policy) -> impl Iterator<Item = Result<Listed>> {
         let files = Files::under(folder, self.note);
         let mut schedules =
-            Schedules::new(files.states.iter().filter_map(|state| state.loop_id.as_deref()));
+            Schedules::new(self, files.states.iter().filter_map(|state| state.loop_id.as_deref()));
         files.records.iter().flatten().for_each(|(_, text)| schedules.add_record(text));
         schedules.add_data_dir(self);
         let is_unknown =
@@ -48,13 +51,38 @@ impl Gate<'_> {
                 files.states.len()
             ));
         }
+        let healths = self.healths();
         let failures = files.found.into_iter().filter_map(Result::err).map(Err);
         failures.chain(
-            files.states.into_iter().map(move |state| self.listed(&state, &schedules, policy)),
+            files
+                .states
+                .into_iter()
+                .map(move |state| self.listed(&state, &schedules, &healths, policy)),
         )
     }
 
-    fn listed(&self, state: &State, schedules: &Schedules, policy: &Policy) -> Result<Listed> {
+    /// The loops of the records folder that are not simply running. Its runs tell more than `last_run`.
+    fn healths(&self) -> BTreeMap<String, Health> {
+        let status = |root| {
+            Folder::open(root)?.status(
+                Scopes::of_role("admin"),
+                &StatusOptions::default(),
+                self.now,
+            )
+        };
+        // A folder that cannot be read has had its note, when the schedules were looked up.
+        let loops = self.records.iter().flat_map(status).flat_map(|status| status.loops);
+        let unusual = loops.filter(|it| it.health.needs_attention() || it.health == Health::Ended);
+        unusual.map(|it| (it.loop_id.into(), it.health)).collect()
+    }
+
+    fn listed(
+        &self,
+        state: &State,
+        schedules: &Schedules,
+        healths: &BTreeMap<String, Health>,
+        policy: &Policy,
+    ) -> Result<Listed> {
         let record = input::state(&state.path, &state.text)?;
         if summary_size(&record) > MOST_VALUES {
             let message =
@@ -71,7 +99,11 @@ impl Gate<'_> {
             (_, Some(status)) if status != LoopStatus::Active => status.as_str(),
             _ if summary.last_run.is_none() => "never ran",
             _ if stale => "stale",
-            _ => "running",
+            _ => state
+                .loop_id
+                .as_ref()
+                .and_then(|id| healths.get(id))
+                .map_or("running", |it| it.as_str()),
         };
         Ok(Listed { file: state.path.to_string_lossy().into(), stale, state: name, summary })
     }

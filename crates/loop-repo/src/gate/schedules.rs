@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use loop_rrule::Schedule;
-use loop_schema::{LoopId, LoopStatus, Result, TaskLoop};
+use loop_schema::chrono::{DateTime, Utc};
+use loop_schema::{LoopId, LoopStatus, Result, TaskLoop, TaskLoopGet};
 use loop_state::{Checker, Document};
 use loop_store::{Mode, Scopes, Store};
 
@@ -14,12 +15,15 @@ pub(super) struct Schedules {
     wanted: BTreeSet<LoopId>,
     found: BTreeMap<String, Schedule>,
     statuses: BTreeMap<String, LoopStatus>,
+    /// Each found loop's `updated`, if the source is a records folder. Nothing before it is late.
+    updated: Option<BTreeMap<String, DateTime<Utc>>>,
 }
 
 impl Schedules {
-    pub(super) fn new<'a>(loop_ids: impl IntoIterator<Item = &'a str>) -> Self {
+    pub(super) fn new<'a>(gate: &Gate<'_>, loop_ids: impl IntoIterator<Item = &'a str>) -> Self {
         let wanted = loop_ids.into_iter().filter_map(|id| id.trim().parse().ok()).collect();
-        Self { wanted, found: BTreeMap::new(), statuses: BTreeMap::new() }
+        let updated = gate.records.is_some().then(BTreeMap::new);
+        Self { wanted, found: BTreeMap::new(), statuses: BTreeMap::new(), updated }
     }
 
     /// The status of a loop whose record was found.
@@ -35,8 +39,12 @@ impl Schedules {
         record: &Document,
         run: impl FnOnce(Checker<'_>) -> T,
     ) -> T {
-        match record.loop_id().and_then(|id| self.found.get(id.trim())) {
-            Some(schedule) => run(checker.schedule(&|at| Some(schedule.next_after(at)?.at()))),
+        let id = record.loop_id().unwrap_or_default().trim();
+        let updated = self.updated.as_ref().and_then(|updated| updated.get(id).copied());
+        match self.found.get(id) {
+            Some(schedule) => {
+                run(checker.schedule(&|at| Some(schedule.next_after(updated.max(Some(at))?)?.at())))
+            }
             None => run(checker),
         }
     }
@@ -59,13 +67,17 @@ impl Schedules {
             let Ok(view) = store.view(&vault, Scopes::of_role("admin")) else { continue };
             self.wanted.retain(|id| {
                 let found = view.get_task_loop(id, Mode::default());
-                let Ok(status) = found.map(|found| found.task_loop.status) else { return true };
+                let Ok(TaskLoopGet { task_loop, .. }) = found else { return true };
+                let status = task_loop.status;
                 self.statuses.entry(id.to_string()).or_insert(status);
                 let is_active = status == LoopStatus::Active;
                 let Some(schedule) = view.schedule(id).ok().filter(|_| is_active) else {
                     return true;
                 };
                 self.found.insert(id.to_string(), schedule.clone());
+                if let Some(updated) = &mut self.updated {
+                    updated.insert(id.to_string(), task_loop.updated.instant());
+                }
                 false
             });
         }
@@ -82,6 +94,9 @@ impl Schedules {
             && self.wanted.remove(&task_loop.loop_id)
         {
             self.found.insert(task_loop.loop_id.to_string(), schedule);
+            if let Some(updated) = &mut self.updated {
+                updated.insert(task_loop.loop_id.to_string(), task_loop.updated.instant());
+            }
         }
     }
 }

@@ -46,7 +46,6 @@ fn run(context: &Context, args: &Check, printer: Printer<'_>) -> Result<Status> 
 
     with_gate(context, |mut gate| {
         gate.paths.clone_from(&args.paths);
-        gate.records.clone_from(&context.records);
         gate.states.clone_from(&args.states);
         gate.previous.clone_from(&args.previous);
         gate.since.clone_from(&args.since);
@@ -65,6 +64,7 @@ pub(super) fn with_gate<T>(context: &Context, work: impl FnOnce(Gate<'_>) -> T) 
     let mut gate = Gate::new(context.now);
     gate.store = &store;
     gate.schedules = (context.data_dir.is_some() || context.records.is_some()).then_some(&store);
+    gate.records.clone_from(&context.records);
     gate.vault.clone_from(&context.vault);
     gate.note = &|text| note(text);
     work(gate)

@@ -52,9 +52,9 @@ fn the_hook_takes_a_first_commit_and_refuses_a_drop() {
     project.shell(&format!(
         "chmod +x .git/hooks/pre-commit; git add -A; git commit -qm start
         loops state start {state} 'Bump serde' --next Open; git commit -qam work
-        sed 's/Bump serde/Other/' {state} > new; mv new {state}"
+        sed 's/Bump serde/Other/' {state} > new; mv new {state}; git add -A; git show HEAD:{state} > {state}"
     ));
-    let refused = run(project.program("git").args(["commit", "-qam", "drop"]), b"");
+    let refused = run(project.program("git").args(["commit", "-qm", "drop"]), b"");
     assert!(refused.status != 0 && refused.stderr.contains("dropped_work"), "{}", refused.stderr);
 }
 

@@ -97,3 +97,25 @@ fn restricted_text_is_withheld() {
         assert!(!(ran.stdout + &ran.stderr).contains("Nightjar"));
     }
 }
+
+#[test]
+fn state_list_calls_only_a_healthy_loop_running() {
+    let project = Project::daily();
+    let state = |now: &str| {
+        project.json(&format!("state list .loops --now 2026-06-{now}Z"), 0)["loops"][0]["state"]
+            .clone()
+    };
+    assert_eq!(state("01T13:00"), "never ran");
+    project.agent("02T08:00", "loop_a", "true", 0);
+    assert_eq!(
+        [state("02T09:00"), state("03T09:00"), state("04T09:00")],
+        ["running", "late", "stale"]
+    );
+    project.json("pause loop_a --now 2026-06-05", 0);
+    assert_eq!(state("09T09:00"), "paused");
+    project.json("resume loop_a --now 2026-06-10", 0);
+    assert_eq!(state("10T01:00"), "running");
+    assert_eq!(codes(&project.json("check --now 2026-06-10T01:00Z", 0)), "empty_risk_list");
+    project.agent("10T08:00", "loop_a", "false", 1);
+    assert_eq!(state("10T09:00"), "failing");
+}
