@@ -68,7 +68,7 @@ fn measure(runs: usize) -> [Cost; 3] {
 fn create(folder: &Path, runs_each: usize) {
     let last: DateTime<Utc> = "2026-06-01T12:00:00Z".parse().unwrap();
     let times: Vec<_> =
-        (0..runs_each).rev().map(|age| last - TimeDelta::hours(age as i64)).collect();
+        (0..runs_each).rev().map(|age| last - TimeDelta::hours(age.try_into().unwrap())).collect();
     let ids: Vec<_> = (0..LOOP_COUNT).map(|index| format!("loop_{index}")).collect();
     let first = times[0].to_rfc3339();
     for id in &ids {
