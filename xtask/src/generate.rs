@@ -69,7 +69,7 @@ pub(crate) fn sync(root: &Path, files: &Files, check: bool, task: &str) -> Resul
     }
     ensure!(
         drifted.is_empty(),
-        "out of date: {}\nTo mend this, run `cargo xtask {task}`.",
+        "out of date: {}\nTo fix this, run `cargo xtask {task}`.",
         drifted.join(", ")
     );
     Ok(())

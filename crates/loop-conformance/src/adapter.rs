@@ -14,7 +14,7 @@ pub use process::Process;
 pub use reference::Reference;
 pub use serve::serve;
 
-/// An implementation under test. `docs/conformance.md` describes each operation.
+/// An implementation under test. `docs/adapter-protocol.md` describes each operation.
 ///
 /// ```
 /// use std::io;

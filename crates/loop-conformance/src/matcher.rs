@@ -1,7 +1,7 @@
 //! Comparing an answer with what a case expects.
 //!
 //! An object may have more keys than are expected, and a list must match item by item. An object
-//! whose keys start with `$` is a set of conditions; `docs/conformance.md` lists them.
+//! whose keys start with `$` is a set of conditions; `docs/adapter-protocol.md` lists them.
 
 use std::collections::HashSet;
 

@@ -60,8 +60,9 @@ impl RecordRequest {
                 json(check_record(kind, &record.0)?.is_empty())
             }
             Operation::StateId { r#loop } => {
-                let stored = serde_json::from_str(&r#loop.0)
-                    .map_err(|error| bad("loop", &format!("`loop` is no loop record: {error}")))?;
+                let stored = serde_json::from_str(&r#loop.0).map_err(|error| {
+                    bad("loop", &format!("`loop` is not a loop record: {error}"))
+                })?;
                 json(loop_store::state_id(&stored))
             }
         }

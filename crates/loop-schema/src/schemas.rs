@@ -67,7 +67,7 @@ impl Validator {
         let schema = serde_json::from_str(get(name)?).ok();
         let compiled = schema.and_then(|schema| jsonschema::draft202012::new(&schema).ok());
         compiled.map(Self).ok_or_else(|| {
-            Error::new(crate::Code::BadRequest, "schema", "this file is no JSON Schema")
+            Error::new(crate::Code::BadRequest, "schema", "this file is not a JSON Schema")
         })
     }
 

@@ -95,8 +95,7 @@ impl Document {
             Some(vaults) => expect(b'{', "`vaults`", vaults, &text)?,
             None if keys == 0 => {}
             None => {
-                let message =
-                    "this is no store, since it has no `vaults`; a store is `{\"vaults\": {…}}`";
+                let message = "this is not a store, because it has no `vaults`; a store is `{\"vaults\": {…}}`";
                 return Err(misshapen(message.into(), root, &text));
             }
         }

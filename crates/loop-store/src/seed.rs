@@ -173,7 +173,7 @@ impl Seed {
         let id = kind.and_then(|kind| text(kind.id_field())).unwrap_or_else(|| file.to_string());
         let error = checked.findings.iter().find(|found| found.is_error());
         let (Some(record), Some(kind), None) = (checked.json, kind, error) else {
-            let no_record = (Code::InvalidRecord, "this is no loop, graph or task");
+            let no_record = (Code::InvalidRecord, "this is not a loop, graph or task");
             let (reason, message) = error.map_or(no_record, |error| (error.code, &error.message));
             return Err(SkippedRecord { id, reason, file, message: message.into() });
         };

@@ -73,7 +73,7 @@ fn export_writes_every_case_unabbreviated() {
 
 #[test]
 fn the_results_in_the_docs_are_ours() {
-    let page = include_str!("../../../../docs/conformance.md");
+    let page = include_str!("../../../../docs/adapter-protocol.md");
     let lines = page.lines().skip_while(|line| *line != "```jsonl").skip(1);
     let lines: Vec<Value> =
         lines.take_while(|line| *line != "```").map(|line| line.parse().unwrap()).collect();
@@ -113,7 +113,7 @@ mod broken_adapters {
 
     #[test]
     fn a_crash_a_hang_or_garbage_fails_that_case_only() {
-        assert_eq!(counts(&with(":", "longest").1), [2, 0, 0]);
+        assert_eq!(counts(&with(":", "-longest").1), [2, 0, 0]);
         for (misdeed, cause) in [
             ("exit 7", "ended without an answer"),
             ("exec sleep 20", "no answer"),
@@ -122,7 +122,7 @@ mod broken_adapters {
             ("exec cat /dev/zero", "limit"),
         ] {
             let (status, report) =
-                with(&format!("case $line in *occurrence_key*) {misdeed};; esac"), "longest");
+                with(&format!("case $line in *occurrence_key*) {misdeed};; esac"), "-longest");
             assert_eq!((status, counts(&report)), (1, [1, 1, 0]), "{misdeed}");
             assert!(report["cases"][0]["message"].as_str().unwrap().contains(cause), "{report}");
         }

@@ -110,9 +110,9 @@ fn one_loop(
         [cron @ EqualLoop::Cron { .. }] => {
             let too_soon =
                 cron.schedule(zone.name())?.range(now..zone.to_instant(start.wall)).next();
-            too_soon.map(|_| "only a cron can say this rule, and that would fire before its start")
+            too_soon.map(|_| "this rule can be stored only as a cron expression, which would fire before the rule's start")
         }
-        _ => Some("no one loop has just this rule's occurrences"),
+        _ => Some("this rule cannot be stored as a single loop"),
     };
     match obstacle {
         None => Ok(loops.remove(0)),

@@ -108,6 +108,6 @@ fn by_pattern(source: &SourceRule) -> Result<Vec<Part>> {
 }
 
 fn no_equal(rule: &Rule, why: &Error) -> Error {
-    let found = "no loops were found with just the rule's occurrences";
+    let found = "this rule cannot be stored as loops";
     unsayable(rule, &format!("{found}: {}", why.message()))
 }

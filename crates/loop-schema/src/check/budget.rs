@@ -90,7 +90,7 @@ impl Budget {
     fn notice(&self) -> Finding {
         let Room { findings, text } = self.whole;
         let message = format!(
-            "the check stopped at its limit of {findings} findings, or {} MiB of them; mend these first",
+            "the check stopped at its limit of {findings} findings, or {} MiB of them; fix these first",
             text >> 20
         );
         Finding::new(Code::LimitExceeded, "", message)

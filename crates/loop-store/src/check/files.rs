@@ -91,7 +91,7 @@ pub(crate) fn check_each<'a>(
         match members.as_ref().and_then(kind_of) {
             Some(kind) => rows.add(kind, *json, members.as_ref(), origin, &mut ledger.of(origin)),
             None => {
-                let message = "this is no loop, graph or task; a record is one object, whose `schema` names its type";
+                let message = "this is not a loop, graph or task; a record is one object, whose `schema` names its type";
                 ledger.report(origin, Code::InvalidRecord, "", json.span().start, message);
             }
         }

@@ -166,7 +166,7 @@ fn of_record(text: &str) -> Result<Schedule> {
             Err(Error::new(
                 Code::InvalidRecord,
                 path,
-                format!("this is no valid loop record: {message}"),
+                format!("this is not a valid loop record: {message}"),
             )
             .at_offset(text, offset))
         }

@@ -90,11 +90,11 @@ fn records(path: &Path, text: &str, loops: &mut Loops) -> Result<()> {
     }
     for record in inner.items().unwrap_or_else(|| vec![inner]) {
         if !has(record, "loop_id") && (has(record, "task_id") || has(record, "graph_id")) {
-            note(format_args!("{} is left out: it is no loop", input::name(path).display()));
+            note(format_args!("{} is left out: it is not a loop", input::name(path).display()));
             continue;
         }
         let invalid = |pointer: &str, cause: &str, offset| {
-            let message = format!("this is no valid loop record: {cause}");
+            let message = format!("this is not a valid loop record: {cause}");
             Error::new(Code::InvalidRecord, pointer, message).at_offset(text, offset)
         };
         if let Some(fault) = faults_of(RecordKind::Loop, record, Recurrences::Open).first() {
