@@ -1,4 +1,4 @@
-//! What stands between the runner and an implementation.
+//! The interface between the runner and an implementation.
 
 mod group;
 mod process;
@@ -63,7 +63,7 @@ pub struct Hello {
 }
 
 impl Hello {
-    /// The opening of an adapter with these operations and this tzdb.
+    /// The first message of an adapter that has these operations and this zone data.
     pub fn new(
         operations: impl IntoIterator<Item = impl Into<String>>,
         tzdb: Option<&str>,

@@ -25,7 +25,7 @@ loop_schema::string_enum! {
 }
 
 loop_schema::string_enum! {
-    /// Who settles a case's answer. A run at one level includes those before it.
+    /// Where a case's expected answer comes from. Each level includes the ones before it.
     #[derive(Default)]
     Level, "level" {
         /// A specification's own words.

@@ -12,7 +12,7 @@ use crate::{Adapter, Case, CaseResult, Hello, Level, Outcome, Report, Suite, Tie
 /// many of any operations, all do. Otherwise a run could take hours.
 const MOST_HANGS: usize = 3;
 
-/// Which cases to run, and what to hold them to. The default runs them all.
+/// Which cases to run, and with what limits. The default runs them all.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Options {

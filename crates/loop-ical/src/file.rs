@@ -167,7 +167,7 @@ impl<'a> File<'a> {
 
     fn end(&mut self, line: &Line<'_>, open: &Open<'_>, zone_name: &mut String) -> Result<()> {
         let name = line.value();
-        // A misspelt name can only mean the open component, but a part of one is a cut.
+        // A misspelled name can only mean the open component, but a part of one is a cut.
         let is_misspelt = || name.len() >= open.name.len() && Kind::of(&name) == Kind::Unknown;
         if !name.eq_ignore_ascii_case(&open.name) && !is_misspelt() {
             return Err(self.unended(open, "something is missing here", line.offset));

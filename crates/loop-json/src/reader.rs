@@ -1,8 +1,8 @@
 //! A one-pass JSON scanner that hands out spans of its input.
 //!
-//! `serde_json` builds our values, but it cannot say where a value stands, and it refuses text
-//! that `JSON.stringify` writes, such as half of a surrogate pair. This scanner accepts exactly
-//! what `JSON.parse` accepts, up to the nesting limit.
+//! `serde_json` cannot give the position of a value, and it refuses some text that `JSON.stringify`
+//! writes, such as half of a surrogate pair. This scanner accepts exactly what `JSON.parse`
+//! accepts, up to the nesting limit.
 
 mod slips;
 
@@ -80,8 +80,8 @@ impl<'a> Reader<'a> {
         Ok(self.since(start))
     }
 
-    /// Reads the object that [`peek`](Self::peek) found. `member` gets each key, and must read
-    /// its value.
+    /// Reads the object that [`peek`](Self::peek) found. `member` is called with each key, and must
+    /// read its value.
     #[inline]
     pub fn object(
         &mut self,

@@ -38,7 +38,7 @@ impl CalendarRequest {
     /// The answer, as JSON. An import reads `file` if it has no `text`, since JSON holds no bytes.
     ///
     /// # Errors
-    /// Those of [`import`].
+    /// The errors of [`import`].
     pub fn answer(self, file: Option<&[u8]>) -> Result<String> {
         match self.0 {
             Operation::Import { text, timezone, from, now, zones } => {

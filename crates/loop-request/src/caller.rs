@@ -37,7 +37,7 @@ impl Caller {
     /// What this caller sees of a store. It never seeds.
     ///
     /// # Errors
-    /// Those of [`Store::view`].
+    /// The errors of [`Store::view`].
     pub fn view(&self, store: &Store) -> Result<View> {
         store.view(&self.vault_id, self.scopes)
     }
@@ -45,7 +45,7 @@ impl Caller {
     /// The same, but a vault with no loops first gets the starter set.
     ///
     /// # Errors
-    /// Those of [`Store::view_or_seed`].
+    /// The errors of [`Store::view_or_seed`].
     pub fn view_or_seed(&self, store: &Store) -> Result<View> {
         store.view_or_seed(&self.vault_id, self.scopes)
     }

@@ -31,7 +31,7 @@ macro_rules! operations {
             pub fn read(operation: &str, arguments: &$crate::Arguments<'_>) -> $crate::Result<Self> {
                 match operation {
                     $($($name)|+ => Ok(Self(Operation::$case {
-                        // A keyword, such as `loop`, is spelt `r#loop` in the declaration.
+                        // A keyword, such as `loop`, is spelled `r#loop` in the declaration.
                         $($argument: arguments.get(stringify!($argument).trim_start_matches("r#"))?),*
                     })),)+
                     _ => Err($crate::arguments::unknown_operation()),

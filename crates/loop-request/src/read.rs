@@ -32,7 +32,7 @@ impl ReadRequest {
     /// The envelope as JSON, and for a list the number of invalid rows that it left out.
     ///
     /// # Errors
-    /// Those of the view's read, which refuses the get of a missing record.
+    /// The errors of the view's read, which refuses the get of a missing record.
     pub fn answer(self, view: &View) -> Result<(String, Option<usize>)> {
         Ok(match self.0 {
             Operation::ListLoops { query } => {

@@ -104,7 +104,7 @@ fn read_policy(sources: Option<FileTexts>, files: Option<Files>) -> Result<(Poli
     let read: Vec<_> =
         sources.map(|source| PolicyFile::parse(&source.0, load)).collect::<Result<_>>()?;
     let mut warnings: Vec<_> = read.iter().flat_map(PolicyFile::findings).cloned().collect();
-    // Without a file, their places would seem to be in the record.
+    // Without a file name, their positions would seem to refer to the record.
     warnings.iter_mut().for_each(|warning| warning.file = Some("policy".into()));
     Ok((Policy::merge(read)?, warnings))
 }

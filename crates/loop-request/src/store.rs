@@ -49,7 +49,7 @@ impl StoreRequest {
     /// The answer, as JSON.
     ///
     /// # Errors
-    /// Those of [`Store::view`], and the refusal of the query.
+    /// The errors of [`Store::view`], and the refusal of the query.
     pub fn answer(self, store: &Store, caller: &Caller) -> Result<String> {
         let view = || caller.view(store);
         match self.0 {
@@ -118,7 +118,7 @@ impl StoreRequest {
 /// A store in memory, from the lists of full records in `loops`, `tasks` and `graphs`.
 ///
 /// # Errors
-/// `BAD_REQUEST` for one that is no list, and those of [`Store::from_json_records`].
+/// `BAD_REQUEST` for one that is no list, and the errors of [`Store::from_json_records`].
 pub fn store_of(arguments: &Arguments<'_>) -> Result<Store> {
     let records = |name| match arguments.json(name) {
         Some(json) if json.first() != b'[' => Err(bad(name, &format!("`{name}` must be a list"))),

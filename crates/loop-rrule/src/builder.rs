@@ -20,10 +20,10 @@ use equal::timestamp;
 use skips::Skips;
 use timing::Timing;
 
-/// Makes a [`TaskLoop`] whose schedule is valid, and fires if it is timed.
+/// Builds a [`TaskLoop`] with a valid schedule. A timed schedule must have at least one occurrence.
 ///
-/// Unless told otherwise, the loop is `manual`, `active`, `observe_only`, `personal` in kind and
-/// scope, and in the workspace `ws-personal`. The last schedule that is given holds.
+/// By default, the loop is `manual`, `active`, `observe_only`, `personal` in kind and scope, and in
+/// the workspace `ws-personal`. If you set several schedules, the last one is used.
 ///
 /// A time with no offset, which [`Timestamp::read`] takes, is on the clock of the loop's zone. The
 /// record holds each time of its schedule with that zone's offset.
@@ -84,8 +84,9 @@ impl LoopBuilder {
         }
     }
 
-    /// Occurs by any rule that one loop can say. One outside the subset is
-    /// [rewritten](crate::rewrite()), to a cron only if that does not fire between now and `start`.
+    /// Uses any rule that can be stored as a single loop. A rule outside the subset is
+    /// [rewritten](crate::rewrite()). It becomes cron only if that does not fire between now and
+    /// `start`.
     pub fn rrule(self, rule: Rule, start: Timestamp) -> Self {
         Self { timing: Timing::Rule { rule, start }, ..self }
     }
@@ -105,7 +106,7 @@ impl LoopBuilder {
         Self { timing: Timing::OnWake(source), ..self }
     }
 
-    /// Occurs as one of the loops of a [rewriting](crate::rewrite()).
+    /// Uses the schedule of one of the loops that [`rewrite`](crate::rewrite()) returned.
     pub fn equal(self, equal: EqualLoop) -> Self {
         Self { timing: Timing::Equal(equal), ..self }
     }
@@ -177,9 +178,9 @@ impl LoopBuilder {
     /// The record, created and updated `now`.
     ///
     /// # Errors
-    /// [`Code::UnknownTimezone`]; the validator's code for the kind of schedule, also if skips are
-    /// given for a kind with no exdates; or [`Code::NeverFires`]. The refusal of a rule that takes
-    /// several loops lists them.
+    /// [`Code::UnknownTimezone`], [`Code::NeverFires`], or the code for an invalid schedule of its
+    /// kind. Skipping dates is an error unless the schedule is a rule. If a rule needs several
+    /// loops, the error lists them.
     pub fn build(self, now: DateTime<Utc>) -> Result<TaskLoop> {
         let zone = Zone::load(&self.zone)?;
         if matches!(&self.timing, Timing::OnWake(source) if *source == self.loop_id) {

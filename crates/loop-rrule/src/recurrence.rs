@@ -89,7 +89,7 @@ impl TryFrom<&TaskLoop> for Schedule {
 /// [`Schedule::new`], for JSON text too. It keeps nothing of unknown fields.
 ///
 /// # Errors
-/// Those of [`Schedule::new`].
+/// The errors of [`Schedule::new`].
 pub fn compile<'a>(recurrence: impl Node<'a>, series: Series<'_>) -> Result<Schedule> {
     of_fields(RecurrenceFields::read(recurrence)?.0, series)
 }
@@ -98,7 +98,7 @@ pub fn compile<'a>(recurrence: impl Node<'a>, series: Series<'_>) -> Result<Sche
 /// query over many loops would spend on a message that it drops.
 ///
 /// # Errors
-/// Those of [`Schedule::new`].
+/// The errors of [`Schedule::new`].
 pub fn compile_without_offer<'a>(
     recurrence: impl Node<'a>,
     series: Series<'_>,
@@ -111,7 +111,7 @@ pub fn compile_without_offer<'a>(
 /// Like [`compile`], for the `rrule` kind alone.
 ///
 /// # Errors
-/// Those of [`Schedule::new`], but that anything but an `rrule` is [`Code::InvalidRrule`](crate::Code::InvalidRrule).
+/// The errors of [`Schedule::new`], but that anything but an `rrule` is [`Code::InvalidRrule`](crate::Code::InvalidRrule).
 pub fn compile_rrule<'a>(recurrence: impl Node<'a>, series: Series<'_>) -> Result<Schedule> {
     match RecurrenceFields::read(recurrence) {
         Ok((fields @ RecurrenceFields::Rrule(_), _)) => of_fields(fields, series),

@@ -1,7 +1,7 @@
-//! Saying any rule in the forms that a stored loop may have.
+//! Converting any rule into loops that can be stored.
 //!
-//! Nothing here decides what a rule means. The engine is asked for the rule's times over a stretch
-//! in which they repeat, and loops are fitted to the answer.
+//! The rewriter never interprets a rule itself. It asks the engine for the rule's times over one
+//! period in which they repeat, and fits loops to those times.
 
 mod cron;
 mod equal;

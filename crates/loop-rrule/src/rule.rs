@@ -37,11 +37,12 @@ use crate::time::{self, chrono_weekday, civil, jiff_weekday, naive};
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Rule {
     pub(crate) inner: loop_recur::Rule,
-    /// The same as the engine's, kept because [`by_day`](Self::by_day) lends it.
+    /// A copy of the engine's list in chrono's types, because [`by_day`](Self::by_day) returns a
+    /// slice.
     by_day: Vec<ByDay>,
 }
 
-/// The value of `FREQ`. The shorter period is the lesser.
+/// The value of `FREQ`. A shorter period sorts first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Frequency {
     /// `SECONDLY`.

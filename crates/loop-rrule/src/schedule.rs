@@ -51,9 +51,9 @@ pub use occurrences::{IntoOccurrences, Occurrences};
 ///
 /// Under `HOURLY`, `MINUTELY` and `SECONDLY`, a time in a gap neither occurs nor counts.
 ///
-/// Cron has Debian's rule. If its minute or hour field starts with `*`, it tracks the wall clock,
-/// so a gap has no run and a repeated hour has two. Otherwise each match fires once,
-/// on the first pass or as the gap ends.
+/// Cron behaves as on Debian. If its minute or hour field starts with `*`, it follows the clock, so
+/// it does not fire in a gap and fires twice in a repeated hour. Otherwise each match fires once:
+/// in the first pass, or at the end of the gap.
 #[derive(Debug, Clone)]
 pub struct Schedule {
     pub(crate) recurrence: Recurrence,

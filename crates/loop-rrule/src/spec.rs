@@ -75,7 +75,7 @@ pub fn validate_recurrence(recurrence: &Value, series: Series<'_>) -> Validation
 /// ```
 ///
 /// # Errors
-/// Those of [`Schedule::new`].
+/// The errors of [`Schedule::new`].
 pub fn project_next_occurrence(
     recurrence: &Value,
     series: Series<'_>,

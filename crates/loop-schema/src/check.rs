@@ -1,4 +1,4 @@
-//! The checker: every fault of a raw record, each with a code and a place.
+//! The checker: every problem of a raw record, each with a code and a place.
 
 mod budget;
 mod fault;
@@ -24,7 +24,7 @@ pub use walk::Recurrences;
 pub const FILLED_IN: [&str; 6] =
     ["schema", "status", "memory_links", "created", "updated", "truncated"];
 
-/// Reports every fault in the shape of one record, in the order of the text.
+/// Reports every problem in the shape of one record, in the order of the text.
 ///
 /// A recurrence is checked for its fields and their types. Whether its rule and zone make sense is
 /// for `loop-rrule` to say. No finding repeats a value of the record.

@@ -1,4 +1,4 @@
-//! How values are spelt, for the wire types of the other crates.
+//! How values are spelled, for the wire types of the other crates.
 
 mod macros;
 #[cfg(feature = "schemars")]

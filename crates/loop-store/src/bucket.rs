@@ -1,5 +1,5 @@
-//! One list of rows. A single pass notes where a few fields of each row stand; a row is checked
-//! only when a query first needs it, and is never parsed as a whole.
+//! A bucket: one of a vault's lists of rows. One pass records the positions of a few fields of each
+//! row. A row is validated only when a query first needs it.
 
 mod field;
 mod order;
@@ -21,8 +21,8 @@ use field::Fields;
 pub(crate) use order::Rank;
 pub(crate) use row::{Row, Standing};
 
-/// A shorter row lacks a field that every record needs. It gets no [`Detail`], which would make
-/// the index of a list of junk many times the size of its text.
+/// A row shorter than this cannot have all required fields, so it gets no [`Detail`]. Otherwise the
+/// index of a list of junk would be many times larger than its text.
 const SHORTEST_DETAILED: usize = 160;
 
 /// The rows of one record type.
@@ -41,7 +41,7 @@ pub(crate) struct Bucket {
     loose: Vec<u32>,
     /// For each set of scopes, how many of those count.
     loose_counts: [OnceLock<usize>; SCOPE_SETS],
-    /// For each set of scopes, the rows that an earlier one stands in front of.
+    /// For each set of scopes, the rows that are shadowed by an earlier duplicate.
     shadowed: [OnceLock<Vec<u32>>; SCOPE_SETS],
 }
 
@@ -103,7 +103,7 @@ impl Bucket {
         let text = |field| fields.get(field, &self.text)?.as_str();
         let (id, loop_ref) = (text(Field::Id), text(Field::LoopRef));
         let scope = text(Field::Scope).and_then(|scope| scope.parse().ok());
-        // Such a row is seen by nobody, and is in the way of no seed.
+        // Nobody can see such a row, and it cannot block a seed.
         if id.is_none() && loop_ref.is_none() && scope.is_none() {
             return Ok(());
         }
@@ -138,19 +138,20 @@ impl Bucket {
         rows.filter(move |row| row.is(Field::LoopRef, id))
     }
 
-    /// The visible rows whose `loop_ref` cannot be read, and which may so belong to any loop.
+    /// The visible rows whose `loop_ref` is unreadable, so that they might belong to any loop.
     pub(crate) fn loose(&self, scopes: Scopes) -> impl Iterator<Item = Row<'_>> {
         self.loose.iter().map(|&number| self.row(number)).filter(move |row| row.is_in(scopes))
     }
 
-    /// How many of them are damaged. It is kept, since a caller may ask once for each loop.
+    /// How many of those are invalid. The count is cached, because a query may ask once for each
+    /// loop.
     pub(crate) fn damaged_loose(&self, scopes: Scopes) -> usize {
         let is_damaged = |row: &Row<'_>| row.standing(scopes) == Standing::Damaged;
         let count = || self.loose(scopes).filter(is_damaged).count();
         *self.loose_counts[scopes.index()].get_or_init(count)
     }
 
-    /// The rows that repeat an earlier one which is visible and valid, by number.
+    /// The numbers of the rows that duplicate an earlier visible and valid row.
     fn shadowed(&self, scopes: Scopes) -> &[u32] {
         self.shadowed[scopes.index()].get_or_init(|| {
             let identity = |&number: &u32| self.row(number).identity();

@@ -1,4 +1,4 @@
-//! The checker of stores and record files: every fault, with its place.
+//! The checker of stores and record files: every problem, with its place.
 
 mod bindings;
 mod draft;

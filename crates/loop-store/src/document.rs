@@ -1,4 +1,4 @@
-//! One version of a store's text, and where its vaults and buckets stand.
+//! One version of a store's text, with the positions of its vaults and buckets.
 
 mod rows;
 mod task_loop;
@@ -23,7 +23,8 @@ use vault::{Layout, object_or_value};
 /// What a missing file stands for.
 pub(crate) const EMPTY_STORE: &str = "{\n  \"vaults\": {}\n}\n";
 
-/// A shorter vault is read again when it is asked for, so that very many take little memory.
+/// A vault shorter than this is not indexed until it is asked for, so that very many small vaults
+/// take little memory.
 const SHORTEST_KEPT: usize = 256;
 
 /// A text that is valid JSON, and an object of vaults.
@@ -42,7 +43,7 @@ pub(crate) struct Document {
     strides: Vec<u32>,
 }
 
-/// Where a vault's name stands in `names`, and where its value stands in the text.
+/// The position of a vault's name in `names`, and of its value in the text.
 struct Entry {
     name: [u32; 2],
     offset: u32,
@@ -110,7 +111,7 @@ impl Document {
         self.root.json(&self.text)
     }
 
-    /// The object of vaults, which only the store `{}` lacks.
+    /// The `vaults` object. Only the empty store `{}` has none.
     pub(crate) fn vaults(&self) -> Option<Json<'_>> {
         self.vaults.map(|span| span.json(&self.text))
     }
@@ -123,7 +124,7 @@ impl Document {
         })
     }
 
-    /// Where a bucket's rows number [`STRIDE`], twice that, and so on, start.
+    /// The offsets of every [`STRIDE`]th row, at which a bucket can be divided between threads.
     pub(crate) fn strides(&self, bucket: Json<'_>) -> &[u32] {
         let before = |offset| self.strides.partition_point(|&start| (start as usize) < offset);
         &self.strides[before(bucket.span().start)..before(bucket.span().end)]
@@ -134,7 +135,7 @@ impl Document {
         Some(self.layout(self.entries[found.ok()?].offset).vault(&self.text))
     }
 
-    /// The rows of a vault, of which an absent one has none.
+    /// The rows of a vault. A missing vault has none.
     pub(crate) fn vault(&self, vault_id: &str) -> Result<Arc<Vault>> {
         let Some(json) = self.entry(vault_id) else {
             return Ok(Arc::new(Vault::absent(&self.text)));

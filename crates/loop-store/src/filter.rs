@@ -74,8 +74,8 @@ pub struct TaskFilter {
     pub occurrence_key: Option<OccurrenceKey>,
     /// The size of the page, from 1. None, or one above the cap, means the cap.
     pub limit: Option<usize>,
-    /// The last id of the page before. It must name a visible task. By itself, it means the last
-    /// task of the list that has it.
+    /// The last id of the previous page. It must name a visible task. If several tasks have that id
+    /// and the next two fields are absent, it means the last of them.
     pub after_id: Option<TaskId>,
     /// The `loop_ref` of that task.
     pub after_loop: Option<LoopId>,
@@ -84,8 +84,8 @@ pub struct TaskFilter {
 }
 
 impl LoopFilter {
-    /// Refuses what a list would refuse. Call it before
-    /// [`Store::view_or_seed`](crate::Store::view_or_seed), so that a refused request writes nothing.
+    /// Validates the filter. Call it before [`Store::view_or_seed`](crate::Store::view_or_seed), so
+    /// that an invalid request seeds nothing.
     ///
     /// ```
     /// # use loop_store::{Code, LoopFilter, Scopes};

@@ -5,7 +5,7 @@ use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
 use foldhash::fast::RandomState;
 
-/// Rows are noted while their text is at hand, and are sorted when first looked up.
+/// An index that collects hashes while the file is read, and sorts them on first use.
 #[derive(Debug, Default)]
 pub(crate) struct Lookup {
     /// A hash in the upper half, and a row's number in the lower. Sorting takes them from here.

@@ -44,7 +44,7 @@ struct Seed {
     id: String,
     /// `loop_ref` and `occurrence_key`.
     occurrence: Option<(String, String)>,
-    /// Compact, with every token as it was spelt.
+    /// Compact, with every token as it was spelled.
     json: String,
 }
 

@@ -6,7 +6,7 @@ use loop_schema::input::narrow;
 /// The size limit keeps offsets within 30 bits, which leaves room for this flag.
 const PLAIN: u32 = 1 << 31;
 
-/// Where a value stands. The default stands for an absent one.
+/// The position of a value in the text. The default means that the value is absent.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Span(u32, u32);
 

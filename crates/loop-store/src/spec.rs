@@ -39,7 +39,7 @@ pub struct Query<O = ()> {
 /// ```
 ///
 /// # Errors
-/// Those of [`Store::view_or_seed`] and [`View::list_task_loops`](crate::View::list_task_loops).
+/// The errors of [`Store::view_or_seed`] and [`View::list_task_loops`](crate::View::list_task_loops).
 pub fn list_task_loops(
     data_dir: impl AsRef<Path>,
     vault_id: &str,
@@ -62,7 +62,7 @@ pub fn list_task_loops(
 /// ```
 ///
 /// # Errors
-/// [`Code::BadRequest`] for a malformed id, [`Code::InvalidRecord`] for a damaged row, and those
+/// [`Code::BadRequest`] for a malformed id, [`Code::InvalidRecord`] for an invalid row, and those
 /// of [`Store::view_or_seed`].
 pub fn get_task_loop(
     data_dir: impl AsRef<Path>,
@@ -87,7 +87,7 @@ pub fn get_task_loop(
 /// ```
 ///
 /// # Errors
-/// [`Code::BadRequest`] for a malformed id, [`Code::InvalidRecord`] for a damaged row, and those
+/// [`Code::BadRequest`] for a malformed id, [`Code::InvalidRecord`] for an invalid row, and those
 /// of [`Store::view_or_seed`].
 pub fn get_orchestrator_graph(
     data_dir: impl AsRef<Path>,
@@ -114,7 +114,7 @@ pub fn get_orchestrator_graph(
 /// ```
 ///
 /// # Errors
-/// Those of [`Store::view`] and [`View::list_tasks`](crate::View::list_tasks).
+/// The errors of [`Store::view`] and [`View::list_tasks`](crate::View::list_tasks).
 pub fn list_tasks(
     data_dir: impl AsRef<Path>,
     vault_id: &str,
@@ -136,7 +136,7 @@ pub fn list_tasks(
 /// ```
 ///
 /// # Errors
-/// [`Code::BadRequest`] for a malformed id, [`Code::InvalidRecord`] for a damaged row, and those
+/// [`Code::BadRequest`] for a malformed id, [`Code::InvalidRecord`] for an invalid row, and those
 /// of [`Store::view`].
 pub fn get_task(
     data_dir: impl AsRef<Path>,

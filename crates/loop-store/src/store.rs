@@ -139,7 +139,7 @@ impl Store {
     /// ```
     ///
     /// # Errors
-    /// Those of [`view`](Self::view), if the file cannot be read.
+    /// The errors of [`view`](Self::view), if the file cannot be read.
     pub fn vault_ids(&self) -> Result<Vec<String>> {
         Ok(self.document(None)?.entries().map(|(name, ..)| name.into()).collect())
     }
@@ -155,7 +155,7 @@ impl Store {
     /// ```
     ///
     /// # Errors
-    /// [`Code::UnknownVault`], and those of [`view`](Self::view).
+    /// [`Code::UnknownVault`], and the errors of [`view`](Self::view).
     pub fn require_vault(&self, vault_id: &str) -> Result<()> {
         if non_blank(vault_id)? == DEFAULT_VAULT
             || self.document(Some(vault_id))?.entry(vault_id).is_some()

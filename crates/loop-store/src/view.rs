@@ -32,7 +32,7 @@ use crate::scopes::Scopes;
 /// ```
 ///
 /// # Errors
-/// A query that names a damaged record fails with [`Code::InvalidRecord`], whose detail is the
+/// A query that names an invalid record fails with [`Code::InvalidRecord`], whose detail is the
 /// field at fault.
 #[derive(Clone)]
 pub struct View {
@@ -137,7 +137,8 @@ impl View {
         self.schedule_without_suggestion(id).map_err(|error| suggested().unwrap_or(error))
     }
 
-    /// Like [`schedule`](Self::schedule), and quick to fail too.
+    /// Like [`schedule`](Self::schedule), but an error suggests no equivalent rule, which is
+    /// faster.
     #[doc(hidden)]
     pub fn schedule_without_suggestion(&self, id: &LoopId) -> Result<&Schedule> {
         let row = self.loop_row(id)?;
@@ -146,7 +147,7 @@ impl View {
         (**kept.get_or_init(|| compile().into())).as_ref().map_err(Error::clone)
     }
 
-    /// Like [`schedule`](Self::schedule), but a large one is not kept.
+    /// Like [`schedule`](Self::schedule), but a large schedule is not cached.
     #[doc(hidden)]
     pub fn schedule_once(&self, id: &LoopId) -> Result<Cow<'_, Schedule>> {
         self.task_loop(id)?.schedule()

@@ -78,7 +78,8 @@ fn clamped(every: u64, day: i8, anchor: NaiveDateTime) -> Vec<Part> {
 }
 
 pub(super) fn frequency(name: &str, every: u64) -> String {
-    // Nothing that far apart occurs twice before the year 9999, and readers count in 32 bits.
+    // With a larger interval nothing occurs twice before the year 9999, and other programs use 32
+    // bits for it.
     let every = every.min(i32::MAX as u64);
     format!("FREQ={name}{}", part("INTERVAL", Some(every).filter(|&every| every > 1)))
 }

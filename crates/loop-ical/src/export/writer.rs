@@ -26,7 +26,7 @@ impl Writer {
     }
 
     /// Writes untrusted text. The format has no way to hold a control character but a line break
-    /// or a tab, so any other is spelt out, as is one that would reorder what a person sees.
+    /// or a tab, so any other is spelled out, as is one that would reorder what a person sees.
     pub(super) fn text(&mut self, name: &str, text: &str) {
         let mut line = format!("{name}:");
         for c in text.replace("\r\n", "\n").chars() {

@@ -14,7 +14,7 @@ use crate::time::Time;
 const DAY: i64 = 86_400;
 /// No zone changes its clock before 1800.
 const EARLIEST: i64 = -5_364_662_400;
-/// Tables end on 1 January 2100. Two yearly rules that agree until then agree for ever.
+/// Tables end on 1 January 2100. Two yearly rules that agree until then agree forever.
 const HORIZON: i64 = 4_102_444_800;
 /// Enough for two changes a year since 1601, where Outlook starts, and all of a zone's history.
 const MOST_CHANGES: usize = 4000;

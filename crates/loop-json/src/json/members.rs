@@ -6,7 +6,7 @@ use std::str::FromStr;
 use super::{Json, Reader};
 use crate::Result;
 
-/// A noted member is many times the size of a short one's text, so only so many are noted.
+/// An indexed member can be many times larger than its text, so only this many are indexed.
 const MOST_NOTED: usize = 4096;
 
 /// The members of an object, in the order of the text, repeated keys included. An object with very

@@ -4,7 +4,7 @@ use super::Reader;
 use crate::{Cause, SyntaxError};
 
 impl Reader<'_> {
-    /// Names the likely slip, and never repeats the text, which may be restricted.
+    /// Names the likely mistake. It never quotes the text, which may be confidential.
     #[cold]
     pub(super) fn unexpected(&self, wanted: &str) -> SyntaxError {
         let rest = self.source.get(self.at..).unwrap_or_default();

@@ -1,4 +1,4 @@
-//! The recurrence that stands for one loop of a rewriting.
+//! Converting one result of the rewriter into a stored recurrence.
 
 use chrono::{DateTime, Utc};
 use loop_schema::{
@@ -21,7 +21,7 @@ impl EqualLoop {
     /// ```
     ///
     /// # Errors
-    /// Those of [`Schedule::new`].
+    /// The errors of [`Schedule::new`].
     pub fn schedule(&self, zone: &str) -> Result<Schedule> {
         let recurrence = self.recurrence(Zone::load(zone)?)?;
         Schedule::new(&(&recurrence).into(), Series::new(zone, self.until()))

@@ -1,4 +1,4 @@
-//! All that is wrong with a loop's schedule, and all that would bite later.
+//! Every error in a loop's schedule, and warnings about what may cause trouble later.
 
 use std::borrow::Cow;
 use std::fmt::Display;
@@ -13,7 +13,7 @@ use super::draft::{Compiler, Draft, Grammar, from_loop};
 use crate::time::{LATEST, timestamp};
 use crate::zone::Zone;
 
-/// Every fault and warning of a loop's schedule, each with a pointer that starts at the loop.
+/// Every problem and warning of a loop's schedule, each with a pointer that starts at the loop.
 ///
 /// A recurrence or a zone that is `None` is one whose fault the caller has reported.
 pub fn check_schedule(
@@ -77,7 +77,7 @@ impl Findings {
         }
     }
 
-    /// What shows only in the occurrences of a valid schedule.
+    /// Warnings that can be found only by looking at the occurrences of a valid schedule.
     fn occurrences(&mut self, draft: Draft, rule_field: &str, until_at: Option<&Timestamp>) {
         let end = until_at.map_or(LATEST, |end| end.instant().timestamp());
         for (index, exdate) in draft.exdates.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! From the fields of a recurrence to its schedule, finding every fault on the way.
+//! From the fields of a recurrence to its schedule, finding every problem on the way.
 
 use std::borrow::Cow;
 
@@ -23,8 +23,8 @@ pub(super) enum Grammar {
     Whole,
 }
 
-/// The checks go on after a fault, as far as they can without the value at fault. Their order is a
-/// promise, since the validator reports only the first.
+/// Compiles a recurrence, and continues after an error as far as it can. The order of the checks is
+/// part of the API, because the validator reports only the first error.
 pub(super) struct Compiler<'a> {
     /// The series' zone, unless the caller has found it faulty already.
     timezone: Option<&'a str>,

@@ -26,18 +26,20 @@ pub(super) fn equal(source: &SourceRule, since: DateTime<Utc>) -> Result<Option<
     fit(usual).or_else(|error| fit(Clock::Followed).map_err(|_| error))
 }
 
-/// How the minutes and hours are spelt, which decides what cron does as the clock changes.
+/// How the minutes and hours are spelled, which decides what cron does as the clock changes.
 #[derive(Clone, Copy, PartialEq)]
 enum Clock {
     /// The clock never changes, so the shortest spelling will do.
     Steady,
-    /// With no leading `*`: once in a repeated hour, as a rule does, but also as a gap ends.
+    /// With no leading `*`. Like a rule, it fires once in a fold. Unlike one, it fires at the end
+    /// of a gap.
     Fixed,
-    /// With a leading `*`: never in a gap, as a rule under a day does, but twice in a repeated hour.
+    /// With a leading `*`. Like an hourly rule, it never fires in a gap. Unlike one, it fires twice
+    /// in a fold.
     Followed,
 }
 
-/// Holds an expression to the rule at each change of the clock.
+/// Checks that an expression agrees with the rule at every clock change.
 fn checked(source: &SourceRule, expression: String, from: DateTime<Utc>) -> Result<EqualLoop> {
     let (until, zone) = (source.end(), source.zone);
     let cron = Schedule::of_cron(stored_cron(&expression)?, zone)?;

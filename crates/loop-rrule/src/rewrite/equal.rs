@@ -21,7 +21,8 @@ pub enum EqualLoop {
         rule: Rule,
         /// Its `dtstart`, which no gap skips.
         start: DateTime<FixedOffset>,
-        /// What it must leave out. There are some only where a gap in the clock forces them.
+        /// The occurrences to leave out. There are none unless a daylight saving gap makes them
+        /// necessary.
         exdates: Vec<DateTime<Utc>>,
     },
     /// An `interval` recurrence.

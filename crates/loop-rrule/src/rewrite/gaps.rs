@@ -12,7 +12,7 @@ use super::source::SourceRule;
 
 /// From this year on, each zone's gap comes by one yearly rule, at one time of day.
 pub(super) const SETTLED_YEAR: i32 = 2200;
-/// Exdates mend a series that ends, or a zone's history. They do not mend every year to come.
+/// Exdates can correct a finite series or a zone's past, but not a difference in every future year.
 const MAX_MENDED: usize = 100;
 
 struct Gap {
@@ -33,7 +33,7 @@ fn gaps(source: &SourceRule) -> impl Iterator<Item = Gap> {
     })
 }
 
-/// Takes out each moved occurrence that the rule lacks, or that another part has already.
+/// Excludes each moved occurrence that the rule does not have, or that another part already has.
 pub(super) fn mend(source: &SourceRule, mut parts: Vec<Part>) -> Result<Vec<Part>> {
     if parts.len() == 1 && !source.is_under_a_day() {
         return Ok(parts);

@@ -1,4 +1,5 @@
-//! Days of a month in each of its shapes, and the `BYDAY` and `BYMONTHDAY` lists that choose them.
+//! A grid is the chosen days for each shape of month (its length and first weekday). This module
+//! finds `BYDAY` and `BYMONTHDAY` lists that choose those days.
 
 use std::array;
 use std::cmp::Reverse;
@@ -39,7 +40,7 @@ impl Grid {
         self.rows == [0; 7]
     }
 
-    /// Both as one, unless they differ in a length that both have.
+    /// Merges two grids, unless they choose different days for a month length that both cover.
     pub(super) fn merge(self, other: &Self) -> Option<Self> {
         let shared = self.possible & other.possible;
         (0..7).all(|day| (self.rows[day] ^ other.rows[day]) & shared == 0).then(|| Self {
@@ -67,8 +68,8 @@ impl Grid {
         self.rows == [(number(day) | short_ends) & self.possible; 7]
     }
 
-    /// Few choices that share no day and together are the grid: the lists that the rule's author
-    /// wrote if they will do, and else each time the largest that is found.
+    /// A few choices that share no day and together cover the grid. The author's own lists are used
+    /// if they work. Otherwise each step takes the largest choice that it finds.
     pub(super) fn choices(mut self, rule: &Rule) -> Option<Vec<Choice>> {
         let positions = rule.by_set_pos().iter().filter_map(|&nth| nth.try_into().ok()).collect();
         let written =
@@ -106,7 +107,7 @@ impl Grid {
         [numbers, weekdays, both].into_iter().find(|choice| choice.rows == self.rows)
     }
 
-    /// These lists, if the subset has them and they choose just the grid.
+    /// These lists as a choice, if the subset allows them and they choose exactly the grid.
     fn said_by(&self, weekdays: Vec<ByDay>, numbers: Vec<i8>) -> Option<Choice> {
         let is_valid = !(weekdays.is_empty() && numbers.is_empty())
             && weekdays.iter().all(|day| matches!(day.nth, None | Some(-5..=5)))
@@ -165,7 +166,7 @@ impl Grid {
         choice
     }
 
-    /// The entries that lie within a row, less those that the rest make needless, and their days.
+    /// The entries that lie within a row, without redundant ones, and the days that they choose.
     fn fewest(&self, entries: impl Iterator<Item = (i8, Row)>, row: Row) -> (Vec<i8>, Row) {
         if row == 0 {
             return (Vec::new(), 0);
@@ -187,7 +188,8 @@ impl Grid {
         (kept.into_iter().map(|(entry, _)| entry).collect(), all)
     }
 
-    /// Whether `BYMONTHDAY` can say each weekday's days, so that seven rules at most are needed.
+    /// Whether `BYMONTHDAY` can express each weekday's days, so that at most seven rules are
+    /// needed.
     fn is_numbered(&self) -> bool {
         self.rows.iter().all(|&row| row == 0 || self.whole_numbers(row) == row)
     }

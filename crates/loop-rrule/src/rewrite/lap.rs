@@ -1,4 +1,5 @@
-//! The months that a rule visits, and the evenly spaced ones among them that one rule could.
+//! A lap is the months that a rule visits until it returns to the same month of the year. A class
+//! is an evenly spaced subset of those months, which one stored rule can cover.
 
 use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime};
 use loop_schema::Result;

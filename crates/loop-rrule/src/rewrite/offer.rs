@@ -1,4 +1,4 @@
-//! A way forward from a refusal: the loops that say the same.
+//! When a rule is outside the subset, suggesting equivalent loops in the error.
 
 use chrono::{NaiveDateTime, Timelike};
 use loop_recur::RuleBuilder;
@@ -9,7 +9,7 @@ use super::search::rewrite;
 use crate::rule::without_prefix;
 use crate::{Frequency, Rule};
 
-/// Adds to the subset's refusal of a rule's text the loops that say the same, if there are any.
+/// Adds the equivalent loops, if there are any, to the error for a rule outside the subset.
 pub(crate) fn with_offer(refusal: Error, text: &str, start: NaiveDateTime, zone: &str) -> Error {
     let Some(rule) = read(text, start) else { return refusal };
     match rewrite(&rule, start, zone) {
@@ -22,7 +22,8 @@ pub(crate) fn with_offer(refusal: Error, text: &str, start: NaiveDateTime, zone:
     }
 }
 
-/// Adds a rewriting of `rule` to its refusal. One rule with the same start is the suggestion too.
+/// Adds the equivalent loops to an error. A single rule with the same start also becomes its
+/// suggestion.
 pub(crate) fn offered(
     refusal: Error,
     rule: &Rule,
@@ -68,7 +69,7 @@ fn read(text: &str, start: NaiveDateTime) -> Option<Rule> {
     text.parse().ok().or_else(with_company)
 }
 
-/// Whether it reads as once a year, and yet nothing keeps it from firing in every month.
+/// Whether the rule looks yearly, but in fact occurs in every month.
 fn looks_yearly(rule: &Rule) -> bool {
     rule.frequency() == Frequency::Yearly
         && !rule.by_month_day().is_empty()

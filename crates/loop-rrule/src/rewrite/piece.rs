@@ -1,4 +1,4 @@
-//! Giving each rule of a rewriting a start that a record can hold, and its share of the end.
+//! Giving each rewritten rule a start that a record can store, and the right end.
 
 use chrono::{DateTime, Datelike, Days, FixedOffset, Months, NaiveDateTime, Utc};
 use loop_schema::Result;
@@ -44,7 +44,8 @@ pub(super) fn parts(source: &SourceRule, pieces: Vec<Piece>) -> Result<Vec<Part>
     firing.into_iter().map(|piece| piece.into_part(source, is_alone)).collect()
 }
 
-/// The last wall time that the rule schedules, if its own `UNTIL` does not end the pieces rightly.
+/// The last local time of the original rule, if copying its `UNTIL` would not end the pieces
+/// correctly.
 fn last_wall(source: &SourceRule) -> Result<Option<NaiveDateTime>> {
     let last = |schedule: &Schedule| schedule.range(..).next_back().map(|last| last.scheduled());
     if source.is_under_a_day() && source.has_end() {
@@ -86,8 +87,8 @@ impl Piece {
         Some(rule.with_count(self.rule.count()).with_until(self.rule.until()))
     }
 
-    /// A start is an instant, so it cannot name a time in a gap. An earlier day gives the time of
-    /// day, and exdates take out whatever comes too soon.
+    /// A stored start is an instant, so it cannot be a time in a gap. We start on an earlier day at
+    /// that time of day, and exclude the occurrences that come too soon.
     fn before_gap(self, source: &SourceRule) -> Result<Part> {
         let periods_before = |periods: u32| {
             let steps = self.rule.interval().get().checked_mul(periods)?;

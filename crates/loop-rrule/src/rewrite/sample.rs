@@ -1,4 +1,4 @@
-//! What a rule chooses in each month of the year, learnt from every kind of year that there is.
+//! The days that a rule chooses in each month, found by sampling one year of every kind.
 
 use std::iter;
 use std::num::NonZeroU32;
@@ -10,7 +10,8 @@ use super::grid::Grid;
 use super::walls::{Walls, by_time};
 use crate::{Frequency, Rule};
 
-/// These years start on each weekday as a leap year, just before one, just after one, and neither.
+/// For each weekday of 1 January, these include a leap year, the years before and after one, and
+/// another year.
 const YEARS: Range<i32> = 2001..2029;
 /// A position in a week-numbering year can depend on years further off, so it takes a whole cycle.
 const CYCLE_YEARS: Range<i32> = 2001..2401;

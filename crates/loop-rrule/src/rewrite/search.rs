@@ -38,7 +38,7 @@ use crate::Rule;
 /// ```
 ///
 /// # Errors
-/// [`InvalidRrule`](crate::Code::InvalidRrule) with the reason if no equal is found,
+/// [`InvalidRrule`](crate::Code::InvalidRrule) with the reason if no equivalent loops are found,
 /// [`NeverFires`](crate::Code::NeverFires) if the rule has no occurrence, or
 /// [`UnknownTimezone`](crate::Code::UnknownTimezone).
 pub fn rewrite(rule: &Rule, start: NaiveDateTime, zone: &str) -> Result<Vec<EqualLoop>> {
@@ -48,7 +48,7 @@ pub fn rewrite(rule: &Rule, start: NaiveDateTime, zone: &str) -> Result<Vec<Equa
 /// As [`rewrite()`], but a cron may differ from the rule before `since`.
 ///
 /// # Errors
-/// Those of [`rewrite()`].
+/// The errors of [`rewrite()`].
 pub fn rewrite_since(
     rule: &Rule,
     start: NaiveDateTime,
@@ -79,7 +79,7 @@ pub fn rewrite_since(
 /// ```
 ///
 /// # Errors
-/// Those of [`rewrite()`].
+/// The errors of [`rewrite()`].
 pub fn rewrite_as_rules(rule: &Rule, start: NaiveDateTime, zone: &str) -> Result<Vec<EqualLoop>> {
     as_rules(&SourceRule::new(rule, start, zone)?).map_err(|error| no_equal(rule, &error))
 }
@@ -97,7 +97,7 @@ fn as_rules(source: &SourceRule) -> Result<Vec<EqualLoop>> {
     Ok(parts.into_iter().map(Part::into_loop).collect())
 }
 
-/// Fits rules to the pattern that repeats for ever, and then gives them their ends.
+/// Fits rules to the pattern that repeats forever, and then gives them their ends.
 fn by_pattern(source: &SourceRule) -> Result<Vec<Part>> {
     let pieces = if source.is_weekly() { weeks::fit(source)? } else { months::fit(source)? };
     let parts = piece::parts(source, pieces)?;

@@ -1,4 +1,4 @@
-//! The rule that is being rewritten, and what the engine says of it.
+//! The rule that is being rewritten, and its times according to the engine.
 
 use std::cell::OnceCell;
 use std::iter;

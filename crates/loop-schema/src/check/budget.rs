@@ -1,4 +1,4 @@
-//! How many findings a run may hold, so that junk cannot fill the memory with them.
+//! A limit on the findings of one check, so that a file of junk cannot fill the memory with them.
 
 use std::fmt::{self, Display, Write};
 
@@ -8,10 +8,10 @@ use crate::{Code, Finding};
 /// The most bytes of pointers and messages. Even escaped as JSON, they fit in an answer.
 const MOST_TEXT: usize = 128 << 20;
 
-/// The room for findings that is left in a run, however many files that covers.
+/// How many more findings a check may report, across all of its files.
 ///
-/// The finding that does not fit is replaced by one that says so. From then on a text gets only
-/// its first error, so that a faulty one is still told from a sound one.
+/// The first finding over the limit is replaced by one that says so. After that, each text gets
+/// only its first error, which is enough to tell valid texts from invalid ones.
 #[derive(Debug)]
 pub struct Budget {
     whole: Room,
@@ -25,7 +25,7 @@ struct Room {
     text: usize,
 }
 
-/// The faults of one text, and the budget that pays for them.
+/// The findings of one text, and the budget that they count against.
 #[derive(Debug)]
 pub struct Faults<'a> {
     list: &'a mut Vec<Fault>,
@@ -49,7 +49,7 @@ impl Budget {
         self.is_spent
     }
 
-    /// A budget of its own, as large as one of so many equal parts of what is left.
+    /// A separate budget with one of this many equal shares of what is left.
     #[must_use]
     pub fn share(&self, parts: usize) -> Self {
         let room = Room { findings: self.left.findings / parts, text: self.left.text / parts };
@@ -61,7 +61,7 @@ impl Budget {
         Faults { list, budget: self, only_first: None }
     }
 
-    /// Pays for findings that were made elsewhere, and gives those that fit.
+    /// Counts findings that were made elsewhere against this budget, and returns those that fit.
     pub fn keep(&mut self, mut findings: Vec<Finding>) -> Vec<Finding> {
         if self.is_spent {
             return Vec::new();

@@ -1,4 +1,5 @@
-//! The shape of each record, as tables. A property test holds them to the types and the schemas.
+//! The shape of each record, as tables. A property test checks them against the types and the
+//! schemas.
 
 use std::str::FromStr;
 

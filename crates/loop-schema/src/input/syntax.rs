@@ -29,7 +29,7 @@ pub fn opens_as_json(text: &str) -> bool {
     opening.is_some_and(|rest| rest.starts_with(['"', '}', '/', '\'', '“']))
 }
 
-/// Whether a key is a name of ours, but for its case and what joins its words.
+/// Whether a key is one of our field names, ignoring letter case and separators.
 pub fn is_spelling_of(key: &str, name: &str) -> bool {
     fn letters(text: &str) -> impl Iterator<Item = u8> {
         text.bytes().filter(|byte| !b"_- ".contains(byte)).map(|byte| byte.to_ascii_lowercase())

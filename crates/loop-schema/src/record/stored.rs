@@ -47,7 +47,8 @@ use write::Verbatim;
 #[derive(Clone)]
 pub struct Stored<T> {
     json: Box<str>,
-    /// The record, or only its single values if there is a way to `complete` it.
+    /// The record. If `complete` is set, this holds only its scalar fields until it is first
+    /// needed.
     outline: T,
     complete: Option<fn(&T, Json<'_>) -> T>,
     completed: OnceLock<Box<T>>,
@@ -83,12 +84,12 @@ impl<T> Stored<T> {
     /// Writes the portable form, for `#[serde(serialize_with = "Stored::serialize_portable")]`.
     ///
     /// # Errors
-    /// Those of the serializer.
+    /// The errors of the serializer.
     pub fn serialize_portable<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.to_value().serialize(serializer)
     }
 
-    /// The record's single values. Its lists, recurrence and unknown fields may be empty.
+    /// The record's scalar fields. Its lists, recurrence and unknown fields may be empty.
     #[doc(hidden)]
     pub fn outline(&self) -> &T {
         &self.outline

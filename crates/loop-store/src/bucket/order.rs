@@ -18,7 +18,8 @@ pub(crate) struct Rank<'a> {
 #[derive(Debug, PartialEq, Eq)]
 struct Name<'a> {
     id: Cow<'a, str>,
-    /// A one-time task goes after the instances with its id, where a bare id as a cursor finds it.
+    /// A one-time task sorts after the instances that share its id, so that a cursor with only the
+    /// id finds it.
     is_one_time: bool,
     number: u32,
 }

@@ -17,7 +17,7 @@ use crate::scopes::Scopes;
 const VALID: u8 = 1;
 const INVALID: u8 = 2;
 
-/// No id, key or time is this long, and a sort must not decode a long text again and again.
+/// No id, key or time is this long. Skipping longer text keeps a sort from decoding it repeatedly.
 const LONGEST_DECODED: usize = 1024;
 
 /// One row of a bucket, which may be invalid, hidden or a duplicate.
@@ -31,7 +31,8 @@ pub(crate) struct Row<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Standing {
     Served,
-    /// It would be served if it were valid, so an answer that it bears on counts it as left out.
+    /// Whether the row is visible but invalid. An answer that it could affect counts it as left
+    /// out.
     Damaged,
     /// It is hidden, or repeats a row that is served.
     Absent,
@@ -46,7 +47,7 @@ impl<'a> Row<'a> {
         }
     }
 
-    /// Whether it is served or damaged, which is known without checking it.
+    /// Whether the row is either returned or counted as left out. This needs no validation.
     pub(crate) fn counts(self, scopes: Scopes) -> bool {
         self.is_in(scopes) && self.bucket.shadowed(scopes).binary_search(&self.number).is_err()
     }
@@ -70,7 +71,8 @@ impl<'a> Row<'a> {
         is_valid.then_some(members)
     }
 
-    /// Why it is not served. The position in the file is left out, since hidden rows move it.
+    /// The error for an invalid row. It has no position, because that would reveal hidden rows
+    /// before it.
     pub(crate) fn refusal(self) -> Error {
         let members = self.json().members().unwrap_or_default();
         let (path, cause) = first_fault(self.bucket.kind, self.json(), &members).map_or_else(
@@ -110,7 +112,7 @@ impl<'a> Row<'a> {
         field.allows(self.field(field), self.bucket.kind)
     }
 
-    /// Whether the field has this value, or might once it is mended.
+    /// Whether the field has this value, or is invalid and so might have been meant to.
     pub(crate) fn may_be(self, field: Field, value: &str) -> bool {
         self.is(field, value) || !self.is_legible(field)
     }
@@ -120,7 +122,8 @@ impl<'a> Row<'a> {
         self.detail().map(|detail| &detail.schedule)
     }
 
-    /// What makes two rows the same. Knowtation gives one id to the instances of different loops.
+    /// The fields that identify a row. The id is not enough, because Knowtation gives one id to
+    /// instances of different loops.
     pub(super) fn identity(self) -> [Option<Cow<'a, str>>; 3] {
         [Field::Id, Field::LoopRef, Field::OccurrenceKey].map(|field| self.text(field))
     }

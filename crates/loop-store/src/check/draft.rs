@@ -1,4 +1,4 @@
-//! Checking a loop that is not stored yet, and asking for it.
+//! Checking a loop that is not stored yet, and building the request to create it.
 
 mod request;
 
@@ -17,7 +17,7 @@ use crate::View;
 use request::check_body;
 pub use request::{CreateKind, CreateProposal};
 
-/// What Knowtation takes in a proposal. It never affects reads or projection.
+/// Which features the Knowtation server has enabled. It affects only the check of a new loop.
 ///
 /// ```
 /// let mut posture = loop_store::Posture::default();
@@ -39,8 +39,8 @@ impl Default for Posture {
 }
 
 impl View {
-    /// Every reason why Knowtation would refuse this loop as a new one in this vault, and every
-    /// fault that `check` would find in it afterwards, but for its references.
+    /// Every reason why Knowtation would refuse to create this loop in this vault, and every
+    /// problem that `check` would then find in it. References to other records are not checked.
     ///
     /// The loop may lack what Knowtation fills in, and may stand inside a request's body. An id is
     /// taken if any row has it, even one that the caller cannot see.
@@ -82,9 +82,9 @@ impl View {
     /// ```
     ///
     /// # Errors
-    /// [`Code::TaskScopeDenied`] for a scope that the caller cannot see. Otherwise those of
-    /// `check_proposed`, and one of the errors that it finds: a want of authority before a fault,
-    /// and a fault before a taken id.
+    /// [`Code::TaskScopeDenied`] for a scope that the caller cannot see. Otherwise the errors of
+    /// `check_proposed`, or one of its findings. Missing authority is reported first, then invalid
+    /// fields, then a taken id.
     pub fn propose_create(&self, json: &str, posture: Posture) -> Result<CreateProposal> {
         let draft = Draft::parse(json)?;
         if let Some(scope) = draft.scope().filter(|&scope| !self.scopes.contains(scope)) {
@@ -114,7 +114,7 @@ impl View {
         })
     }
 
-    /// The findings, and those of them that are not of the draft's shape as errors too.
+    /// The findings. Those that are not about the draft's shape are also returned as errors.
     fn review(&self, draft: &Draft<'_>, posture: Posture) -> (Vec<Finding>, Vec<Error>) {
         let (mut list, mut budget) = (Vec::new(), Budget::default());
         let faults = &mut budget.paying_for(&mut list);
@@ -215,7 +215,8 @@ impl<'a> Draft<'a> {
         errors
     }
 
-    /// A finding as an error, with the detail and the suggestion of the one that it was made of.
+    /// Converts a finding to an error, restoring the detail and the suggestion of its original
+    /// error.
     fn refusal(&self, finding: &Finding, errors: Vec<Error>) -> Error {
         let Finding { code, path, message, .. } = finding;
         let known = errors.into_iter().find(|it| (it.code(), it.message()) == (*code, message));

@@ -19,10 +19,11 @@ pub(crate) struct Checked<'a> {
     pub(crate) findings: Vec<Finding>,
 }
 
-/// Every fault of some loops, graphs and tasks, given as file names with their JSON texts.
+/// Every problem of some loops, graphs and tasks, given as file names with their JSON texts.
 ///
-/// They are also checked against each other, as for repeated ids. A reference to a record that is
-/// not among them is no fault, since the store may hold it. A text that does not parse is a finding.
+/// The records are also checked against each other, for example for duplicate ids. A reference to a
+/// record that is not among them is allowed, because the store may have it. A text that does not
+/// parse is a finding.
 ///
 /// ```
 /// use loop_store::{Code, check_records};
@@ -56,7 +57,7 @@ pub fn check_folder_within<'a>(
 }
 
 fn joined(checked: Vec<Checked<'_>>) -> Vec<Finding> {
-    // The others join the longest list, which is so never held twice.
+    // Append to the longest list, so that it is never copied.
     let mut lists: Vec<_> = checked.into_iter().map(|checked| checked.findings).collect();
     let Some(longest) = (0..lists.len()).max_by_key(|&index| lists[index].len()) else {
         return Vec::new();

@@ -24,7 +24,8 @@ pub(super) fn check(
     check_tasks(tasks, ledger);
 }
 
-/// What the ids of a loop's instances keep of its id, if another loop's could share it.
+/// The part of a loop's id that Knowtation puts in its instances' ids, if it is long enough for
+/// another loop to share it.
 pub(super) fn stem(loop_id: &str) -> Option<&str> {
     loop_id.get(.."loop_".len() + STEM_LENGTH).filter(|_| LoopId::validate(loop_id).is_ok())
 }

@@ -10,13 +10,13 @@ use loop_schema::{Code, Finding};
 /// What is being checked, and why.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
-    /// A whole store, so that what a vault lacks is missing.
+    /// A whole store, so a reference to a row that the vault lacks is an error.
     Store,
     /// A whole records folder, in which a loop wakes without an edge.
     Folder,
     /// Some records, whose references may lead to a store.
     Records,
-    /// Records to seed. One with an error is never written, so it is in no other's way.
+    /// Records to seed. One with an error is not written, so it cannot conflict with another.
     Seeding,
 }
 
@@ -75,12 +75,14 @@ impl<'b> Ledger<'b> {
         self.of(origin).add(code, format_args!("{}{below}", origin.pointer()), offset, message);
     }
 
-    /// Whether there is no point in going on. Seeding still needs a verdict on each record.
+    /// Whether the check can stop because it has reached its limit. Seeding must still decide on
+    /// each record.
     pub(super) fn is_closed(&self) -> bool {
         self.budget.is_spent() && self.purpose != Purpose::Seeding
     }
 
-    /// Whether a record holds its id and its occurrence against those that come later.
+    /// Whether a record claims its id and its occurrence, so that later records count as
+    /// duplicates.
     pub(super) fn holds_claims(&self, origin: Origin<'_>) -> bool {
         self.purpose != Purpose::Seeding
             || !self.files[origin.file()].iter().any(|fault| fault.finding.is_error())

@@ -1,4 +1,4 @@
-//! The faults that lie between records, and among them the references that lead astray.
+//! Problems that involve several records, such as dangling references.
 
 use std::borrow::Cow;
 use std::fmt::Display;
@@ -39,7 +39,7 @@ pub(super) fn check_links(
     instances::check_occurrences(&families, &by_id, ledger);
     instances::check_states(&loops, &families, has_state, ledger);
     wakes::check(&loops, &graphs, &by_id, ledger);
-    // Ids come last, since for seeding only a record with no other error holds one.
+    // Ids are checked last, because in seeding only a record with no other error claims its id.
     ids::check(&loops, &graphs, &tasks, ledger);
 }
 

@@ -12,9 +12,9 @@ use super::ledger::Origin;
 use super::noted::Noted;
 use super::times::{Timing, check_times};
 
-/// A string of a record, and the byte at which it stands.
+/// A string of a record, and its byte offset.
 pub(super) struct Name {
-    /// A copy, since comparing ids that lie all over a large text mostly waits for memory.
+    /// A copy, because comparing ids that are scattered over a large text causes many cache misses.
     pub(super) text: SmolStr,
     pub(super) offset: usize,
 }
@@ -51,7 +51,7 @@ pub(super) struct Task<'a> {
     pub(super) run: Option<Name>,
 }
 
-/// Some rows of a vault, or the records of one folder. A damaged one counts too, so that a single
+/// Some rows of a vault, or the records of one folder. An invalid one counts too, so that a single
 /// run reports all of its faults. Lists stay as text, since they may be of any length.
 #[derive(Default)]
 pub(super) struct Rows<'a> {

@@ -1,4 +1,4 @@
-//! The faults of a row's times and of a loop's schedule, which its shape does not show.
+//! Checks of a row's times and a loop's schedule that go beyond the shape of the JSON.
 
 use std::borrow::Cow;
 
@@ -11,8 +11,7 @@ use loop_schema::{Code, Error, RecordKind, Timestamp};
 
 use super::noted::Noted;
 
-/// The fields that decide when a loop occurs, as far as they can be read. The others have a fault
-/// of their shape already.
+/// The readable fields that decide when a loop occurs. An unreadable one has already been reported.
 pub(super) struct Timing<'a> {
     pub(super) recurrence: Option<Json<'a>>,
     zone: Option<Cow<'a, str>>,
@@ -28,7 +27,7 @@ impl<'a> Timing<'a> {
         }
     }
 
-    /// Every fault and warning of the schedule, each with its pointer within the loop.
+    /// Every problem and warning of the schedule, each with its pointer within the loop.
     pub(super) fn errors(&self) -> Vec<Error> {
         check_schedule(self.recurrence, self.zone.as_deref(), self.until_at.as_ref())
     }
@@ -58,7 +57,7 @@ pub(super) fn add_errors(
     }
 }
 
-/// Warns of each time outside a recurrence that has no offset. A date alone is no such time.
+/// Warns about each time outside a recurrence that has no offset. A date alone gets no warning.
 pub(super) fn check_times(
     kind: RecordKind,
     row: &Noted<'_>,

@@ -96,8 +96,8 @@ fn parts<'a>(
     starts.zip(ends).enumerate().map(part).collect()
 }
 
-/// Each part gets an equal share of the budget. One that needs more is checked again in its turn,
-/// so that the findings never depend on the threads.
+/// Each part gets an equal share of the limit on findings. A part that needs more is checked again
+/// afterwards, so that the findings never depend on the number of threads.
 fn check_parts<'a>(parts: &[Part<'a>], ledger: &mut Ledger<'_>) -> Vec<Rows<'a>> {
     let budget = &*ledger.budget;
     let on_share = |part: &Part<'a>| {

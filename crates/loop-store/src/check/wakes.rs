@@ -1,4 +1,4 @@
-//! The faults of who wakes whom: a circle, and a source with no edge.
+//! Checks of which loop wakes which: cycles, and sources with no edge.
 
 use foldhash::HashMap;
 use loop_schema::Code;

@@ -54,7 +54,8 @@ impl<'a> Loop<'a> {
         compile_without_offer(self.recurrence, Series::new(&zone, self.instant("until_at")))
     }
 
-    /// Why the schedule cannot be read, with any equal rule. That is slow to find for many loops.
+    /// Why the schedule is invalid, with a suggested equivalent rule. Finding one is too slow to do
+    /// for many loops.
     pub(crate) fn fault_with_suggestion(&self) -> Option<Error> {
         let zone = self.members.string("timezone").unwrap_or_default();
         compile(self.recurrence, Series::new(&zone, self.instant("until_at"))).err()

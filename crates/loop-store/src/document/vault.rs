@@ -36,12 +36,12 @@ impl Vault {
         self.rows(kind.bucket()).json()
     }
 
-    /// Whether any row has this id, even a hidden or a damaged one.
+    /// Whether any row has this id, even a hidden or an invalid one.
     pub(crate) fn has_id(&self, kind: RecordKind, id: &str) -> bool {
         self.rows(kind.bucket()).with_id(id).next().is_some()
     }
 
-    /// Whether the list of loops has any row, even a hidden or a damaged one.
+    /// Whether the list of loops has any row, even a hidden or an invalid one.
     pub(crate) fn has_loops(&self) -> bool {
         self.loops.json().is_some_and(|rows| Reader::new(rows.text(), 1).peek() != Some(b']'))
     }
@@ -64,7 +64,7 @@ impl Vault {
 }
 
 impl Layout {
-    /// Passes the vault that the reader stands before, and indexes its rows if given `rows`.
+    /// Reads the vault at the reader's position, and indexes its rows if given `rows`.
     pub(super) fn read(
         reader: &mut Reader<'_>,
         mut rows: Option<&mut Vault>,
@@ -93,7 +93,7 @@ impl Layout {
     }
 }
 
-/// Passes over a value of the wrong type too, so that a syntax error is always reported first.
+/// A value of the wrong type is read too, so that a syntax error is always reported first.
 pub(super) fn object_or_value<'a>(
     reader: &mut Reader<'a>,
     mut member: impl FnMut(&mut Reader<'a>, &str) -> Result<()>,

@@ -1,4 +1,4 @@
-//! Who may read and write a file, and how its replacement gets just the same.
+//! Giving a new file the same owner and permissions as the file that it replaces.
 
 use std::fs::{self, File};
 use std::io;
@@ -21,14 +21,14 @@ pub(super) fn create_like(old: &Version, path: &Path, folder: &Path) -> io::Resu
     system::copy_owner(old, &file).map(|()| file)
 }
 
-/// Gives `new` the extended attributes, the ACL and the mode of `old`. It comes after the content,
-/// since a write clears some of them.
+/// Gives `new` the extended attributes, the ACL and the mode of `old`. Call it after writing the
+/// content, because a write clears some of them.
 pub(super) fn copy_rights(old: &Version, new: &File) -> io::Result<()> {
     old.file().map_or(Ok(()), |old| system::copy_attributes(old, new))?;
     old.metadata().map_or(Ok(()), |old| system::copy_mode(old, new))
 }
 
-/// How many other names the file has. They keep the old content when this one is replaced.
+/// How many other hard links the file has. They keep the old content when it is replaced.
 pub(super) fn other_links(old: &Version) -> u64 {
     old.metadata().map_or(0, |old| system::links(old).saturating_sub(1))
 }
@@ -73,7 +73,8 @@ mod system {
         Ok(())
     }
 
-    /// Only root may give a file away, and only a member may give it to a group.
+    /// Only root may change a file's owner, and only a member of a group may give a file to that
+    /// group.
     pub(super) fn copy_owner(old: &Metadata, new: &File) -> io::Result<()> {
         let (uid, gid) = (old.uid(), old.gid());
         let is_kept = || new.metadata().map(|new| (new.uid(), new.gid()) == (uid, gid));
@@ -84,7 +85,7 @@ mod system {
     }
 
     pub(super) fn copy_mode(old: &Metadata, new: &File) -> io::Result<()> {
-        // The system drops some bits without an error, so the result is looked at.
+        // The system drops some bits without an error, so check the result.
         let is_kept = || new.metadata().map(|new| new.mode() == old.mode());
         if is_kept()? || (new.set_permissions(old.permissions()).is_ok() && is_kept()?) {
             return Ok(());

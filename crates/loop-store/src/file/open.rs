@@ -1,4 +1,4 @@
-//! Opening a path that somebody else chose: it may be a pipe, or a link that leads nowhere.
+//! Opening a path that the user gave, which may be a pipe or a dangling link.
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind};
@@ -41,8 +41,8 @@ pub(super) fn missing(path: &Path) -> Error {
     Error::io("read", &io::Error::new(ErrorKind::NotFound, "no such file")).in_file(path)
 }
 
-/// The error for a path that is missing because it, or a folder on its way, is a link to nothing.
-/// What it should hold is then out of reach, and not known to be absent.
+/// The error for a path that is missing because it, or a directory above it, is a dangling link.
+/// The file may then exist on an unmounted volume, so it must not count as empty.
 pub(crate) fn dangling_link(path: &Path) -> Option<Error> {
     // A slash at the end would make the system follow the link.
     let link = path.components().as_path().ancestors().find(|up| up.symlink_metadata().is_ok())?;

@@ -13,13 +13,13 @@ use super::access;
 use super::open::{dangling_link, missing, unreadable};
 use super::version::Version;
 
-/// How often a replacement starts over before it gives way to a writer that never pauses.
+/// How many times to retry if another writer keeps changing the file.
 const ATTEMPTS: usize = 100;
 
-/// A wait for the lock that is shorter than this is not worth a word.
+/// The user is not told about a wait for the lock that is shorter than this.
 const MOMENT: Duration = Duration::from_millis(200);
 
-/// Replaces a small file by what `change` makes of its bytes, with all the care of seeding.
+/// Replaces a small file with the result of `change`, under a lock and atomically.
 ///
 /// `change` is called again if the file changes meanwhile, and its error writes nothing. The file
 /// must exist and must not be read-only. `patience` is how long to wait for the folder's lock.
@@ -66,8 +66,8 @@ pub(crate) struct Replacement<'a> {
     pub(crate) verb: &'a str,
     pub(crate) noun: &'a str,
     pub(crate) limit: Limit,
-    /// The name of the new file until it is whole. Only the holder of the lock writes it, so one
-    /// name serves, and the next holder can clear it.
+    /// The name of the temporary file. Only the holder of the lock writes it, so a fixed name is
+    /// safe, and lets the next holder remove a leftover.
     pub(crate) temporary: &'a str,
     /// How long to wait for the lock.
     pub(crate) patience: Duration,
@@ -77,7 +77,7 @@ pub(crate) struct Replacement<'a> {
 
 #[derive(Debug)]
 pub(crate) enum Failure {
-    /// We may not write there, so a read may fall back on memory.
+    /// The directory is not writable, so a read may seed in memory instead.
     Unwritable(Error),
     Other(Error),
 }
@@ -228,7 +228,7 @@ impl Temporary {
 
 impl Drop for Temporary {
     fn drop(&mut self) {
-        // What cannot be removed here is met again by the next holder of the lock.
+        // If this fails, the next holder of the lock tries again.
         let _ = self.clear();
     }
 }

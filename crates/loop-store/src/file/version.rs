@@ -19,7 +19,7 @@ const TICK: Duration = Duration::from_millis(if cfg!(unix) { 25 } else { 2_500 }
 /// A writer that overwrites in place is taken to be done after a pause this long.
 const PAUSE: Duration = Duration::from_millis(25);
 
-/// How long a read waits for such a pause. After that, two equal readings must do.
+/// How long a read waits for such a pause. After that, it accepts two identical readings.
 const WAIT_FOR_PAUSE: Duration = Duration::from_millis(500);
 
 /// How long a read keeps starting over.
@@ -44,8 +44,8 @@ pub(crate) struct Version {
     digest: Option<u64>,
     /// Whether any later write is sure to change the metadata.
     settled: AtomicBool,
-    /// While the file is open, no file that replaces it can get its inode number. Elsewhere than
-    /// on Unix an open file would stand in a writer's way, so it is closed.
+    /// Keeping the file open stops a replacement from reusing its inode number. Outside Unix, an
+    /// open file would block writers, so it is closed.
     file: Option<File>,
 }
 
@@ -152,8 +152,8 @@ fn is_settled(metadata: &Metadata) -> bool {
     metadata.modified().is_ok_and(|written| distance(written, SystemTime::now()) > TICK)
 }
 
-/// Whether an older file was written to just now, so that it may be half new. A writer that
-/// replaces by rename, as Knowtation does, brings a new file and causes no wait.
+/// Whether an existing file was written to just now, so that it may be half overwritten. Knowtation
+/// replaces by renaming a new file, which causes no wait.
 fn is_being_overwritten(metadata: &Metadata) -> bool {
     let (Ok(created), Ok(written)) = (metadata.created(), metadata.modified()) else {
         return false;
@@ -165,7 +165,8 @@ fn distance(a: SystemTime, b: SystemTime) -> Duration {
     a.duration_since(b).unwrap_or_else(|behind| behind.duration())
 }
 
-/// Compares one open file with itself. Losing its name to a rename does not spoil what was read.
+/// Whether the content of an open file changed during a read. Being replaced by a rename does not
+/// count.
 fn was_overwritten(before: &Metadata, after: &Metadata) -> bool {
     #[cfg(unix)]
     {

@@ -19,10 +19,11 @@ pub fn files_under(folder: &Path, extensions: &[&str]) -> Vec<Result<PathBuf>> {
 
 /// The files under a folder that are wanted, by name. Of hidden folders, only `.loops` is entered.
 ///
-/// Links are followed, and what several paths lead to is given once. A dangling link is an error
-/// unless it is hidden and unwanted, since it may stand for a folder. So is a pipe that is wanted.
+/// Links are followed, and a file that several paths lead to is listed once. A dangling link is an
+/// error, because it might have been a directory of wanted files, unless it is hidden and unwanted.
+/// A wanted pipe is an error too.
 pub fn files_where(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<Result<PathBuf>> {
-    // Links wait their turn, so that a file goes by its own name if it has one here.
+    // Links are visited last, so that a file is listed under its real name if possible.
     let pending = VecDeque::from([folder.to_owned()]);
     let mut walk = Walk { is_wanted: &is_wanted, pending, seen: HashSet::new(), found: Vec::new() };
     while let Some(root) = walk.pending.pop_front() {
@@ -38,7 +39,7 @@ pub fn files_where(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<Resu
 struct Walk<'a> {
     is_wanted: &'a dyn Fn(&Path) -> bool,
     pending: VecDeque<PathBuf>,
-    /// The real paths that have been met. They end every circle.
+    /// The real paths that have been visited, which keeps a cycle of links from looping.
     seen: HashSet<PathBuf>,
     found: Vec<(PathBuf, Option<Error>)>,
 }

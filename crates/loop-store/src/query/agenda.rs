@@ -104,7 +104,7 @@ impl View {
     /// ```
     ///
     /// # Errors
-    /// Those of `agenda`, and [`Code::UnknownTaskLoop`].
+    /// The errors of `agenda`, and [`Code::UnknownTaskLoop`].
     pub fn agenda_of(&self, id: &LoopId, range: Range<DateTime<Utc>>) -> Result<Agenda> {
         self.agenda_of_rows(&self.loop_rows(Some(id))?, &range)
     }
@@ -177,7 +177,7 @@ fn earliest(loops: &[(DateTime<Utc>, Row<'_>)], range: &Times) -> (BTreeMap<usiz
     let mut firsts: Vec<_> =
         loops.iter().enumerate().map(|(index, (at, _))| (*at, index)).collect();
     firsts.sort_unstable();
-    // It holds one entry too many if there is one, and that is on top.
+    // The heap keeps one entry more than the cap, to detect truncation. That entry is on top.
     let mut kept = BinaryHeap::new();
     let has_room = |kept: &BinaryHeap<_>, entry| {
         kept.len() <= MAX_AGENDA_ENTRIES || kept.peek().is_some_and(|latest| entry < *latest)

@@ -48,7 +48,8 @@ impl View {
         let title = members.string("title").unwrap_or_default();
         let drawing =
             Drawing { view: self, id, title: &title, shape: Shape::of(row.json(), &members) };
-        // Neither writer can fail. Measuring first spares the memory of a drawing that is refused.
+        // Neither writer can fail. Measuring first avoids allocating a drawing that is over the
+        // limit.
         let mut size = Size(0);
         let _ = drawing.write(&mut size, format);
         admit_answer(size.0, "split the graph, or shorten its loops' titles")?;

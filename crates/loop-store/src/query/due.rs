@@ -95,8 +95,8 @@ impl View {
     /// What each visible, active loop has missed: its occurrences up to and including `now`, back
     /// to the newest that has an instance, and no older than the loop itself.
     ///
-    /// The walk back also ends at a past task that stands for no occurrence, as after a change of
-    /// schedule, and where Knowtation made a task of an interval by its own count.
+    /// The search also stops at a past task that matches no occurrence, as happens after a change
+    /// of schedule, and at a task that Knowtation created for an interval without using our keys.
     ///
     /// ```
     /// # use loop_store::{CatchUp, Scopes, Store};
@@ -219,7 +219,7 @@ impl Walk {
     }
 }
 
-/// The latest instant, up to `now`, before which this task lets nothing count as missed.
+/// If this task stops the search for missed occurrences, the instant at which it does so.
 fn ends_walk(
     task: &Instance<'_>,
     schedule: &Schedule,
@@ -229,7 +229,7 @@ fn ends_walk(
     let Some(Pairing { at, by }) = task.pairing else {
         return past(task.row.instant(Field::OccurrenceAt));
     };
-    // Knowtation made it by its own count, for whatever was due then.
+    // Knowtation created this task for whatever was due at that time.
     let is_counted = by == Ground::Anchor && {
         let key = task.row.text(Field::OccurrenceKey).unwrap_or_default();
         occurrence_of_key(schedule, &key).is_none_or(|own| own.at() != at)

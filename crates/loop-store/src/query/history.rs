@@ -19,7 +19,7 @@ pub use answer::{
 /// The most outcomes in [`LoopHistory::latest`].
 const MOST_LATEST: usize = 200;
 
-/// An entry, before anything is spelt out.
+/// An entry, before anything is spelled out.
 #[derive(Clone, Copy)]
 struct Event<'a> {
     at: DateTime<Utc>,
@@ -140,7 +140,7 @@ pub(super) fn time_of(task: &Instance<'_>) -> Option<DateTime<Utc>> {
         .or_else(|| task.created())
 }
 
-/// A damaged task whose status cannot be read is not known to be closed.
+/// An invalid task whose status cannot be read is not known to be closed.
 fn outcome(task: Row<'_>, now: DateTime<Utc>) -> Outcome {
     match task.parsed(Field::Status) {
         Some(TaskStatus::Done) => Outcome::Done,

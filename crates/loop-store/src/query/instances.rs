@@ -1,4 +1,4 @@
-//! The tasks of one loop, each with the occurrence that it stands for.
+//! The tasks of one loop, each matched to its occurrence.
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
@@ -12,10 +12,11 @@ use crate::bucket::{Field, Row};
 use crate::document::Loop;
 use crate::view::View;
 
-/// The visible tasks of a loop. A damaged one counts by whatever can be read of it.
+/// The visible tasks of a loop. An invalid one counts by whatever can be read of it.
 pub(super) struct Instances<'a> {
     schedule: &'a Schedule,
-    /// Those that stand for no occurrence, and then the others by their occurrences.
+    /// First the tasks that match no occurrence, and then the others in the order of their
+    /// occurrences.
     tasks: Vec<Instance<'a>>,
     keys: OnceCell<Vec<Cow<'a, str>>>,
 }
@@ -58,7 +59,7 @@ impl<'a> Instances<'a> {
         }
     }
 
-    /// How many are damaged, of those that an answer rests on, or might once they are mended.
+    /// How many invalid tasks affect an answer, or might affect it if they were repaired.
     pub(super) fn damaged(&self, rests_on: impl Fn(&Instance<'a>) -> bool) -> usize {
         // A task at the anchor gets its occurrence from those that earlier tasks have left free.
         let counted = self.tasks.iter().rfind(|task| task.is_by(Ground::Anchor) && rests_on(task));
@@ -113,7 +114,8 @@ impl Instance<'_> {
         self.pairing.is_some_and(|pairing| pairing.by == ground)
     }
 
-    /// Whether no mending of the row can change what it stands for.
+    /// Whether the fields that decide its occurrence are all readable, so that a repair could not
+    /// change the match.
     fn is_settled(&self) -> bool {
         self.is_by(Ground::Time)
             || self.row.is_legible(Field::OccurrenceKey) && self.row.is_legible(Field::OccurrenceAt)

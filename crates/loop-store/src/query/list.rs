@@ -31,7 +31,7 @@ impl View {
     /// ```
     ///
     /// # Errors
-    /// Those of [`LoopFilter::validate`].
+    /// The errors of [`LoopFilter::validate`].
     pub fn list_task_loops(&self, filter: &LoopFilter) -> Result<TaskLoopList> {
         filter.validate(self.scopes)?;
         let wanted = [
@@ -102,7 +102,8 @@ impl View {
         ];
         let rows = self.vault.tasks.with_id(id).filter(|&row| passes(row, &given, Row::is));
         let served = rows.filter(|row| row.standing(self.scopes) == Standing::Served);
-        // A task that has left the list since the page before still marks a point in it.
+        // The cursor's task may no longer match the filter, but it still marks a position in the
+        // order.
         let last = served.map(|row| (passes(row, wanted, Row::is), row.rank())).max();
         last.map(|(_, rank)| Some(rank)).ok_or_else(|| {
             let message = "the cursor names no task that you can see; start from the first page";
@@ -110,7 +111,7 @@ impl View {
         })
     }
 
-    /// A damaged row is counted on the page where it would have stood.
+    /// An invalid row is counted on the page where it would have appeared.
     fn page<'a, S>(
         &self,
         rows: impl Iterator<Item = Row<'a>>,

@@ -20,8 +20,8 @@ pub(crate) struct Claim<'a> {
     pub(crate) at: Option<DateTime<Utc>>,
 }
 
-/// The occurrence that a task stands for. Of two tasks with one occurrence, the lesser has the
-/// better claim.
+/// The occurrence that a task matches. If two tasks match one occurrence, the one that sorts first
+/// wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Pairing {
     pub(crate) at: DateTime<Utc>,
@@ -31,8 +31,9 @@ pub(crate) struct Pairing {
 /// Why a task stands for its occurrence. The first that applies decides.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Ground {
-    /// Its time is an interval's anchor, which is only Knowtation's default. Such tasks take the
-    /// earliest occurrences that no other has by its time, one for each key, in the file's order.
+    /// Its time is the interval's anchor, which Knowtation uses as a default. Such tasks get the
+    /// earliest occurrences that no other task matches by time: one for each key, in the order of
+    /// the file.
     Anchor,
     /// The occurrence is at exactly its time.
     Time,
@@ -112,8 +113,9 @@ fn nearest_on_day(schedule: &Schedule, at: DateTime<Utc>) -> Option<Occurrence> 
     on_day.min_by_key(|near| (near.at() - at).abs())
 }
 
-/// The instants that an interval's `anchor_at` may be in a task. They differ for one with no
-/// offset, which the schedule reads in its zone, and which Knowtation copies to a field read in UTC.
+/// The instants that an interval's `anchor_at` can have in a task. There are two if it has no
+/// offset: the schedule reads it in the loop's zone, but Knowtation copies it to a field that is
+/// read in UTC.
 fn anchors(schedule: &Schedule, recurrence: Json<'_>) -> [Option<DateTime<Utc>>; 2] {
     if !recurrence.get("kind").is_some_and(|kind| kind.is("interval")) {
         return [None; 2];

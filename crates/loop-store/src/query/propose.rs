@@ -19,9 +19,9 @@ loop_schema::string_enum! {
     /// What a [`StatusProposal`] asks for.
     #[non_exhaustive]
     StatusChange, "proposal kind" {
-        /// That the loop gets no more instances. Knowtation has no request that resumes it.
+        /// Stop creating instances. Knowtation has no request that resumes a loop.
         Pause = "task_loop_pause",
-        /// That it ends, and that its open instances are cancelled.
+        /// End the loop, and cancel its open instances.
         Cancel = "task_loop_cancel",
     }
 }
@@ -195,7 +195,7 @@ impl View {
         Ok(change(self.open_to_requests(id)?, StatusChange::Cancel, intent))
     }
 
-    /// A loop, unless Knowtation refuses every request about it.
+    /// Gets a loop, or fails if Knowtation would refuse every request about it.
     fn open_to_requests(&self, id: &LoopId) -> Result<Loop<'_>> {
         let task_loop = self.task_loop(id)?;
         self.refuse_classroom(task_loop.row).map(|()| task_loop)
@@ -221,7 +221,7 @@ pub(super) fn proposal(
     at: DateTime<Utc>,
     state_id: &str,
 ) -> MaterializeProposal {
-    // The wire form has milliseconds, and the value should survive it.
+    // JSON keeps only milliseconds, and the value should survive a round trip.
     let at = at.trunc_subsecs(3);
     MaterializeProposal {
         intent: format!("Create the task for occurrence {key} of {id}."),
@@ -244,7 +244,7 @@ fn change(task_loop: Loop<'_>, proposal_kind: StatusChange, intent: String) -> S
     }
 }
 
-/// The occurrence that a caller's key names. A fallback key does so only where it is in use.
+/// The occurrence that a caller's key names. A fallback key counts only if we would propose it.
 pub(super) fn wanted(
     schedule: &Schedule,
     instances: &Instances<'_>,

@@ -32,7 +32,7 @@ pub(super) enum Statuses {
     Any,
 }
 
-/// The answers of some loops, by id, and what was passed over.
+/// The answers for some loops, in the order of their ids, and what had to be left out.
 pub(super) struct Survey<R> {
     pub(super) answers: Vec<R>,
     pub(super) skipped: Vec<SkippedLoop>,

@@ -71,7 +71,7 @@ impl View {
         status: TaskStatus,
         skip_reason: Option<SkipReason>,
     ) -> Result<TaskProposal> {
-        // Unlike a get, this must not skip a damaged row, because Knowtation would not skip it.
+        // Unlike a get, this must not skip an invalid row, because Knowtation would not skip it.
         let row =
             self.rows_of_task(id).next().ok_or_else(|| not_found(Code::UnknownTask, "task"))?;
         let members = row.valid_members().ok_or_else(|| row.refusal())?;

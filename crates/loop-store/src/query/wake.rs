@@ -45,8 +45,8 @@ pub struct WakeTarget {
 }
 
 impl View {
-    /// The visible, active loops that have not ended, and to which a visible graph has an edge
-    /// from this loop on this trigger. It goes one hop.
+    /// The loops that this loop wakes on this trigger: the targets of its edges in visible graphs.
+    /// Only visible, active loops that have not ended are listed, and only one edge is followed.
     ///
     /// With a key, each target gets the proposal that [`propose`](Self::propose) gives for it.
     ///

@@ -1,4 +1,4 @@
-//! What the answers share on the wire: times, and the limit on their size.
+//! What the JSON of all answers has in common: the format of times, and the size limit.
 
 use chrono::{DateTime, Utc};
 use loop_schema::{Code, Error, MAX_ANSWER_BYTES, Result, Timestamp};

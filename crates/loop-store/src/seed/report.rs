@@ -7,7 +7,8 @@ use std::time::Duration;
 use loop_schema::{Code, Error, Finding};
 use serde::{Deserialize, Serialize};
 
-/// A folder whose lock is not had within this time counts as not writable.
+/// If another process holds the directory's lock for this long, we treat the directory as
+/// read-only.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(5);
 
 /// What seeding did.
@@ -17,7 +18,7 @@ pub(crate) const PATIENCE: Duration = Duration::from_secs(5);
 pub struct SeedReport {
     /// How many records were added.
     pub seeded: usize,
-    /// How many were not: the vault has their id or their occurrence, or they have an error.
+    /// How many records were skipped, because they are duplicates or have an error.
     pub skipped: usize,
     /// Each of those, in the order in which they were offered.
     pub skipped_records: Vec<SkippedRecord>,
@@ -41,7 +42,7 @@ pub struct SkippedRecord {
     pub message: String,
 }
 
-/// What a person would want to know about seeding. `Display` gives it as a sentence.
+/// Something about seeding that the user should be told. `Display` gives it as a sentence.
 ///
 /// [`Store::on_notice`](crate::Store::on_notice) asks for these.
 #[derive(Debug, Clone, PartialEq, Eq)]

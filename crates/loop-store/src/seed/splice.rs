@@ -57,7 +57,7 @@ pub(super) fn add(
 
     let mut writer = Writer::like(store.root().text());
     let added: usize = insertions.iter().flat_map(|it| &it.pieces).map(|piece| piece.len()).sum();
-    // With room for the most that it can need, a large text is never copied to grow.
+    // Reserving the largest possible size means that a large text is never copied to grow.
     let longest_break = writer.newline.len() + writer.indent.len() * 2 * MAX_NESTING;
     let space = added.saturating_mul(longest_break).min(MOST_SPACE);
     let commas = insertions.len();

@@ -7,7 +7,7 @@ use super::Store;
 use crate::check::{Purpose, check_store};
 
 impl Store {
-    /// Every fault of the store, in the order of the file. It covers all vaults and scopes, so show
+    /// Every problem of the store, in the order of the file. It covers all vaults and scopes, so show
     /// its findings to the store's owner alone. It writes nothing.
     ///
     /// ```
@@ -20,7 +20,7 @@ impl Store {
     /// ```
     ///
     /// # Errors
-    /// Those of [`Store::view`], if the file cannot be read as a store at all.
+    /// The errors of [`Store::view`], if the file cannot be read as a store at all.
     pub fn check(&self) -> Result<Vec<Finding>> {
         self.check_with_states(|_| true)
     }
@@ -37,7 +37,7 @@ impl Store {
     /// ```
     ///
     /// # Errors
-    /// Those of `check`.
+    /// The errors of `check`.
     pub fn check_with_states(&self, has_state: impl Fn(&str) -> bool) -> Result<Vec<Finding>> {
         self.check_within(&mut Budget::default(), has_state)
     }

@@ -75,7 +75,7 @@ impl Store {
     }
 
     /// Like [`from_records`](Self::from_records), from the JSON text of each record, such as the
-    /// payload of one of Knowtation's gets. An invalid record is a damaged row, as in a file.
+    /// payload of one of Knowtation's gets. An invalid record is an invalid row, as in a file.
     ///
     /// ```
     /// # use loop_store::{Code, Store};
@@ -111,7 +111,7 @@ impl Store {
     /// ```
     ///
     /// # Errors
-    /// Those of [`view`](Self::view), if the store has a file that cannot be read.
+    /// The errors of [`view`](Self::view), if the store has a file that cannot be read.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         Ok(self.document(None)?.text.as_bytes().to_vec())
     }

@@ -12,7 +12,7 @@ use crate::seed::{Notice, PATIENCE, SeedReport, Seeds};
 use crate::{Scopes, Seeded, View};
 
 impl Store {
-    /// Has `notify` told of what a person would want to know about seeding, as it happens.
+    /// Registers a function that is called with each [`Notice`](crate::Notice) during seeding.
     ///
     /// ```
     /// # use loop_store::{Scopes, Store};
@@ -38,7 +38,7 @@ impl Store {
     /// ```
     ///
     /// # Errors
-    /// Those of [`view`](Self::view), and [`IoError`](crate::Code::IoError) if the file cannot be
+    /// The errors of [`view`](Self::view), and [`IoError`](crate::Code::IoError) if the file cannot be
     /// replaced with its owner and rights kept, or if the folder stays locked for five seconds. A
     /// file that does not parse is never overwritten.
     pub fn seed(&self, vault_id: &str, seeds: &Seeds) -> Result<SeedReport> {
@@ -64,7 +64,7 @@ impl Store {
     /// ```
     ///
     /// # Errors
-    /// Those of `view`, and [`IoError`](crate::Code::IoError) if the write fails for another reason.
+    /// The errors of `view`, and [`IoError`](crate::Code::IoError) if the write fails for another reason.
     pub fn view_or_seed(&self, vault_id: &str, scopes: Scopes) -> Result<View> {
         if let Some(view) = Some(self.view(vault_id, scopes)?).filter(|view| view.vault.has_loops())
         {
@@ -119,7 +119,7 @@ impl Store {
                 return Ok(());
             }
         };
-        // The file is read again under its lock, so the last reading would only hold memory.
+        // The file is read again under the lock, so free the cached version first.
         lock(latest).take();
         let replacement = Replacement {
             path,

@@ -1,6 +1,6 @@
 //! The shape of a recurrence, as one reader that the record checker and the schedule engine share.
 //!
-//! Each field is read on its own, so a caller can report every fault, or the first in its own order.
+//! Each field is read on its own, so a caller can report every problem, or the first in its own order.
 //! An error has the validator's code and detail, and a pointer from the recurrence.
 
 use std::borrow::Cow;

@@ -1,4 +1,4 @@
-//! The little that the reader of a recurrence needs of JSON, whether it is text or a `Value`.
+//! The few JSON operations that reading a recurrence needs, for both raw text and a `Value`.
 
 use std::borrow::Cow;
 use std::num::NonZeroU32;

@@ -1,4 +1,4 @@
-//! Deserializing a [`Stored`], from text where that is to be had.
+//! Deserializing a [`Stored`], from raw text if the deserializer can provide it.
 
 use std::fmt;
 

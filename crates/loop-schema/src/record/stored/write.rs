@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 
 use loop_json::Json;
 
-/// A value that `serde_json` writes as it is spelt.
+/// A value that `serde_json` writes as it is spelled.
 pub(super) struct Verbatim<'a>(pub(super) Json<'a>);
 
 impl Serialize for Verbatim<'_> {

@@ -16,7 +16,7 @@ pub struct CreateProposal {
     pub proposal_kind: CreateKind,
     /// A sentence for the reviewer: the one that came with the draft, or else our own.
     pub intent: String,
-    /// The draft, with every field as it was spelt.
+    /// The draft, with every field as it was spelled.
     #[serde(rename = "loop")]
     #[cfg_attr(feature = "schemars", schemars(with = "DraftLoop"))]
     pub task_loop: Box<RawValue>,
@@ -57,7 +57,7 @@ pub(super) fn check_body(body: Json<'_>, faults: &mut Faults<'_>) -> bool {
     body.get("loop").is_some()
 }
 
-/// The schema of a loop, without the need for what Knowtation fills in.
+/// The schema of a loop, in which the fields that Knowtation fills in are optional.
 #[cfg(feature = "schemars")]
 struct DraftLoop;
 
