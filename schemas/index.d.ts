@@ -110,7 +110,7 @@ export type CreateProposal = {
   proposal_kind: CreateKind;
   /** A sentence for the reviewer: the one that came with the draft, or else our own. */
   intent: string;
-  /** The draft, with every field as it was spelt. */
+  /** The draft, with every field as it was spelled. */
   loop: DraftLoop;
   /** The sender's own reference for the request, if the draft came with one. */
   external_ref?: ExternalRef | null;
@@ -720,7 +720,7 @@ export type Scope = "personal" | "project" | "org";
 export type SeedReport = {
   /** How many records were added. */
   seeded: number;
-  /** How many were not: the vault has their id or their occurrence, or they have an error. */
+  /** How many records were skipped, because they are duplicates or have an error. */
   skipped: number;
   /** Each of those, in the order in which they were offered. */
   skipped_records: Array<SkippedRecord>;

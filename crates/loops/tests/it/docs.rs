@@ -45,3 +45,16 @@ fn a_usage_error_repeats_the_wrong_word_as_inert_text() {
         assert!(!ran.stderr.contains(['\u{1b}', '\u{7}', '\r', '\u{202e}']), "{}", ran.stderr);
     }
 }
+
+#[test]
+fn the_man_pages_are_current() {
+    let pages = |folder: PathBuf| -> std::collections::BTreeMap<_, _> {
+        let entries = fs::read_dir(folder).unwrap().map(Result::unwrap);
+        entries.map(|it| (it.file_name(), fs::read_to_string(it.path()).unwrap())).collect()
+    };
+    let folder = Folder::new();
+    assert_eq!(folder.run("man --out man").status, 0);
+    let committed = pages(concat!(env!("CARGO_MANIFEST_DIR"), "/../../man").into());
+    assert!(committed.contains_key(std::ffi::OsStr::new("loops-state-done.1")));
+    assert!(pages(folder.path("man")) == committed, "run `cargo run -p loops -- man --out man`");
+}
