@@ -92,3 +92,13 @@ test("after a trap, a new instance takes over, and schedules that were made befo
   assert.equal(every(5).next("2026-01-02").key, "2026-01-06");
   assert.equal(kept.next("2026-01-02").key, "2026-01-04");
 });
+
+test("so do recurrences", () => {
+  const kept = Recurrence.parse("FREQ=DAILY", { start: "2026-01-01T09:00" });
+  assert.equal(kept.next(0).scheduled, "2026-01-01T09:00:00");
+  recurrences.exports.search = () => {
+    throw new WebAssembly.RuntimeError("unreachable");
+  };
+  assert.throws(() => kept.next(0), { code: "limit_exceeded", detail: "memory" });
+  assert.equal(kept.next("2026-03-01").scheduled, "2026-03-01T09:00:00");
+});

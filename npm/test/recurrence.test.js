@@ -37,7 +37,7 @@ test("every kind of time is taken everywhere", () => {
   for (const time of [
     at, new Date(at), runInNewContext(`new Date(${at})`), { epochMilliseconds: at }, occurrence, JSON.parse(JSON.stringify(occurrence)),
     "2026-01-12T16:00", "2026-01-12 16:00:00", "2026-01-12T15:00:00.000Z", "2026-01-12T10:00-05:00", "20260112T160000",
-    "2026-01-13T00:00[Asia/Tokyo]", "2026-01-12T16:00:00+01:00[Europe/Berlin]",
+    "2026-01-13T00:00[Asia/Tokyo]", "2026-01-12T16:00:00+01:00[Europe/Berlin][u-ca=gregory]",
   ]) {
     assert.ok(swim.has(time), String(time));
     assert.deepEqual(days([swim.previous(time), swim.next(time), ...swim.take(1, time)]), ["01-05", "01-14", "01-14"]);
@@ -78,6 +78,14 @@ test("an iterator yields each occurrence once, and may have no end", () => {
   const hourly = Recurrence.parse("DTSTART:19700101T000000Z\nRRULE:FREQ=HOURLY;COUNT=5000");
   assert.deepEqual(Array.from(hourly, ({ at }) => at.getTime()), Array.from({ length: 5000 }, (_, hour) => hour * 3_600_000));
   assert.deepEqual(days([daily().after("2026-06-01T16:00").next().value]), ["06-02"]);
+});
+
+test("a list is whole when it spans several calls into the module, and its memory grows", () => {
+  for (const count of [255, 256, 257, 512, 5000]) {
+    const listed = daily({ start: "1970-01-01", zone: "UTC", exdates: Array.from({ length: count * 10 }, () => "1960-01-01") }).take(count);
+    const expected = Array.from({ length: count }, (_, day) => new Date(day * 86_400_000).toISOString().slice(0, 19));
+    assert.deepEqual(listed.map(({ scheduled }) => scheduled), expected);
+  }
 });
 
 test("the options give only what the text lacks", () => {
@@ -165,6 +173,7 @@ test("a refusal names the option as the caller wrote it", () => {
     ["BAD_REQUEST", "exdates", () => daily({ exdates: ["2026-1-107"] })],
     ["BAD_REQUEST", "text", () => Recurrence.parse(null)],
     ["BAD_REQUEST", "options", () => Recurrence.from()],
+    ["BAD_REQUEST", "new", () => new Recurrence({ freq: "daily" })],
     ["BAD_REQUEST", "after", () => swim.next()],
     ["BAD_REQUEST", "to", () => swim.between(0, "2026-01-05T9:00")],
     ["BAD_REQUEST", "count", () => swim.take(-1)],

@@ -1,6 +1,7 @@
 import * as wasm from "../generated/recurrence.js";
 import { flag, known, text as string, whole } from "../internal/arguments.js";
-import type { Compiled } from "../internal/cache.js";
+import { Compiled } from "../internal/cache.js";
+import { badRequest } from "../internal/error.js";
 import { collect, walk } from "../internal/lists.js";
 import { compile, engine } from "./engine.js";
 import { CAPACITY, found } from "./found.js";
@@ -37,6 +38,7 @@ export class Recurrence {
   readonly #compiled: Compiled;
 
   private constructor(compiled: Compiled) {
+    if (!(compiled instanceof Compiled)) throw badRequest("new", "use `Recurrence.from`, `.parse` or `.cron` in place of `new`");
     this.#compiled = compiled;
     Object.freeze(Object.defineProperty(this, "text", TEXT));
   }

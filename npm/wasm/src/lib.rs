@@ -4,6 +4,11 @@
 
 #![cfg_attr(not(target_family = "wasm"), allow(missing_docs))]
 #![cfg(target_family = "wasm")]
+#![allow(
+    clippy::cast_possible_truncation,
+    clippy::cast_precision_loss,
+    reason = "JavaScript's times are whole numbers below 2^53, and an infinite bound should saturate"
+)]
 
 #[cfg(feature = "calendar")]
 pub mod calendar;

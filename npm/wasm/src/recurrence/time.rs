@@ -32,13 +32,14 @@ pub(super) struct Time {
 
 /// Reads the argument `name`.
 pub(super) fn read(text: &str, name: &str) -> Result<Time, Refusal> {
-    let (text, named) = match text.strip_suffix(']').and_then(|text| text.split_once('[')) {
-        Some((text, named)) => (text, Some(zone(named, name)?)),
-        None => (text, None),
-    };
-    parse(text.trim(), named).ok_or_else(|| {
+    let (time, annotations) = text.split_once('[').unwrap_or((text, ""));
+    // An annotation with `=` names a calendar, which does not change what the time means.
+    let named = annotations.split(['[', ']']).find(|it| !it.is_empty() && !it.contains('='));
+    let named = named.map(|named| zone(named, name)).transpose()?;
+    parse(time.trim(), named).ok_or_else(|| {
         let forms = "`2026-01-05`, `2026-01-05T16:00` or `2026-01-05T15:00:00Z`";
-        Refusal::bad_request(name, format!("`{name}` must be a real date or time, such as {forms}"))
+        let message = format!("`{name}`: `{text:.60}` is not a real date or time such as {forms}");
+        Refusal::bad_request(name, message)
     })
 }
 
