@@ -11,7 +11,8 @@ use serde_json::Value;
 
 const LOOPS: &str = env!("CARGO_BIN_EXE_loops");
 const LOOP_COUNT: usize = 50;
-const ROUNDS: usize = 9;
+const SIZES: [usize; 2] = [20_000, 200_000];
+const ROUNDS: usize = 5;
 const NOW: &str = "2026-06-01T12:10:00Z";
 
 const COMMANDS: [(&str, &[&str]); 3] = [
@@ -29,7 +30,7 @@ struct Cost {
 }
 
 fn main() {
-    let [small, large] = [20_000, 200_000].map(measure);
+    let [small, large] = measure();
     for index in 1..COMMANDS.len() {
         let (name, ours, tenfold) = (COMMANDS[index].0, small[index], large[index]);
         at_most(&format!("{name} / find and cat"), ours.time / small[0].time, 2.0);
@@ -42,25 +43,38 @@ fn main() {
     }
 }
 
-fn measure(runs: usize) -> [Cost; 3] {
-    let folder = tempfile::tempdir().unwrap();
-    create(folder.path(), runs / LOOP_COUNT);
-    let mut times = [const { Vec::new() }; 3];
-    // The commands take turns, so that a busy moment of the machine slows them all.
+/// The cost of each command at each size.
+fn measure() -> [[Cost; 3]; 2] {
+    let folders = SIZES.map(|runs| {
+        let folder = tempfile::tempdir().unwrap();
+        create(folder.path(), runs / LOOP_COUNT);
+        folder
+    });
+    let mut times = [const { [const { Vec::new() }; 3] }; 2];
+    // The sizes and the commands take turns, so that a busy moment of the machine slows them all.
     for _ in 0..ROUNDS {
-        for (times, (_, args)) in times.iter_mut().zip(COMMANDS) {
-            let start = Instant::now();
-            assert!(command(folder.path(), args).stdout(Stdio::null()).status().unwrap().success());
-            times.push(start.elapsed().as_secs_f64() * 1000.0);
+        for (times, folder) in times.iter_mut().zip(&folders) {
+            for (times, (_, args)) in times.iter_mut().zip(COMMANDS) {
+                let start = Instant::now();
+                assert!(
+                    command(folder.path(), args).stdout(Stdio::null()).status().unwrap().success()
+                );
+                times.push(start.elapsed().as_secs_f64() * 1000.0);
+            }
         }
     }
-    std::array::from_fn(|index| {
-        let (name, args) = COMMANDS[index];
-        times[index].sort_by(f64::total_cmp);
-        let cost =
-            Cost { time: times[index][ROUNDS / 2], memory: peak_memory(folder.path(), args) };
-        println!("{runs} runs: {name:<12} {:6.0} ms {:6.1} MiB", cost.time, cost.memory);
-        cost
+    std::array::from_fn(|size| {
+        std::array::from_fn(|index| {
+            let ((name, args), times) = (COMMANDS[index], &mut times[size][index]);
+            times.sort_by(f64::total_cmp);
+            let cost =
+                Cost { time: times[ROUNDS / 2], memory: peak_memory(folders[size].path(), args) };
+            println!(
+                "{} runs: {name:<12} {:6.0} ms {:6.1} MiB",
+                SIZES[size], cost.time, cost.memory
+            );
+            cost
+        })
     })
 }
 
