@@ -1,13 +1,51 @@
 //! Moving every occurrence of a series by the same time on the clock, as `RANGE=THISANDFUTURE` does.
 
-use loop_recur::jiff::SignedDuration;
+use std::collections::BTreeMap;
+
 use loop_recur::jiff::civil::{DateTime, Weekday};
+use loop_recur::jiff::{SignedDuration, Timestamp};
 use loop_recur::{ByDay, Frequency, Moment, Recurrence, Rule};
+use loop_schema::{Code, Error};
 
 use super::rule::has_times;
+use crate::event::{Event, Status};
+use crate::line::Fault;
+
+/// An override that changes an occurrence and all that follow it.
+pub(super) struct Shift<'a> {
+    pub(super) by: SignedDuration,
+    pub(super) event: &'a Event<'a>,
+    pub(super) offset: usize,
+}
+
+/// Splits a series at each shift, from the last one back, and moves each tail.
+pub(super) fn cut<'a>(
+    series: Recurrence,
+    shifts: &BTreeMap<Timestamp, Shift<'a>>,
+) -> Result<Vec<(Recurrence, &'a str)>, Fault> {
+    let (mut rest, mut stretches) = (Some(series), Vec::new());
+    for (&at, shift) in shifts.iter().rev() {
+        let Some(whole) = rest else { break };
+        let refusal = || {
+            let reason = "RANGE moves the following occurrences to days that no rule describes; split the series in two";
+            Fault {
+                offset: shift.offset,
+                error: Error::new(Code::InvalidRecurrence, "RANGE", reason),
+            }
+        };
+        let tail;
+        (rest, tail) = whole.split_at(at).map_err(|_| refusal())?;
+        if let Some(tail) = tail.filter(|_| shift.event.status == Status::Open) {
+            stretches.push((shifted(&tail, shift.by).ok_or_else(refusal)?, &*shift.event.title));
+        }
+    }
+    stretches.extend(rest.map(|head| (head, "")));
+    stretches.reverse();
+    Ok(stretches)
+}
 
 /// The moved series, or `None` if no rule describes it.
-pub(super) fn shifted(series: &Recurrence, by: SignedDuration) -> Option<Recurrence> {
+fn shifted(series: &Recurrence, by: SignedDuration) -> Option<Recurrence> {
     if by.is_zero() {
         return Some(series.clone());
     }

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use loop_recur::jiff::{SignedDuration, Timestamp};
+use loop_recur::jiff::Timestamp;
 use loop_recur::{Moment, Occurrence, Recurrence, Rule};
 use loop_rrule::internal::from_engine;
 use loop_schema::{Code, Error, MAX_EXDATES};
 
-use super::shift::shifted;
+use super::shift::{Shift, cut};
 use crate::event::{Event, Status};
 use crate::line::Fault;
 use crate::time::Time;
@@ -204,13 +204,6 @@ impl Reader<'_, '_> {
     }
 }
 
-/// An override that changes an occurrence and all that follow it.
-struct Shift<'a> {
-    by: SignedDuration,
-    event: &'a Event<'a>,
-    offset: usize,
-}
-
 fn occurrences(series: &Recurrence, slot: Slot) -> impl Iterator<Item = Occurrence> + use<> {
     let next_day = || series.zone().to_datetime(slot.at).date().tomorrow().ok();
     let found = match slot.is_day.then(next_day).flatten() {
@@ -249,30 +242,4 @@ fn without(
     let builder = series.to_builder().rdates(rdates.copied());
     let kept = builder.exdates(on_rule.iter().map(Occurrence::scheduled)).build();
     kept.map_err(|error| Fault { offset, error: from_engine(error) })
-}
-
-/// Splits a series at each shift, from the last one back, and moves each tail.
-fn cut<'a>(
-    series: Recurrence,
-    shifts: &BTreeMap<Timestamp, Shift<'a>>,
-) -> Result<Vec<(Recurrence, &'a str)>, Fault> {
-    let (mut rest, mut stretches) = (Some(series), Vec::new());
-    for (&at, shift) in shifts.iter().rev() {
-        let Some(whole) = rest else { break };
-        let refusal = || {
-            let reason = "RANGE moves the following occurrences to days that no rule describes; split the series in two";
-            Fault {
-                offset: shift.offset,
-                error: Error::new(Code::InvalidRecurrence, "RANGE", reason),
-            }
-        };
-        let tail;
-        (rest, tail) = whole.split_at(at).map_err(|_| refusal())?;
-        if let Some(tail) = tail.filter(|_| shift.event.status == Status::Open) {
-            stretches.push((shifted(&tail, shift.by).ok_or_else(refusal)?, &*shift.event.title));
-        }
-    }
-    stretches.extend(rest.map(|head| (head, "")));
-    stretches.reverse();
-    Ok(stretches)
 }
