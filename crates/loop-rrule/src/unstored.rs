@@ -1,6 +1,7 @@
 //! Recurrences that no loop can store, with this crate's error codes and keys.
 
 use chrono::{DateTime, Utc};
+use loop_recur::jiff::tz::Offset;
 use loop_recur::{Cron, Dialect, Moment, Recurrence};
 use loop_schema::wire::{Clock, Written};
 use loop_schema::{Code, Result};
@@ -26,6 +27,12 @@ pub fn of_text(
         builder = builder.zone(any_zone(name, Code::InvalidRrule)?);
     }
     if let Some(start) = start {
+        // With no other zone, the start's own offset decides which day and time of day it is.
+        if let (None, Ok(Written { clock: Clock::Offset(east), .. })) = (zone, Written::read(start))
+        {
+            let seconds = east.num_seconds().try_into().unwrap_or_default();
+            builder = builder.zone(Offset::from_seconds(seconds).unwrap_or(Offset::UTC));
+        }
         builder = builder.start(moment(start, "dtstart")?);
     }
     for exdate in exdates {

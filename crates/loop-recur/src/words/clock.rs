@@ -30,6 +30,12 @@ impl Clock {
     /// Every combination of the hours, minutes and seconds: "at 09:00 and 17:30", "every hour from
     /// 09:00 to 17:00", or else a phrase for each list. An empty list leaves its unit unrestricted.
     pub(super) fn times(self, hours: &[u8], minutes: &[u8], seconds: &[u8]) -> String {
+        // A leap second is no time of day, and "minute 15 of every hour" needs no range.
+        let is_once_an_hour =
+            hours.len() == 24 && minutes.len() == 1 && minutes != [0] && seconds == [0];
+        if seconds.contains(&60) || is_once_an_hour {
+            return self.by_unit(hours, minutes, seconds);
+        }
         let mut times = Vec::new();
         for &hour in hours {
             for &minute in minutes {
@@ -66,7 +72,7 @@ impl Clock {
     fn by_unit(self, hours: &[u8], minutes: &[u8], seconds: &[u8]) -> String {
         let name = |unit, list: &[u8], all| match list.len() {
             0 => None,
-            length if length == all => Some(format!("every {unit}")),
+            length if length == all && !list.contains(&60) => Some(format!("every {unit}")),
             _ if unit == "hour" && self.has_12_hours => {
                 let hour = |hour: i16| self.time(Time::new(hour.unsigned_abs().into(), 0, 0));
                 Some(format!("the hour from {}", join(english::runs(english::widen(list), hour))))

@@ -33,6 +33,11 @@ fn rules() {
 fn cron_and_sets() {
     for (text, words) in [
         ("X-CRON:0 9-17 * * *", "Every hour from 09:00 to 17:00"),
+        ("X-CRON:15 * * * *", "At minute 15 of every hour"),
+        (
+            "DTSTART:20260105T235900|FREQ=DAILY;BYSECOND=60",
+            "Every day at second 60 of minute 59 of hour 23",
+        ),
         ("X-CRON:0 0 L * *", "At 00:00 on the last day of the month"),
         ("X-CRON:0 9 LW * *", "At 09:00 on the last weekday of the month"),
         ("X-CRON;X-DIALECT=node:*/5 * * * * *", "Every 5 seconds"),
