@@ -2,11 +2,11 @@
 
 mod blobs;
 
-use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{env, thread};
 
 use loop_schema::{Code, Error, Result};
@@ -16,9 +16,9 @@ use blobs::BlobReader;
 
 pub(super) struct Repository {
     pub(super) root: PathBuf,
-    reader: RefCell<Option<BlobReader>>,
+    reader: Mutex<Option<BlobReader>>,
     /// The paths that are known to pass through a filter, such as git-crypt.
-    filtered: RefCell<HashSet<Vec<u8>>>,
+    filtered: Mutex<HashSet<Vec<u8>>>,
 }
 
 pub(super) struct Commit {
@@ -48,7 +48,7 @@ impl Repository {
     /// The innermost repository around a path that has no links in it.
     pub(super) fn around(path: &Path) -> Option<Self> {
         let root = path.ancestors().find(|folder| folder.join(".git").exists())?;
-        Some(Self { root: root.into(), reader: RefCell::default(), filtered: RefCell::default() })
+        Some(Self { root: root.into(), reader: Mutex::default(), filtered: Mutex::default() })
     }
 
     /// The id of the commit that a ref names, if it names one.
@@ -155,14 +155,14 @@ impl Repository {
             if let [path, _, filter] = *answer
                 && !matches!(filter, b"unspecified" | b"unset")
             {
-                self.filtered.borrow_mut().insert(path.into());
+                lock(&self.filtered).insert(path.into());
             }
         }
         Ok(())
     }
 
     pub(super) fn is_filtered(&self, path: &[u8]) -> bool {
-        self.filtered.borrow().contains(path)
+        lock(&self.filtered).contains(path)
     }
 
     /// The content of a file as a checkout would write it.
@@ -183,7 +183,7 @@ impl Repository {
 
     /// The content of a blob, cut just past a record's limit.
     pub(super) fn blob(&self, id: &str) -> Result<Vec<u8>> {
-        let mut reader = self.reader.borrow_mut();
+        let mut reader = lock(&self.reader);
         let reader = match &mut *reader {
             Some(reader) => reader,
             none => {
@@ -252,6 +252,10 @@ fn blob(about: &[u8], mode: usize, id: usize) -> Option<String> {
         .starts_with(b"100")
         .then(|| field(id))?
         .map(|id| String::from_utf8_lossy(id).into())
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn lacks_object() -> Error {

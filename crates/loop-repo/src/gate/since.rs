@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::thread;
 
 use loop_schema::chrono::{DateTime, Utc};
 use loop_schema::{Finding, Result};
@@ -97,16 +99,21 @@ impl<'a, 'w> Walk<'a, 'w> {
         waiting.histories.values().for_each(|older| first.forgive(older));
         waiting.histories.insert(&range.starts[0], first);
 
-        for commit in &range.commits {
-            let mut history = waiting.merged(&commit.parents, self.history(None, []));
-            history.commit(short(&commit.id), self.versions(&commit.id, false)?);
-            waiting.histories.insert(&commit.id, history);
-        }
-        Ok(waiting.merged(&range.tips, self.history(None, [])))
+        let changed = range.commits.iter().flat_map(|commit| self.selection.of(&commit.id));
+        load_ahead(self.scope, &Vec::from_iter(changed), |loaded| {
+            for commit in &range.commits {
+                let mut history = waiting.merged(&commit.parents, self.history(None, []));
+                history.commit(short(&commit.id), self.versions(&commit.id, loaded, false)?);
+                waiting.histories.insert(&commit.id, history);
+            }
+            Ok(waiting.merged(&range.tips, self.history(None, [])))
+        })
     }
 
     fn start(&mut self, commit: &'w str) -> Result<History<'a>> {
-        let versions = self.versions(commit, true)?;
+        let scope = self.scope;
+        let loaded = &mut self.selection.of(commit).iter().map(|entry| scope.load(entry));
+        let versions = self.versions(commit, loaded, true)?;
         Ok(self.history(Some(commit), versions))
     }
 
@@ -135,16 +142,21 @@ impl<'a, 'w> Walk<'a, 'w> {
         Ok(self.history(None, []))
     }
 
-    /// The records among the selected files of a commit.
-    fn versions(&mut self, commit: &'w str, is_start: bool) -> Result<Vec<Version>> {
+    /// The records among the selected files of a commit, which it takes from `loaded`.
+    fn versions(
+        &mut self,
+        commit: &'w str,
+        loaded: &mut Loaded<'_>,
+        is_start: bool,
+    ) -> Result<Vec<Version>> {
         let (mut outside, mut inside) = (Vec::new(), Vec::new());
-        for entry in self.selection.of(commit) {
+        for (entry, read) in self.selection.of(commit).iter().zip(loaded) {
             let is_inside = self.scope.covers(&entry.path);
             let mut scan = |text: &str| match is_start {
                 true => self.leaks.ignore(text),
                 false => self.leaks.scan(short(commit), &self.scope.show(&entry.path), text),
             };
-            match self.scope.load(entry)? {
+            match read? {
                 Read::Record(version) if is_inside || self.selection.follows(&version) => {
                     scan(version.as_str());
                     if is_inside { &mut inside } else { &mut outside }.push(version);
@@ -167,6 +179,22 @@ impl<'a, 'w> Walk<'a, 'w> {
     ) -> History<'a> {
         History::new(self.policy, self.now, start.map(short), versions)
     }
+}
+
+type Loaded<'a> = dyn Iterator<Item = Result<Read>> + 'a;
+
+/// Gives `take` the entries in their order, while two threads read and parse them in turn. Parsing
+/// is most of the work of a long history.
+fn load_ahead<T>(scope: &Scope, entries: &[&Entry], take: impl FnOnce(&mut Loaded<'_>) -> T) -> T {
+    thread::scope(|threads| {
+        let queues = [0, 1].map(|first| {
+            let (sender, queue) = mpsc::sync_channel(4);
+            let mut own = entries.iter().skip(first).step_by(2);
+            threads.spawn(move || own.try_for_each(|entry| sender.send(scope.load(entry)).ok()));
+            queue
+        });
+        take(&mut queues.iter().cycle().map_while(|queue| queue.recv().ok()))
+    })
 }
 
 /// The history at each commit, for as long as a child of it is still to come.

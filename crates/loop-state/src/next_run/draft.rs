@@ -24,7 +24,7 @@ const OVERTAKEN: TimeDelta = TimeDelta::minutes(1);
 
 /// An edit holds the tree of the record twice, and copies the lists that it changes. No record of
 /// valid entries within the size limit reaches either of these.
-const MOST_BYTES: usize = 97 << 20;
+const MOST_BYTES: usize = 94 << 20;
 const MOST_ENTRIES: usize = 600_000;
 
 #[derive(Clone)]
