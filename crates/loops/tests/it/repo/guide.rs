@@ -25,7 +25,7 @@ fn the_crontab_line_runs_the_agent_which_escalates_and_recovers() {
     let project = repository();
     let crontab = block("crontab", "PATH=");
     let line = crontab.lines().nth(1).unwrap().splitn(6, ' ').last().unwrap();
-    let line = line.replace("/home/ana/project", "\"$root\"").replace("/home/ana", "\"$HOME\"");
+    let line = line.replace("/home/you/project", "\"$root\"").replace("/home/you", "\"$HOME\"");
     let cron = |day| {
         project.shell(&format!(
             "root=$PWD; cd; export PATH=\"$root/bin:$PATH\" LOOPS_NOW=2026-06-0{day}T07:40Z; {line}"
