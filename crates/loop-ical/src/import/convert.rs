@@ -157,6 +157,12 @@ impl<'a> Converter<'a> {
                 format!("exceptions that name no occurrence are dropped: {}", times.unused.len());
             self.note(offset, NoteKind::NoOccurrence, series, &message);
         }
+        for end in overrides.iter().filter(|it| it.changes_following && it.status != Status::Open) {
+            let offset = end.recurrence_id.as_ref().map_or(series.offset, |id| id.offset);
+            let message =
+                "this and all following occurrences are cancelled or completed, and are left out";
+            self.note(offset, NoteKind::Cancelled, series, message);
+        }
         for (offset, own) in times.retitled {
             let message = format!(
                 "one occurrence has the title `{}`, but a loop has only one title",

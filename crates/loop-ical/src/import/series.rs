@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::event::{Event, Status};
 use crate::file::{Entry, File};
 use crate::report::{Note, NoteKind};
 
@@ -9,7 +10,7 @@ use crate::report::{Note, NoteKind};
 pub(super) struct Family<'a> {
     pub(super) head: Option<&'a Entry<'a>>,
     pub(super) overrides: Vec<&'a Entry<'a>>,
-    /// Whether a `METHOD:CANCEL` message in the file cancels the whole series.
+    /// Whether another entry in the file cancels the whole series.
     pub(super) is_cancelled: bool,
 }
 
@@ -40,8 +41,8 @@ pub(super) fn families<'a>(
     let mut families = Vec::new();
     for same_uid in entries.chunk_by(|a, b| a.uid == b.uid && !a.uid.is_empty()) {
         let (first, mut strays) = (families.len(), Vec::new());
-        let cancellations = same_uid.iter().filter(|it| !it.is_override && file.cancels(it));
-        let cancelled_revision = cancellations.map(|entry| entry.sequence).max();
+        let cancelled_revision =
+            same_uid.iter().filter_map(|it| cancels_up_to(file, it, same_uid.len())).max();
         for own in
             same_uid.chunk_by(|a, b| file.calendar_at(a.offset) == file.calendar_at(b.offset))
         {
@@ -87,4 +88,16 @@ pub(super) fn families<'a>(
     }
     families.sort_unstable_by_key(Family::offset);
     families
+}
+
+/// The highest revision of its series that an entry cancels. `relatives` counts those with its `UID`.
+fn cancels_up_to(file: &File<'_>, entry: &Entry<'_>, relatives: usize) -> Option<u32> {
+    if entry.is_override {
+        return None;
+    }
+    if file.cancels(entry) {
+        return Some(entry.sequence);
+    }
+    let earlier = entry.sequence.checked_sub(1).filter(|_| relatives > 1)?;
+    (Event::read(file, entry).status == Status::Cancelled).then_some(earlier)
 }

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use loop_recur::jiff::Timestamp;
+use loop_recur::jiff::civil::DateTime;
+use loop_recur::jiff::{SignedDuration, Timestamp};
 use loop_recur::{Moment, Occurrence, Recurrence, Rule};
 use loop_rrule::internal::from_engine;
 use loop_schema::{Code, Error, MAX_EXDATES};
@@ -72,11 +73,10 @@ impl Reader<'_, '_> {
         // A calendar shows the start even if it is off the rule.
         let mut rdates = Vec::from_iter((!has_ended).then(|| Moment::from(start.wall())));
         for rdate in &head.rdates {
-            rdates.push(Moment::from(match rdate.moment {
-                Moment::Date(_) => self.own_start(rdate)?,
-                Moment::Utc(_) => self.slot(rdate)?.at,
-                Moment::Local(_) => self.zones.instant(rdate, self.zone)?,
-            }));
+            rdates.push(match rdate.moment {
+                Moment::Date(day) => day.to_datetime(start.wall().time()).into(),
+                Moment::Local(_) | Moment::Utc(_) => self.slot(rdate)?.at.into(),
+            });
         }
         let builder = Recurrence::builder().start(start.wall()).zone(self.zone).rules(rule);
         builder
@@ -107,13 +107,20 @@ impl Reader<'_, '_> {
                 times.unused.push(id.offset);
                 continue;
             }
+            // A newer override of "this and following" replaces it, or cancels it with the rest.
+            let shift = shifts.range(..=slot.at).next_back();
+            if shift.is_some_and(|(&at, it)| {
+                it.event.sequence > event.sequence
+                    && (at == slot.at || it.event.status != Status::Open)
+            }) {
+                continue;
+            }
             if event.status == Status::Cancelled {
                 removed.entry(slot).or_insert(Some(id.offset));
                 continue;
             }
-            let shift = shifts.range(..=slot.at).next_back().map(|(_, shift)| shift.by);
             let shown = |it: Occurrence| match shift {
-                Some(by) => self.zone.to_timestamp(it.scheduled().saturating_add(by)),
+                Some((_, shift)) => self.zone.to_timestamp(it.scheduled().saturating_add(shift.by)),
                 None => it.timestamp(),
             };
             let old: Vec<_> = occurrences(series, slot).map(shown).collect();
@@ -159,12 +166,27 @@ impl Reader<'_, '_> {
     ) -> Result<BTreeMap<Timestamp, Shift<'a>>, Fault> {
         let mut shifts = BTreeMap::new();
         for (slot, (id, event)) in self.latest(overrides, true)? {
-            let first = occurrences(series, slot).next();
-            let old = first.map_or_else(|| self.zone.to_datetime(slot.at), |it| it.scheduled());
-            let new = event.start.as_ref().map(|start| self.own_start(start)).transpose()?;
-            let by =
-                new.map(|new| self.zone.to_datetime(new).duration_since(old)).unwrap_or_default();
-            shifts.insert(slot.at, Shift { by, event, offset: id.offset });
+            // Some apps get the time of day of the id wrong, which is harmless if the day has only one.
+            let only_one_that_day = || {
+                let at = self.zone.to_timestamp(self.zone.to_datetime(slot.at).date());
+                let mut found = occurrences(series, Slot { at, is_day: true });
+                found.next().filter(|_| found.next().is_none())
+            };
+            let first = occurrences(series, slot).next().or_else(only_one_that_day);
+            let start = event.start.as_ref().filter(|_| event.status == Status::Open);
+            let by = match (start, &first) {
+                (None, _) => SignedDuration::ZERO,
+                (Some(start), Some(first)) => {
+                    self.local_start(start)?.duration_since(first.scheduled())
+                }
+                (Some(_), None) => {
+                    let reason = "this override has a RANGE but matches no occurrence, so it is unclear how far the following ones move";
+                    let error = Error::new(Code::InvalidRecurrence, "RANGE", reason);
+                    return Err(Fault { offset: id.offset, error });
+                }
+            };
+            let at = first.map_or(slot.at, |first| first.timestamp().min(slot.at));
+            shifts.insert(at, Shift { by, event, offset: id.offset });
         }
         Ok(shifts)
     }
@@ -194,9 +216,17 @@ impl Reader<'_, '_> {
         Ok(Slot { at: self.zones.instant(exception, self.zone)?, is_day: false })
     }
 
-    /// The instant of a time that stands alone. If nothing else gives its zone, the series does.
+    /// The start of an override on the series' clock. A time in a gap stays as it is written.
+    fn local_start(&mut self, start: &Time) -> Result<DateTime, Fault> {
+        let at = self.own_start(start)?;
+        let is_on_that_clock = at == self.zone.to_timestamp(start.wall());
+        Ok(if is_on_that_clock { start.wall() } else { self.zone.to_datetime(at) })
+    }
+
+    /// The start of an override. A time with no zone is on the series' clock, and a date is read
+    /// as any all-day event is.
     fn own_start(&mut self, start: &Time) -> Result<Timestamp, Fault> {
-        if start.tzid.is_some() && !start.is_date() {
+        if !start.is_date() {
             return self.zones.instant(start, self.zone);
         }
         let zone = self.zones.of_start(start, &|| Span::at(start.wall())).unwrap_or(self.zone);

@@ -103,3 +103,27 @@ fn a_cancellation_in_a_later_calendar_cancels_the_series() {
     assert_shows(&with("DTSTART:20260601T090000Z | SEQUENCE:1"), "");
     assert_shows(&with("RECURRENCE-ID:20260601T090000Z | SEQUENCE:1"), "2026-06-02T09:00");
 }
+
+#[test]
+fn a_cancelled_revision_in_a_later_calendar_cancels_the_series() {
+    let series = |more| {
+        calendar(&events(&[&format!("DTSTART:20260601T090000Z | RRULE:FREQ=DAILY | {more}")]))
+    };
+    let text = series("SEQUENCE:0") + &series("SEQUENCE:1 | STATUS:CANCELLED");
+    assert_shows(&import(text.as_bytes(), &options()).unwrap(), "");
+}
+
+#[test]
+fn extra_dates_and_overrides_do_not_depend_on_the_readers_zone() {
+    let in_new_york = |lines: &[&str]| {
+        import(calendar(&events(lines)).as_bytes(), &options().timezone("America/New_York"))
+            .unwrap()
+    };
+    let all_day = in_new_york(&["DTSTART:20260601 | RDATE;TZID=Europe/Berlin:20260605T000000"]);
+    assert_eq!(days_of_month(&all_day, "America/New_York"), [1, 5]);
+    let timed = in_new_york(&[
+        "DTSTART;TZID=Europe/Berlin:20260601T090000 | RRULE:FREQ=DAILY;COUNT=1 | RDATE:20260603",
+        "RECURRENCE-ID:20260601T090000 | DTSTART:20260601T100000",
+    ]);
+    assert_shows(&timed, "2026-06-01T08:00 2026-06-03T07:00");
+}

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use loop_json::Json;
 use loop_rrule::loop_recur::{Dialect, Recurrence};
-use loop_rrule::{Occurrence, Rule, Schedule, Series, internal};
+use loop_rrule::{Frequency, Occurrence, Rule, Schedule, Series, Until, internal};
 use loop_schema::check::{Recurrences, faults_of};
 use loop_schema::{
     Code, Error, LoopId, LoopStatus, OccurrenceProjection, RecordKind, Result, Timestamp,
@@ -91,13 +91,23 @@ fn list(context: &Context, args: &Next) -> Result<Listing> {
             of_subset(rule, start, zone, &exdates).map(with_one_rule)
         }
         // For one rule, a start and exdates with no time mean what they mean in a stored loop.
-        (Some(start), Some(zone))
-            if rule.parse::<Rule>().is_ok() && !zone.starts_with(['+', '-']) =>
-        {
+        (Some(start), Some(zone)) if is_like_a_stored_rule(rule, start, zone, &exdates) => {
             internal::rfc5545(rule, start, zone, &exdates, &[]).map(with_one_rule)
         }
         _ => internal::of_text(rule, start, zone, &exdates).map(with_any),
     }
+}
+
+/// Whether this is one rule in a named zone. A UTC time on an all-day series is left to the engine,
+/// which reads it as a day.
+fn is_like_a_stored_rule(rule: &str, start: &str, zone: &str, exdates: &[&str]) -> bool {
+    let Ok(rule) = rule.parse::<Rule>() else { return false };
+    let is_all_day = Timestamp::read(start).is_ok_and(|start| start.is_date())
+        && rule.frequency() >= Frequency::Daily
+        && [rule.by_hour(), rule.by_minute(), rule.by_second()].iter().all(|list| list.is_empty());
+    let has_utc_time = matches!(rule.until(), Some(Until::Instant(_)))
+        || exdates.iter().any(|it| it.ends_with('Z'));
+    !(zone.starts_with(['+', '-']) || (is_all_day && has_utc_time))
 }
 
 fn of_subset(rule: &str, start: &str, zone: &str, exdates: &[&str]) -> Result<Schedule> {

@@ -112,6 +112,11 @@ fn the_flag_takes_any_text_and_needs_only_what_the_text_lacks() {
             "2026-01-06T17:00:00 2026-01-06T08:00"
         ]
     );
+    let all_day = "FREQ=WEEKLY;UNTIL=20260610T220000Z --dtstart 2026-06-04 --tz America/New_York";
+    assert_eq!(
+        next(&format!("--rfc5545 --rrule {all_day} --after 2026-06-05")),
+        ["2026-W24 2026-06-11T04:00"]
+    );
     let late_monday = "FREQ=WEEKLY;BYDAY=MO --dtstart 2026-01-05T23:00-05:00 --after 2026-01-01";
     assert_eq!(
         next(&format!("--rfc5545 --rrule {late_monday} -n 1")),
