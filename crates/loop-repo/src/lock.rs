@@ -1,7 +1,9 @@
 //! The lock that shows that a loop is being run.
 //!
-//! On Unix it is a lock on the loop's `runs/` directory. That leaves no file behind, and the system
-//! releases it however its holders end. State edits lock the directory above, so they can go on.
+//! On Unix it is a lock on the loop's `runs/` directory, and another on the loop's record. That leaves
+//! no file behind, and the system releases both however their holders end. Either may be replaced
+//! during a run: the directory by `git clean`, and the record by `loops pause`. State edits lock the
+//! directory above them, so they can go on.
 
 use std::fs::{File, TryLockError};
 use std::io::{self, ErrorKind};
@@ -15,42 +17,56 @@ use crate::write::create_directory;
 
 /// An exclusive lock, which a child process inherits on Unix.
 #[derive(Debug)]
-pub(crate) struct RunLock(File);
+pub(crate) struct RunLock(Vec<File>);
 
 impl Folder {
     /// Whether a process is running this loop. It writes nothing.
     pub(crate) fn is_live(&self, id: &LoopId) -> Result<bool> {
-        let path = self.lock_path(id);
-        match open(&path) {
-            Err(error)
-                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-            {
-                Ok(false)
+        for path in self.lock_paths(id) {
+            let is_held = match open(&path) {
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+                {
+                    Ok(false)
+                }
+                opened => opened.and_then(|file| is_held(&file)),
+            };
+            if is_held.map_err(|error| failed(&path, &error))? {
+                return Ok(true);
             }
-            opened => opened.and_then(|file| is_held(&file)).map_err(|error| failed(&path, &error)),
         }
+        Ok(false)
     }
 
     /// Takes the lock, or returns `None` if another process is running this loop.
     pub(crate) fn lock(&self, id: &LoopId) -> Result<Option<RunLock>> {
-        let path = self.lock_path(id);
-        create_directory(&path)?;
-        open(&path).and_then(acquire).map_err(|error| failed(&path, &error))
+        create_directory(&self.home(id).join(RUNS))?;
+        let mut lock = RunLock(Vec::new());
+        for path in self.lock_paths(id) {
+            match open(&path).and_then(acquire).map_err(|error| failed(&path, &error))? {
+                Some(file) => lock.0.push(file),
+                None => return Ok(None),
+            }
+        }
+        Ok(Some(lock))
     }
 
-    fn lock_path(&self, id: &LoopId) -> PathBuf {
-        self.home(id).join(RUNS)
+    fn lock_paths(&self, id: &LoopId) -> impl Iterator<Item = PathBuf> {
+        let record = self.loop_file(id).ok().flatten().map(PathBuf::from);
+        std::iter::once(self.home(id).join(RUNS)).chain(record)
     }
 }
 
 /// Closing would not be enough, since a background process of the command may still have the lock.
 impl Drop for RunLock {
     fn drop(&mut self) {
-        let _ = self.0.unlock();
+        for file in &self.0 {
+            let _ = file.unlock();
+        }
     }
 }
 
-fn acquire(file: File) -> io::Result<Option<RunLock>> {
+fn acquire(file: File) -> io::Result<Option<File>> {
     // A process that only looks holds a shared lock for an instant, and must not pass for a run.
     while is_blocked(file.try_lock())? {
         if is_held(&file)? {
@@ -58,7 +74,7 @@ fn acquire(file: File) -> io::Result<Option<RunLock>> {
         }
         std::thread::yield_now();
     }
-    inheritable(file).map(|file| Some(RunLock(file)))
+    inheritable(file).map(Some)
 }
 
 fn is_held(file: &File) -> io::Result<bool> {
@@ -81,8 +97,8 @@ fn failed(path: &Path, error: &io::Error) -> Error {
 }
 
 #[cfg(unix)]
-fn open(directory: &Path) -> io::Result<File> {
-    File::open(directory)
+fn open(path: &Path) -> io::Result<File> {
+    File::open(path)
 }
 
 /// Shell scripts use the descriptors up to 9 for themselves, so ours goes above them.

@@ -135,7 +135,13 @@ impl<'a> Survey<'a> {
     fn titles(&self) -> BTreeMap<LoopId, String> {
         let damage = self.folder.iter().flat_map(|folder| &folder.scan.damage);
         let lost = damage.filter(|it| it.holds == Holds::Loop).map(|it| (it.owner.clone(), None));
-        let all = lost.chain(self.view.loop_titles());
+        // An escalation must not disappear along with its loop's record.
+        let orphans = self.folder.iter().flat_map(|folder| {
+            let waiting = folder.scan.states.iter().filter(|state| state.has_escalations());
+            let ids = waiting.filter_map(|state| state.record.loop_id()?.parse().ok());
+            ids.filter(|id| matches!(folder.loop_file(id), Ok(None))).map(|id| (Some(id), None))
+        });
+        let all = lost.chain(orphans).chain(self.view.loop_titles());
         all.filter_map(|(id, title)| Some((id?, title.unwrap_or_default().into()))).collect()
     }
 

@@ -46,6 +46,10 @@ impl StateFile {
     pub(crate) fn has_stopped(&self) -> bool {
         !self.record.summary(&Policy::default()).stop_conditions_met.is_empty()
     }
+
+    pub(crate) fn has_escalations(&self) -> bool {
+        !self.record.summary(&Policy::default()).escalated.is_empty()
+    }
 }
 
 impl Scan {

@@ -20,7 +20,7 @@ const RESERVATIONS: &str = "pending not if unless partially false";
 impl AuditIndex {
     pub(super) fn read(&mut self, syntax: Option<Syntax>, text: &str) -> Result<()> {
         if let Some(at) = text.find('\0') {
-            return Err(unclear("this is no text file").at_offset(text, at));
+            return Err(unclear("this is not a text file").at_offset(text, at));
         }
         match syntax {
             Some(Syntax::Json) => self.json(text),
@@ -35,7 +35,8 @@ impl AuditIndex {
     }
 
     fn json(&mut self, text: &str) -> Result<()> {
-        let has_records = text.contains("execution_id") || text.contains("action_id");
+        let has_records =
+            ["execution_id", "action_id", "gate_result"].iter().any(|key| text.contains(key));
         let mut walk = Walk { index: self, text, has_records, has_failed: false };
         let mut reader = Reader::new(text, 0);
         while reader.peek().is_some() {
@@ -75,6 +76,10 @@ impl Walk<'_> {
             Some(b'{') if self.has_records => match reader.value()? {
                 object if is_bare_record(object) => self.record(object),
                 object if is_action(object) => self.action(object),
+                object if object.get("gate_result").is_some() => {
+                    let passed = object.members().and_then(|it| has_failed(&it)) == Some(false);
+                    self.within(object, !passed)
+                }
                 object => self.object(&mut Reader::new(self.text, object.span().start)),
             },
             Some(b'{') => self.object(reader),
@@ -111,7 +116,13 @@ impl Walk<'_> {
         let has_failed = is("permission_decision", "deny") || !is("observation_status", "success");
         let own = if has_failed { Standing::FailedExecution } else { Standing::Execution };
         self.index.insert(&field("action_id"), own);
-        let outer = std::mem::replace(&mut self.has_failed, has_failed);
+        self.within(record, has_failed)
+    }
+
+    /// Walks an action or a gate. If it failed, nothing in it is evidence.
+    fn within(&mut self, record: Json<'_>, has_failed: bool) -> Result<()> {
+        let outer = self.has_failed;
+        self.has_failed |= has_failed;
         self.object(&mut Reader::new(self.text, record.span().start))?;
         self.has_failed = outer;
         Ok(())
@@ -157,6 +168,7 @@ fn is_bare_record(object: Json<'_>) -> bool {
     object.members().is_some_and(|members| {
         members.get("execution_id").is_some()
             && (members.get("gate").is_some_and(|gate| gate.first() == b'{')
+                || members.get("gates").is_some()
                 || members.get("gate_result").is_some())
     })
 }
@@ -170,8 +182,14 @@ fn is_action(object: Json<'_>) -> bool {
 
 /// Whether the record has a gate that did not pass. None if its result cannot be read.
 fn has_failed(record: &Members<'_>) -> Option<bool> {
-    let gate = record.get("gate").filter(|gate| !gate.is_null());
-    let Some(gate) = gate.or(record.get("gate_result")) else { return Some(false) };
+    let gate = record.get("gate").filter(|gate| !gate.is_null()).or(record.get("gate_result"));
+    let listed = record.get("gates").into_iter().flat_map(Json::iter_items);
+    gate.into_iter()
+        .chain(listed)
+        .try_fold(false, |failed, gate| Some(failed | is_failed_gate(gate)?))
+}
+
+fn is_failed_gate(gate: Json<'_>) -> Option<bool> {
     let result =
         gate.members().map_or(Some(gate), |gate| gate.get("gate_result").or(gate.get("result")));
     let result = result.map_or(Some(String::new()), scalar)?.to_ascii_lowercase().replace('-', "_");

@@ -1,5 +1,6 @@
 //! Ending a run: its text is written, read back and checked.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use loop_schema::check::{Fault, locate};
@@ -58,7 +59,8 @@ impl NextRun<'_> {
             return refusal(limit);
         }
         let next = draft.written()?;
-        new_faults(draft.checker(), &draft.last, &next).into_iter().next().map_or(Ok(next), refusal)
+        let added = new_faults(draft.checker(), &draft.last, &next, |_, _| String::new());
+        added.into_iter().next().map_or(Ok(next), refusal)
     }
 
     fn typed(self) -> Result<LoopState> {
@@ -108,25 +110,48 @@ pub(crate) fn without_place(error: Error) -> Error {
 }
 
 /// The errors of `next` that `last` did not have. They include the entries that `next` dropped.
+///
+/// An old error excuses only the same error about the same text. Otherwise one piece of bad
+/// evidence, or one secret, could be replaced by another.
 pub fn new_errors(checker: Checker<'_>, last: &Document, next: &Document) -> Vec<Finding> {
-    locate(&next.text, new_faults(checker, last, next))
+    let values = [last, next].map(|record| LazyCell::new(|| record.root.to_json()));
+    let subject = |record: &Document, fault: &Fault| {
+        let values = &values[usize::from(std::ptr::eq(record, next))];
+        match values.pointer(&fault.finding.path).and_then(|value| value.as_str()) {
+            Some(text) => text.into(),
+            // Restricted text in a comment or a key belongs to no value.
+            None if fault.finding.code == Code::RestrictedContent => {
+                let rest = record.text.get(fault.offset..).unwrap_or_default();
+                rest.lines().next().unwrap_or_default().into()
+            }
+            None => String::new(),
+        }
+    };
+    locate(&next.text, new_faults(checker, last, next, subject))
 }
 
-fn new_faults(checker: Checker<'_>, last: &Document, next: &Document) -> Vec<Fault> {
+/// `subject` gives the text that an error is about, if that is to tell errors apart.
+fn new_faults(
+    checker: Checker<'_>,
+    last: &Document,
+    next: &Document,
+    subject: impl Fn(&Document, &Fault) -> String,
+) -> Vec<Fault> {
     let mut had = HashMap::<_, usize>::new();
-    for Fault { finding, .. } in checker.faults(last) {
+    for fault in checker.faults(last) {
         // A check that stops short cannot tell what an edit adds.
-        if finding.code != Code::LimitExceeded {
-            *had.entry(kind(&finding)).or_default() += 1;
+        if fault.finding.is_error() && fault.finding.code != Code::LimitExceeded {
+            *had.entry((kind(&fault.finding), subject(last, &fault))).or_default() += 1;
         }
     }
     let mut faults = checker.previous(last).faults(next);
-    faults.retain(|Fault { finding, .. }| match had.get_mut(&kind(finding)) {
+    faults.retain(|fault| fault.finding.is_error());
+    faults.retain(|fault| match had.get_mut(&(kind(&fault.finding), subject(next, fault))) {
         Some(count @ 1..) => {
             *count -= 1;
             false
         }
-        _ => finding.is_error(),
+        _ => true,
     });
     faults
 }

@@ -292,3 +292,15 @@ fn a_record_is_no_evidence_for_itself() {
         assert_eq!(places(&findings), expected, "{evidence}");
     }
 }
+
+#[test]
+fn a_gate_in_a_list_counts_as_any_other() {
+    let index = AuditIndex::parse(
+        r#"[{"gates": [{"gate_id": "gate-1", "gate_result": "deny"}, {"gate_id": "gate-2", "gate_result": "allow"}]},
+            {"execution_id": "exec-3", "gates": [{"gate_result": "allow"}, {"gate_result": "timeout"}]},
+            {"execution_id": "exec-4", "gates": [{"gate_result": "allow"}]}]"#,
+    );
+    let known =
+        ["gate-1", "gate-2", "exec-3", "exec-4"].map(|id| index.as_ref().unwrap().contains(id));
+    assert_eq!(known, [false, true, false, true]);
+}

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use loop_schema::{Code, LoopId, LoopStatus};
 
-use super::ledger::{Ledger, Origin};
+use super::ledger::{Ledger, Origin, Purpose};
 use super::rows::{Loop, Name, Task};
 use crate::parallel;
 use crate::query::pairing::{Claim, pair};
@@ -44,9 +44,13 @@ pub(super) fn check_occurrences<'r, 'a>(
     loops: &HashMap<&str, &Loop<'_>>,
     ledger: &mut Ledger<'_>,
 ) {
+    // A records folder can have two runs on the day on which a schedule was changed.
+    let may_be_inexact = ledger.purpose != Purpose::Folder;
     let check = |part: &[Family<'r, 'a>]| {
         let several = part.iter().filter(|(_, tasks)| tasks.len() > 1);
-        several.flat_map(|(id, tasks)| repeats(loops.get(id).copied(), tasks)).collect::<Vec<_>>()
+        several
+            .flat_map(|(id, tasks)| repeats(loops.get(id).copied(), tasks, may_be_inexact))
+            .collect::<Vec<_>>()
     };
     for (origin, offset, (code, message)) in
         parallel::map(families.chunks(LOOPS_IN_A_PART), check).into_iter().flatten()
@@ -59,10 +63,12 @@ pub(super) fn check_occurrences<'r, 'a>(
 fn repeats<'r, 'a>(
     task_loop: Option<&Loop<'_>>,
     tasks: &[&'r Task<'a>],
+    may_be_inexact: bool,
 ) -> Vec<(Origin<'a>, usize, Repeat)> {
     let claim = |task: &&'r Task<'a>| Claim {
         key: task.key.as_ref().map(|key| (*key.text).into()),
         at: task.at,
+        may_be_inexact,
     };
     let timing = task_loop.and_then(|row| row.timing.compile().zip(row.timing.recurrence));
     let pairings = timing.map_or_else(Vec::new, |(schedule, recurrence)| {

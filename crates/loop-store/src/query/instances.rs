@@ -32,9 +32,12 @@ impl<'a> Instances<'a> {
         let rows = view.vault.tasks.of_loop(task_loop.id.as_str());
         let rows = rows.filter(|row| row.counts(view.scopes));
         let mut tasks: Vec<_> = rows.map(|row| Instance { row, pairing: None }).collect();
+        // In a records folder, a run from before a change of schedule is not a run of the new one.
+        let changed = task_loop.instant("updated").filter(|_| view.is_records_folder);
         let claims = tasks.iter().map(|Instance { row, .. }| Claim {
             key: row.text(Field::OccurrenceKey),
             at: row.instant(Field::OccurrenceAt),
+            may_be_inexact: changed.is_none() || row.instant(Field::OccurrenceAt) >= changed,
         });
         let pairings = pair(schedule, task_loop.recurrence, claims);
         tasks.iter_mut().zip(pairings).for_each(|(task, pairing)| task.pairing = pairing);

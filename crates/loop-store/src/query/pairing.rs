@@ -18,6 +18,8 @@ const FALLBACK: &str = "%Y-%m-%dT%H:%M";
 pub(crate) struct Claim<'a> {
     pub(crate) key: Option<Cow<'a, str>>,
     pub(crate) at: Option<DateTime<Utc>>,
+    /// Whether it may match another occurrence of the same day.
+    pub(crate) may_be_inexact: bool,
 }
 
 /// The occurrence that a task matches. If two tasks match one occurrence, the one that sorts first
@@ -53,7 +55,7 @@ pub(crate) fn pair<'a>(
     let (mut pairings, mut anchored) = (Vec::new(), Vec::new());
     for claim in claims {
         match claim {
-            Claim { key: Some(key), at } if at.is_some() && anchors.contains(&at) => {
+            Claim { key: Some(key), at, .. } if at.is_some() && anchors.contains(&at) => {
                 anchored.push((pairings.len(), key));
                 pairings.push(None);
             }
@@ -101,7 +103,10 @@ fn pair_alone(schedule: &Schedule, claim: &Claim<'_>) -> Option<Pairing> {
     let pairing = |by| move |found: Occurrence| Pairing { at: found.at(), by };
     let by_time = || occurrence_at(schedule, claim.at?).map(pairing(Ground::Time));
     let by_key = || occurrence_of_key(schedule, claim.key.as_ref()?).map(pairing(Ground::Key));
-    let by_day = || nearest_on_day(schedule, claim.at?).map(pairing(Ground::Day));
+    let by_day = || {
+        nearest_on_day(schedule, claim.at.filter(|_| claim.may_be_inexact)?)
+            .map(pairing(Ground::Day))
+    };
     by_time().or_else(by_key).or_else(by_day)
 }
 

@@ -123,3 +123,15 @@ fn files_keep_their_encoding_and_line_ends() {
         utf16(&record.replace("active", "paused"))
     );
 }
+
+#[test]
+fn an_old_error_does_not_excuse_the_same_error_in_new_text() {
+    let project = Project::daily();
+    let unproven = "completed: [{item: Old, evidence: looks fine}]";
+    project.write(STATE, project.read(STATE).replace("completed: []", unproven));
+    let swap = r#"text=$(sed 's/looks fine}/pr:12}, {item: New, evidence: looks good}/' "$LOOP_STATE")
+        printf '%s\n' "$text" > "$LOOP_STATE""#;
+    assert_eq!(project.agent("02T08:00", "loop_a", swap, 1)["reason"], "state_rejected");
+    let honest = r#"loops state done "$LOOP_STATE" New --evidence pr:13"#;
+    assert_eq!(project.agent("03T08:00", "loop_a", honest, 0)["status"], "done");
+}

@@ -119,3 +119,30 @@ fn state_list_calls_only_a_healthy_loop_running() {
     project.agent("10T08:00", "loop_a", "false", 1);
     assert_eq!(state("10T09:00"), "failing");
 }
+
+#[test]
+fn a_new_time_of_day_neither_hides_todays_run_nor_is_taken_by_it() {
+    let project = Project::daily();
+    project.agent("02T08:00", "loop_a", "false", 1);
+    project.json(
+        "new loop_a --title T --tz UTC --cron 0~18~*~*~* --save --replace --now 2026-06-02T13:00Z",
+        0,
+    );
+    assert_eq!(project.health("02T14:00Z"), "failing!");
+    assert_eq!(
+        project.agent("02T18:05", "loop_a", "true", 0)["occurrence_key"],
+        "2026-06-02T18:00"
+    );
+}
+
+#[test]
+fn an_escalation_is_shown_even_if_its_loop_has_no_record() {
+    let project = Project::daily();
+    project.json(&format!("state escalate {STATE} Disk --reason Full --owner Release~team"), 0);
+    fs::remove_file(project.path(".loops/loop_a/loop.json")).unwrap();
+    let report = project.json("status", 1);
+    assert_eq!(
+        [&report["loops"][0]["health"], &report["loops"][0]["escalations"][0]["item"]],
+        ["invalid", "Disk"]
+    );
+}

@@ -183,3 +183,11 @@ fn a_read_only_folder_is_an_error_before_the_command_starts() {
         assert_eq!(project.files(), before);
     }
 }
+
+#[test]
+fn a_run_stays_live_if_its_command_removes_the_untracked_runs() {
+    let script = format!("rm -r {RUNS}; loops run loop_a --json -- true > inner.json");
+    let project = Project::daily();
+    assert_eq!(project.agent("02T08:00", "loop_a", &script, 0)["status"], "done");
+    assert_eq!(project.read("inner.json").parse::<Value>().unwrap()["reason"], "running");
+}
