@@ -108,7 +108,7 @@ mod broken_adapters {
               id=${{line##*\"id\":}}; echo "{{\"id\": ${{id%%,*}}, \"result\": true}}"
             done"#
         );
-        run(&["--filter", filter, "--timeout-ms", "1000", "--", "sh", "-c", &script])
+        run(&[&format!("--filter={filter}"), "--timeout-ms", "1000", "--", "sh", "-c", &script])
     }
 
     #[test]
