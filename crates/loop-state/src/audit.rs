@@ -26,7 +26,7 @@ pub const AUDIT_KEY: &str = "execution_audit_extension";
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct AuditIndex(HashMap<Box<str>, Standing>);
 
-/// How an index knows a reference. Where it does so in several ways, the later case holds.
+/// How a reference appears in an index. If it appears in several ways, the later variant wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Standing {
     /// A record whose gate failed lists it.
@@ -35,7 +35,7 @@ pub(crate) enum Standing {
     Value,
     /// It is listed, or is the value of a field for ids.
     Id,
-    /// It is the id of a record whose gate failed. That others mention it changes nothing.
+    /// It is the id of a record whose gate failed, even if other records also mention it.
     FailedExecution,
     /// It is the id of a record whose gate did not fail.
     Execution,
@@ -51,20 +51,24 @@ impl Standing {
 }
 
 impl AuditIndex {
-    /// Takes each line of a plain text as a reference, or each string value of JSON, JSON Lines or
-    /// YAML. Of an AletheIA record, under `execution_audit_extension`, it takes `execution_id`,
-    /// `evidence_refs` and `governance_record_refs`. The references of a record whose gate did not
-    /// pass, and of an action that was denied or did not succeed, are known but prove nothing.
+    /// Reads an index. In plain text, each line is a reference. In JSON, JSON Lines or YAML, each
+    /// string value is one.
+    ///
+    /// From an AletheIA record, under `execution_audit_extension`, only `execution_id`,
+    /// `evidence_refs` and `governance_record_refs` are read.
+    ///
+    /// A reference does not count as evidence if it comes from a record whose gate did not pass, or
+    /// from an action that was denied or did not succeed.
     ///
     /// # Errors
-    /// [`Code::ParseError`](crate::Code::ParseError) if the text opens as JSON or YAML and is not,
-    /// is no text at all, or holds an audit record that cannot be understood.
+    /// [`Code::ParseError`](crate::Code::ParseError) if the text starts like JSON or YAML but does
+    /// not parse, is binary, or holds a malformed audit record.
     pub fn parse(text: &str) -> Result<Self> {
         Self::parse_file("", text)
     }
 
-    /// Like [`parse`](Self::parse), but a name that ends in `.json`, `.jsonl`, `.yaml` or `.yml`
-    /// holds the text to that syntax, so that a damaged file is not taken for a plain list.
+    /// Like [`parse`](Self::parse), but if `name` ends in `.json`, `.jsonl`, `.yaml` or `.yml`, the
+    /// text must have that syntax. This keeps a damaged file from being read as a plain list.
     ///
     /// ```
     /// # use loop_state::AuditIndex;

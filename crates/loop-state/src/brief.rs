@@ -1,4 +1,4 @@
-//! What may be shown of a record: the brief from which the next run starts, and its facts.
+//! The brief that the next run starts from, and the same facts as fields.
 
 mod markdown;
 mod summary;
@@ -43,7 +43,7 @@ impl Document {
     ///
     /// # Errors
     /// [`Code::InvalidState`] if the record has the wrong shape, and [`Code::RestrictedContent`] if
-    /// values would be restricted once they stood side by side.
+    /// values that are harmless on their own form restricted content when the brief joins them.
     pub fn brief(&self, policy: &Policy) -> Result<String> {
         self.briefing(policy).map(|briefing| briefing.text)
     }

@@ -31,7 +31,7 @@ pub(crate) use restricted::Scan;
 use time::Clock;
 use trail::{Location, Step, Trail};
 
-/// Checks records against the five rules, and against whatever else it is given.
+/// Checks records against the five rules. The builder methods add further checks.
 ///
 /// ```
 /// # use loop_state::{AuditIndex, Checker, Code, Document};
@@ -69,8 +69,8 @@ impl<'a> Checker<'a> {
         Self::default()
     }
 
-    /// Also compares with the record before, so that escalations, work and risks cannot vanish.
-    /// That record's own faults are not reported.
+    /// Also compares with the previous record, so that escalations, work and risks cannot vanish.
+    /// Errors in the previous record itself are not reported.
     ///
     /// ```
     /// # use loop_state::{Checker, Code, Document};
@@ -99,19 +99,20 @@ impl<'a> Checker<'a> {
         Self { policy: Some(policy), ..self }
     }
 
-    /// Also demands that `lookup` knows a reference of each claim. It is asked for `audit:exec-0412`
-    /// and then for `exec-0412`.
+    /// Also requires each claim to cite a reference that `lookup` knows. For `audit:exec-0412`,
+    /// `lookup` is called with that text and then with `exec-0412`.
     pub fn audit(self, lookup: &'a dyn Fn(&str) -> bool) -> Self {
         Self { audit: Some(Audit::Lookup(lookup)), ..self }
     }
 
-    /// Like [`audit`](Self::audit), with what only an index knows: which words are ids, whatever
-    /// their shape, and which gates failed.
+    /// Like [`audit`](Self::audit), but an index also knows which gates failed, and recognises ids
+    /// of any shape.
     pub fn audit_index(self, index: &'a AuditIndex) -> Self {
         Self { audit: Some(Audit::Index(index)), ..self }
     }
 
-    /// Tells the time, without which no `last_run` is in the future and no record is stale.
+    /// Sets the current time. Without it, the checks for a stale record and for a `last_run` in the
+    /// future are skipped.
     pub fn now(self, now: DateTime<Utc>) -> Self {
         Self { clock: Clock { now: Some(now), ..self.clock }, ..self }
     }
@@ -122,7 +123,8 @@ impl<'a> Checker<'a> {
     }
 
     /// A record is stale once two occurrences of its loop have passed since its `last_run`.
-    /// `next_after` gives the first that is strictly after an instant. Pass it for an active loop only.
+    /// `next_after` returns the first occurrence strictly after an instant. Call this only for an
+    /// active loop.
     pub fn schedule(self, next_after: &'a dyn Fn(DateTime<Utc>) -> Option<DateTime<Utc>>) -> Self {
         Self { clock: Clock { next_after: Some(next_after), ..self.clock }, ..self }
     }
@@ -145,12 +147,13 @@ impl<'a> Checker<'a> {
         self.clock.staleness(record).is_some()
     }
 
-    /// Every finding, in the order of the text. None repeats a value of either record.
+    /// Returns every finding, in the order of the text. Findings never quote a value from the
+    /// record or from an earlier version.
     pub fn check(&self, record: &Document) -> Vec<Finding> {
         locate(&record.text, self.faults(record))
     }
 
-    /// Rule 1: whether a loop may run. One that recurs needs a record without errors.
+    /// Applies rule 1: a loop that recurs may run only if it has a record without errors.
     ///
     /// ```
     /// # use loop_state::{Checker, Code};

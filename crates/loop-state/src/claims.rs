@@ -1,4 +1,4 @@
-//! Text that the rules hold to more than being present.
+//! Text for which the rules require more than being non-blank.
 
 mod owner;
 
@@ -21,8 +21,9 @@ pub struct Stated(Box<str>);
 
 /// One or more texts, of which at least one holds a reference.
 ///
-/// `KIND:ID` always is one, where the kind is `commit`, `pr`, `issue`, `run`, `test`, `file`, `url`,
-/// `audit` or `ref`. So are a URL, a path, `#12`, a hash, a test's name, and the id of a ticket or record.
+/// `KIND:ID` is a reference if the kind is `commit`, `pr`, `issue`, `run`, `test`, `file`, `url`,
+/// `audit` or `ref`, and the id is neither a placeholder nor a verdict such as `passed`. So are a
+/// URL, a path, `#12`, a hash, a test's name, and the id of a ticket or record.
 ///
 /// ```
 /// # use loop_state::{Code, Evidence};
@@ -96,7 +97,7 @@ impl FromStr for Evidence {
 
 pub(crate) const NO_EVIDENCE: &str =
     "the claim has no evidence; cite a reference, or keep the work in progress";
-pub(crate) const NO_REFERENCE: &str = "the evidence holds nothing that another could look up; write `KIND:ID`, where KIND is commit, pr, issue, run, test, file, url, audit or ref, as in `pr:218`";
+pub(crate) const NO_REFERENCE: &str = "the evidence holds nothing that someone else can look up; write `KIND:ID`, where KIND is commit, pr, issue, run, test, file, url, audit or ref, as in `pr:218`";
 
 /// `-` needs no entry, since bare punctuation is a placeholder anyway.
 pub(crate) const PLACEHOLDERS: [&str; 8] =
@@ -108,7 +109,7 @@ pub(crate) fn is_placeholder(text: &str) -> bool {
     is_blank(core) || PLACEHOLDERS.iter().any(|placeholder| core.eq_ignore_ascii_case(placeholder))
 }
 
-/// Why a text names no person or role that could answer for an escalation of this loop.
+/// Why `owner` cannot own an escalation of this loop, or `None` if it can.
 pub(crate) fn owner_fault(owner: &str, loop_id: &str) -> Option<&'static str> {
     if is_placeholder(owner) {
         return Some("the escalation has no `owner`; name a person or a role");

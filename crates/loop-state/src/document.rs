@@ -85,7 +85,7 @@ impl Document {
         self.root.member(OUTER_KEY).map_or(&self.root, |(_, record)| record)
     }
 
-    /// The key under which the record stands, if that is not the outer key.
+    /// The top-level key that holds the record, if it is something other than `loop_state`.
     pub(crate) fn stray_outer_key(&self) -> Option<&Node> {
         let is_record = |node: &Node| {
             ["loop_id", "current_goal", OUTER_KEY].iter().any(|name| node.member(name).is_some())

@@ -66,7 +66,7 @@ fn without_markers(text: &str, mut block: Range<usize>) -> Range<usize> {
     block
 }
 
-/// The length of the front matter, whose keys say nothing about the rest of the file.
+/// The length of the front matter, which is skipped because its keys are not the record's.
 fn front_matter(text: &str) -> usize {
     text.strip_prefix("---")
         .and_then(|rest| rest.find("\n---"))

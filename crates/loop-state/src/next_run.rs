@@ -24,15 +24,17 @@ pub(crate) use finish::without_place;
 use lookup::SIMILAR;
 use members::text;
 
-/// Stands between the old text and the new one, which is in quotes, in the lesson of a rename.
+/// In the lesson that records a rename, this separates the old text from the quoted new text.
 const RENAMED: &str = ": renamed to \"";
 
-/// The record of one run, in the making.
+/// A builder for the record of one run.
 ///
-/// Each step takes what its rule demands, and open work, escalations and risks leave their lists
-/// only through a step that accounts for them. Items are matched ignoring case, spacing and a final
-/// full stop. An entry that changes keeps its place, and one that moves takes its unknown fields along.
-/// A step fails if its text matches several entries of one list.
+/// Each step takes the fields that the rules require. Open work, escalations and risks leave their
+/// lists only through a step that accounts for them.
+///
+/// Items are matched ignoring case, spacing and a final full stop. A step fails if its text matches
+/// several entries of one list. An entry that changes keeps its position. An entry that moves to
+/// another list keeps its unknown fields.
 ///
 /// ```
 /// # use loop_state::LoopState;
@@ -72,8 +74,8 @@ impl Document {
 }
 
 impl<'a> NextRun<'a> {
-    /// Tells the time. With it, the run may be earlier than a `last_run` that lies in the future,
-    /// and so mend it.
+    /// Sets the current time. If `last_run` is more than a day ahead of it, the run may move
+    /// `last_run` back to fix it.
     pub fn now(self, now: DateTime<Utc>) -> Self {
         self.step(|draft| {
             draft.now = Some(now);
@@ -119,7 +121,7 @@ impl<'a> NextRun<'a> {
                 if draft.has_claim(COMPLETED, &item, &evidence) {
                     return Ok(());
                 }
-                draft.note_twin(&item, SIMILAR);
+                draft.note_similar(&item, SIMILAR);
             }
             let earlier = from.as_ref().and_then(|entry| entry.get("evidence"));
             draft.push(COMPLETED, vec![text(item), cited(earlier, &evidence)], from)
@@ -147,8 +149,8 @@ impl<'a> NextRun<'a> {
         self.step(|draft| draft.learn_once(note.as_str()))
     }
 
-    /// Fails, at the end, unless this is the text of open work, an escalation or a risk. It keeps a
-    /// slip of the pen from passing for a step.
+    /// Fails, at the end, unless `item` is the text of open work, an escalation or a risk. Use this
+    /// to keep a typo from being recorded as a new item.
     ///
     /// ```
     /// # use loop_state::{Document, Policy};
@@ -250,15 +252,15 @@ impl<'a> NextRun<'a> {
         })
     }
 
-    /// Of the completed items and of the lessons that earlier runs left, keeps the last `keep`.
+    /// Keeps only the last `keep` completed items and the last `keep` lessons from earlier runs.
     pub fn prune(self, keep: usize) -> Self {
         self.step(|draft| {
             [COMPLETED, LESSONS].into_iter().try_for_each(|list| draft.prune(list, keep))
         })
     }
 
-    /// What the caller should be told about the steps so far: that one had been taken before, or that
-    /// a new item resembles an entry that is still open.
+    /// Notes for the user about the steps so far: that something was already recorded, or that a
+    /// new item resembles an entry that is still open.
     ///
     /// ```
     /// # use loop_state::{Document, Policy};

@@ -41,12 +41,12 @@ pub(crate) use words::is_unspaced;
 pub struct Policy {
     sources: Vec<(NonBlank, Sensitivity)>,
     index: Index,
-    /// The finder of the ids, unless no source is restricted.
+    /// Finds citations of the sources' ids. `None` if no source is restricted.
     ids: Option<AhoCorasick>,
 }
 
 impl Policy {
-    /// Compiles the sources, so that a scan takes time in proportion to the record alone.
+    /// Compiles the sources, so that the time of a scan depends only on the size of the record.
     ///
     /// # Errors
     /// [`Code::InvalidPolicy`] for a term with no letter or digit.
@@ -95,8 +95,8 @@ impl Policy {
         Self::merge([PolicyFile::parse(text, |name, _| load(name))?])
     }
 
-    /// Compiles the sources of several files. What one of them restricts is restricted, even if
-    /// another calls it public.
+    /// Compiles the sources of several files. Content that one file restricts stays restricted,
+    /// even if another calls it public.
     ///
     /// ```
     /// # use loop_state::{Document, Policy, PolicyFile};
@@ -117,7 +117,7 @@ impl Policy {
         Self::new(files.into_iter().flat_map(|file| file.sources))
     }
 
-    /// All restricted content of a text, by start.
+    /// All restricted content in a text, sorted by start offset.
     pub(crate) fn hits(&self, text: &str) -> Vec<Hit> {
         let mut hits = Vec::<Hit>::new();
         let mut cited = self.ids.iter().flat_map(|ids| ids.find_iter(text)).peekable();

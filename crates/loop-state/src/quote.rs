@@ -1,4 +1,4 @@
-//! Writing text so that every reader of YAML or JSON takes it for that text.
+//! Quoting text so that every YAML or JSON parser reads it back unchanged.
 
 use std::borrow::Cow;
 use std::fmt::Write;

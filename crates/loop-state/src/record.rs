@@ -150,7 +150,7 @@ entry! {
 }
 
 impl LoopState {
-    /// The state before the first run. [`next_run`](Self::next_run) makes the first record of it.
+    /// The state before the first run. Call [`next_run`](Self::next_run) to build the first record.
     ///
     /// ```
     /// # use loop_state::LoopState;
@@ -188,7 +188,8 @@ impl LoopState {
         serde_json::to_string_pretty(&Outer { loop_state: self }).unwrap_or_default() + "\n"
     }
 
-    /// The record as YAML, under the key `loop_state`. Text that YAML would retype is quoted.
+    /// The record as YAML, under the key `loop_state`. Text that YAML would read as another type is
+    /// quoted.
     ///
     /// ```
     /// # use loop_state::LoopState;

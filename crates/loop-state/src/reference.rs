@@ -60,13 +60,14 @@ fn is_reference(word: &Word<'_>) -> bool {
         word.text.contains(is_unspaced)
             && word.text.split(is_unspaced).any(|run| references(run).next().is_some())
     };
-    !word.touches_a_blank()
+    !word.is_in_template()
         && explicit::verdict(word.text)
             .or_else(|| numbers::verdict(word))
-            .unwrap_or_else(|| shapes::has_one(word.text) || is_within())
+            .unwrap_or_else(|| shapes::has_reference_shape(word.text) || is_within())
 }
 
-/// Whether a character is Chinese, Japanese or Korean, which are written right against other words.
+/// Whether a character is Chinese, Japanese or Korean. These scripts may touch a reference with no
+/// space between.
 pub(crate) fn is_unspaced(character: char) -> bool {
     ('\u{3000}'..='\u{d7af}').contains(&character)
 }

@@ -14,12 +14,13 @@ pub(crate) use node::Node;
 #[cfg(feature = "yaml")]
 pub use yaml::top_keys;
 
-/// Parses a part of a text. What opens as JSON does is held to JSON's rules.
+/// Parses a part of a text. If the part is the whole text and starts like JSON, it must be valid
+/// JSON.
 pub(crate) fn parse(text: &str, part: Range<usize>) -> Result<Node> {
     parse_with_aliases(text, part, &mut |_, _| {})
 }
 
-/// Also gives `alias` the place of each alias, and what it stands for.
+/// Like [`parse`], but also calls `alias` with the span and the value of each alias.
 #[cfg_attr(not(feature = "yaml"), allow(unused_variables))]
 pub(crate) fn parse_with_aliases(
     text: &str,

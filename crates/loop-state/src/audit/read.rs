@@ -14,13 +14,13 @@ use crate::tree;
 const PASSES: &str = "allow allowed transform transformed log_only pass passed approve approved \
     success successful succeeded ok true green met accepted granted";
 
-/// After such a word, these take it back, as in "approved, pending review".
+/// These words cancel a passing result that they follow, as in "approved, pending review".
 const RESERVATIONS: &str = "pending not if unless partially false";
 
 impl AuditIndex {
     pub(super) fn read(&mut self, syntax: Option<Syntax>, text: &str) -> Result<()> {
         if let Some(at) = text.find('\0') {
-            return Err(unclear("this is not a text file").at_offset(text, at));
+            return Err(parse_error("this is not a text file").at_offset(text, at));
         }
         match syntax {
             Some(Syntax::Json) => self.json(text),
@@ -51,7 +51,7 @@ impl AuditIndex {
             let root = tree::parse(text, part.clone())?;
             if !root.is_map() && !root.is_list() {
                 let cause = "this YAML is neither a list nor a mapping";
-                return Err(unclear(cause).at_offset(text, root.span().start));
+                return Err(parse_error(cause).at_offset(text, root.span().start));
             }
             // A line and column of that JSON would mean nothing to the reader.
             self.json(&root.to_json().to_string())
@@ -91,7 +91,7 @@ impl Walk<'_> {
         }
     }
 
-    /// A word in any list is an id. A sentence is one only in a list that is meant for ids.
+    /// A single word counts as an id in any list. Text with spaces counts only in a list of ids.
     fn item(&mut self, reader: &mut Reader<'_>, standing: Standing) -> Result<()> {
         if reader.peek() != Some(b'"') {
             return self.value(reader, standing);
@@ -138,9 +138,10 @@ impl Walk<'_> {
         reader.try_object(member).map(drop)
     }
 
-    /// One of AletheIA's records. Its `loop_state_ref` is no reference, or a state could prove itself.
+    /// Reads one of AletheIA's records. Its `loop_state_ref` is skipped, since a state record could
+    /// otherwise be its own evidence.
     fn record(&mut self, record: Json<'_>) -> Result<()> {
-        let fault = |cause| unclear(cause).at_offset(self.text, record.span().start);
+        let fault = |cause| parse_error(cause).at_offset(self.text, record.span().start);
         let members = record.members().ok_or_else(|| fault("an audit record must be a mapping"))?;
         let id = members.get("execution_id").and_then(scalar).filter(|id| !id.trim().is_empty());
         let id = id.ok_or_else(|| fault("this audit record has no `execution_id`"))?;
@@ -200,7 +201,7 @@ fn is_failed_gate(gate: Json<'_>) -> Option<bool> {
     Some(!has_passed || words.any(|word| is_in(RESERVATIONS, word)))
 }
 
-/// Null is empty, as in a record that is not filled in.
+/// The text of a scalar. Null gives an empty string, since it marks a field that is not filled in.
 fn scalar(value: Json<'_>) -> Option<String> {
     match value.first() {
         b'{' | b'[' => None,
@@ -221,7 +222,8 @@ fn looks_like_json(text: &str) -> bool {
     opening.starts_with(['{', '"', ']']) || Json::parse(text).is_ok_and(|json| json.first() == b'[')
 }
 
-/// A plain list may have a line such as `Incident: 12`, and so YAML must show more than that.
+/// A plain list may have a line such as `Incident: 12`, so one such line among others is not
+/// enough.
 fn looks_like_yaml(text: &str) -> bool {
     let lines = || text.lines().map(str::trim_end).filter(|line| has_content(line));
     let opens =
@@ -233,7 +235,7 @@ fn looks_like_yaml(text: &str) -> bool {
         || (lines().next().is_some_and(|line| line.contains(": ")) && lines().all(is_member))
 }
 
-/// The documents of a YAML stream that hold anything.
+/// The byte ranges of the non-empty documents in a YAML stream.
 fn documents(text: &str) -> Vec<Range<usize>> {
     let marks = text.match_indices("\n---").map(|(at, _)| at + 1);
     let marks = marks.filter(|at| text[at + 3..].chars().next().is_none_or(char::is_whitespace));
@@ -247,6 +249,6 @@ fn has_content(line: &str) -> bool {
     !line.trim().is_empty() && !line.trim_start().starts_with(['#', '%'])
 }
 
-fn unclear(cause: &str) -> Error {
-    Error::new(Code::ParseError, "audit", format!("{cause}; mend it, or leave it out of the audit"))
+fn parse_error(cause: &str) -> Error {
+    Error::new(Code::ParseError, "audit", format!("{cause}; fix it, or leave it out of the audit"))
 }

@@ -76,7 +76,7 @@ fn show(value: &Option<String>) -> String {
     value.as_deref().map_or("*not given*".into(), escape)
 }
 
-/// One line that Markdown shows as it is.
+/// Puts a text on one line, and escapes it so that Markdown shows it literally.
 pub fn escape(text: &str) -> String {
     if text == WITHHELD {
         return format!("*{WITHHELD}*");
@@ -87,14 +87,14 @@ pub fn escape(text: &str) -> String {
     let number = chars.iter().take_while(|c| c.is_ascii_digit()).count();
     let mut escaped = String::new();
     for (index, &c) in chars.iter().enumerate() {
-        let acts = match c {
+        let is_markup = match c {
             '\\' | '`' | '*' | '[' | ']' | '<' | '>' | '|' | '~' | '&' => true,
             '_' => !(is_word(index.wrapping_sub(1)) && is_word(index + 1)),
             '#' | '-' | '+' | '=' => index == 0,
             '.' | ')' => index == number && !is_word(index + 1),
             _ => false,
         };
-        escaped.extend(acts.then_some('\\'));
+        escaped.extend(is_markup.then_some('\\'));
         escaped.push(c);
     }
     escaped

@@ -115,7 +115,7 @@ summary! {
 }
 
 impl Document {
-    /// What can be read of the record, whatever errors it has.
+    /// Summarises as much of the record as can be read, even if it has errors.
     ///
     /// ```
     /// # use loop_state::{Document, Policy};
@@ -131,7 +131,7 @@ impl Document {
             Some(if scan.is_restricted(value) { WITHHELD } else { text }.to_owned())
         };
         let field = |entry: &Node, name| entry.get(name).and_then(show);
-        // A bare string, where an entry belongs, is a slip that should not hide the item.
+        // An entry that was written as a bare string by mistake is still shown.
         let first = |entry: &Node, name| show(entry.get(name).unwrap_or(entry));
         let evidence = |entry: &Node| {
             let value = entry.get("evidence").into_iter();
@@ -183,7 +183,7 @@ impl Document {
         }
     }
 
-    /// Newest first, by date and then by place.
+    /// The lessons, newest first: by date, and then by position in the list.
     fn lessons(&self) -> Vec<&Node> {
         let text = |lesson: &'_ Node, name| lesson.get(name).and_then(Node::text).map(String::from);
         let lessons = self.list("lessons_learned").iter().rev();
@@ -197,7 +197,7 @@ impl Document {
     }
 }
 
-/// How many entries are in progress, escalated, and at risk.
+/// The number of entries in `in_progress`, `escalated` and `unresolved_risks`.
 pub fn open_counts(record: &Document) -> [usize; 3] {
     OPEN.map(|list| record.list(list.name).len())
 }

@@ -1,4 +1,4 @@
-//! A whole record as data, less what is restricted.
+//! Serialising a whole record without its restricted content.
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 

@@ -11,18 +11,19 @@ use crate::document::Document;
 use crate::fields::{COMPLETED, LESSONS};
 use crate::tree::Node;
 
-/// A rewording is looked for in this many drops, among as many new entries of each list, and in
-/// this many characters.
-const MOST_CANDIDATES: usize = 32;
+/// Limits on the search for a reworded entry: how many dropped entries are tried, how many new
+/// entries of each list they are compared with, and how many characters are compared.
+const MAX_CANDIDATES: usize = 32;
 const LONGEST_COMPARED: usize = 160;
 
-/// Most versions drop nothing, so each part is worked out when it is first needed.
+/// The difference between two versions. Most versions drop nothing, so each part is computed
+/// lazily.
 pub(super) struct Change<'a> {
     before: &'a Document,
     after: &'a Document,
-    /// The texts of the entries that `after` owes and does not hold.
+    /// The folded texts of the open entries that are missing from `after`.
     missing: HashSet<String>,
-    /// Those of the escalations, and of the work.
+    /// The counts for `escalated` and for `in_progress`, in that order.
     sizes: [OnceCell<Sizes>; 2],
     completed: OnceCell<Counts>,
     retired: OnceCell<Counts>,
@@ -41,8 +42,8 @@ impl<'a> Change<'a> {
         self.missing.contains(text)
     }
 
-    /// Whether moves, new completions and new lessons account for `wanted` entries like this one.
-    /// Each of them accounts for one entry of a list.
+    /// Whether at least `wanted` entries with this text were moved, completed or retired. Each
+    /// move, new completion or new lesson accounts for one entry of a list.
     pub(super) fn excuses(&self, item: &Item, wanted: usize) -> bool {
         let count = |counts: &Counts| counts.get(&item.text).copied().unwrap_or(0);
         let completed = count(self.completed.get_or_init(|| {
@@ -55,7 +56,7 @@ impl<'a> Change<'a> {
                 list_sizes([self.before, self.after], other, |text| self.lacks(text))
             });
             let [had, has] = sizes.get(&item.text).copied().unwrap_or_default();
-            // A matter that stood in both lists is still open if it stays in one.
+            // An item that was in both lists is still open if it stays in one.
             has.saturating_sub(had).max(usize::from(has > 0 && item.copy == 0))
         };
         completed >= wanted
@@ -64,7 +65,8 @@ impl<'a> Change<'a> {
                 >= wanted
     }
 
-    /// A lesson is about the longest entry that it starts with, whether or not that entry is gone.
+    /// Counts the new lessons about each entry. A lesson is about the longest entry text that it
+    /// starts with, even if that entry is still in the record.
     fn find_retired(&self) -> Counts {
         let held = item_lists().flat_map(|list| items(self.after, list)).map(|(_, text)| text);
         let known: BTreeSet<_> = held.chain(self.missing.iter().cloned()).collect();
@@ -73,13 +75,13 @@ impl<'a> Change<'a> {
         counted(added.filter_map(|entry| subject(text(entry, "note")?, &known)).map(String::from))
     }
 
-    /// The new item that most looks like a dropped entry in other words.
+    /// The new item that is most likely to be a rewording of a dropped entry.
     pub(super) fn successor(
         &self,
         Item { kept, text: item, .. }: &Item,
         dropped: &Node,
     ) -> Option<String> {
-        if self.searches.replace(self.searches.get() + 1) >= MOST_CANDIDATES {
+        if self.searches.replace(self.searches.get() + 1) >= MAX_CANDIDATES {
             return None;
         }
         let companion = |entry: &'a Node| entry.get(kept.companion()).and_then(Node::text);
@@ -104,13 +106,13 @@ impl<'a> Change<'a> {
             item_lists().flat_map(|list| items(self.before, list)).map(|(_, item)| item).collect();
         let arrivals = |list| {
             let new = items(self.after, list).filter(|(_, item)| !known.contains(item));
-            new.take(MOST_CANDIDATES)
+            new.take(MAX_CANDIDATES)
                 .map(move |(index, item)| (list, item, &entries_of(self.after, list)[index]))
         };
         item_lists().flat_map(arrivals).collect()
     }
 
-    /// The entries of a list beyond those that it had. The same one written again is new too.
+    /// The entries that were added to a list. A second copy of an existing entry counts as added.
     fn added(
         &self,
         list: &str,
@@ -135,7 +137,8 @@ impl<'a> Change<'a> {
     }
 }
 
-/// Work that recurs is completed again with other evidence.
+/// The identity of a completed entry. It includes the evidence, since recurring work is completed
+/// again under the same text.
 fn completion(entry: &Node) -> Option<String> {
     let evidence = entry.get("evidence").into_iter();
     let mut evidence: Vec<_> =

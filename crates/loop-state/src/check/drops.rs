@@ -13,7 +13,8 @@ use super::time;
 use super::trail::{Gone, Trail};
 use crate::Document;
 
-/// Reports what a record owes, once its trail has been closed with it.
+/// Reports dropped entries, and a `last_run` that went back. `trail` must already have been closed
+/// with `record`.
 pub(super) fn report(trail: &Trail, record: &Document, faults: &mut Faults<'_>) {
     // An unreadable time is an `invalid_state`, and is not compared.
     if time::last_run(record).is_some_and(|run| run < trail.latest_run) {
@@ -24,7 +25,7 @@ pub(super) fn report(trail: &Trail, record: &Document, faults: &mut Faults<'_>) 
     let entries = LazyCell::new(|| entries(record));
     for (Item { kept, .. }, gone) in trail.dropped() {
         let successor = gone.successor.as_ref().and_then(|item| entries.get(item));
-        let cure = match successor {
+        let advice = match successor {
             Some((list, index, line)) => format!(
                 "it looks reworded as /{list}/{index}, on line {line}; if so, say so with `loops state rename FILE OLD NEW`, or with a new lesson that starts with its old text"
             ),
@@ -33,13 +34,13 @@ pub(super) fn report(trail: &Trail, record: &Document, faults: &mut Faults<'_>) 
                 kept.exits().collect::<Vec<_>>().join("` or `"),
             ),
         };
-        let message = format_args!("{}; {cure}", is_gone(*kept, gone));
+        let message = format_args!("{}; {advice}", describe_drop(*kept, gone));
         add_at_field(faults, kept.code(), record, kept.list(), message);
     }
 }
 
-/// Says where to find a dropped entry, and none of its text.
-pub(super) fn is_gone(kept: Kept, gone: &Gone) -> String {
+/// Says where a dropped entry was, without quoting its text.
+pub(super) fn describe_drop(kept: Kept, gone: &Gone) -> String {
     let Gone { source, index, line, since, successor: _ } = gone;
     let list = kept.list();
     let entry = match (&source.file, &source.commit) {

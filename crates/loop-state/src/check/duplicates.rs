@@ -10,8 +10,7 @@ use loop_schema::{Code, Finding};
 use super::faults::{add_at_field, collect};
 use crate::Document;
 
-/// Tells when two records of one check are for the same loop, so that no run can start from the
-/// wrong one.
+/// Detects two records for the same loop, so that no run can start from the wrong one.
 ///
 /// ```
 /// # use loop_state::{Code, Document, Duplicates};

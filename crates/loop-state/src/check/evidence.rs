@@ -1,4 +1,4 @@
-//! Rule 2.
+//! Rule 2: a claim needs evidence that someone else can look up.
 
 use loop_schema::Code;
 
@@ -45,7 +45,7 @@ pub(super) fn check(value: Option<&Node>, itself: Itself<'_>, audit: Option<Audi
         ),
         _ if entries().any(|entry| references(entry).next().is_some()) => (
             Code::SelfAssessment,
-            "the evidence names only the loop itself, or its own record; cite something that another could look up",
+            "the evidence names only the loop itself, or its own record; cite something that someone else can look up",
         ),
         _ => (Code::SelfAssessment, NO_REFERENCE),
     };
@@ -75,8 +75,9 @@ impl<'a> Audit<'a> {
         by_shape.chain(whole).chain(std::iter::once_with(move || self.id(entry))).flatten()
     }
 
-    /// An id of any shape counts as a whole entry, but never within a sentence, where it may be an
-    /// ordinary word. `done` is no id, though a log has it as a status.
+    /// Looks up a whole entry as an id. An id of any shape is accepted here, but not within a
+    /// sentence, where it may be an ordinary word. A verdict such as `done` is never an id, even if
+    /// a log has it as a status.
     fn id(self, entry: &str) -> Option<Standing> {
         let looks_like_id = !entry.contains(char::is_whitespace)
             && entry.contains(char::is_alphabetic)

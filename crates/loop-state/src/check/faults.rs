@@ -8,7 +8,7 @@ use loop_schema::check::{Budget, Fault, Faults};
 use crate::document::Document;
 use crate::tree::Node;
 
-/// A finding's code, and what it says.
+/// The result of checking one field. The error is a finding's code and message.
 pub(super) type Verdict = Result<(), (Code, String)>;
 
 /// The faults that `find` adds, each with the number of its rule.

@@ -27,8 +27,7 @@ pub(super) fn check(
     faults: &mut Faults<'_>,
 ) {
     if let Some(key) = document.stray_outer_key() {
-        let message =
-            "the record is under another key than `loop_state`; spell it so, or remove it";
+        let message = "the record's outer key is not `loop_state`; rename the key to `loop_state`, or remove it";
         return faults.add(Code::InvalidState, "", key.span().start, message);
     }
     let mut walk = Walk { document, itself: document.itself(), scan, audit, faults };
@@ -71,7 +70,8 @@ impl Walk<'_, '_> {
                     self.faults.add(code, at, offset, format_args!("{message}; {CUT}"))
                 }
                 (Err((code, message)), None) => self.faults.add(code, at, offset, message),
-                // What is left is valid, but `Review PR #218` and `Review PR #219` are now one item.
+                // The truncated value is valid, but `Review PR #218` and `Review PR #219` would be
+                // the same item.
                 (Ok(()), Some('0'..='9')) => {
                     let mut fault = Fault::new(Code::InvalidState, at, offset, CUT);
                     fault.finding.severity = Severity::Warning;
@@ -173,7 +173,7 @@ impl Walk<'_, '_> {
         }
     }
 
-    /// What follows a `#` that cut an unquoted value short, as in `PR #218`.
+    /// The character after a `#` that cut an unquoted value short, such as the `2` of `PR #218`.
     fn cut_off(&self, node: &Node, name: &str) -> Option<char> {
         let (key, value) = node.member(name)?;
         let text = &self.document.text;

@@ -7,13 +7,13 @@ use std::sync::Arc;
 use loop_schema::chrono::{DateTime, Utc};
 use loop_schema::{Code, Finding, Result, Severity};
 
-use super::drops::is_gone;
+use super::drops::describe_drop;
 use super::faults::collect;
 use super::items::Item;
 use super::trail::{Location, Step, Trail};
 use crate::{Document, Policy};
 
-/// A record as it once was, for a [`History`].
+/// One version of a record, for a [`History`].
 ///
 /// ```
 /// let version = loop_state::Version::parse(r#"{"loop_id": "deps"}"#, "state/deps.json")?;
@@ -51,11 +51,14 @@ impl Version {
     }
 }
 
-/// What some records owe to their earlier versions, for [`Checker::history`](crate::Checker::history).
+/// The open entries of some records, tracked across their versions for
+/// [`Checker::history`](crate::Checker::history).
 ///
-/// Records are followed by `loop_id`, whatever their files are called. An entry that a version drops
-/// stays owed until a later one restores, completes or retires it. Clone a history where it forks,
-/// which is cheap, and [`merge`](Self::merge) where it joins.
+/// Records are matched by `loop_id`, whatever their files are called. If a version drops an entry,
+/// the entry is reported until a later version restores, completes or retires it.
+///
+/// Clone a history where a branch forks, which is cheap. Call [`merge`](Self::merge) where branches
+/// join.
 ///
 /// ```
 /// # use loop_state::{Checker, Code, Document, History, Policy, Timestamp, Version};
@@ -88,13 +91,16 @@ pub struct History<'a> {
 #[derive(Clone)]
 struct Head {
     trail: Trail,
-    /// None for a loop that only an older start has.
+    /// The latest version and its commit. `None` for a loop that only an older baseline has.
     last: Option<(Version, Option<Arc<str>>)>,
 }
 
 impl<'a> History<'a> {
-    /// Starts from the records of a commit, or from some that are in none. An entry that is
-    /// restricted under `policy` may be dropped, and a `last_run` far ahead of `now` may go back.
+    /// Starts a history from a baseline: the records of `commit`, or uncommitted records if that is
+    /// `None`.
+    ///
+    /// Later versions may drop an entry that is restricted under `policy`. They may also move
+    /// `last_run` back if it was more than a day ahead of `now`.
     pub fn new(
         policy: &'a Policy,
         now: DateTime<Utc>,
@@ -112,8 +118,8 @@ impl<'a> History<'a> {
         history
     }
 
-    /// Moves on by one commit, given the records that it changed. In a merge those are the ones that
-    /// differ from the first parent's. A record that it deleted needs no mention.
+    /// Advances by one commit, given the records that it changed. For a merge commit, pass the
+    /// records that differ from the first parent's. Deleted records need not be passed.
     pub fn commit(&mut self, commit: &str, changed: impl IntoIterator<Item = Version>) {
         let commit = Arc::from(commit);
         let changed: Vec<_> = changed.into_iter().collect();
@@ -130,8 +136,8 @@ impl<'a> History<'a> {
     /// Follows a loop whose id was mistyped or corrected, given the file and `loop_id` of each record
     /// that comes next. [`commit`](Self::commit) does this itself.
     ///
-    /// A record takes over what the last record in its file owed, if their ids differ by a typo, or
-    /// if the file returns to an id that it had before.
+    /// A record inherits the history of the previous record in its file if their ids differ by a
+    /// typo, or if the file returns to an id that it had before.
     pub fn correct_ids<'r>(&mut self, records: impl IntoIterator<Item = (&'r str, &'r str)>) {
         let by_file: HashMap<_, _> = records.into_iter().collect();
         let present: HashSet<_> = by_file.values().copied().collect();
@@ -152,8 +158,8 @@ impl<'a> History<'a> {
         }
     }
 
-    /// Takes in a further parent of the next commit. What either side owes is still owed, unless
-    /// the other has accounted for it.
+    /// Adds another parent of the next commit. An entry that is open or dropped on either side must
+    /// still be accounted for, unless the other side has done so.
     pub fn merge(&mut self, other: Self) {
         for (id, theirs) in other.loops {
             let ours = self.loops.entry(id).or_default();
@@ -165,8 +171,8 @@ impl<'a> History<'a> {
         }
     }
 
-    /// Tells this start of one that lies before it, from which a branch will be merged. What left
-    /// the records between the two is not held against that branch.
+    /// Registers an older baseline, from which a branch that will be merged has forked. Entries
+    /// that left the records between the two baselines are not reported as dropped by that branch.
     pub fn forgive(&mut self, older: &Self) {
         for (id, theirs) in &older.loops {
             let absent = || vec![Head { trail: Trail::default(), last: None }.into()];
@@ -176,7 +182,8 @@ impl<'a> History<'a> {
         }
     }
 
-    /// A finding for each entry that is owed by a loop whose record `is_deleted`.
+    /// Reports the entries that were lost with a deleted record. `is_deleted` gets a `loop_id`, and
+    /// returns whether that loop's record is gone.
     pub fn deleted(&self, is_deleted: impl Fn(&str) -> bool) -> Vec<Finding> {
         let Ok(nothing) = Document::parse("{}") else { return Vec::new() };
         let mut findings = Vec::new();
@@ -188,7 +195,7 @@ impl<'a> History<'a> {
                 for (Item { kept, .. }, gone) in self.trail_to(id, &nothing).dropped() {
                     let message = format_args!(
                         "{}, and no checked file holds the record of its loop; restore the record and close the entry first, or name the place to which it moved",
-                        is_gone(*kept, gone)
+                        describe_drop(*kept, gone)
                     );
                     let path = format_args!("{}/{}", last.record.base(), kept.list());
                     faults.add(kept.code(), path, 0, message);
@@ -203,18 +210,18 @@ impl<'a> History<'a> {
         findings
     }
 
-    /// The warning for a version that cannot be followed. No later commit can mend it, so the
-    /// versions on either side are compared instead.
+    /// The warning for a version that cannot be read. No later commit can fix that version, so the
+    /// versions before and after it are compared instead.
     pub fn unreadable(&self, commit: &str, file: &str) -> Finding {
         let message = format!(
-            "at {commit} this file is no readable record, so only the versions around it are compared; see that nothing of it was lost"
+            "at {commit} this file is not a readable record, so only the versions around it are compared; check that none of its entries were lost"
         );
         let mut finding = Finding::new(Code::InvalidState, "", message);
         (finding.severity, finding.file) = (Severity::Warning, self.printable(&file.into()));
         finding
     }
 
-    /// What a loop would owe if `record` came next.
+    /// The trail that a loop would have if `record` were its next version.
     pub(super) fn trail_to(&self, loop_id: &str, record: &Document) -> Trail {
         let heads = self.loops.get(loop_id).cloned().unwrap_or_default();
         self.close(heads, &Step::new(record, None, self.policy, Some(self.now)))
@@ -245,7 +252,7 @@ impl<'a> History<'a> {
         trails.reduce(Trail::join).unwrap_or_default()
     }
 
-    /// The name of a file that is long gone can be restricted too.
+    /// A file's name, unless the name itself is restricted.
     fn printable(&self, file: &Arc<str>) -> Option<Arc<str>> {
         self.policy.hits(file).is_empty().then(|| file.clone())
     }

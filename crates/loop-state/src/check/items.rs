@@ -51,7 +51,7 @@ impl Kept {
         [COMPLETED.name].into_iter().chain(self.other().map(Self::list))
     }
 
-    /// The field that tells one entry from another when its text has changed.
+    /// The field that helps to recognise an entry after its text has changed.
     pub(super) fn companion(self) -> &'static str {
         match self {
             Self::Work => "next_action",
@@ -61,17 +61,17 @@ impl Kept {
     }
 }
 
-/// An open entry, as it is known from one version of a record to the next.
+/// The identity of an open entry, by which it is matched between versions of a record.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Item {
     pub(super) kept: Kept,
-    /// Folded.
+    /// The entry's text, after [`fold`].
     pub(super) text: String,
     /// Entries of one list that have the same text are numbered from 0.
     pub(super) copy: usize,
 }
 
-/// Gives each of some entries of a list its number among those with the same text.
+/// Turns entries into items, numbering those that have the same text. Each keeps its index.
 pub(super) fn numbered(
     kept: Kept,
     entries: impl IntoIterator<Item = (usize, String)>,
@@ -122,13 +122,14 @@ pub(super) fn item_lists() -> impl Iterator<Item = &'static str> {
     [COMPLETED.name].into_iter().chain(Kept::ALL.map(Kept::list))
 }
 
-/// An entry that lacks its dash, and so stands where its list belongs, is owed all the same.
+/// The entries of a list. If the dash was forgotten, the list is a mapping, which counts as one
+/// entry.
 pub(super) fn entries_of<'a>(record: &'a Document, list: &str) -> &'a [Node] {
     let lone = record.record().get(list).filter(|node| node.is_map());
     lone.map_or(record.list(list), std::slice::from_ref)
 }
 
-/// A bare string, where an entry belongs, is a slip that should not hide the item.
+/// A field of an entry. An entry that was written as a bare string by mistake is its own text.
 pub(super) fn text<'a>(entry: &'a Node, field: &str) -> Option<&'a str> {
     entry.get(field).unwrap_or(entry).spelling().filter(|text| !is_blank(text))
 }

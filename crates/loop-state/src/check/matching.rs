@@ -20,7 +20,8 @@ pub(crate) fn fold(text: &str) -> String {
     folded
 }
 
-/// The longest of some folded items that a lesson's note starts with, in whole words.
+/// The longest of `items`, which are folded, that a lesson's note starts with. Only whole words
+/// match.
 pub(super) fn subject<'a>(note: &str, items: &'a BTreeSet<String>) -> Option<&'a str> {
     let (mut folded, mut word_ends, mut start) = (String::new(), Vec::new(), 0);
     for (at, last) in note.char_indices() {
@@ -64,7 +65,7 @@ fn push_folded(folded: &mut String, text: &str) {
     if text.is_ascii() {
         folded.extend(kept.map(|c| c.to_ascii_lowercase()));
     } else {
-        // Going through upper case makes `ß` and `SS` meet, and both forms of sigma.
+        // Upper-casing first makes `ß` match `SS`, and the two forms of sigma match each other.
         folded.extend(kept.flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc());
     }
 }

@@ -1,4 +1,4 @@
-//! Rule 5: where in a record restricted content stands.
+//! Rule 5: locating restricted content in a record.
 
 use std::collections::HashSet;
 
@@ -17,9 +17,9 @@ const LONGEST_KEY: usize = 100;
 /// escape hides its character from the raw text.
 pub(crate) struct Scan<'a> {
     policy: &'a Policy,
-    /// By start.
+    /// Sorted by start offset.
     raw: Vec<Hit>,
-    /// For each hit, the furthest end of it and of those before it.
+    /// For each hit, the largest end offset among it and the hits before it.
     reach: Vec<usize>,
 }
 
@@ -33,7 +33,7 @@ impl<'a> Scan<'a> {
         Self { policy, reach: raw.iter().scan(0, furthest).collect(), raw }
     }
 
-    /// Whether a node holds restricted content, or any part of some.
+    /// Whether a node holds restricted content, or overlaps some.
     pub(crate) fn is_restricted(&self, node: &Node) -> bool {
         let Some(text) = node.spelling() else {
             let members = node.members().iter().flat_map(|(key, value)| [key, value]);

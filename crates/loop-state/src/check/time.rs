@@ -12,7 +12,7 @@ use crate::Document;
 /// The first occurrence of a loop that is strictly after an instant.
 pub(super) type NextAfter<'a> = &'a dyn Fn(DateTime<Utc>) -> Option<DateTime<Utc>>;
 
-/// What the caller has told of the time.
+/// The current time and the limits for staleness, if the caller gave them.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Clock<'a> {
     pub(super) now: Option<DateTime<Utc>>,
@@ -28,7 +28,7 @@ impl Clock<'_> {
         }
         if let Some(cause) = self.staleness(record) {
             let message =
-                format_args!("{cause}; see that the loop still runs, and writes its record");
+                format_args!("{cause}; check that the loop still runs and updates its record");
             add_at_field(faults, Code::StaleState, record, "last_run", message);
         }
     }
@@ -44,7 +44,7 @@ impl Clock<'_> {
             return Some("two occurrences of the loop have passed since `last_run`");
         }
         let age = (now - run).to_std().ok()?;
-        (age > self.max_age?).then_some("`last_run` is older than the greatest age allowed")
+        (age > self.max_age?).then_some("`last_run` is older than the maximum age")
     }
 }
 

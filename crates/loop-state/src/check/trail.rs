@@ -1,8 +1,8 @@
-//! What a record owes to its earlier versions.
+//! Tracking the open entries of one record across its versions.
 //!
-//! An entry that appears opens a debt. A later version settles it by moving the entry to another
-//! list, or with a new completion or lesson. Until then the debt is carried, whether the entry is
-//! still there or not.
+//! Each open entry is a *debt* from the version in which it appears. A later version *settles* the
+//! debt by moving the entry to another list, or with a new completion or lesson. Until then the
+//! debt remains, whether or not the entry is still in the record.
 
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -38,12 +38,12 @@ pub(super) struct Trail {
 
 #[derive(Clone)]
 struct Debt {
-    /// Several, where branches opened the same item apart.
+    /// There are several if branches added the same item independently.
     openings: Vec<Opening>,
     gone: Option<Gone>,
 }
 
-/// Where a dropped entry last stood.
+/// Where a dropped entry was last seen.
 #[derive(Clone)]
 pub(super) struct Gone {
     pub(super) source: Location,
@@ -76,8 +76,8 @@ impl<'a> Step<'a> {
         Self { record, commit, policy, now, open: open.map(|(item, _)| item).collect() }
     }
 
-    /// Two versions that are compared only with each other. The first holds just the entries that
-    /// the second lacks, which saves the memory of all the others.
+    /// The steps for two versions that are compared only with each other. To save memory, the first
+    /// step holds only the entries that the second version lacks.
     pub(super) fn pair(
         [before, after]: [&'a Document; 2],
         policy: &'a Policy,
@@ -152,7 +152,7 @@ impl Trail {
             ours.openings.extend(theirs.openings);
             ours.openings.sort_unstable();
             ours.openings.dedup();
-            // The side that dropped the entry before the merge tells best where it went.
+            // Prefer the merged branch's account of where the entry was dropped.
             ours.gone = ours.gone.take().into_iter().chain(theirs.gone).last();
         }
         self.debts.retain(|item, debt| {
@@ -165,7 +165,7 @@ impl Trail {
         self
     }
 
-    /// Counts as settled what an older start owes and this start does not.
+    /// Settles the debts that an older baseline has and this baseline does not.
     pub(super) fn forgive(&mut self, older: &Self) {
         let past = older.debts.keys().filter(|item| !self.debts.contains_key(item));
         self.settled.extend(past.map(|item| (item.clone(), None)));
@@ -181,7 +181,8 @@ impl Trail {
     }
 }
 
-/// The index and line of each open entry before a step. One with restricted content may, and must, go.
+/// The index and line, in `before`, of each entry whose text is missing after a step. Entries with
+/// restricted content are left out, since removing them is required.
 fn unrestricted_entries(
     before: &Document,
     step: &Step<'_>,
@@ -194,7 +195,8 @@ fn unrestricted_entries(
         let after = entries_of(step.record, kept.list()).iter();
         let staying: HashSet<_> =
             after.map(|entry| step.record.text.get(entry.span()).map(str::trim)).collect();
-        // Among entries with the same text, the last numbers go missing. They belong to those that left.
+        // When entries share a text, the highest copy numbers count as missing. So the entries that
+        // were removed are numbered last.
         let mut entries: Vec<_> =
             items(before, kept.list()).filter(|(_, text)| change.lacks(text)).collect();
         entries.sort_by_cached_key(|(index, _)| {

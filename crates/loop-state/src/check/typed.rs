@@ -9,7 +9,8 @@ use crate::document::Document;
 use crate::tree::Node;
 
 impl Document {
-    /// The typed record. Restricted content does not stand in the way, so that it can be removed.
+    /// Returns the typed record. Restricted content is not an error here, so that the caller can
+    /// remove it.
     ///
     /// ```
     /// # use loop_state::Document;
@@ -22,7 +23,7 @@ impl Document {
     /// ```
     ///
     /// # Errors
-    /// The first other error that a [`Checker`] finds.
+    /// The first error that a [`Checker`] finds, other than restricted content.
     pub fn to_state(&self) -> Result<LoopState> {
         self.refuse(&Checker::new(), |code| code != Code::RestrictedContent)?;
         // The parser's own words are left out, since they would quote the text.
@@ -36,7 +37,7 @@ impl Document {
         evidence::check(claim.get("evidence"), self.itself(), None).is_ok()
     }
 
-    /// Fails with the first error whose code is one of those that matter.
+    /// Fails with the first error for whose code `matters` returns true.
     pub(crate) fn refuse(&self, checker: &Checker<'_>, matters: fn(Code) -> bool) -> Result<()> {
         collect(|faults| checker.gather(self, faults.only_first(matters))).pop().map_or(
             Ok(()),

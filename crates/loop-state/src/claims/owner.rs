@@ -1,4 +1,4 @@
-//! Telling a person or a role from words that leave an escalation with nobody.
+//! Checking that the owner of an escalation is a person or a role.
 //!
 //! An owner is refused only if every word of it is in these lists, or if it opens by denying that
 //! there is one. So "nobody yet" and "the agent" are refused, and "agent platform team" is not.
@@ -10,14 +10,14 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::reference::{is_unspaced, names_loop};
 
-/// Whatever follows these, nobody answers for the matter.
+/// An owner that starts with one of these words names nobody, whatever follows.
 const NOBODY: &str = "nobody noone awaiting unassigned unowned unknown undecided undefined unspecified \
     whoever someone somebody anyone anybody everyone everybody tbd tba tbc todo fixme placeholder \
     niemand jemand irgendwer unbekannt keiner nadie alguien ninguno desconocido cualquiera \
     ninguem alguem nenhum desconhecido aucun inconnu quelqu nessuno qualcuno sconosciuto \
     iemand onbekend nikt ktos ingen kimse nikdo senki nimeni никто неизвестно ніхто κανείς ไม่มี";
 
-/// These say so when nothing else is named.
+/// These words mean that there is no owner, unless another word names one.
 const VAGUE: &str = "none null nil na nn nan no not empty blank pending open later unclear \
     whom who all any other others assigned determined decided confirmed defined needed \
     needs missing unset xxx they them you your insert fill \
@@ -29,7 +29,7 @@ const VAGUE: &str = "none null nil na nn nan no not empty blank pending open lat
     無し 誰か 誰も 誰でも \
     없음 미정 미지정 미할당 아무도 누군가 कोई नहीं अज्ञात لا أحد غير معين محدد معروف";
 
-/// Before a word in small letters, these deny that there is an owner: "not staffed", "sem dono".
+/// Before a lower-case word, these deny that there is an owner: "not staffed", "sem dono".
 const DENIALS: &str = "no not without don't ei nicht kein keine ohne sin sem não pas sans non senza niet geen \
     nie brak не нет без tidak belum không chưa";
 
@@ -57,10 +57,10 @@ const ITSELF: &str = "self me myself i we us itself loop agent agents subagent a
     ich wir selbst ki assistent yo agente asistente ia eu assistente moi io я агент бот \
     我 自己 代理 智能体 助手 机器人 私 自分 エージェント 에이전트";
 
-/// Whatever stands before these, as in "the triage loop", they are a program.
+/// A short owner that ends in one of these words is a program, as in "the triage loop".
 const PROGRAMS: [&str; 4] = ["loop", "bot", "llm", "subagent"];
 
-/// A word for an owner, which names one only together with another, as in "agent team".
+/// Generic words for an owner. They name one only together with another word, as in "agent team".
 const GENERIC: &str = "owner assignee name person people human humans team role party responsible \
     verantwortlicher responsable responsavel equipo equipe 负责人 担当者 담당자";
 
@@ -94,10 +94,10 @@ static KINDS: LazyLock<HashMap<String, Kind>> = LazyLock::new(|| {
 const NOT_AN_OWNER: &str = "the `owner` names nobody in particular; name a person or a role";
 const OWN_OWNER: &str = "the `owner` is the loop itself; name a person or a role";
 
-/// No phrase that these lists describe has more words.
+/// How many words of an owner are examined. No phrase that these lists describe is longer.
 const LONGEST: usize = 12;
 
-/// Why a text is no owner of this loop's escalations.
+/// Why `owner` cannot own an escalation of this loop, or `None` if it can.
 pub(super) fn fault(owner: &str, loop_id: &str) -> Option<&'static str> {
     if names_loop(owner, loop_id) || owner.ends_with("[bot]") {
         return Some(OWN_OWNER);
@@ -106,7 +106,7 @@ pub(super) fn fault(owner: &str, loop_id: &str) -> Option<&'static str> {
     let is_template = owner.starts_with(['<', '{', '$']) && !owner.contains('@');
     let words = words(owner, loop_id);
     let is_number = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
-    // Marks may cut one word into several, as in "t.b.d.", and a model may have its version.
+    // Punctuation may split one word into several, as in "t.b.d.".
     let kinds: Vec<_> = match KINDS.get(&words.concat()) {
         Some(kind) if words.len() > 1 && !owner.contains(' ') => vec![Some(*kind)],
         _ => words.iter().flat_map(|word| halves(word)).map(kind_of).collect(),
@@ -135,7 +135,7 @@ pub(super) fn fault(owner: &str, loop_id: &str) -> Option<&'static str> {
 }
 
 fn kind_of(word: &str) -> Option<Kind> {
-    // "4o" is a model's version, and "unclaimed" or "unstaffed" what has not happened.
+    // "4o" is a model's version. Words such as "unclaimed" and "unstaffed" are vague.
     let is_version = word.len() <= 2 || word.bytes().all(|byte| byte.is_ascii_digit());
     match KINDS.get(word) {
         Some(kind) => Some(*kind),
@@ -145,7 +145,7 @@ fn kind_of(word: &str) -> Option<Kind> {
     }
 }
 
-/// A word, or the two known words that a script without spaces has joined in it.
+/// Splits a word into two known words if its script has no spaces. Other words stay whole.
 fn halves(word: &str) -> Vec<&str> {
     let mut cuts = word.char_indices().take(LONGEST).map(|(at, _)| word.split_at(at));
     match cuts.find(|(one, other)| KINDS.contains_key(*one) && KINDS.contains_key(*other)) {

@@ -18,14 +18,14 @@ use crate::fields::{FIELDS, LESSONS, List, OPEN, names};
 use crate::tree::Node;
 use crate::{Document, Policy};
 
-/// An edit may have waited for another that read the clock after it, so a `last_run` that is only
-/// this far ahead stays.
-const OVERTAKEN: TimeDelta = TimeDelta::minutes(1);
+/// A `last_run` that is at most this far ahead of the run is kept. An edit may have waited for
+/// another edit that read the clock later.
+const MAX_CLOCK_LEAD: TimeDelta = TimeDelta::minutes(1);
 
-/// An edit holds the tree of the record twice, and copies the lists that it changes. No record of
-/// valid entries within the size limit reaches either of these.
-const MOST_BYTES: usize = 94 << 20;
-const MOST_ENTRIES: usize = 600_000;
+/// Memory limits for an edit, which holds the record's tree twice and copies the lists that it
+/// changes. A record of valid entries within the size limit reaches neither.
+const MAX_TREE_BYTES: usize = 94 << 20;
+const MAX_ENTRIES: usize = 600_000;
 
 #[derive(Clone)]
 pub(super) struct Draft<'a> {
@@ -48,17 +48,18 @@ impl<'a> Draft<'a> {
     ) -> Result<Self> {
         let record = last.record();
         if !names(FIELDS).any(|name| record.member(name).is_some()) {
-            let message = "this is no state record, since it has none of the fields of one";
+            let message = "this is not a state record: it has none of a state record's fields";
             return Err(Error::new(Code::InvalidState, "", message)
                 .at_offset(&last.text, record.span().start));
         }
-        if last.root.footprint() > MOST_BYTES {
+        if last.root.footprint() > MAX_TREE_BYTES {
             return Err(too_large());
         }
         let members = record.members().to_vec();
         let before = record.get("last_run").and_then(Node::text).map(Timestamp::read_unambiguous);
         let lead = before.and_then(Result::ok).map(|before| before.instant() - at.instant());
-        let keeps_last_run = lead.is_some_and(|lead| lead > TimeDelta::zero() && lead <= OVERTAKEN);
+        let keeps_last_run =
+            lead.is_some_and(|lead| lead > TimeDelta::zero() && lead <= MAX_CLOCK_LEAD);
         Ok(Self {
             last,
             policy,
@@ -96,8 +97,8 @@ impl<'a> Draft<'a> {
         Ok(taken)
     }
 
-    /// Gives these values to the fields after the first, in the entry that an item matches or else
-    /// in a new one.
+    /// Updates the entry that `item` matches, or else appends one. `values` are for the fields
+    /// after the first.
     pub(super) fn put(
         &mut self,
         list: List,
@@ -107,7 +108,7 @@ impl<'a> Draft<'a> {
     ) -> Result<()> {
         if self.find(&[list], item).is_none() {
             if from.is_none() {
-                self.note_twin(item, NEARLY_SAME);
+                self.note_similar(item, NEARLY_SAME);
             }
             return self.push(list, [vec![text(item)], values].concat(), from);
         }
@@ -117,7 +118,7 @@ impl<'a> Draft<'a> {
             .try_for_each(|(field, value)| self.update(list, item, field, value))
     }
 
-    /// Appends an entry, which succeeds `from`.
+    /// Appends an entry. It inherits the unknown fields and the comments of `from`.
     pub(super) fn push(&mut self, list: List, values: Vec<Node>, from: Option<Node>) -> Result<()> {
         let mut members = Vec::new();
         for (field, value) in names(list.fields).zip(values) {
@@ -129,7 +130,7 @@ impl<'a> Draft<'a> {
         self.entries(list).map(|entries| entries.push(entry))
     }
 
-    /// Appends a lesson, which succeeds the entry that stood at `from`.
+    /// Appends a lesson. It inherits the comments of the entry whose span was `from`.
     pub(super) fn learn(&mut self, note: &str, from: Range<usize>) -> Result<()> {
         self.push(LESSONS, vec![text(&self.at), text(note)], Some(Node::null(from)))
     }
@@ -200,11 +201,11 @@ impl<'a> Draft<'a> {
         let last = &self.last;
         if let Some(other) = last.record().get(name).filter(|value| !value.is_list()) {
             let message =
-                format!("`{name}` must be a list, not {}; mend that first", other.type_name());
+                format!("`{name}` must be a list, not {}; fix that first", other.type_name());
             return Err(Error::new(Code::InvalidState, name, message)
                 .at_offset(&last.text, other.span().start));
         }
-        if last.list(name).len() > MOST_ENTRIES {
+        if last.list(name).len() > MAX_ENTRIES {
             return Err(too_large());
         }
         Ok(self.lists.entry(name).or_insert_with(|| last.list(name).to_vec()))

@@ -14,8 +14,9 @@ impl NextRun<'_> {
     /// Ends the run with what the next one should do first.
     ///
     /// # Errors
-    /// What no single step can know: the run is earlier than the last, an owner is nobody, all of
-    /// the evidence is the loop itself, or the record holds a secret.
+    /// The first step that failed, or an error in the finished record. For example, the run is
+    /// earlier than the last, an owner names nobody, the evidence cites only the loop itself, or
+    /// the record holds a secret.
     pub fn finish(self, next_action: Stated) -> Result<LoopState> {
         self.next_action(next_action).typed()
     }
@@ -83,16 +84,17 @@ impl Draft<'_> {
         self.now.into_iter().fold(Checker::new().policy(&self.policy), Checker::now)
     }
 
-    /// YAML can be laid out in more ways than the patch knows, so its result must prove itself.
+    /// Patches the text, and parses the result to verify it, since YAML has layouts that the patch
+    /// does not handle.
     fn written(&self) -> Result<Document> {
         let root = self.root();
         let mut next = Document::from_text(patch::apply(&self.last, &root)?);
-        if next.as_ref().is_ok_and(|next| !next.root.says(&root)) {
+        if next.as_ref().is_ok_and(|next| !next.root.has_same_value(&root)) {
             let text = next.map(|next| patch::restore_blank_lines(&next, &root))?;
             next = Document::from_text(text);
         }
         match next {
-            Ok(next) if next.root.says(&root) => {
+            Ok(next) if next.root.has_same_value(&root) => {
                 Ok(Document { file: self.last.file.clone(), ..next })
             }
             Err(error) if error.code() == Code::LimitExceeded => Err(without_place(error)),
@@ -104,7 +106,7 @@ impl Draft<'_> {
     }
 }
 
-/// The line would be that of a text which the caller has never seen.
+/// Removes an error's line and column, which refer to a text that the caller has never seen.
 pub(crate) fn without_place(error: Error) -> Error {
     Error::new(error.code(), error.detail(), error.message())
 }
@@ -130,7 +132,7 @@ pub fn new_errors(checker: Checker<'_>, last: &Document, next: &Document) -> Vec
     locate(&next.text, new_faults(checker, last, next, subject))
 }
 
-/// `subject` gives the text that an error is about, if that is to tell errors apart.
+/// `subject` returns the text that an error is about. Errors with different subjects are different.
 fn new_faults(
     checker: Checker<'_>,
     last: &Document,
@@ -139,7 +141,7 @@ fn new_faults(
 ) -> Vec<Fault> {
     let mut had = HashMap::<_, usize>::new();
     for fault in checker.faults(last) {
-        // A check that stops short cannot tell what an edit adds.
+        // A check that hit a limit cannot tell what an edit adds, so that error is never excused.
         if fault.finding.is_error() && fault.finding.code != Code::LimitExceeded {
             *had.entry((kind(&fault.finding), subject(last, &fault))).or_default() += 1;
         }
@@ -156,7 +158,7 @@ fn new_faults(
     faults
 }
 
-/// What stays the same about an error when the entries before it come and go.
+/// Identifies an error without its list indexes, which shift when entries are added or removed.
 fn kind(found: &Finding) -> (Code, String, String) {
     (found.code, found.path.replace(|c: char| c.is_ascii_digit(), ""), found.message.clone())
 }

@@ -1,4 +1,4 @@
-//! Where the parts of a record stand in its text, down to the punctuation and comments between them.
+//! The positions of a record's parts in its text, including punctuation and comments.
 
 use std::ops::Range;
 
@@ -60,7 +60,7 @@ impl<'a> Layout<'a> {
                 .unwrap_or(0);
         }
         match self.text[span.clone()].trim_end_matches([' ', '\t', '\r', '\n']) {
-            // The parser places a null that is not written at the punctuation near it.
+            // The parser gives an implicit null the span of nearby punctuation.
             written if node.is_null() && !written.starts_with(['~', 'n', 'N']) => 0,
             written => span.start + written.len(),
         }
@@ -136,7 +136,8 @@ impl<'a> Layout<'a> {
         (code.is_empty() || code.ends_with(BREAKS)).then(|| &self.text[code.len()..at])
     }
 
-    /// The comments in some bytes, which hold this node and otherwise only punctuation.
+    /// The comments within `bytes`. Apart from comments, that range holds only `node` and
+    /// punctuation.
     pub(super) fn comments(&self, bytes: Range<usize>, node: &Node) -> Vec<Range<usize>> {
         let mut scalars = Vec::new();
         self.scalars(node, &mut scalars);

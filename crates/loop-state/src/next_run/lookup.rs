@@ -10,9 +10,9 @@ use crate::check::{Scan, fold};
 use crate::fields::{COMPLETED, LESSONS, List, OPEN};
 use crate::tree::Node;
 
-/// How alike two texts are, from 0 to 1, if one may be meant for the other.
+/// The similarity, from 0 to 1, at which one text may be a mistyped copy of another.
 pub(super) const SIMILAR: f64 = 0.5;
-/// New entries often resemble each other, so a note about one needs more.
+/// A higher threshold for new entries, which often resemble each other.
 pub(super) const NEARLY_SAME: f64 = 0.8;
 
 impl Draft<'_> {
@@ -70,7 +70,7 @@ impl Draft<'_> {
     }
 
     /// Notes an open entry that a new item resembles, since the item may be a mistyped copy of it.
-    pub(super) fn note_twin(&mut self, item: &NonBlank, least: f64) {
+    pub(super) fn note_similar(&mut self, item: &NonBlank, least: f64) {
         if self.find(&OPEN, item).is_none()
             && let Some(name) = self.nearest(item, least)
         {
@@ -86,8 +86,8 @@ impl Draft<'_> {
 
     /// The error for an item that matches no open entry, with the one that may have been meant.
     pub(super) fn not_open(&self, item: &NonBlank) -> Error {
-        let refusal = |cure: &str| {
-            let message = format!("no open work, escalation or risk has this text; {cure}");
+        let refusal = |advice: &str| {
+            let message = format!("no open work, escalation or risk has this text; {advice}");
             Error::new(Code::BadRequest, "item", message)
         };
         match self.nearest(item, SIMILAR) {

@@ -10,7 +10,7 @@ pub(super) fn text(text: impl AsRef<str>) -> Node {
     Node::scalar(0..0, text.as_ref(), true)
 }
 
-/// A bare string, where an entry belongs, is a slip that should not hide the item.
+/// An entry's first field. An entry that was written as a bare string by mistake is its own name.
 pub(super) fn name(list: List, entry: &Node) -> &Node {
     entry.get(list.fields[0].0).unwrap_or(entry)
 }

@@ -1,4 +1,4 @@
-//! Changing a text as little as it takes for it to say something else.
+//! Minimal text edits that make a document hold new values.
 
 mod lists;
 
@@ -18,7 +18,7 @@ use crate::tree::Node;
 pub(super) fn apply(last: &Document, new: &Node) -> Result<String> {
     let layout = Layout::of(last)?;
     let mut patch = Patch { layout: &layout, style: style_of(&layout), splices: Vec::new() };
-    // An entry may arrive above where it left, so the first pass only learns which comments move.
+    // An entry may move to an earlier list, so the first pass only finds out which comments move.
     for _ in 0..2 {
         patch.splices.clear();
         patch.map(&layout.root, &last.root, new);
@@ -39,8 +39,8 @@ pub(super) fn apply(last: &Document, new: &Node) -> Result<String> {
     Ok(next + &text[at..])
 }
 
-/// A `|+` scalar includes the blank lines below it, so an edit next to one can change its value.
-/// Gives the text in which each such scalar has its own number of line breaks again.
+/// Restores the number of trailing line breaks of each `|+` scalar. Such a scalar includes the
+/// blank lines below it, so an edit next to one can change its value.
 pub(super) fn restore_blank_lines(patched: &Document, wanted: &Node) -> String {
     let text = &patched.text;
     let (mut next, mut at) = (String::new(), 0);
@@ -74,7 +74,8 @@ fn changed_scalars(found: &Node, wanted: &Node, scalars: &mut Vec<(Range<usize>,
     }
 }
 
-/// Each method takes a node as it is `written`, what it said, and what it must say.
+/// Collects text edits. In its methods, `written` is a node with its aliases unexpanded, `old` is
+/// that node's value, and `new` is the value that it must get.
 struct Patch<'a> {
     layout: &'a Layout<'a>,
     style: Style<'a>,
@@ -88,7 +89,7 @@ impl Patch<'_> {
         let mut before = None;
         for (key, value) in new.members() {
             let was = olds.next_if(|(old, _)| old.span() == key.span()).map(|(_, was)| was);
-            if !was.is_some_and(|was| was.says(value)) {
+            if !was.is_some_and(|was| was.has_same_value(value)) {
                 // A field that a merge key supplied is not written here, and is overridden.
                 let own = |key: &Node| written.member(key.text()?);
                 match own(key).zip(was) {
@@ -151,12 +152,13 @@ impl Patch<'_> {
         self.splices.push((at..at, member));
     }
 
-    /// What leads to the next part in brackets, where the last one has this indent or none.
+    /// The separator before a new item in brackets. `indent` is the previous item's, if that item
+    /// starts its line.
     fn separator(&self, indent: Option<&str>) -> String {
         indent.map_or_else(|| format!(",{}", self.style.space), |indent| format!(",\n{indent}"))
     }
 
-    /// Comments whose place is cut out, as lines that can stand just before `at`.
+    /// Formats the comments of a deleted range as lines to insert just before `at`.
     fn kept(&self, comments: Vec<Range<usize>>, at: usize) -> String {
         if comments.is_empty() {
             return String::new();
@@ -169,7 +171,8 @@ impl Patch<'_> {
             .fold(space.into(), |lines: String, comment| lines + &text[comment] + &end)
     }
 
-    /// An alias would change, or break, together with its anchor. So it gives way to its value.
+    /// Replaces each alias of an edited anchor with its value, since the alias would otherwise
+    /// change or break.
     fn write_out_aliases(&mut self) {
         let changed: Vec<_> = self.splices.iter().map(|(bytes, _)| bytes.clone()).collect();
         for (alias, value) in &self.layout.aliases {

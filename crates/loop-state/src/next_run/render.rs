@@ -8,16 +8,17 @@ use loop_schema::Timestamp;
 use crate::quote::{quoted, yaml};
 use crate::tree::{self, Node};
 
-/// Lines end in `\n` here, whatever they end in in the file.
+/// The formatting of the text that is being edited. Rendered lines end in `\n`, which the patch
+/// converts to the file's line ending.
 pub(super) struct Style<'a> {
     /// The text that is being edited.
     pub(super) source: &'a str,
     pub(super) is_json: bool,
     /// What follows a `:` or a `,` in brackets.
     pub(super) space: &'a str,
-    /// One level of JSON that is spread over lines.
+    /// One level of indentation in multi-line JSON.
     pub(super) level: &'a str,
-    /// How far the dashes of a block list stand in from its key.
+    /// How far the dashes of a block list are indented from its key.
     pub(super) dash: usize,
     /// The comments of each entry that left its list, by the start of the entry and of each comment.
     pub(super) comments: HashMap<usize, BTreeMap<usize, &'a str>>,
@@ -112,8 +113,9 @@ impl Style<'_> {
         format!("{}:{}{}", self.flow(key, None), self.space, self.flow(value, indent))
     }
 
-    /// The old text of a value that moves, if it is one line and means the same in its new frame.
-    /// Quotes around `no` or a date would change what readers of YAML 1.1 see.
+    /// The original text of a value that moves, if it is one line and has the same meaning between
+    /// `before` and `after`. Reusing it avoids adding quotes around `no` or a date, which would
+    /// change what readers of YAML 1.1 see.
     fn as_written(&self, node: &Node, [before, after]: [&str; 2]) -> Option<&str> {
         let written = self.source.get(node.span())?;
         let is_inline =
@@ -123,7 +125,7 @@ impl Style<'_> {
         }
         let framed = format!("{before}{written}{after}");
         let read = tree::parse(&framed, 0..framed.len()).ok()?;
-        let is_same = matches!((read.items(), read.members()), ([only], []) | ([], [(_, only)]) if only.says(node));
+        let is_same = matches!((read.items(), read.members()), ([only], []) | ([], [(_, only)]) if only.has_same_value(node));
         is_same.then_some(written)
     }
 

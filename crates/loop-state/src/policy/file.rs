@@ -35,9 +35,9 @@ pub struct PolicyFile {
 /// Where to look for the text of a source.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Search {
-    /// In the folder of the policy.
+    /// In the directory of the policy.
     Beside,
-    /// In the folder of the manifest, and then in each folder above it.
+    /// In the directory of the manifest, and then in each directory above it.
     Upward,
 }
 
@@ -67,12 +67,12 @@ impl PolicyFile {
         };
         let mut sources = Vec::new();
         for (index, node) in listed.iter().enumerate() {
-            reader.refuse_slips(node, &FIELDS[1..])?;
+            reader.refuse_misspellings(node, &FIELDS[1..])?;
             reader.refuse_unread(node)?;
             sources.push(reader.source(node, &format!("/sources/{index}"), Search::Beside)?);
         }
         if let Some(node) = pack {
-            reader.refuse_slips(node, &["source_location"])?;
+            reader.refuse_misspellings(node, &["source_location"])?;
             sources.push(reader.source(node, "/knowledge_pack", Search::Upward)?);
         }
         Ok(Self { sources, findings: locate(text, reader.faults) })
@@ -87,7 +87,7 @@ impl PolicyFile {
 struct Reader<'a> {
     text: &'a str,
     load: &'a mut dyn FnMut(&str, Search) -> Result<String>,
-    /// For each file that was loaded, whether it can be quoted.
+    /// For each file that was loaded, whether it is long enough to hold a passage.
     loaded: HashMap<NonBlank, bool>,
     faults: Vec<Fault>,
 }
@@ -109,7 +109,7 @@ impl Reader<'_> {
         if let Some(name) =
             name.filter(|name| search == Search::Beside || is_local_text(name.as_str()))
         {
-            // A passage is put down to the first source that has it, so one copy is enough.
+            // A passage is attributed to the first source that has it, so one copy is enough.
             if !self.loaded.contains_key(&name) {
                 source.text = (self.load)(name.as_str(), search)?;
                 self.loaded.insert(name.clone(), has_passage(&source.text));
@@ -141,8 +141,9 @@ impl Reader<'_> {
         terms.items().iter().map(term).collect()
     }
 
-    /// Other fields are the owner's business, but a misspelt one would quietly guard nothing.
-    fn refuse_slips(&self, source: &Node, fields: &[&str]) -> Result<()> {
+    /// Refuses a key that looks like a misspelling of one of `fields`, since its content would
+    /// silently go unprotected. Other unknown keys are allowed.
+    fn refuse_misspellings(&self, source: &Node, fields: &[&str]) -> Result<()> {
         for (key, _) in source.members() {
             let name = key.spelling().unwrap_or_default();
             if let Some((0..=2, meant)) = nearest_name(name, fields.iter().copied())

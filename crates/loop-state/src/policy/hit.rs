@@ -26,7 +26,8 @@ pub(crate) enum Secret {
 }
 
 impl Hit {
-    /// Joins the last hit if no other value can lie between them, so that a run of them is one.
+    /// Adds this hit, or extends the last one if both have the same origin and no other value can
+    /// lie between them.
     pub(super) fn add_to(self, hits: &mut Vec<Self>, text: &str) {
         let follows = |last: &Self| {
             let gap = text.get(last.span.end..self.span.start).unwrap_or_default();

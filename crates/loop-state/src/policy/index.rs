@@ -1,7 +1,7 @@
 //! Finding the terms and the passages of many sources at once.
 //!
-//! Only hashes are kept, so a term costs the same memory however long it is. What several sources
-//! share is put down to the first.
+//! Only hashes are kept, so a term costs the same memory however long it is. Content that several
+//! sources share is attributed to the first.
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, VecDeque};
@@ -20,8 +20,9 @@ pub(super) struct Index {
     terms: HashMap<Hash, u32>,
     /// The last letters and the length of each term, sorted. They say where a term could start.
     endings: Vec<(u64, usize)>,
-    /// The bits of an ending that the shortest term lacks, which are set in all.
-    blurred: u64,
+    /// The bits of an ending that the shortest term does not fill. They are set in every entry of
+    /// `endings`, so that comparisons ignore them.
+    ignored_bits: u64,
     /// The most bytes of letters in a term or a passage.
     longest: usize,
     passages: HashMap<Hash, u32>,
@@ -42,7 +43,7 @@ impl Index {
         self.endings.push((end.ending, end.length));
         self.longest = self.longest.max(end.length);
         if end.length < 8 {
-            self.blurred |= u64::MAX << (8 * end.length);
+            self.ignored_bits |= u64::MAX << (8 * end.length);
         }
         end.length > 0
     }
@@ -59,7 +60,7 @@ impl Index {
 
     /// Makes the index ready for [`find`](Self::find).
     pub(super) fn seal(&mut self) {
-        self.endings.iter_mut().for_each(|(ending, _)| *ending |= self.blurred);
+        self.endings.iter_mut().for_each(|(ending, _)| *ending |= self.ignored_bits);
         self.endings.sort_unstable();
         self.endings.dedup();
         self.endings.shrink_to_fit();
@@ -67,7 +68,7 @@ impl Index {
         all.extend(self.endings.iter().map(|(ending, _)| ending));
         self.filter = vec![0; (all.len() * 16).next_power_of_two().clamp(1 << 10, 1 << 19)];
         for ending in all {
-            let (word, bit) = slot(ending & !self.blurred, self.filter.len());
+            let (word, bit) = slot(ending & !self.ignored_bits, self.filter.len());
             self.filter[word] |= bit;
         }
     }
@@ -77,7 +78,7 @@ impl Index {
         if self.terms.is_empty() && self.passages.is_empty() {
             return;
         }
-        let (mut window, filter, known) = (0..0, &*self.filter, !self.blurred);
+        let (mut window, filter, known) = (0..0, &*self.filter, !self.ignored_bits);
         each_ending(text, |at, ending| {
             let (word, bit) = slot(ending & known, filter.len());
             if filter[word] & bit != 0 && at >= window.end {
@@ -123,7 +124,7 @@ impl Index {
     }
 
     fn term(&self, recent: &Recent, end: &Mark, shortest: usize) -> Option<(usize, u32)> {
-        let ending = end.ending | self.blurred;
+        let ending = end.ending | self.ignored_bits;
         let fitting =
             &self.endings[..self.endings.partition_point(|&key| key <= (ending, end.length))];
         let mut lengths = fitting

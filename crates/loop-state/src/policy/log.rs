@@ -13,7 +13,7 @@ use regex::{Captures, Regex};
 use super::{Origin, Policy};
 use crate::reference::pattern;
 
-/// How many bytes after a place, and before it, are in view when that place is checked.
+/// How many bytes on each side of a position are scanned with it.
 const CONTEXT: usize = 1 << 12;
 
 /// A terminal's colour code, whose letters would join the words around it.
@@ -106,7 +106,8 @@ impl<'a> LogScanner<'a> {
         findings
     }
 
-    /// The hits that start in a part of the text. Two threads share a large part, if they can.
+    /// The hits that start in a part of the text. A large part is split between two threads, if a
+    /// second one can be started.
     fn hits(&self, part: Range<usize>) -> Vec<(usize, Origin)> {
         let find = |part: Range<usize>| {
             let from = self.boundary(part.start.saturating_sub(CONTEXT));

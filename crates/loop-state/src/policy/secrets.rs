@@ -1,5 +1,5 @@
-//! The built-in kinds of secret. Each has a prefix, a frame or a name before it, so a hash or a UUID
-//! by itself is none.
+//! The built-in kinds of secret. Each is recognised by a prefix, a delimiter or a name next to it,
+//! so a hash or a UUID alone is not a secret.
 
 mod assigned;
 mod logins;
@@ -8,10 +8,10 @@ mod value;
 
 use super::hit::{Hit, Origin};
 
-/// No secret fits in less, and most keys and many values are shorter.
+/// The length of the shortest secret. Most keys and many values are shorter, and need no search.
 const SHORTEST: usize = "?pwd=x".len();
 
-/// The secrets of a text, by start. One that is found in several ways is given once.
+/// The secrets in a text, sorted by start offset. Overlapping matches are merged.
 pub(super) fn find(text: &str) -> impl Iterator<Item = Hit> {
     let mut found = Vec::new();
     if text.len() >= SHORTEST {

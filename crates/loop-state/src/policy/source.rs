@@ -4,7 +4,8 @@ use std::fmt;
 
 use loop_schema::NonBlank;
 
-/// A longer id is cut short in findings, each of which would repeat it, and cannot be cited.
+/// A longer id is truncated in findings, since each would repeat it. Such an id is also not
+/// recognised as a citation.
 pub(super) const LONGEST_ID: usize = 200;
 
 loop_schema::string_enum! {
@@ -55,7 +56,8 @@ impl Source {
         self
     }
 
-    /// Sets the source's text, of which any eight words in a row are found in the same way.
+    /// Sets the source's text. Any eight consecutive words of it are found, whatever their case,
+    /// spacing and punctuation.
     pub fn text(self, text: impl Into<String>) -> Self {
         Self { text: text.into(), ..self }
     }

@@ -54,7 +54,7 @@ impl Mark {
         if c.is_ascii() {
             self.push(c.to_ascii_lowercase());
         } else {
-            // Going through upper case makes `ß` and `SS` meet, and both forms of sigma.
+            // Upper-casing first makes `ß` match `SS`, and the two forms of sigma match each other.
             c.to_uppercase().flat_map(char::to_lowercase).for_each(|c| self.push(c));
         }
     }
@@ -137,7 +137,8 @@ const LETTERS: [u8; 128] = {
     letters
 };
 
-/// Thai, Lao, Khmer, Burmese, kana and Han are written without spaces, so each sign is a word.
+/// Thai, Lao, Khmer, Burmese, kana and Han are written without spaces, so each character counts as
+/// a word.
 pub(crate) fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{e00}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{3040}'..='\u{9fff}' | '\u{20000}'..='\u{3ffff}')
 }

@@ -5,7 +5,8 @@ use serde::de::{Deserialize, Deserializer, Error};
 
 use super::{Completed, Escalation, InProgress, Lesson, LoopState, Risk, StopCondition};
 
-/// Either form. What the bare one must have is optional here, since the outer one lacks it.
+/// A record with or without its outer key. Required fields are optional here, since with the outer
+/// key they are one level down.
 #[derive(serde::Deserialize)]
 #[serde(expecting = "a loop's state record")]
 struct Written {

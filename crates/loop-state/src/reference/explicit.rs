@@ -6,7 +6,7 @@ use crate::claims::is_placeholder;
 
 const KINDS: &str = "commit pr issue run test file url audit ref";
 
-/// Besides the usual placeholders, these stand where an id is lacking.
+/// Further placeholders that people write in place of an id.
 const BLANKS: &str = "id sha hash number unknown missing null nil na placeholder";
 
 /// The references of this form in an entry. Their ids may hold brackets, quotes and URLs.

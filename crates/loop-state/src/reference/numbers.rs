@@ -1,4 +1,5 @@
-//! Numbers, versions and hashes, which the words around them make a reference or an amount.
+//! Numbers, versions and hashes. The words around one decide whether it is a reference or an
+//! amount.
 
 use super::word::{self, Word};
 
@@ -6,7 +7,8 @@ use super::word::{self, Word};
 const NUMBERED: &str = "pr mr request issue ticket bug incident cl changelist changeset adr rfc \
     pep advisory alert revision migration pipeline build job chamado incidencia";
 
-/// These are verbs too, or count the loop's own tries, so their numbers have two digits or more.
+/// These words can also be verbs, or count the loop's own attempts. A number after one needs at
+/// least two digits to be a reference.
 const NUMBERED_IF_LONG: &str = "run change rev review deploy deployment workflow release \
     experiment monitor dashboard case story card item report artifact snapshot execution \
     page trace event message discussion thread comment invoice order commit id gerrit bugzilla zendesk redmine";
@@ -19,7 +21,7 @@ const RANKED: &str = "step attempt try retry take pass round iteration cycle loo
     part option approach plan idea point item rule lesson goal priority number check test task \
     example reason risk batch version draft our my your their the a is was we're ranked";
 
-/// These lead up to a thing or an amount, and name neither.
+/// Function words, which may come before a number but do not name what it is.
 const PARTICLES: &str = "in on at to of by for from with via per see and or over under about than \
     all only now is are was were has had";
 
@@ -30,7 +32,7 @@ const MEASURES: &str =
 /// After a number, these make it an amount, as in "the ticket 2 days ago".
 const UNITS: &str = "time percent second minute min hour day week month year ms x more";
 
-/// So do these after a verb, as in "run 42 tests".
+/// These also make a short number before them an amount, as in "run 42 tests".
 const COUNTED: &str = "tests checks cases files lines items rows records errors failures warnings \
     steps jobs packages changes commits services nodes prs";
 
@@ -38,7 +40,8 @@ const VERSIONED: &str = "tag tagged release released published shipped";
 
 const HASHED: &str = "commit sha hash rev revision changeset digest";
 
-/// `None` if the word is not of these kinds, or its shape must decide.
+/// Whether a number, version or hash is a reference. `None` leaves the decision to the word's
+/// shape.
 pub(super) fn verdict(word: &Word<'_>) -> Option<bool> {
     let text = word.text;
     let digits = text.bytes().filter(u8::is_ascii_digit).count();

@@ -86,7 +86,7 @@ static LOOKALIKE: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-/// What a loop says of its own work. After a label, as in `ci:green`, these are no id.
+/// Words with which a loop judges its own work. After a label, as in `ci:green`, they are not ids.
 const VERDICTS: &str = "ok okay done pass passed passes passing good fine yes no true false success \
     successful successfully succeeded approved complete completed finished verified validated \
     confirmed resolved fixed clean works working green healthy ready high all none is was looks \
@@ -94,7 +94,8 @@ const VERDICTS: &str = "ok okay done pass passed passes passing good fine yes no
 
 const FAILURES: &str = "fail fails failed failing failure red skipped denied";
 
-/// The work itself. With verdicts alone, these name nothing: `task_complete`, `tests/lint/build`.
+/// Generic words for the work. Combined only with each other or with verdicts, they name nothing:
+/// `task_complete`, `tests/lint/build`.
 const WORK: &str = "task run loop graph flow exec audit status result test tests check checks lint \
     linter build ci docs code fix script command deploy release verify id linting typecheck comments metrics";
 
@@ -102,15 +103,18 @@ const WORK: &str = "task run loop graph flow exec audit status result test tests
 const SCHEMES: &str = "audit note memory media doc docs wiki page file log task run loop graph flow \
     ticket issue tag branch ref git job slack channel";
 
-pub(super) fn has_one(word: &str) -> bool {
-    // Most words are small letters, and need no pattern.
+pub(super) fn has_reference_shape(word: &str) -> bool {
+    // Most words are plain lower case, and can skip the patterns.
     let is_plain = word.chars().skip(1).all(char::is_lowercase);
     if is_plain && !word.starts_with('.') && !word.ends_with("file") {
         return false;
     }
     let lacks_id = word.split_once(':').is_some_and(|(_, id)| is_placeholder(id));
     is_go_test(word)
-        || (SHAPE.is_match(word) && !LOOKALIKE.is_match(word) && !is_talk(word) && !lacks_id)
+        || (SHAPE.is_match(word)
+            && !LOOKALIKE.is_match(word)
+            && !is_self_assessment(word)
+            && !lacks_id)
 }
 
 /// Whether a word is the name of a Go test, benchmark or fuzz target, perhaps with a subtest.
@@ -124,7 +128,7 @@ pub(crate) fn is_go_test(word: &str) -> bool {
 
 /// Whether a text says only how the work went, as `passed` and `all tests green` do.
 pub(crate) fn is_verdict(text: &str) -> bool {
-    // A slash or a dot makes a path of any words.
+    // Do not split at a slash or a dot, since any words can form a path.
     let pieces = || {
         text.split(|c: char| !c.is_alphanumeric() && !"/.".contains(c))
             .filter(|piece| !piece.is_empty())
@@ -136,7 +140,7 @@ pub(crate) fn is_verdict(text: &str) -> bool {
 }
 
 /// Whether a word only says how the work went.
-fn is_talk(word: &str) -> bool {
+fn is_self_assessment(word: &str) -> bool {
     let pieces = |text| str::split(text, ['_', '-', ':', '/']);
     let is_verdict = |piece| is_in(VERDICTS, piece);
     let is_count = |piece: &str| piece.len() <= 2 && piece.parse::<u8>().is_ok();

@@ -29,7 +29,7 @@ pub(super) fn split(entry: &str) -> impl Iterator<Item = Word<'_>> {
     })
 }
 
-/// Frees a reference from what is written against it, as in `url=…`, `main@9fceb02` or `#1/#2`.
+/// Splits a reference from text that is attached to it, as in `url=…`, `main@9fceb02` or `#1/#2`.
 fn parts(word: &str) -> impl Iterator<Item = &str> {
     let is_scheme = |c: char| c.is_ascii_alphanumeric() || "+.-".contains(c);
     let (word, marks, range) = match word.find("://") {
@@ -66,7 +66,7 @@ impl<'a> Word<'a> {
     }
 
     /// Whether it is a piece of a template, as `runs/` is in `runs/<id>`.
-    pub(super) fn touches_a_blank(&self) -> bool {
+    pub(super) fn is_in_template(&self) -> bool {
         let is_open = self.text.ends_with(['/', '-', '_', '#', '=', '$']);
         let is_blank =
             ["<", "{", "[", "..", ":<", ":{"].iter().any(|mark| self.right.starts_with(mark));

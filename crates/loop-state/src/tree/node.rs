@@ -1,6 +1,7 @@
 //! One value of a tree.
 //!
-//! A file may hold a value in every second byte, so a node takes 24 bytes, and a short scalar no more.
+//! A file may hold a value in every second byte, so nodes must be small. A node takes 24 bytes, and
+//! a short scalar is stored inside it.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -13,7 +14,7 @@ const SHORT: usize = 13;
 
 /// Each list or mapping that is not empty costs an allocation. This is one for every eight bytes of
 /// the largest file, which no record comes near.
-const MOST_COLLECTIONS: usize = 1 << 20;
+const MAX_COLLECTIONS: usize = 1 << 20;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Node {
@@ -60,10 +61,10 @@ impl Collections<'_> {
 
     fn admit(&mut self, size: usize, offset: usize) -> Result<()> {
         self.made += usize::from(size > 0);
-        if self.made <= MOST_COLLECTIONS {
+        if self.made <= MAX_COLLECTIONS {
             return Ok(());
         }
-        let message = format!("over the limit of {MOST_COLLECTIONS} lists and mappings in a file");
+        let message = format!("over the limit of {MAX_COLLECTIONS} lists and mappings in a file");
         Err(Error::new(Code::LimitExceeded, "collections", message).at_offset(self.text, offset))
     }
 }
@@ -98,7 +99,7 @@ impl Node {
         Self { start: narrow(span.start), end: narrow(span.end), value }
     }
 
-    /// Bytes of the whole text. An alias has the place of its anchor.
+    /// The node's byte range in the whole text. An alias has the span of its anchor.
     pub(crate) fn span(&self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -161,7 +162,8 @@ impl Node {
         self.member(name).map(|(_, value)| value).filter(|value| !value.is_null())
     }
 
-    /// Where a key's value stands, or else the key, or else this mapping.
+    /// The offset of a key's value. Falls back to the key if the value is null, and to this mapping
+    /// if the key is absent.
     pub(crate) fn place_of(&self, name: &str) -> usize {
         self.get(name).or(self.member(name).map(|(key, _)| key)).unwrap_or(self).span().start
     }
@@ -189,8 +191,8 @@ impl Node {
         }
     }
 
-    /// Whether two nodes say the same, wherever they stand and in whatever order their keys are.
-    pub(crate) fn says(&self, other: &Self) -> bool {
+    /// Whether two nodes have the same value, ignoring their positions and the order of their keys.
+    pub(crate) fn has_same_value(&self, other: &Self) -> bool {
         fn sorted(node: &Node) -> Vec<&(Node, Node)> {
             let mut members: Vec<_> = node.members().iter().collect();
             members.sort_by_key(|(key, _)| key.bytes());
@@ -199,11 +201,15 @@ impl Node {
         let size = |node: &Self| node.items().len() + node.members().len();
         (self.type_name(), self.bytes(), size(self))
             == (other.type_name(), other.bytes(), size(other))
-            && self.items().iter().zip(other.items()).all(|(ours, theirs)| ours.says(theirs))
+            && self
+                .items()
+                .iter()
+                .zip(other.items())
+                .all(|(ours, theirs)| ours.has_same_value(theirs))
             && sorted(self)
                 .into_iter()
                 .zip(sorted(other))
-                .all(|(a, b)| a.0.says(&b.0) && a.1.says(&b.1))
+                .all(|(a, b)| a.0.has_same_value(&b.0) && a.1.has_same_value(&b.1))
     }
 
     /// The name that a key has in JSON.

@@ -11,7 +11,7 @@ use serde_saphyr::granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle,
 use super::node::{Collections, Node};
 use crate::reference::pattern;
 
-/// What all aliases together may stand for, in bytes of text, where each node counts as 16.
+/// The total size to which all aliases may expand, in bytes of text plus 16 for each node.
 const ALIAS_BUDGET: usize = 1 << 20;
 
 static LITERAL: LazyLock<Regex> = LazyLock::new(|| {
@@ -34,7 +34,7 @@ struct Open {
     start: usize,
     anchor: usize,
     is_map: bool,
-    /// The items of a list. Of a mapping, the key whose value is still to come.
+    /// The items of a list. For a mapping, the key whose value is still to come.
     items: Vec<Node>,
     members: Vec<(Node, Node)>,
     weight: usize,
@@ -209,7 +209,7 @@ fn merge(mut members: Vec<(Node, Node)>, text: &str) -> Vec<(Node, Node)> {
     members
 }
 
-/// Names the likely slip, and never repeats the text, which may be restricted.
+/// Names the likely mistake, and never repeats the text, which may be restricted.
 fn syntax(error: &ScanError, source: &str) -> Error {
     let message = match error.kind() {
         ErrorKind::RecursionLimitExceeded => return Error::too_deep(),

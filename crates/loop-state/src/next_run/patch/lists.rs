@@ -1,4 +1,4 @@
-//! Changing, removing and appending the entries of a list that has some.
+//! Changing, removing and appending the entries of a non-empty list.
 
 use std::ops::Range;
 
@@ -13,7 +13,7 @@ struct Fates<'a> {
 }
 
 impl Patch<'_> {
-    /// False if the list is better written anew.
+    /// Patches a list in place. Returns false if the caller should rewrite the whole list instead.
     pub(super) fn list(&mut self, (key, list): &(Node, Node), old: &Node, new: &Node) -> bool {
         let mut fates = Fates { written: list.items(), stays: Vec::new(), added: new.items() };
         for (written, old) in list.items().iter().zip(old.items()) {
@@ -21,7 +21,7 @@ impl Patch<'_> {
             fates.stays.push(next.is_some());
             let Some((next, rest)) = next else { continue };
             fates.added = rest;
-            match old.says(next) {
+            match old.has_same_value(next) {
                 true => {}
                 false if written.is_map() => self.map(written, old, next),
                 false => self.splices.push((written.span(), self.style.flow(next, None))),
@@ -57,7 +57,7 @@ impl Patch<'_> {
         }
     }
 
-    /// What stays behind of an entry: its comments, unless they move with it.
+    /// The text that replaces a removed entry: its comments, unless they move with it.
     fn leave(&mut self, entry: &Node, bytes: Range<usize>, indent: usize) -> String {
         let start = entry.span().start;
         let comments = self.style.comments.entry(start).or_default();
@@ -76,7 +76,8 @@ impl Patch<'_> {
             let next =
                 layout.next_token(comma + usize::from(layout.text[comma..].starts_with(',')));
             if !stays {
-                // An entry goes with the comma after it, or at the end with the one before it.
+                // An entry is cut with the comma after it. At the end of the list, the comma before
+                // it is cut.
                 let cut = if index < last_kept { start..next } else { last_end..end };
                 let comments = self.kept(layout.comments(cut.clone(), entry), cut.start);
                 self.splices.push((cut, comments));
@@ -93,7 +94,8 @@ impl Patch<'_> {
     }
 }
 
-/// Whether an entry is an old one, perhaps changed. One that has left and come back has new keys.
+/// Whether `entry` is `old`, perhaps edited. An entry that was removed and added again is not,
+/// which shows in the spans of its keys.
 fn succeeds(entry: &Node, old: &Node) -> bool {
     let first_key = |node: &Node| node.members().first().map(|(key, _)| key.span());
     entry.span() == old.span() && (!old.is_map() || first_key(entry) == first_key(old))

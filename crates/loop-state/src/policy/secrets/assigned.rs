@@ -1,4 +1,4 @@
-//! A random value that is given to a password, a key, a secret or a token, in any syntax.
+//! A random value that is assigned to a password, a key, a secret or a token, in any syntax.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -48,8 +48,8 @@ static GIVEN: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-/// Before `key` or `token`, these make it one that anybody may know.
-const OPEN: [&str; 20] = [
+/// Before `key` or `token`, these words show that the value is not secret.
+const NOT_SECRET: [&str; 20] = [
     "public",
     "pub",
     "publishable",
@@ -72,7 +72,7 @@ const OPEN: [&str; 20] = [
     "continuation",
 ];
 
-/// After a name, these make the value something about the secret.
+/// After a name, these words show that the value only describes the secret, as in `token_id`.
 const ABOUT: [&str; 14] = [
     "commit",
     "fix",
@@ -94,7 +94,8 @@ const ABOUT: [&str; 14] = [
 const POINTERS: &str = "sha1 sha256 sha512 arn: pk_ argon2 pbkdf2 base64 oauth2 1password";
 
 pub(super) fn find(text: &str) -> impl Iterator<Item = (Range<usize>, Secret)> {
-    // A name that goes on, as in `tokens`, is given no value. Only a flag touches its value.
+    // Skip a name that is the start of a longer word, such as `tokens`. A flag is the exception,
+    // since its value may follow without a space.
     let is_whole = |name: &Match<'_>| {
         name.as_str().contains(" -")
             || !text[name.end()..].starts_with(|c: char| c.is_ascii_lowercase())
@@ -125,7 +126,7 @@ fn value_before(text: &str, name: Range<usize>) -> Option<Range<usize>> {
         && !value.contains(['/', ':'])
         && is_random(value)
         && !is_stand_in(value)
-        && !is_open(before, &text[name]);
+        && !is_not_secret(before, &text[name]);
     is_secret.then(|| start + verb - value.len()..start + verb)
 }
 
@@ -165,7 +166,7 @@ fn value_after(text: &str, name: Range<usize>, kind: Secret) -> Option<Range<usi
     let is_hex = value.bytes().all(|byte| byte.is_ascii_hexdigit());
     let is_stated = is_assigned || given.name("verb").is_some_and(|verb| verb.as_str() != ":");
     let is_secret = if kind == Secret::Password {
-        // People choose words with a digit, and a capital or a sign.
+        // Passwords that people choose are words with a digit, and a capital or a symbol.
         let stem = value.trim_end_matches(|c: char| c.is_ascii_digit());
         let is_numbered = value.len() >= stem.len() + 2 && stem.chars().all(char::is_alphabetic);
         let is_chosen = has(|c| c.is_ascii_digit())
@@ -188,7 +189,7 @@ fn value_after(text: &str, name: Range<usize>, kind: Secret) -> Option<Range<usi
             (true, false) if !is_hex && !has(|c| !c.is_alphanumeric()) => 12,
             _ => 16,
         };
-        value.len() >= shortest && is_random(value) && !is_hash && !is_open(before, word)
+        value.len() >= shortest && is_random(value) && !is_hash && !is_not_secret(before, word)
     };
     is_secret.then(|| found.start()..found.start() + value.len())
 }
@@ -202,10 +203,10 @@ fn is_qualified(before: &str, name: &str) -> bool {
             .any(|word| ends_with(before, word))
 }
 
-/// Whether the name is the end of another word, as in `monkey`, or is that of an open value.
-fn is_open(before: &str, name: &str) -> bool {
+/// Whether the name is the end of another word, as in `monkey`, or names a public value.
+fn is_not_secret(before: &str, name: &str) -> bool {
     (name == "key" && before.ends_with(|c: char| c.is_ascii_lowercase()))
-        || OPEN.iter().any(|word| ends_with(before, word))
+        || NOT_SECRET.iter().any(|word| ends_with(before, word))
 }
 
 fn ends_with(before: &str, word: &str) -> bool {

@@ -23,14 +23,14 @@ static LOGINS: LazyLock<[(Regex, Test, Secret); 7]> = LazyLock::new(|| {
     let basic = r"(?-u:\b)(?i-u:basic)\x20+([A-Za-z0-9+/]{8,})";
     let dsn = r":([A-Za-z0-9!\#%&*+^_-]{8,})@(?:tcp|unix)\(";
     let pair = r"(?i-u:login|creds|credentials?)(?::|\x20(?:is|are|with|as))\x20+[A-Za-z0-9_.@-]+(?:\x20/\x20|:)([!\#-&*+.0-9?-Z^_a-z-]{8,})";
-    let is_drawn: Test = |secret, _| is_random(secret) && !is_stand_in(secret);
+    let is_generated: Test = |secret, _| is_random(secret) && !is_stand_in(secret);
     let is_paired: Test = |secret, _| {
         is_random(secret) && !is_stand_in(secret) && secret.contains(char::is_uppercase)
     };
     [
         (pattern(url), is_in_url, Secret::UrlPassword),
-        (pattern(user), is_drawn, Secret::Token),
-        (pattern(dsn), is_drawn, Secret::UrlPassword),
+        (pattern(user), is_generated, Secret::Token),
+        (pattern(dsn), is_generated, Secret::UrlPassword),
         (pattern(pair), is_paired, Secret::Password),
         (pattern(query), |password, _| !is_stand_in(password), Secret::UrlPassword),
         (pattern(flag), is_on_command_line, Secret::Password),
@@ -77,7 +77,7 @@ fn is_in_url(login: &str, host: &str) -> bool {
 fn is_on_command_line(login: &str, after: &str) -> bool {
     let Some((user, password)) = login.split_once(':') else { return false };
     let (is_verbatim, password) = (password.starts_with('\''), password.trim_matches(['\'', '"']));
-    // A key may stand in the place of the user.
+    // An API key may be passed as the user name.
     if password.is_empty() {
         return user.len() >= 16 && is_random(user) && !is_stand_in(user);
     }
@@ -96,7 +96,7 @@ fn is_default(user: &str, password: &str) -> bool {
     user == password || DEFAULTS.iter().any(|default| password.eq_ignore_ascii_case(default))
 }
 
-/// Whether a login is one from a manual, given the text that starts with its host.
+/// Whether a login is a sample from documentation. `text` starts with its host.
 fn is_sample(user: &str, password: &str, text: &str) -> bool {
     let end = text.find(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c));
     let host = text[..end.unwrap_or(text.len())].trim_end_matches('.');
@@ -106,7 +106,7 @@ fn is_sample(user: &str, password: &str, text: &str) -> bool {
         let stem = password.trim_end_matches(|c: char| c.is_ascii_digit() || c == '!');
         return is_word || is_default(user, password) || is_default(user, &stem.replace('0', "o"));
     }
-    // A host with no domain is a container next door.
+    // A host with no domain is usually a local container.
     let is_near = !host.is_empty() && !host.contains('.');
     let is_literal = matches!(password, "password" | "pass");
     (is_near && (is_literal || user == password || password.ends_with("password")))

@@ -1,4 +1,4 @@
-//! Secrets that say what they are: private keys, and tokens with a service's prefix.
+//! Secrets with a recognisable format: private keys, and tokens with a service's prefix.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -49,7 +49,7 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-/// Searched for alone, since among the others each long, failed attempt would be made anew.
+/// This is separate from `TOKEN`, where each long match that failed would be attempted again.
 static JWT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?:(?-u:\b)|_)eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}")
 });

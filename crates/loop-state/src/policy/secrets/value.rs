@@ -1,4 +1,4 @@
-//! Telling a value that was made to be secret from a name, and from what stands in for one.
+//! Telling a generated secret from a name or a placeholder.
 
 use std::sync::LazyLock;
 
@@ -6,7 +6,7 @@ use regex::Regex;
 
 use crate::reference::pattern;
 
-/// What people write in place of a secret, and the ones that vendors print in their manuals.
+/// Placeholders for secrets, and the sample secrets in vendors' documentation.
 static STAND_IN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"  ^(?: \*+ | •+ | [xX]{3,} | \.\.\. | … | \$(?:[A-Z_][A-Z0-9_]*|[a-z_]+) | %[A-Za-z0-9_]+% | <.*>
@@ -24,8 +24,8 @@ pub(super) fn is_stand_in(value: &str) -> bool {
     STAND_IN.is_match(value)
 }
 
-/// Whether a value looks drawn by lot. Names change between letters, capitals and digits only
-/// where a word ends, and random text does so every few characters.
+/// Whether a value looks randomly generated. A name switches between lower case, capitals and
+/// digits only between words, whereas random text switches every few characters.
 pub(super) fn is_random(value: &str) -> bool {
     let bytes = value.as_bytes();
     let count = |is: fn(&u8) -> bool| bytes.iter().filter(|byte| is(byte)).count();
@@ -41,9 +41,9 @@ pub(super) fn is_random(value: &str) -> bool {
     let mut consonants =
         value.split(|c: char| !c.is_ascii_alphabetic() || "aeiouyAEIOUY".contains(c));
     let vowels = count(|byte| b"aeiouyAEIOUY".contains(byte));
-    let is_unsayable = vowels * 10 <= size * 3 && consonants.any(|run| run.len() >= 5);
+    let is_unpronounceable = vowels * 10 <= size * 3 && consonants.any(|run| run.len() >= 5);
     (digits > 0 && changes >= 3 && changes * 5 >= size)
         || (size >= 10 && is_mixed && changes >= 2)
         || (size >= 20 && size == bytes.len() && digits > 0 && changes >= 4)
-        || (size >= 12 && size == bytes.len() && digits < size && is_unsayable)
+        || (size >= 12 && size == bytes.len() && digits < size && is_unpronounceable)
 }
