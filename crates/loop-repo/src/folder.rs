@@ -76,7 +76,7 @@ impl Folder {
     /// The records that a caller with these scopes sees.
     ///
     /// # Errors
-    /// None today. Those of [`Store::view`] concern a store's file.
+    /// Never fails in practice, since the errors of [`Store::view`] concern a store's file.
     pub fn view(&self, scopes: Scopes) -> Result<View> {
         self.store.view(DEFAULT_VAULT, scopes)
     }
@@ -94,7 +94,7 @@ impl Folder {
         self.scan.damage.iter().map(|damage| &damage.error)
     }
 
-    /// A write must see every run, whoever asks for it.
+    /// A view of all scopes. A write must see every run, whatever the caller's role.
     pub(crate) fn whole_view(&self) -> Result<View> {
         self.view(Scopes::of_role("admin"))
     }

@@ -134,7 +134,8 @@ impl Gate<'_> {
     /// Checks one file at a time. `take` gets the findings of each, or why it could not be read.
     ///
     /// # Errors
-    /// Those of `take`, and a policy, an audit file or a past that cannot be read.
+    /// Those of `take`. Also fails if a policy, an audit file, the previous records or the Git
+    /// history cannot be read.
     pub fn stream<T>(
         &self,
         take: impl FnOnce(&mut dyn Iterator<Item = Result<Vec<Finding>>>) -> Result<T>,

@@ -55,7 +55,7 @@ pub fn bytes(path: &Path, limit_of: impl FnOnce(&[u8]) -> Limit) -> Result<Vec<u
             Ok(_) => {
                 let mut file = File::open(path).map_err(unreadable)?;
                 let limit = limit_of(&opening_of(&mut file)?);
-                // Some systems give each opening of `/dev/stdin` the same position.
+                // On some systems, every handle to `/dev/stdin` shares one file position.
                 file.rewind().map_err(unreadable)?;
                 return read_bytes(path, limit);
             }
@@ -80,7 +80,7 @@ pub fn file_name(path: &Path) -> Cow<'_, str> {
     path.file_name().unwrap_or_default().to_string_lossy()
 }
 
-/// Names the input in those findings that name no file.
+/// Sets `path` as the file of each finding that has none.
 pub fn in_file(mut findings: Vec<Finding>, path: &Path) -> Vec<Finding> {
     let file = Some(name(path).to_string_lossy().into());
     for finding in findings.iter_mut().filter(|finding| finding.file.is_none()) {
@@ -93,7 +93,8 @@ fn is_markdown(path: &Path) -> bool {
     Syntax::of_name(&file_name(path)) == Some(Syntax::Markdown)
 }
 
-/// Reads a state record. Markdown with no block would otherwise fail as baffling YAML.
+/// Reads a state record. Markdown with no record block gets its own error, in place of a confusing
+/// YAML one.
 pub fn state(path: &Path, text: &str) -> Result<Document> {
     let record = Document::parse(text);
     if is_markdown(path)
@@ -117,7 +118,7 @@ pub fn policies(paths: &[PathBuf]) -> Result<(Policy, Vec<Finding>)> {
     Ok((Policy::merge(files)?, warnings))
 }
 
-/// A source's text is looked for from its policy's folder.
+/// Parses a policy. The text files of its sources are looked up relative to the policy's directory.
 pub fn policy_at(path: &Path, text: &str) -> Result<PolicyFile> {
     let folder = path.parent().unwrap_or(Path::new(""));
     PolicyFile::parse(text, |file, search| {

@@ -1,9 +1,11 @@
 //! The lock that shows that a loop is being run.
 //!
-//! On Unix it is a lock on the loop's `runs/` directory, and another on the loop's record. That leaves
-//! no file behind, and the system releases both however their holders end. Either may be replaced
-//! during a run: the directory by `git clean`, and the record by `loops pause`. State edits lock the
-//! directory above them, so they can go on.
+//! On Unix we lock both the loop's `runs/` directory and the loop's record. This leaves no lock
+//! file behind, and the system releases both locks however the process ends.
+//!
+//! There are two locks because either path may be replaced during a run: the directory by
+//! `git clean`, and the record by `loops pause`. An edit of the state record locks the directory
+//! that holds it, so a run does not block edits.
 
 use std::fs::{File, TryLockError};
 use std::io::{self, ErrorKind};
@@ -57,7 +59,8 @@ impl Folder {
     }
 }
 
-/// Closing would not be enough, since a background process of the command may still have the lock.
+/// Unlocks explicitly, since a background process of the command may have inherited the
+/// descriptors.
 impl Drop for RunLock {
     fn drop(&mut self) {
         for file in &self.0 {
@@ -67,7 +70,7 @@ impl Drop for RunLock {
 }
 
 fn acquire(file: File) -> io::Result<Option<File>> {
-    // A process that only looks holds a shared lock for an instant, and must not pass for a run.
+    // `is_live` briefly holds a shared lock, which must not be mistaken for a run.
     while is_blocked(file.try_lock())? {
         if is_held(&file)? {
             return Ok(None);
@@ -109,7 +112,7 @@ fn inheritable(file: File) -> io::Result<File> {
     Ok(descriptor.into())
 }
 
-/// Other systems cannot lock a directory, so a file among the temporary files stands for it.
+/// Other systems cannot lock a directory, so we lock a file in the temporary directory instead.
 #[cfg(not(unix))]
 fn open(directory: &Path) -> io::Result<File> {
     let real = directory.canonicalize()?;

@@ -51,8 +51,8 @@ impl Folder {
     }
 }
 
-/// The lock belongs to the whole loop. Of the runs in progress, it stands for the one that `run`
-/// started last.
+/// Whether a live process could be running this occurrence. The lock covers the whole loop, so we
+/// attribute it to the in-progress run that `run` started last.
 fn may_be_live(series: &Series<'_>, slot: &Slot) -> bool {
     let started = series.runs.iter().filter(|run| {
         run.status == Some(TaskStatus::InProgress)

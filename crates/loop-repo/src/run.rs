@@ -28,7 +28,7 @@ use state::Baseline;
 pub struct RunOptions {
     /// Runs this occurrence, whether or not it is due.
     pub key: Option<OccurrenceKey>,
-    /// Runs the newest run, or that of `key`, again if it is blocked or its process has died.
+    /// Retries the newest run, or the run of `key`, if it is blocked or its process has died.
     pub retry: bool,
     /// Cancels a due occurrence that is older than this.
     pub max_late: Option<Duration>,
@@ -150,11 +150,12 @@ impl Run {
         };
     }
 
-    /// Checks the state record against its version from before the command, records the result,
-    /// and releases the lock. A version with a new error is replaced by the earlier one.
+    /// Checks the state record against its version from before the command, records the result, and
+    /// releases the lock. If the record has a new error, the earlier version is restored.
     ///
-    /// If the checker could not be set up, as when its audit records are unreadable, pass that error.
-    /// A check that cannot look fails, so the run is blocked and the earlier version is restored.
+    /// If the checker could not be set up, for example because its audit records are unreadable,
+    /// pass that error as `checker`. The check then fails, so the run is blocked and the earlier
+    /// version is restored.
     ///
     /// # Errors
     /// [`IoError`](crate::Code::IoError) if the run cannot be written. It then stays `in_progress`.

@@ -44,7 +44,7 @@ impl<'a> Series<'a> {
         &self.record.loop_id
     }
 
-    /// Whether rule 1 wants a state record. `check` decides this in the same way.
+    /// Whether rule 1 requires a state record. `check` decides this in the same way.
     pub(crate) fn recurs(&self) -> bool {
         self.record.status == LoopStatus::Active
             && (self.record.recurrence_kind() != Some("manual") || self.runs.len() > 1)
@@ -74,7 +74,7 @@ impl<'a> Series<'a> {
         Ok(self.view.due_with(at, &options)?.due.pop())
     }
 
-    /// The wake that an `on_wake` loop has not answered yet.
+    /// The occurrence that is due for an `on_wake` loop because its source has finished a run.
     pub(crate) fn wake(&self) -> Result<Option<Slot>> {
         let Some(source) = self.source() else { return Ok(None) };
         let source = match Series::new(self.view, &source, self.now) {
@@ -104,7 +104,7 @@ impl<'a> Series<'a> {
         }
     }
 
-    /// The occurrence that a key names. With no schedule to go by, a new one occurs now.
+    /// The occurrence that a key names. If the loop has no timed schedule, a new key occurs now.
     pub(crate) fn slot(&self, key: &OccurrenceKey) -> Result<Slot> {
         if let Some(slot) = self.slots().find(|slot| slot.key == *key) {
             return Ok(slot);

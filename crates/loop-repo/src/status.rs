@@ -131,7 +131,7 @@ impl<'a> Survey<'a> {
         self.folder.map(|folder| &folder.scan).into_iter().chain([&self.states])
     }
 
-    /// Every loop with its title. A loop whose record is unreadable goes by its directory's name.
+    /// Every loop with its title. If a loop's record is unreadable, its id is its directory's name.
     fn titles(&self) -> BTreeMap<LoopId, String> {
         let damage = self.folder.iter().flat_map(|folder| &folder.scan.damage);
         let lost = damage.filter(|it| it.holds == Holds::Loop).map(|it| (it.owner.clone(), None));
@@ -174,7 +174,8 @@ impl<'a> Survey<'a> {
             (None, Some(folder)) if series.recurs() => return Err(folder.missing_state(id)),
             (None, _) => {}
         }
-        // `run` refuses such a loop, so it is not well whatever its other runs say.
+        // `run` refuses a loop with a damaged run, so the loop is invalid whatever its other runs
+        // say.
         self.folder.map(|folder| folder.scan.refuse_damage(id, Holds::Run)).transpose()?;
         Ok(health)
     }

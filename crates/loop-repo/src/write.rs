@@ -1,4 +1,4 @@
-//! Writing records. A file is replaced in one step, so it is whole however the process ends.
+//! Writing records. A file is replaced atomically, so a crash never leaves it half-written.
 
 use std::path::Path;
 use std::time::Duration;
@@ -13,7 +13,7 @@ use serde_json::Value;
 use crate::folder::RUNS;
 
 /// How long to wait for another writer in the same directory.
-const PATIENCE: Duration = Duration::from_secs(30);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Replaces or creates a file with what `change` makes of its bytes.
 pub(crate) fn replace(
@@ -24,12 +24,12 @@ pub(crate) fn replace(
     create_directory(directory)?;
     // A live run holds the lock of `runs/`, so writers take turns one level up.
     let staging = directory.parent().filter(|_| directory.ends_with(RUNS));
-    write(path, staging, PATIENCE, change)
+    write(path, staging, LOCK_TIMEOUT, change)
 }
 
 /// Replaces a file that must exist and must not be read-only.
 pub(crate) fn rewrite(path: &Path, change: impl FnMut(Vec<u8>) -> Result<Vec<u8>>) -> Result<()> {
-    loop_store::internal::rewrite(path, PATIENCE, change)
+    loop_store::internal::rewrite(path, LOCK_TIMEOUT, change)
 }
 
 /// Creates a file, and fails with `code` if it exists.

@@ -1,7 +1,7 @@
 //! Files that cannot be used, and which loops they may belong to.
 //!
-//! One broken file should not stop every loop, and must stop each loop that it may be a run of. So
-//! we go by where the file lies, and by whatever can still be read of it.
+//! One broken file should not stop every loop, but it must stop any loop whose run it may be. We
+//! infer the loop from the file's location, and from whatever can still be read of it.
 
 use std::path::Path;
 
@@ -13,14 +13,14 @@ use loop_store::internal::read_bytes;
 use super::LOOP_FILE;
 use super::read::is_among_runs;
 use super::scan::RecordFile;
-use crate::input::content::legible;
+use crate::input::content::ascii_only;
 use crate::input::{FileKind, file_name};
 
 #[derive(Debug)]
 pub(crate) struct Damage {
     pub(crate) error: Error,
     pub(crate) holds: Holds,
-    /// The loop in whose directory it lies, or that it names as its own.
+    /// The loop that the file names, or else the loop whose directory holds the file.
     pub(crate) owner: Option<LoopId>,
     /// The ids of loops in what is left of its text.
     mentions: Vec<LoopId>,
@@ -60,7 +60,7 @@ impl Damage {
     /// A file or a directory that could not be read or parsed. The error names it.
     pub(super) fn unparsed(root: &Path, error: Error) -> Self {
         let path = error.file().unwrap_or(root);
-        let text = legible(&read_bytes(path, Limit::Record).unwrap_or_default());
+        let text = ascii_only(&read_bytes(path, Limit::Record).unwrap_or_default());
         let name = file_name(path);
         let is_state = FileKind::of(&name, &text) == FileKind::State
             || matches!(Syntax::of_name(&name), Some(Syntax::Yaml | Syntax::Markdown));
@@ -91,7 +91,7 @@ impl Damage {
     }
 }
 
-/// The loop after which a path's top directory, or a file at the top, is named.
+/// The loop id in the first component of a path below `root`, ignoring any extension.
 fn home(root: &Path, path: &Path) -> Option<LoopId> {
     let name = path.strip_prefix(root).ok()?.iter().next()?;
     Path::new(name).file_stem()?.to_str()?.parse().ok()

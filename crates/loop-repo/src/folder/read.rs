@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 
 use super::scan::RecordFile;
 use super::{Damage, LOOP_FILE, RUNS, Scan, StateFile};
-use crate::input::content::{Content, Look, kind_by_opening, legible, sniff};
+use crate::input::content::{Content, Look, ascii_only, kind_by_opening, sniff};
 use crate::input::{self, FileKind, file_name};
 
 /// What one thread has read. Each of `scan.files` has its text in `texts`.
@@ -65,7 +65,7 @@ impl Part {
                 self.scan.states.push(StateFile { path: path.into(), record });
                 true
             }
-            // Broken JSON can pass for another program's file, and still be what is left of a run.
+            // Broken JSON may look like another program's file and still be a damaged run.
             Content::Skipped(_) if Syntax::of_name(&file_name(path)) == Some(Syntax::Json) => {
                 input::parse(path, |text| Ok(Json::parse(text).map(|_| false)?))?
             }
@@ -118,7 +118,7 @@ fn may_be_record(path: &Path) -> Result<bool> {
     let (name, mut opening) = (file_name(path), Vec::new());
     let read = |file: File| file.take(1 << 12).read_to_end(&mut opening);
     File::open(path).and_then(read).map_err(|error| Error::io("read", &error))?;
-    let text = legible(&opening);
+    let text = ascii_only(&opening);
     Ok(kind_by_opening(&name, &opening) == Some(FileKind::State)
         || FileKind::of(&name, &text) == FileKind::Record
         || is_among_runs(path) && opens_as_json(&text))

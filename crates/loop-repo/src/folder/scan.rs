@@ -31,7 +31,7 @@ pub(crate) struct Scan {
 pub(crate) struct RecordFile {
     pub(crate) path: PathBuf,
     pub(crate) kind: RecordKind,
-    /// The loop that it is, or is a run of.
+    /// A loop's own id, or the id of the loop that a run belongs to.
     pub(crate) loop_id: Option<LoopId>,
     pub(crate) key: Option<OccurrenceKey>,
 }
@@ -63,7 +63,7 @@ impl Scan {
             scan.damage.extend(part.scan.damage);
             texts.extend(part.texts);
         }
-        scan.disown_strays();
+        scan.clear_unknown_owners();
         let rows = |kind, holds| {
             let texts = scan.files.iter().zip(&texts).filter(|(file, _)| file.kind == kind);
             let lost = scan.damage.iter().filter(|it| Some(it.holds) == holds && !it.is_parsed);
@@ -77,8 +77,9 @@ impl Scan {
         Ok((scan, store))
     }
 
-    /// A directory such as `loop_archive` may only be named like a loop, and hold anybody's runs.
-    fn disown_strays(&mut self) {
+    /// Clears the owner of an unreadable run if no such loop exists. A directory such as
+    /// `loop_archive` is named like a loop, but may hold the runs of any loop.
+    fn clear_unknown_owners(&mut self) {
         let loops = self.files.iter().filter(|file| file.kind == RecordKind::Loop);
         let loops: Vec<_> = loops.map(|file| &file.loop_id).collect();
         for damage in self.damage.iter_mut().filter(|it| it.holds == Holds::Run && !it.is_parsed) {

@@ -1,4 +1,4 @@
-//! `--audit`.
+//! `--audit`: reading the audit records in which evidence must be found.
 
 use std::path::Path;
 
@@ -25,11 +25,11 @@ pub fn read(path: &Path, note: Notes<'_>) -> Result<AuditIndex> {
         }
     }
     let message =
-        "this folder holds no JSON, YAML or text file; name the one with the audit records";
+        "this directory holds no JSON, YAML or text file; name the one with the audit records";
     index.ok_or_else(|| Error::new(Code::IoError, "audit", message).in_file(path))
 }
 
-/// The lines of a README are no references.
+/// Whether a file may hold audit records. A README is skipped, since its lines are not references.
 fn is_index(file: &Path) -> bool {
     let name = input::file_name(file).to_ascii_lowercase();
     match Syntax::of_name(&name) {

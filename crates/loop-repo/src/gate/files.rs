@@ -18,9 +18,10 @@ use crate::input::{self, FileKind};
 /// Only text is kept, since a parsed file can be many times its size.
 #[derive(Default)]
 pub(super) struct Files {
-    /// What reading gave: the files that could not be read, and the warnings of policies.
+    /// Errors for the files that could not be read, and warnings about policies.
     pub(super) found: Vec<Result<Vec<Finding>>>,
-    /// Names and texts. The records of a folder are checked against each other, and a named one alone.
+    /// File names and texts, in groups that are checked together. The records of a directory form
+    /// one group, and a file that was named directly is its own group.
     pub(super) records: Vec<Vec<(String, String)>>,
     pub(super) stores: Vec<(PathBuf, String, Encoding)>,
     pub(super) states: Vec<State>,
@@ -57,8 +58,8 @@ impl Files {
         files
     }
 
-    /// Adds what a records folder has beyond a walk: records with unusual names, and files that
-    /// stand where a record should.
+    /// Adds what the directory walk missed in a records folder: records with unusual names, and
+    /// other files in places where a record belongs.
     fn add_rest_of(&mut self, folder: &Folder, note: Notes<'_>) {
         let known: HashSet<_> =
             self.records.iter().flatten().map(|(name, _)| name.clone()).collect();
@@ -159,7 +160,7 @@ pub(super) fn real(path: &Path) -> PathBuf {
     )
 }
 
-/// The files of a folder that may be ours.
+/// The files below a directory that may be records, stores or policies.
 fn candidates(folder: &Path, note: Notes<'_>) -> Vec<Result<PathBuf>> {
     let files = files_where(folder, |file| {
         let name = input::file_name(file);

@@ -45,7 +45,8 @@ pub(super) struct Changes {
 }
 
 impl Repository {
-    /// The innermost repository around a path that has no links in it.
+    /// The innermost repository that contains `path`, whose symbolic links must already be
+    /// resolved.
     pub(super) fn around(path: &Path) -> Option<Self> {
         let root = path.ancestors().find(|folder| folder.join(".git").exists())?;
         Some(Self { root: root.into(), reader: Mutex::default(), filtered: Mutex::default() })
@@ -72,7 +73,7 @@ impl Repository {
         self.find(&["merge-base", start].into_iter().chain(tips).collect::<Vec<_>>())
     }
 
-    /// The commits that lead to the tips and not to `start`, each after its parents.
+    /// The commits that are reachable from the tips but not from `start`, parents first.
     pub(super) fn commits(&self, start: &str, tips: &[String]) -> Result<Vec<Commit>> {
         let input = format!("^{start}\n{}\n", tips.join("\n"));
         let listed =
@@ -84,7 +85,7 @@ impl Repository {
         Ok(String::from_utf8_lossy(&listed).lines().map(commit).collect())
     }
 
-    /// The commits up to one that changed a file, the latest first.
+    /// The commits that changed `file`, from `last` backwards.
     pub(super) fn commits_of(&self, file: &str, last: &str) -> Result<Vec<String>> {
         let listed = self.run(&["rev-list", last, "--", file], "")?;
         Ok(String::from_utf8_lossy(&listed).lines().map(String::from).collect())
@@ -171,8 +172,9 @@ impl Repository {
         self.run(&["cat-file", "--filters", &path, &entry.blob], "")
     }
 
-    /// A path with no links in it, as Git spells it, if it is in this repository.
-    pub(super) fn spell(&self, real: &Path) -> Option<Vec<u8>> {
+    /// Converts a path with its links resolved to Git's form: relative to the root, with `/`.
+    /// `None` if the path is outside this repository.
+    pub(super) fn git_path(&self, real: &Path) -> Option<Vec<u8>> {
         let parts = real.strip_prefix(&self.root).ok()?.iter();
         Some(parts.map(|part| part.as_encoded_bytes()).collect::<Vec<_>>().join(&b'/'))
     }
@@ -193,7 +195,8 @@ impl Repository {
         reader.read(id).ok_or_else(lacks_object)
     }
 
-    /// The first line of an answer. Git exits with 1 where there is none.
+    /// Runs Git and returns the first line of its output. Exit status 1 means that nothing was
+    /// found.
     fn find(&self, args: &[&str]) -> Result<Option<String>> {
         let output = self.spawn(args, Stdio::piped())?.wait_with_output().map_err(cannot_run)?;
         match output.status.code() {
@@ -219,7 +222,8 @@ impl Repository {
         git.args(["--no-replace-objects", "--literal-pathspecs"])
             .args(args)
             .current_dir(&self.root);
-        // A hook's variables speak of its own repository, and from its own folder.
+        // Git sets these variables for a hook. They describe the hook's repository, and may be
+        // relative to its directory.
         for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
             git.env_remove(name);
         }
@@ -234,18 +238,19 @@ impl Repository {
     }
 }
 
-/// The history that the check needs is not to be had.
+/// The error for Git history that the check needs and cannot get.
 pub(super) fn no_history(message: impl Into<String>) -> Error {
     Error::new(Code::IoError, "since", message)
 }
 
-/// A line of fields, a tab and a path, if it is that of a plain file.
+/// Parses a line of fields, a tab and a path. `mode` and `id` are field indexes. `None` unless the
+/// line describes a regular file.
 fn entry(line: &[u8], mode: usize, id: usize) -> Option<Entry> {
     let (about, path) = line.split_at(line.iter().position(|&byte| byte == b'\t')?);
     Some(Entry { path: path[1..].into(), blob: blob(about, mode, id)? })
 }
 
-/// The object of a line of fields, if the mode among them is a plain file's.
+/// The object id in a line of fields, if the line's mode is that of a regular file.
 fn blob(about: &[u8], mode: usize, id: usize) -> Option<String> {
     let field = |index| about.split(|&byte| byte == b' ').nth(index);
     field(mode)?

@@ -23,7 +23,7 @@ pub(super) struct Jobs<'a> {
     past: &'a Past<'a>,
     jobs: VecDeque<Job<'a>>,
     budget: Budget,
-    /// The loops that have a record, if all that recur must.
+    /// The loops that have a state record. `None` if recurring loops are not required to have one.
     with_state: Option<HashSet<String>>,
     schedules: Schedules,
     duplicates: Duplicates,
@@ -113,7 +113,7 @@ impl<'a> Jobs<'a> {
         let record = input::state(&state.path, &state.text).map_err(|error| error.in_file(name))?;
         let checker = self.past.compare(self.checker, state);
         let mut found = self.schedules.with(checker, &record, |checker| checker.check(&record));
-        if !self.past.holds(state) {
+        if !self.past.is_previous(state) {
             found.splice(..0, self.duplicates.check(&name.to_string_lossy(), &record));
         }
         Ok(input::in_file(self.budget.keep(found), &state.path))

@@ -19,7 +19,8 @@ impl<'a> Leaks<'a> {
         Self { policy, known: HashSet::new(), warnings: Vec::new() }
     }
 
-    /// Gives no warning for the content of this text, which is current or older than the check.
+    /// Suppresses warnings for the restricted content in this text. Use it for current versions,
+    /// and for versions from before the checked range.
     pub(super) fn ignore(&mut self, text: &str) {
         self.known.extend(
             restricted_in(self.policy, text).into_iter().map(|(span, _)| text[span].into()),

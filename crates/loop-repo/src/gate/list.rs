@@ -15,7 +15,7 @@ use super::schedules::Schedules;
 use crate::{Folder, Health, StatusOptions, input};
 
 /// A summary of more values would break the memory bound. No record of real entries has as many.
-const MOST_VALUES: usize = 500_000;
+const MAX_VALUES: usize = 500_000;
 
 /// One state record, as `loops state list` shows it.
 #[derive(Debug, Clone, Serialize)]
@@ -61,7 +61,8 @@ impl Gate<'_> {
         )
     }
 
-    /// The loops of the records folder that are not simply running. Its runs tell more than `last_run`.
+    /// The health of each loop in the records folder that has ended or needs attention. A loop's
+    /// runs show problems that `last_run` does not.
     fn healths(&self) -> BTreeMap<String, Health> {
         let status = |root| {
             Folder::open(root)?.status(
@@ -70,7 +71,7 @@ impl Gate<'_> {
                 self.now,
             )
         };
-        // A folder that cannot be read has had its note, when the schedules were looked up.
+        // An unreadable folder was already noted when the schedules were looked up.
         let loops = self.records.iter().flat_map(status).flat_map(|status| status.loops);
         let unusual = loops.filter(|it| it.health.needs_attention() || it.health == Health::Ended);
         unusual.map(|it| (it.loop_id.into(), it.health)).collect()
@@ -84,9 +85,9 @@ impl Gate<'_> {
         policy: &Policy,
     ) -> Result<Listed> {
         let record = input::state(&state.path, &state.text)?;
-        if summary_size(&record) > MOST_VALUES {
+        if summary_size(&record) > MAX_VALUES {
             let message =
-                format!("over the limit of {MOST_VALUES} open entries and references for a list");
+                format!("over the limit of {MAX_VALUES} open entries and references for a list");
             return Err(Error::new(Code::LimitExceeded, "entries", message).in_file(&state.path));
         }
         let checker = self.max_age.into_iter().fold(Checker::new().now(self.now), Checker::max_age);

@@ -62,7 +62,7 @@ fn files_under(folder: &Path) -> Vec<Result<PathBuf>> {
 struct Log<'a> {
     path: PathBuf,
     input: Box<dyn Read>,
-    /// It follows a byte-order mark, and replaces bytes that are not text.
+    /// Switches encoding on a byte-order mark, and replaces invalid bytes.
     decoder: Decoder,
     scanner: LogScanner<'a>,
     is_at_start: bool,
@@ -83,7 +83,7 @@ impl<'a> Log<'a> {
         })
     }
 
-    /// The findings of the next piece, and the log unless that was its last.
+    /// Scans the next piece. Returns its findings, and the log itself if more remains.
     fn advance(mut self) -> Result<(Vec<Finding>, Option<Self>)> {
         let mut bytes = Vec::with_capacity(PIECE_BYTES);
         let read = self.input.by_ref().take(PIECE_BYTES as u64).read_to_end(&mut bytes);

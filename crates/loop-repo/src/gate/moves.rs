@@ -62,14 +62,14 @@ impl Moves {
 
         // A directory from which a record moved here is the former name of the checked one.
         let former = deleted.iter().filter(|(_, id)| loops.contains(id)).filter_map(|(old, id)| {
-            let new = scope.repository.spell(present[&**id])?;
+            let new = scope.repository.git_path(present[&**id])?;
             Some(former_directory(old, scope.within_named(&new)?))
         });
         let former: BTreeSet<_> = former.collect();
         let alive: HashSet<_> =
             elsewhere.values().map(String::as_str).chain(present.keys().copied()).collect();
         for (path, id) in deleted.iter().filter(|(_, id)| !alive.contains(&**id)) {
-            // The root holds everything, so there only the files beside the moved one count.
+            // The repository root contains every path, so only its direct children count.
             let holds = |folder: &&[u8]| {
                 below(folder, path).is_some_and(|rest| !folder.is_empty() || !rest.contains(&b'/'))
             };
@@ -101,7 +101,8 @@ fn loop_in(scope: &Scope, path: &[u8]) -> Option<String> {
     }
 }
 
-/// The directory that held a file, given the file's path below the directory that holds it now.
+/// The former directory of a moved file. `old` is the file's former path, and `below_new` is its
+/// path relative to the checked directory that holds it now.
 fn former_directory<'a>(old: &'a [u8], below_new: &[u8]) -> &'a [u8] {
     let depth =
         if old.ends_with(below_new) { below_new.split(|&byte| byte == b'/').count() } else { 1 };

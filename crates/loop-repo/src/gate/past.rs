@@ -12,14 +12,16 @@ use crate::input;
 
 #[derive(Default)]
 pub(super) struct Past<'a> {
-    /// The one previous record, and whether it stands before the only current one, whatever its loop.
+    /// The previous record, if `--previous` names a file. The flag is set if only one current
+    /// record is checked, in which case the two are compared whatever their `loop_id`.
     record: Option<(Document, bool)>,
     history: Option<History<'a>>,
     /// Where `--previous` points, if that is not itself a path to check.
     path: Option<PathBuf>,
-    /// The records that Git is about to forget.
+    /// The records that are on disk, but that the next commit will delete.
     untracked: Vec<PathBuf>,
-    /// What belongs to no current record: deleted ones, and versions that could not be read.
+    /// Findings that belong to no current record: deleted records, and warnings about the Git
+    /// history.
     pub(super) findings: Vec<Finding>,
 }
 
@@ -40,7 +42,8 @@ impl<'a> Past<'a> {
             }
             (None, Some(folder)) if input::is_folder(folder) => {
                 let (mut versions, mut expected) = (Vec::new(), HashSet::new());
-                // Who names single files does not ask about the folder's other loops.
+                // If only single files are checked, the directory's other loops do not count as
+                // deleted.
                 let is_expected = |old: &Path| {
                     paths.iter().any(|path| path.is_dir() || path.file_name() == old.file_name())
                 };
@@ -48,12 +51,12 @@ impl<'a> Past<'a> {
                 older.found.into_iter().try_for_each(|found| found.map(drop))?;
                 for State { path: file, text, .. } in older.states {
                     let version = Version::parse(&text, &file.to_string_lossy())?;
-                    let id = version.loop_id().ok_or_else(|| has_no_loop(&file))?;
+                    let id = version.loop_id().ok_or_else(|| missing_loop_id(&file))?;
                     expected.extend(is_expected(&file).then(|| id.to_owned()));
                     versions.push(version);
                 }
                 if paths.is_empty() {
-                    return Err(has_no_current());
+                    return Err(missing_current_record());
                 }
                 let history = History::new(policy, now, None, versions);
                 past.follow(history, files, |id| expected.contains(id));
@@ -61,12 +64,12 @@ impl<'a> Past<'a> {
             (None, Some(file)) => {
                 let record = input::parse(file, |text| input::state(file, text))?;
                 if record.loop_id().is_none() && !has_open_entries(&record, policy) {
-                    return Err(has_no_loop(file));
+                    return Err(missing_loop_id(file));
                 }
                 let is_for_any = files.states.len() == 1;
                 let has_current = files.states.iter().any(|state| is_same_loop(&record, state));
                 if !is_for_any && !has_current && !files.has_failure() {
-                    return Err(has_no_current());
+                    return Err(missing_current_record());
                 }
                 past.record = Some((record, is_for_any));
             }
@@ -90,8 +93,9 @@ impl<'a> Past<'a> {
         }
     }
 
-    /// Whether a record is a previous one that lies among those to check, and so is no duplicate.
-    pub(super) fn holds(&self, state: &State) -> bool {
+    /// Whether a checked record lies under `--previous`, and so is not a duplicate of the current
+    /// one.
+    pub(super) fn is_previous(&self, state: &State) -> bool {
         self.path.as_ref().is_some_and(|path| state.real.starts_with(path))
     }
 
@@ -99,7 +103,7 @@ impl<'a> Past<'a> {
         let current = files
             .states
             .iter()
-            .filter(|state| !self.holds(state) && !self.untracked.contains(&state.real));
+            .filter(|state| !self.is_previous(state) && !self.untracked.contains(&state.real));
         let present: HashSet<_> = current.filter_map(|state| state.loop_id.as_deref()).collect();
         // A file that cannot be read fails the check already, and may be the record that seems gone.
         if !files.has_failure() {
@@ -118,12 +122,12 @@ fn has_open_entries(record: &Document, policy: &Policy) -> bool {
     summary.in_progress.len() + summary.escalated.len() + summary.unresolved_risks.len() > 0
 }
 
-fn has_no_current() -> Error {
+fn missing_current_record() -> Error {
     let message = "--previous needs that loop's current state record among the paths";
     Error::new(Code::Usage, "previous", message)
 }
 
-fn has_no_loop(file: &Path) -> Error {
-    let message = "this previous record has no `loop_id`, so nothing can be compared with it; add one, or mend its outer key";
+fn missing_loop_id(file: &Path) -> Error {
+    let message = "this previous record has no `loop_id`, so nothing can be compared with it; add one, or fix its outer key";
     Error::new(Code::ParseError, "previous", message).in_file(file)
 }

@@ -8,10 +8,10 @@ use super::Notes;
 use super::git::{Commit, Repository, no_history};
 
 pub(super) struct Range {
-    /// Each after its parents.
+    /// In topological order, parents first.
     pub(super) commits: Vec<Commit>,
-    /// Where the history starts: first the ref, and then the older commits from which a merged
-    /// branch forked.
+    /// The baselines. The first is the merge base of the ref and the tips. The rest are the older
+    /// commits from which merged branches forked.
     pub(super) starts: Vec<String>,
     /// The parents of the working tree, of which there are two during a merge.
     pub(super) tips: Vec<String>,
@@ -19,26 +19,26 @@ pub(super) struct Range {
 
 impl Range {
     pub(super) fn since(repository: &Repository, reference: &str, note: Notes<'_>) -> Result<Self> {
-        let lacking = |what: String, cure: &str| match repository.is_shallow() {
+        let lacking = |what: String, advice: &str| match repository.is_shallow() {
             Ok(true) => too_shallow(&what),
-            Ok(false) => no_history(format!("{what}; {cure}")),
+            Ok(false) => no_history(format!("{what}; {advice}")),
             Err(error) => error,
         };
         let Some(head) = repository.resolve("HEAD")? else {
             return Err(no_history("nothing is committed yet; check without --since until then"));
         };
         let start = repository.resolve(reference)?.ok_or_else(|| {
-            let cure = "correct the ref, or get it with `git fetch`";
-            lacking(format!("`{reference}` names no commit of this repository"), cure)
+            let advice = "correct the ref, or get it with `git fetch`";
+            lacking(format!("`{reference}` names no commit of this repository"), advice)
         })?;
         let tips: Vec<_> = [head].into_iter().chain(repository.resolve("MERGE_HEAD")?).collect();
         let base = repository.merge_base(&start, &tips)?.ok_or_else(|| {
-            let cure = "name a commit from which this branch descends";
-            lacking(format!("`{reference}` shares no history with HEAD"), cure)
+            let advice = "name a commit from which this branch descends";
+            lacking(format!("`{reference}` shares no history with HEAD"), advice)
         })?;
         if base != start {
             note(&format!(
-                "`{reference}` is not an ancestor of HEAD, so records are followed from {}, where the two part",
+                "`{reference}` is not an ancestor of HEAD, so records are followed from {}, where the two diverge",
                 short(&base)
             ));
         }

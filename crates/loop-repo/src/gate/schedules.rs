@@ -10,12 +10,13 @@ use loop_store::{Mode, Scopes, Store};
 
 use super::Gate;
 
-/// Of several active loops with one id, the first that is offered counts.
+/// If several active loops have the same id, the first one added is used.
 pub(super) struct Schedules {
     wanted: BTreeSet<LoopId>,
     found: BTreeMap<String, Schedule>,
     statuses: BTreeMap<String, LoopStatus>,
-    /// Each found loop's `updated`, if the source is a records folder. Nothing before it is late.
+    /// Each found loop's `updated`, if the source is a records folder. Occurrences before that time
+    /// do not make a record stale.
     updated: Option<BTreeMap<String, DateTime<Utc>>>,
 }
 

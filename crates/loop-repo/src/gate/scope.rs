@@ -12,12 +12,12 @@ use loop_store::STORE_FILE;
 use super::files::{Files, real};
 use super::git::{Entry, Repository, no_history};
 use crate::input::FileKind;
-use crate::input::content::{Look, is_misencoded, kind_by_opening, legible};
+use crate::input::content::{Look, ascii_only, is_misencoded, kind_by_opening};
 
 /// The checked part of one repository. Its paths are spelt as Git spells them.
 pub(super) struct Scope {
     pub(super) repository: Repository,
-    /// The files and folders that were named.
+    /// The files and directories that were named.
     named: Vec<Vec<u8>>,
     /// The files that hold a record today.
     records: BTreeSet<Vec<u8>>,
@@ -33,10 +33,12 @@ pub(super) enum Read {
 }
 
 impl Scope {
-    /// A folder may hold other repositories, or links into them.
+    /// One scope for each repository, since a directory may contain other repositories or link into
+    /// them.
     pub(super) fn all(paths: &[&Path], files: &Files) -> Result<Vec<Self>> {
         if paths.is_empty() || paths.iter().any(|path| path.as_os_str() == "-") {
-            let message = "--since needs the files or folders of the state records, and not stdin";
+            let message =
+                "--since needs the files or directories of the state records, and not stdin";
             return Err(Error::new(Code::Usage, "since", message));
         }
         let named = paths.iter().map(|path| (*path, real(path), false));
@@ -52,18 +54,18 @@ impl Scope {
                 records: BTreeSet::new(),
                 current_dir: current_dir.clone(),
             });
-            let spelt = scope.repository.spell(&real).unwrap_or_default();
+            let spelt = scope.repository.git_path(&real).unwrap_or_default();
             if is_record {
                 scope.records.insert(spelt);
             } else {
                 scope.named.push(spelt);
             }
         }
-        // A record may have been deleted there too.
+        // A linked directory or a nested repository may have had a record deleted too.
         for folder in linked_or_nested(paths) {
             let repository = Repository::around(&folder);
             if let Some(scope) = repository.and_then(|around| scopes.get_mut(&around.root)) {
-                scope.named.extend(scope.repository.spell(&folder));
+                scope.named.extend(scope.repository.git_path(&folder));
             }
         }
         Ok(scopes.into_values().collect())
@@ -98,7 +100,7 @@ impl Scope {
             return Ok(self.read(path, stored));
         }
         let bytes = self.repository.checked_out(entry)?;
-        let kind = FileKind::of(&name(path), &legible(&bytes));
+        let kind = FileKind::of(&name(path), &ascii_only(&bytes));
         // A filter that is not set up changes nothing.
         let is_raw =
             bytes == stored && !bytes.is_empty() && (is_record || kind == FileKind::Unclear);
@@ -109,7 +111,7 @@ impl Scope {
         Ok(self.read(path, bytes))
     }
 
-    /// The checked directory that holds a path, and the rest of that path.
+    /// The part of `path` below a checked directory that contains it.
     pub(super) fn within_named<'p>(&self, path: &'p [u8]) -> Option<&'p [u8]> {
         self.named.iter().filter_map(|named| below(named, path)).find(|rest| !rest.is_empty())
     }
@@ -127,7 +129,7 @@ impl Scope {
         let is_meant = |text: &str| {
             self.records.contains(path) || FileKind::of(&name, text) == FileKind::State
         };
-        if std::str::from_utf8(&bytes).is_err() && !is_meant(&legible(&bytes)) {
+        if std::str::from_utf8(&bytes).is_err() && !is_meant(&ascii_only(&bytes)) {
             return Read::Other;
         }
         let record = match decode(bytes.clone()) {
@@ -140,15 +142,16 @@ impl Scope {
         }
     }
 
-    /// The name of a file from the current folder, or else in full.
+    /// A file's path for messages: relative to the current directory if it is below it, or else
+    /// absolute.
     pub(super) fn show(&self, path: &[u8]) -> String {
         let path = self.repository.on_disk(path);
         path.strip_prefix(&self.current_dir).unwrap_or(&path).to_string_lossy().into()
     }
 }
 
-/// The real paths of the linked folders and the repositories below some paths. A folder that cannot
-/// be read has failed the check already.
+/// The real paths of the linked directories and nested repositories below `paths`. Read errors are
+/// ignored, since an unreadable directory has already failed the check.
 fn linked_or_nested(paths: &[&Path]) -> Vec<PathBuf> {
     let mut pending: Vec<_> = paths.iter().map(|path| real(path)).collect();
     let (mut seen, mut found) = (BTreeSet::from_iter(pending.clone()), Vec::new());
@@ -190,13 +193,14 @@ pub(super) fn is_likely_record(path: &[u8]) -> bool {
 
 /// Whether a file is binary or encoded, as an encrypted one is, and not merely damaged.
 pub(super) fn is_garbled(bytes: &[u8]) -> bool {
-    let text = legible(bytes);
+    let text = ascii_only(bytes);
     let is_one_word = !text.trim().is_empty() && !text.contains([' ', ':', '{', '[', '#']);
     is_one_word
         || (is_misencoded(bytes) && (bytes.contains(&0) || text.len() * 4 < bytes.len() * 3))
 }
 
-/// What is left of a path below a folder, or nothing if it is that very path.
+/// The part of `path` below `folder`. It is empty if the two are equal, and `None` if `path` is
+/// outside `folder`.
 pub(super) fn below<'a>(folder: &[u8], path: &'a [u8]) -> Option<&'a [u8]> {
     match path.strip_prefix(folder)? {
         rest if folder.is_empty() || rest.is_empty() => Some(rest),

@@ -36,7 +36,7 @@ impl Selection {
         }
         let all: Vec<_> = entries.values().flatten().collect();
         refuse_unknown_paths(scope, &all, files)?;
-        // The gate would pass an ignored record for ever.
+        // A record that Git ignores has no history, so the gate would always pass it silently.
         let committed: HashSet<_> = all.iter().map(|entry| &entry.path).collect();
         for path in scope.records().filter(|path| !committed.contains(path)) {
             note(&format!("{} is in none of the commits yet", scope.show(path)));
@@ -75,10 +75,10 @@ impl Selection {
     }
 }
 
-/// A path that is neither here nor in the history is a typing error.
+/// A path that is neither on disk nor in the history must be a typo.
 fn refuse_unknown_paths(scope: &Scope, entries: &[&Entry], files: &Files) -> Result<()> {
     for path in &files.missing {
-        let Some(spelt) = scope.repository.spell(&real(path)) else { continue };
+        let Some(spelt) = scope.repository.git_path(&real(path)) else { continue };
         if entries.iter().all(|entry| below(&spelt, &entry.path).is_none()) {
             let message =
                 "cannot read: it is neither here nor in any of the commits; correct the path";

@@ -36,7 +36,7 @@ pub(super) fn follow<'a>(
     now: DateTime<Utc>,
     note: Notes<'_>,
 ) -> Result<Since<'a>> {
-    // The name of a file that is long gone can be restricted too.
+    // A note may name a deleted file, and that name can be restricted too.
     let note = &|text: &str| {
         note(if restricted_in(policy, text).is_empty() {
             text
@@ -67,7 +67,7 @@ pub(super) fn follow<'a>(
             untracked.push(scope.repository.on_disk(path));
         }
         current.extend(files.states.iter().filter_map(|state| {
-            Some((scope.show(&scope.repository.spell(&state.real)?), state.loop_id.as_deref()?))
+            Some((scope.show(&scope.repository.git_path(&state.real)?), state.loop_id.as_deref()?))
         }));
     }
     history.correct_ids(current.iter().map(|(file, id)| (&**file, *id)));
@@ -90,7 +90,7 @@ impl<'a, 'w> Walk<'a, 'w> {
         for older in &range.starts[1..] {
             waiting.histories.insert(older, self.start(older)?);
         }
-        // What lies before the ref is not this check's business.
+        // Unreadable versions from before the ref are not reported.
         self.unreadable.clear();
         let mut first = self.start(&range.starts[0])?;
         for (commit, entry) in &self.unreadable {
@@ -183,8 +183,8 @@ impl<'a, 'w> Walk<'a, 'w> {
 
 type Loaded<'a> = dyn Iterator<Item = Result<Read>> + 'a;
 
-/// Gives `take` the entries in their order, while two threads read and parse them in turn. Parsing
-/// is most of the work of a long history.
+/// Passes the loaded entries to `take` in order. Two threads load alternate entries, since parsing
+/// is most of the work for a long history.
 fn load_ahead<T>(scope: &Scope, entries: &[&Entry], take: impl FnOnce(&mut Loaded<'_>) -> T) -> T {
     thread::scope(|threads| {
         let queues = [0, 1].map(|first| {

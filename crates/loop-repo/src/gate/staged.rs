@@ -22,7 +22,7 @@ struct Index {
     unstaged: BTreeSet<Vec<u8>>,
 }
 
-/// How the next commit will have a file.
+/// The state of a file in the index.
 pub(super) enum Staged {
     Absent,
     AsOnDisk,
@@ -66,12 +66,12 @@ impl Stage {
 
     /// The index that a file belongs to, and the file's path in it.
     fn index_of(&mut self, file: &Path) -> Result<(&Index, Vec<u8>)> {
-        let message =
-            "this is in no Git repository, so nothing of it is staged; leave out --staged";
+        let message = "this is in no Git repository, so it cannot be staged; leave out --staged";
         let path = real(file);
         let repository =
             Repository::around(&path).ok_or_else(|| no_history(message).in_file(file))?;
-        let (root, spelt) = (repository.root.clone(), repository.spell(&path).unwrap_or_default());
+        let (root, spelt) =
+            (repository.root.clone(), repository.git_path(&path).unwrap_or_default());
         if !self.0.contains_key(&root) {
             let entries =
                 repository.index()?.into_iter().map(|(entry, _)| (entry.path.clone(), entry));

@@ -24,12 +24,12 @@ pub(crate) enum Content {
     Skipped(&'static str),
 }
 
-/// How closely a file in a folder is looked at, by its name.
+/// How much of a file in a directory is examined, which depends on its name.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Look {
-    /// It may be anything of ours.
+    /// It may be any kind of file that we read.
     Whole,
-    /// It counts only if its opening is a state record's.
+    /// It is read only if it starts like a state record.
     Opening,
     Not,
 }
@@ -45,10 +45,10 @@ impl Look {
     }
 }
 
-/// What the opening of a file with an unusual name shows, if that is a state record or a calendar.
-/// Source code that quotes a record is none.
+/// Recognises a state record or a calendar by the start of a file with an unusual name. Source code
+/// that only quotes a record does not count.
 pub(crate) fn kind_by_opening(name: &str, opening: &[u8]) -> Option<FileKind> {
-    let text = legible(opening);
+    let text = ascii_only(opening);
     let lines =
         text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with(['#', '-']));
     let start: Vec<_> = lines.take(3).collect();
@@ -58,7 +58,8 @@ pub(crate) fn kind_by_opening(name: &str, opening: &[u8]) -> Option<FileKind> {
         .then_some(kind)
 }
 
-/// A file that the user names must be one of ours. In a folder, one that plainly is not is skipped.
+/// Reads a file and detects its kind. A file that the user named is never skipped. An unrelated
+/// file that was found in a directory is skipped.
 pub(crate) fn sniff(path: &Path, is_named: bool) -> Result<Content> {
     sniff_version(path, is_named, None)
 }
@@ -78,7 +79,7 @@ fn read(path: &Path, is_named: bool, given: Option<Vec<u8>>) -> Result<Content> 
         |text: &str| if name == STORE_FILE { FileKind::Store } else { FileKind::of(&name, text) };
     let mut shown = FileKind::Unclear;
     let mut limit_of = |opening: &[u8]| {
-        let opening = legible(opening);
+        let opening = ascii_only(opening);
         shown = kind_of(&opening);
         // Only a store may be large, and its first key need not tell.
         match shown {
@@ -105,7 +106,7 @@ fn read(path: &Path, is_named: bool, given: Option<Vec<u8>>) -> Result<Content> 
         bytes => bytes?,
     };
     if !is_named && shown != FileKind::Store && is_misencoded(&bytes) {
-        let text = legible(&bytes);
+        let text = ascii_only(&bytes);
         if is_other(kind_of(&text)) && !text.trim().is_empty() {
             return Ok(Content::Skipped(FOREIGN));
         }
@@ -141,7 +142,8 @@ fn read(path: &Path, is_named: bool, given: Option<Vec<u8>>) -> Result<Content> 
             }
         }
         FileKind::Audit => Ok(Content::Skipped("it is an audit record, which --audit reads")),
-        // What is left of a file of ours can show nothing, so this one must at least parse.
+        // A truncated record may have no recognisable keys, so this file is skipped only if it
+        // parses.
         FileKind::Unclear if fits.is_ok() && is_json => {
             record(text).map(|_| Content::Skipped(FOREIGN))
         }
@@ -154,7 +156,7 @@ fn read(path: &Path, is_named: bool, given: Option<Vec<u8>>) -> Result<Content> 
     }
 }
 
-const FOREIGN: &str = "it is no store, record or state file";
+const FOREIGN: &str = "it is not a store, record or state file";
 pub(crate) const CALENDAR: &str = "it is a calendar; `loops import` turns its series into loops";
 
 fn calendar(is_named: bool) -> Result<Content> {
@@ -178,7 +180,8 @@ pub(crate) fn is_misencoded(bytes: &[u8]) -> bool {
     !is_utf16 && (bytes.contains(&0) || std::str::from_utf8(bytes).is_err())
 }
 
-/// Keys are ASCII, so this shows them in any encoding, and drops a byte-order mark.
-pub(crate) fn legible(bytes: &[u8]) -> String {
+/// Keeps only the ASCII bytes other than NUL. Keys are ASCII, so this makes them readable in any
+/// encoding. It also drops a byte-order mark.
+pub(crate) fn ascii_only(bytes: &[u8]) -> String {
     bytes.iter().filter(|byte| (1..0x80).contains(*byte)).map(|&byte| char::from(byte)).collect()
 }

@@ -1,7 +1,7 @@
 //! Telling one kind of file from another.
 //!
-//! The keys at the top of a file usually decide. Otherwise any word before a colon counts, so that a
-//! damaged file is still known for what it was meant to be.
+//! The top-level keys usually decide. Otherwise any word before a colon counts as a key, so that a
+//! damaged file is still recognised.
 
 use std::collections::BTreeSet;
 
@@ -28,9 +28,10 @@ pub(crate) enum FileKind {
     Audit,
     /// An iCalendar file.
     Calendar,
-    /// It has keys or prose, and they are none of ours.
+    /// An unrelated file, with prose or with keys that we do not use.
     Foreign,
-    /// It shows too little to tell, as when it is empty or cut off, or has a stray key of ours.
+    /// A file with too little to go by: it is empty, is truncated, or has only a stray key that we
+    /// use.
     Unclear,
 }
 
@@ -63,7 +64,8 @@ pub fn is_calendar(text: &str) -> bool {
 fn of_json(text: &str) -> Option<FileKind> {
     let mut top = Top::default();
     let mut is_store = false;
-    // What was read before a fault still tells, and a store is not read to its end.
+    // The error is ignored, since the keys before a syntax error still count. A store ends the read
+    // early, with an error of our own.
     let _ = Reader::new(text, 0).try_object(|reader, key| {
         let key = key.as_str().unwrap_or_default();
         is_store = key == "vaults";
@@ -175,7 +177,7 @@ fn is_record_tag(schema: &str) -> bool {
     RECORD_KINDS.iter().any(|kind| kind.schema().eq_ignore_ascii_case(schema))
 }
 
-/// What keys show at any depth, however they are spelt.
+/// Guesses the kind from keys at any depth, allowing for variant spellings.
 fn of_inner_keys<'a>(keys: impl Iterator<Item = &'a str>) -> FileKind {
     let (mut count, mut seen, mut may_be_ours) = (0_usize, BTreeSet::new(), false);
     for name in keys.map(unquoted) {

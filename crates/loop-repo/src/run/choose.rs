@@ -28,7 +28,8 @@ impl Folder {
         if view.get_task_loop(id, Mode::Stored)?.task_loop.status != LoopStatus::Active {
             return Ok(Choice::Nothing(Reason::NotActive));
         }
-        // A live command may be halfway through writing the state record, so its error waits.
+        // A live command may be halfway through writing the state record, so a read error is
+        // reported only if no run is live.
         let state = self.scan.state(id);
         if state.as_ref().is_ok_and(|state| state.is_some_and(StateFile::has_stopped)) {
             return Ok(Choice::Nothing(Reason::Stopped));

@@ -32,7 +32,7 @@ pub(super) struct Verdict {
 }
 
 impl Baseline {
-    /// Reads the record and writes it back, which shows that it could be restored later.
+    /// Reads the record and writes it back, to verify that it could be restored later.
     pub(super) fn take(root: &Path, path: &Path) -> Result<Self> {
         let unreadable = |error| Error::io("read", &error).in_file(path);
         let root = root.canonicalize().map_err(unreadable)?;
@@ -78,7 +78,7 @@ impl Baseline {
         Ok(Verdict { findings, notes: has_old_errors.then(|| note.into()).into_iter().collect() })
     }
 
-    /// Copies the command's version, if it left one, and says where to.
+    /// Saves a copy of the rejected version, if the file exists. Returns a note that says where.
     fn save_rejected(&self) -> Option<String> {
         let is_outside = |place: &PathBuf| {
             place.canonicalize().is_ok_and(|it| !it.starts_with(&self.repository))
