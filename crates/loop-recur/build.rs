@@ -1,10 +1,10 @@
 //! Packs the zone data for the feature `packed-zones`, and otherwise does nothing.
-//! `src/zone/packed.rs` describes the form, and reads it.
+//! `src/zone/packed.rs` describes the format, and reads it.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     #[cfg(feature = "packed-zones")]
-    pack::write().expect("the build's folder is writable");
+    pack::write().expect("OUT_DIR is writable");
 }
 
 #[cfg(feature = "packed-zones")]
@@ -35,10 +35,10 @@ mod pack {
             names += &format!("{name}\n");
             starts.push(steps.add(&differences(first, &changes)));
         }
-        let folder = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
-        fs::write(folder.join("zone-names"), names)?;
-        fs::write(folder.join("zone-starts"), format!("{starts:?}"))?;
-        fs::write(folder.join("zone-steps"), steps.bytes)
+        let directory = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
+        fs::write(directory.join("zone-names"), names)?;
+        fs::write(directory.join("zone-starts"), format!("{starts:?}"))?;
+        fs::write(directory.join("zone-steps"), steps.bytes)
     }
 
     fn differences(first: i32, changes: &[(i64, i32)]) -> Vec<Step> {
@@ -54,12 +54,14 @@ mod pack {
 
     struct Steps {
         bytes: Vec<u8>,
-        /// The position of each step that is written, by the step and the position of the next.
+        /// The position of each step written so far. The key is the step and the position of its
+        /// successor.
         known: HashMap<(Step, usize), usize>,
     }
 
     impl Steps {
-        /// Writes what a zone does not share with an earlier one, and gives its first position.
+        /// Writes a zone's steps, and returns the position of the first. If an earlier zone ends
+        /// with the same steps, we write a link to them instead.
         fn add(&mut self, mut steps: &[Step]) -> usize {
             let mut next = 0;
             while let Some((last, earlier)) = steps.split_last()

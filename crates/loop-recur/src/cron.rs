@@ -68,8 +68,9 @@ impl Cron {
         &self.months
     }
 
-    /// The days of the month, as `BYMONTHDAY` numbers them: `L` is -1 and `L-3` is -4, and they
-    /// come after the positive days. It is empty if the field is `*` or `?`, or has only `W` entries.
+    /// The days of the month, numbered as in `BYMONTHDAY`: `L` is -1 and `L-3` is -4. Negative days
+    /// come after the positive ones. The list is empty if the field is `*` or `?`, or has only `W`
+    /// entries.
     pub fn month_days(&self) -> &[i8] {
         &self.month_days
     }
@@ -93,7 +94,7 @@ impl Cron {
     /// Whether the minute or hour field starts with `*`.
     ///
     /// Such an expression fires whenever the clock shows a match: never in a daylight saving gap,
-    /// and twice in a repeated hour. Any other expression fires once for each match.
+    /// and twice in a fold. Any other expression fires once for each match.
     pub fn follows_clock(&self) -> bool {
         self.follows_clock
     }

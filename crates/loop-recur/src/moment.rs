@@ -95,7 +95,8 @@ impl Moment {
         }
     }
 
-    /// An instant as a local time. In the second pass of a repeated hour, only UTC can name it.
+    /// An instant as a local time. An instant in the second pass of a fold stays in UTC, because a
+    /// local time would mean the first pass.
     pub(crate) fn of_instant(instant: Instant, zone: &Table) -> Self {
         let wall = zone.wall(instant);
         if zone.resolve(wall) == instant && (Wall::YEAR_0..=Wall::YEAR_9999_END).contains(&wall) {

@@ -1,4 +1,5 @@
-//! The wall times that a rule or a cron expression chooses, as endless sets that know nothing of zones.
+//! The wall times that a rule or a cron expression matches. These sets have no start, no end and no
+//! time zone.
 
 mod cycle;
 mod day_set;
@@ -27,7 +28,7 @@ use crate::units::{DAY, Day, HOUR, MINUTE, Wall};
 /// The wall times of a rule, in the form that is quickest to search.
 #[derive(Debug, Clone)]
 pub(crate) enum Pattern {
-    /// A rule whose days follow from plain arithmetic, and all have the same times.
+    /// A rule whose days can be computed directly, and that has the same times on each day.
     Product(Product),
     /// Any other weekly, monthly or yearly rule.
     Periods(Box<Periods>),
@@ -36,8 +37,10 @@ pub(crate) enum Pattern {
 }
 
 impl Pattern {
-    /// The start gives the phase of `INTERVAL` and what the rule leaves out, and is no bound.
-    /// There is no pattern if the rule plainly chooses nothing.
+    /// Compiles a rule. `start` aligns `INTERVAL` and supplies the parts that the rule omits, but
+    /// the pattern also has times before `start`.
+    ///
+    /// Returns `None` if it is obvious that the rule matches nothing.
     pub(crate) fn new(rule: &Rule, start: Wall) -> Option<Self> {
         let rule = rule.with_days_from(start.day().date());
         let times = times(&rule, start)?;
@@ -77,7 +80,8 @@ impl Pattern {
         }
     }
 
-    /// The wall time from this one on that has `index` others before it, if time lasts that long.
+    /// The `index`th wall time at or after this one, counted from 0. Returns `None` if it would lie
+    /// beyond the supported years.
     pub(crate) fn nth_from(&self, wall: Wall, index: i64) -> Option<Wall> {
         match self {
             Self::Product(product) => product.nth_from(wall, index),
@@ -87,7 +91,8 @@ impl Pattern {
     }
 }
 
-/// The times that a rule gives each day, or each hour or minute under a shorter frequency.
+/// A rule's times within each day. For `HOURLY`, `MINUTELY` and `SECONDLY`, they are the times
+/// within each hour, minute or second.
 fn times(rule: &Rule, start: Wall) -> Option<Times> {
     let set = |list: &[u8], unit: Frequency, own: u32| match list {
         _ if rule.frequency <= unit => Bits::below(1),
@@ -102,7 +107,7 @@ fn times(rule: &Rule, start: Wall) -> Option<Times> {
     )
 }
 
-/// The days of a rule, if plain arithmetic finds them and each has all of the `times`.
+/// The days of a rule, if they can be computed directly and each day has all of the `times`.
 fn days(rule: &Rule, start: Day, times: &Times) -> Option<Days> {
     let (interval, positions) = (i64::from(rule.interval.get()), &rule.by_set_pos[..]);
     let monthly = |origin, period, width| {

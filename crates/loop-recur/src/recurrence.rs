@@ -169,10 +169,12 @@ impl Recurrence {
         self.definition().clone().into()
     }
 
-    /// The start. A recurrence of dates alone starts at the earliest, and only cron can lack a start.
+    /// The start. A recurrence that has only extra dates starts at the earliest of them. Only a
+    /// cron recurrence can have no start.
     ///
-    /// This and the other dates are local times, however they were given. A time in the second pass
-    /// of a repeated hour is in UTC, because a local time would mean the first pass.
+    /// The start and the other dates are returned as local times, even if they were given in UTC.
+    /// The exception is a time in the second pass of a fold. It stays in UTC, because a local time
+    /// would mean the first pass.
     pub fn start(&self) -> Option<Moment> {
         self.definition().start
     }
@@ -208,12 +210,12 @@ impl Recurrence {
         &self.definition().exrules
     }
 
-    /// Its extra dates (`RDATE`), sorted and without repeats.
+    /// Its extra dates (`RDATE`), sorted and without duplicates.
     pub fn rdates(&self) -> &[Moment] {
         &self.definition().rdates
     }
 
-    /// Its excluded dates (`EXDATE`), sorted and without repeats.
+    /// Its excluded dates (`EXDATE`), sorted and without duplicates.
     pub fn exdates(&self) -> &[Moment] {
         &self.definition().exdates
     }

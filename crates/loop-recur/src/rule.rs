@@ -17,8 +17,8 @@ use part::Part;
 /// A recurrence rule: the value of an `RRULE` line, in the whole grammar of RFC 5545.
 ///
 /// A rule has no start and no zone; a [`Recurrence`](crate::Recurrence) adds those. Each list keeps
-/// the order in which it was given, without repeats, and is empty if its part is absent. Two rules
-/// are equal if they print the same.
+/// the order in which it was given, without duplicates, and is empty if its part is absent. Two
+/// rules are equal if they print the same.
 ///
 /// ```
 /// use loop_recur::jiff::civil::Weekday::{Friday, Monday};

@@ -15,7 +15,8 @@ use direction::Direction::{self, Backward, Forward};
 use exdates::Exdates;
 use extras::Extras;
 
-/// The most rules of each kind. It lets a search keep its notes on the stack.
+/// The maximum number of `RRULE`s, and of `EXRULE`s. It lets a search keep a cursor for each rule
+/// on the stack.
 pub(crate) const MAX_RULES: usize = 100;
 
 /// A recurrence, compiled for searching.
@@ -66,8 +67,8 @@ impl Set {
         self.extras.len()
     }
 
-    /// How many dates it excludes. Those before the start of a rule have no effect, so they count
-    /// only if there are extra dates.
+    /// How many dates it excludes. An excluded time before the start has no effect on a rule, so it
+    /// counts only if there are extra dates. An excluded day always counts.
     pub(crate) fn exclusion_count(&self) -> usize {
         self.exdates.count(self.extras.len() > 0) + self.excluded_days.len()
     }
@@ -93,7 +94,8 @@ impl Set {
         (!direction.precedes(limit, found.instant)).then_some(found)
     }
 
-    /// Steps from candidate to candidate, until neither an excluded day nor an excluding rule has it.
+    /// Steps through the candidates until it finds one that no excluded day and no `EXRULE`
+    /// excludes.
     #[cold]
     fn walk(
         &self,
@@ -132,10 +134,10 @@ impl Set {
         zone: &Table,
         direction: Direction,
         mut from: Instant,
-        notes: &mut [Instant],
+        cursors: &mut [Instant],
     ) -> Option<Hit> {
         loop {
-            match (self.exdates.keep(self.included(zone, direction, from, notes)?), direction) {
+            match (self.exdates.keep(self.included(zone, direction, from, cursors)?), direction) {
                 (Ok(kept), _) => return Some(kept),
                 (Err(streak), Forward) => return streak.next,
                 (Err(streak), Backward) => from = streak.start - 1,
@@ -143,16 +145,16 @@ impl Set {
         }
     }
 
-    /// The nearest occurrence with nothing excluded.
+    /// The nearest occurrence, ignoring all exclusions.
     #[inline(always)]
     fn included(
         &self,
         zone: &Table,
         direction: Direction,
         from: Instant,
-        notes: &mut [Instant],
+        cursors: &mut [Instant],
     ) -> Option<Hit> {
-        let repeating = self.repeating(zone, direction, from, notes);
+        let repeating = self.repeating(zone, direction, from, cursors);
         match direction {
             _ if self.extras.len() == 0 => repeating,
             Forward => self.extras.or_first_from(zone, from, repeating),
@@ -166,17 +168,17 @@ impl Set {
         zone: &Table,
         direction: Direction,
         from: Instant,
-        notes: &mut [Instant],
+        cursors: &mut [Instant],
     ) -> Option<Hit> {
         match (&self.repeating, direction) {
             (Repeating::Rule(rule), _) => direction.search(zone, rule, from),
             (Repeating::Cron(cron), Forward) => cron.first_from(zone, from),
             (Repeating::Cron(cron), Backward) => cron.last_until(zone, from),
-            (Repeating::Rules(rules), Forward) if notes.is_empty() => {
+            (Repeating::Rules(rules), Forward) if cursors.is_empty() => {
                 Timeline::first_of_many(rules, zone, from)
-                    .or_else(|| direction.nearest(zone, rules, from, notes))
+                    .or_else(|| direction.nearest(zone, rules, from, cursors))
             }
-            (Repeating::Rules(rules), _) => direction.nearest(zone, rules, from, notes),
+            (Repeating::Rules(rules), _) => direction.nearest(zone, rules, from, cursors),
         }
     }
 }

@@ -10,7 +10,7 @@ mod serde;
 mod parameter {
     /// The zone in which a floating or all-day start is read.
     pub(super) const ZONE: &str = "X-ZONE";
-    /// `LATER` if the start is in the second pass of a repeated hour.
+    /// `LATER` if the start is in the second pass of a fold.
     pub(super) const FOLD: &str = "X-FOLD";
     /// `TRUE` if the start occurs even when no rule says so.
     pub(super) const ALWAYS_OCCURS: &str = "X-ALWAYS-OCCURS";

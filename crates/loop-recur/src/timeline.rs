@@ -7,8 +7,8 @@ use crate::rule::{Frequency, Rule};
 use crate::units::{DAY, Day, Instant, Wall};
 use crate::zone::{Span, Table};
 
-/// The start of a series. Its wall time may be one that a gap skips, and its instant may be on the
-/// second pass of a repeated hour, so neither follows from the other.
+/// The start of a series. Its wall time may lie in a gap, and its instant may lie in the second
+/// pass of a fold, so neither can be derived from the other.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Anchor {
     pub(crate) instant: Instant,
@@ -41,17 +41,18 @@ pub(crate) struct Timeline {
     end: Instant,
     /// Whether a time in a gap neither occurs nor counts. Otherwise it moves forward.
     skips_gaps: bool,
-    /// A start on the second pass of a repeated hour, where no other occurrence can be.
+    /// The start, if it lies in the second pass of a fold. No other occurrence can lie there.
     repeated_start: Option<Hit>,
 }
 
 impl Timeline {
-    /// Settles `COUNT` and finds the first wall time, so that no search counts, and none looks for
-    /// what a rule that never fires does not have.
+    /// Converts `COUNT` into a last wall time, so that searches never count. It also finds the
+    /// first wall time, so that searches return at once if the rule never occurs.
     pub(crate) fn new(rule: &Rule, start: Anchor, zone: &Table) -> Option<Self> {
         let pattern = Pattern::new(rule, start.wall)?;
         let (last, end) = match rule.until {
-            // A last day bounds the wall times, since a gap may move one of them past midnight.
+            // A date limits the wall times and not the instants, since a gap may move a time past
+            // midnight.
             Some(Moment::Date(date)) => (Day::of(date).end().min(Wall::LAST), Instant::LATEST),
             Some(until) => (Wall::LAST, until.last_instant(zone)),
             None => (Wall::LAST, Instant::LATEST),
@@ -150,13 +151,14 @@ impl Timeline {
         partition_point(most, is_counted).try_into().unwrap_or(u32::MAX)
     }
 
-    /// The wall time from `from` on that has `index` others before it that count.
+    /// The `index`th wall time at or after `from`, counted from 0. Only times that count toward
+    /// `COUNT` are included.
     fn nth_from(&self, zone: &Table, from: Wall, index: i64) -> Option<Wall> {
         let mut nth = self.pattern.nth_from(from, index)?;
         let (Pattern::Cycle(cycle), true) = (&self.pattern, self.skips_gaps) else {
             return Some(nth);
         };
-        // Make up for the times that gaps took on the way, which may lead past more gaps.
+        // Times in gaps do not count, so advance by as many more. That may cross further gaps.
         let mut gaps = zone.gaps_from(from).peekable();
         loop {
             let passed = std::iter::from_fn(|| gaps.next_if(|gap| gap.start <= nth));
@@ -167,7 +169,7 @@ impl Timeline {
         }
     }
 
-    /// The search with every case of a clock change.
+    /// The slow path of the forward search, which handles gaps and folds.
     #[cold]
     fn first_near_change(&self, zone: &Table, mut instant: Instant) -> Option<Hit> {
         if let Some(start) = self.repeated_start.filter(|start| instant <= start.instant) {
@@ -176,8 +178,8 @@ impl Timeline {
         let mut span = zone.span(instant);
         loop {
             let shown = self.wall_from((instant + span.offset).max(span.first_new_wall()));
-            // Just after a gap, the times that it moved mingle with those that the clock shows. Of
-            // two on one instant, the one that it shows was scheduled later, and wins.
+            // Just after a gap, moved times are interleaved with ordinary ones. If two share an
+            // instant, the ordinary one wins, because it was scheduled later.
             if instant + span.previous_offset < span.gap().end
                 && let Some(moved) =
                     self.moved(span, self.wall_from(instant + span.previous_offset))
@@ -200,7 +202,7 @@ impl Timeline {
     fn last_near_change(&self, zone: &Table, mut instant: Instant) -> Option<Hit> {
         loop {
             let mut span = zone.span(instant);
-            // During a second pass, the whole of the first pass lies behind.
+            // During the second pass of a fold, the whole first pass is already in the past.
             let wall = self.wall_until((instant + span.offset).max(span.first_new_wall() - 1))?;
             if wall < span.first_new_wall() {
                 span = zone.first_span(wall);

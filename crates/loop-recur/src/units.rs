@@ -1,7 +1,7 @@
 //! Times as numbers that carry their unit, so that a wall time cannot pass for an instant.
 //!
-//! Adding a plain number to one moves it by that many of its own steps, and the difference of two
-//! is such a number.
+//! Adding an `i64` to a value moves it by that many of its own unit: seconds, days, months or
+//! years. Subtracting two values gives an `i64` in that unit.
 
 use std::fmt;
 use std::ops::{Add, Sub};
@@ -17,7 +17,7 @@ pub(crate) const DAY: u32 = 86_400;
 pub(crate) const CYCLE_DAYS: i64 = 146_097;
 pub(crate) const CYCLE_MONTHS: i64 = 4_800;
 
-/// How long before 1970 the year 0 had its 1 March. A year that starts there ends with its leap day.
+/// The days from 1 March of the year 0 to 1970. Counting years from March puts the leap day last.
 const MARCH_OF_YEAR_0: i64 = 719_468;
 
 macro_rules! units {
@@ -331,7 +331,7 @@ pub(crate) fn weekday_number(weekday: Weekday) -> u32 {
     weekday.to_monday_zero_offset().unsigned_abs().into()
 }
 
-/// What is left after taking out whole multiples, which is never negative.
+/// The Euclidean remainder, which is never negative.
 #[inline]
 pub(crate) fn remainder(number: i64, divisor: u32) -> u32 {
     u32::try_from(number.rem_euclid(divisor.into())).unwrap_or_default()

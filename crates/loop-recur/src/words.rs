@@ -119,7 +119,7 @@ impl Description<'_> {
         if self.clock.is_shown {
             return format!(", until {} {}", wall.day(), self.clock.time(wall.time()));
         }
-        // "Through" would promise an occurrence on a day that ends before its time has come.
+        // If the series ends before that day's occurrence, "through" must name the day before.
         let midnight = zone.reaches(wall.day().start());
         let includes_day = wall == wall.day().end()
             || self.recurrence.set().first_between(zone, midnight, instant).is_some();

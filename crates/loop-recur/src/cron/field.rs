@@ -37,7 +37,7 @@ impl Field {
         Self { label, first, last, names: &[], also_takes: "" }
     }
 
-    /// The values of a whole field in upper case, in ascending order.
+    /// The values of a whole field, in ascending order. `text` must be in upper case.
     pub(super) fn list<T: TryFrom<u16> + Ord>(&self, text: &str) -> Result<Vec<T>> {
         let mut values = Vec::new();
         for entry in text.split(',') {

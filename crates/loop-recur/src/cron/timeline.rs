@@ -1,4 +1,4 @@
-//! Searching a cron expression, with Debian's daylight-saving rule.
+//! Searching a cron expression, with Debian's rule for daylight saving time.
 
 use super::{Cron, Dialect};
 use crate::occurrence::Hit;
@@ -13,7 +13,7 @@ pub(crate) struct CronTimeline {
     /// In ascending order. It is empty if every year matches.
     years: Vec<Year>,
     follows_clock: bool,
-    /// Both are included.
+    /// The start and the end are both included.
     start: Instant,
     end: Instant,
 }
@@ -52,7 +52,8 @@ impl CronTimeline {
                 return Some(found);
             }
             let from = (instant + span.offset).max(self.first_wall(span));
-            // A far match stays the next one across the spans that lie before it.
+            // A match may lie many spans ahead, so reuse it instead of searching again in each
+            // span.
             let wall = match matched {
                 Some((searched, wall)) if (searched..=wall).contains(&from) => wall,
                 _ => self.wall_from(from)?,
@@ -78,12 +79,14 @@ impl CronTimeline {
         }
     }
 
-    /// The first wall time that can fire in a span. A match that fires once skips a second pass.
+    /// The first wall time that can fire in a span. Unless the expression follows the clock, it
+    /// does not fire in the second pass of a fold.
     fn first_wall(&self, span: Span) -> Wall {
         if self.follows_clock { span.start + span.offset } else { span.first_new_wall() }
     }
 
-    /// The matches in the gap before a span, and the one at its start, fire as one.
+    /// The occurrence at the end of the gap before a span. All matches in the gap, and a match at
+    /// the span's start, are merged into this one occurrence.
     fn at_end_of_gap(&self, span: Span) -> Option<Hit> {
         let gap = Some(span.gap()).filter(|gap| !gap.is_empty() && !self.follows_clock)?;
         let wall = self.wall_until(gap.end).filter(|&wall| wall >= gap.start)?;

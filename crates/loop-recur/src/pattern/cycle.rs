@@ -1,8 +1,8 @@
 //! Rules that take steps of a fixed length: a second, a minute, an hour or a day, times `INTERVAL`.
 //!
-//! Whether a step passes `BYSECOND`, `BYMINUTE` and `BYHOUR` depends only on its time of day. So
-//! the times repeat after at most 86,400 of them, and one such round is listed.
-//! The parts that follow the calendar are a separate set of days.
+//! Whether a step matches `BYSECOND`, `BYMINUTE` and `BYHOUR` depends only on its time of day, so
+//! the matches repeat after at most 86,400 steps. We call one repetition a *round*, and list its
+//! times. The parts that depend on the calendar are kept as a separate set of days.
 
 mod count;
 
@@ -16,7 +16,7 @@ use crate::sorted::Sorted;
 use crate::units::{DAY, HOUR, MINUTE, Time, Wall, remainder};
 
 const WEEK: u32 = 7 * DAY;
-/// A round of so many times takes a microsecond or two to list.
+/// A round with this many times takes a microsecond or two to list.
 const SHORT_ROUND: usize = 512;
 
 #[derive(Debug, Clone)]
@@ -26,9 +26,9 @@ pub(crate) struct Cycle {
     length: i64,
     /// The times of a round, as seconds from its start. There is at least one.
     times: Sorted<i64>,
-    /// How many there are.
+    /// The length of `times`.
     each: u32,
-    /// The days to which the rule keeps, if the round does not say it all.
+    /// The days that the rule allows, if the round does not already account for them.
     days: Option<YearMasks>,
 }
 
@@ -44,8 +44,9 @@ impl Cycle {
         let step = i64::from(unit) * i64::from(rule.interval.get());
         let (mut times, mut length) = Limits::new(rule, unit).round(origin, step, &within);
 
-        // Weekdays make a round up to seven times as long, so a long one leaves them to the
-        // calendar. Not so one whose steps could keep off those weekdays for ever.
+        // Including weekdays makes a round up to seven times as long, so a long round leaves them
+        // to `days`. The exception is a step that is a multiple of 7 seconds: it might never land
+        // on an allowed weekday, and a search would then run to the last supported year.
         let rounds = WEEK / gcd(WEEK, remainder(length, WEEK));
         let is_short = times.len().saturating_mul(rounds as usize) <= SHORT_ROUND;
         let lists_weekdays = !rule.by_day.is_empty() && (step % 7 == 0 || is_short);
@@ -90,7 +91,8 @@ impl Cycle {
         None
     }
 
-    /// From a time of the round, it and the calendar take turns to move on, until they agree.
+    /// The first time of a round, from `found` on, that falls on an allowed day. It advances to the
+    /// next allowed day and to the next time in turn, until the two agree.
     fn first_on(&self, years: &YearMasks, mut found: Wall) -> Option<Wall> {
         while found <= Wall::LAST {
             let year = found.day().year();
@@ -107,7 +109,7 @@ impl Cycle {
         None
     }
 
-    /// The first time of any round at or after a wall time, whatever the calendar says.
+    /// The first time of any round at or after a wall time, ignoring `days`.
     #[inline]
     fn time_from(&self, wall: Wall) -> Wall {
         let (round, before) = self.locate(wall);
@@ -130,12 +132,12 @@ impl Cycle {
     }
 }
 
-/// The parts of a rule that let a step pass or not, by its time of day.
+/// The parts of a rule that filter its steps by their time of day.
 struct Limits {
     hours: Bits,
     minutes: Bits,
     seconds: Bits,
-    /// After how many seconds they repeat.
+    /// The number of seconds after which the filter repeats.
     span: u32,
 }
 
@@ -155,7 +157,7 @@ impl Limits {
         Self { hours, minutes, seconds, span }
     }
 
-    /// The times of the steps that pass, until the steps repeat, and how long that takes.
+    /// One round: the times of the steps that pass the filter, and the round's length in seconds.
     fn round(&self, origin: Wall, step: i64, within: &[Time]) -> (Vec<i64>, i64) {
         let length = step * i64::from(self.span / gcd(self.span, remainder(step, self.span)));
         let (mut times, mut passed) = (Vec::new(), 0);
@@ -163,7 +165,7 @@ impl Limits {
             let time = (origin + passed).time();
             let (hour, minute, second) = time.split();
             if !self.hours.has(hour) {
-                // On to the last step of this hour.
+                // Skip to the last step of this hour.
                 passed += i64::from(HOUR - 1 - time.0 % HOUR) / step * step;
             } else if self.minutes.has(minute) && self.seconds.has(second) {
                 times.extend(within.iter().map(|time| passed + i64::from(time.0)));

@@ -4,7 +4,7 @@ use std::ops::{BitAnd, Range};
 
 use crate::bits::Bits;
 
-/// Some of the 384 days that follow a first day, which is 0.
+/// A subset of 384 consecutive days, which are numbered from 0.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct DaySet([Bits; 6]);
 
@@ -69,7 +69,7 @@ impl DaySet {
             .find_map(|(first, word)| Some(first + word.last_until(day.checked_sub(first)?)?))
     }
 
-    /// Each stretch of days in a row.
+    /// Each range of consecutive days.
     pub(super) fn runs(&self) -> impl Iterator<Item = Range<u32>> {
         let others = Self(self.0.map(|word| Bits(!word.0)));
         let run_from = move |day| {
@@ -79,7 +79,7 @@ impl DaySet {
         std::iter::successors(run_from(0), move |run| run_from(run.end))
     }
 
-    /// The words that hold a day, each with the first day that it stands for.
+    /// The words that are not empty, each with the number of its first day.
     #[inline]
     fn words(&self) -> impl DoubleEndedIterator<Item = (u32, Bits)> {
         [0, 64, 128, 192, 256, 320].into_iter().zip(self.0).filter(|(_, word)| !word.is_empty())

@@ -13,7 +13,8 @@ const EVERY_SEVENTH: u64 = 1 | 1 << 7 | 1 << 14 | 1 << 21 | 1 << 28;
 pub(crate) struct MonthMasks([[u32; 7]; 4]);
 
 impl MonthMasks {
-    /// The days that have one of the numbers and one of the weekdays. An empty list asks nothing.
+    /// The days that have one of the numbers and one of the weekdays. An empty list matches every
+    /// day.
     pub(crate) fn new(numbers: &[i8], weekdays: &[ByDay]) -> Self {
         Self::from_fn(|length| {
             let numbered = numbers.iter().filter_map(|&number| index_of(number.into(), length));
@@ -38,9 +39,10 @@ impl MonthMasks {
         })
     }
 
-    /// The days that have one of the numbers, which count from the start of the month. `last` gives
-    /// the index that stands for any day that a month of some length lacks. It may be the length
-    /// itself, which means the first day of the next month.
+    /// The days that have one of the numbers, which count from the start of the month.
+    ///
+    /// Given a month's length, `last` returns the index that replaces any day the month lacks. An
+    /// index equal to the length means the first day of the next month.
     pub(super) fn clamped(numbers: &[i8], last: fn(u32) -> u32) -> Self {
         Self::from_fn(|length| {
             let index = |number: &i8| (u32::from(number.unsigned_abs()) - 1).min(last(length));
@@ -96,7 +98,7 @@ impl MonthMasks {
         (0..12).filter(possible).collect()
     }
 
-    /// `days` gets a month's length, and what it returns gets the month's first weekday.
+    /// Builds the masks by calling `days(length)(first_weekday)` for each shape of month.
     fn from_fn<F: Fn(u32) -> Bits>(days: impl Fn(u32) -> F) -> Self {
         Self([28, 29, 30, 31].map(|length| {
             let days = days(length);
@@ -105,19 +107,20 @@ impl MonthMasks {
     }
 }
 
-/// The months of a list that counts from 1, or all of them. January is 0.
+/// Converts months numbered from 1 into a set in which January is 0. An empty list means every
+/// month.
 pub(crate) fn months(list: &[u8]) -> Bits {
     if list.is_empty() { Bits::below(12) } else { list.iter().map(|month| month - 1).collect() }
 }
 
-/// Which of `count` things an ordinal names, from 0. The ordinal -1 is the last.
+/// The index, from 0, that an ordinal names among `count` items. The ordinal -1 is the last item.
 #[inline]
 pub(super) fn index_of(ordinal: i16, count: u32) -> Option<u32> {
     let number = u32::from(ordinal.unsigned_abs());
     (1..=count).contains(&number).then(|| if ordinal > 0 { number - 1 } else { count - number })
 }
 
-/// The days that `BYSETPOS` picks, where each has one time.
+/// The days that `BYSETPOS` picks, given that each day has one time.
 pub(super) fn at_positions(days: Bits, positions: &[i16]) -> Bits {
     positions.iter().filter_map(|&position| days.nth(index_of(position, days.len())?)).collect()
 }

@@ -4,7 +4,7 @@ use super::month_masks::MonthMasks;
 use crate::bits::Bits;
 use crate::units::{CYCLE_MONTHS, Day, Month};
 
-/// Searches keep to the years 0 to 9998.
+/// Searches are limited to the years 0 to 9998.
 const FIRST: Month = Month(0);
 const END: Month = Month(9999 * 12);
 
@@ -14,7 +14,7 @@ pub(crate) struct Monthly {
     origin: Month,
     period: i64,
     width: i64,
-    /// The months of the year that are worth a look. January is 0.
+    /// The months of the year that can hold a chosen day. January is 0.
     months: Bits,
     masks: MonthMasks,
     /// Whether a month can choose the first day of the next month, as under `SKIP=FORWARD`.
@@ -42,7 +42,7 @@ impl Monthly {
         while month < END {
             let passed = self.passed(month);
             let wait = if passed < self.width {
-                self.months_until_worthwhile(month)?
+                self.months_until_possible(month)?
             } else {
                 self.period - passed
             };
@@ -62,7 +62,7 @@ impl Monthly {
         let (mut month, mut to) = day.month();
         while month >= FIRST {
             let back = self.passed(month) - self.width + 1;
-            if back <= 0 && self.months_until_worthwhile(month)? == 0 {
+            if back <= 0 && self.months_until_possible(month)? == 0 {
                 let (first, days) = self.masks.of(month);
                 if let Some(found) = days.last_until(to) {
                     return Some(first + i64::from(found));
@@ -73,7 +73,8 @@ impl Monthly {
         None
     }
 
-    /// The chosen day that comes `index` after the chosen day `day`, if time lasts that long.
+    /// The `index`th chosen day after `day`, which must itself be chosen. Returns `None` if it
+    /// would lie beyond the supported years.
     pub(super) fn nth_from(&self, day: Day, index: i64) -> Option<Day> {
         if index > END.first_day() - day {
             return None;
@@ -82,7 +83,7 @@ impl Monthly {
             (month, 0) if self.spills && !self.has_own_first_day(month) => self.position(day),
             position => position,
         };
-        // After this many months both the periods and the calendar are where they were.
+        // After this many months, the periods and the calendar line up again.
         let lap = (1..25).map(|laps| laps * CYCLE_MONTHS).find(|lap| lap % self.period == 0);
         let wanted = index + i64::from(self.masks.of(start).1.count_below(passed));
         let (mut month, mut left) = (start, wanted);
@@ -132,7 +133,7 @@ impl Monthly {
     }
 
     #[inline]
-    fn months_until_worthwhile(&self, month: Month) -> Option<i64> {
+    fn months_until_possible(&self, month: Month) -> Option<i64> {
         let now = month.of_year();
         let next = self.months.first_from(now).or_else(|| Some(12 + self.months.first_from(0)?))?;
         Some((next - now).into())

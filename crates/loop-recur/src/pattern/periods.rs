@@ -1,7 +1,7 @@
 //! Rules that are searched a whole week, month or year at a time.
 //!
-//! The days of a period times the rule's times are its *candidates*. They are numbered from 0 and
-//! never listed, so `BYSETPOS` is arithmetic on their numbers.
+//! A period's *candidates* are all combinations of its days with the rule's times. They are
+//! numbered from 0 and never listed, so `BYSETPOS` is arithmetic on their numbers.
 
 use std::ops::RangeInclusive;
 
@@ -18,13 +18,13 @@ use crate::units::{CYCLE_DAYS, CYCLE_MONTHS, Day, Month, Wall, Year};
 #[derive(Debug, Clone)]
 pub(crate) struct Periods {
     unit: Unit,
-    /// The number of the start's period. Every `interval`th from it is chosen.
+    /// The number of the start's period. Every `interval`th period from there is chosen.
     origin: i64,
     interval: i64,
     /// The numbers of the periods that the supported years touch.
     supported: RangeInclusive<i64>,
     times: Times,
-    /// `BYSETPOS`, nearest to an end first. Without it, every candidate is picked.
+    /// `BYSETPOS`, sorted by absolute value. If it is empty, every candidate is picked.
     positions: Vec<i16>,
 }
 
@@ -97,7 +97,8 @@ impl Periods {
         None
     }
 
-    /// The chosen periods from that of `wall` on, forward or back. After a lap they only repeat.
+    /// The chosen periods, forward or backward from the one that holds `wall`. It stops after one
+    /// [lap](Unit::lap), because the periods then repeat.
     #[inline]
     fn walk(&self, wall: Wall, direction: i64) -> impl Iterator<Item = Period<'_>> {
         let own = self.unit.number(wall.day());
@@ -121,7 +122,8 @@ impl Periods {
         Period { first, days, times: &self.times }
     }
 
-    /// The candidates that `BYSETPOS` names among so many, in no order, and perhaps twice.
+    /// The candidates that `BYSETPOS` picks out of `count`. They are unsorted, and may have
+    /// duplicates.
     #[inline]
     fn picks(&self, count: u32) -> impl Iterator<Item = u32> {
         self.positions.iter().map_while(move |&position| index_of(position, count))
@@ -136,7 +138,7 @@ impl Periods {
     }
 }
 
-/// Which of `count` things some positions name, in order.
+/// The indexes that `positions` name among `count` items, sorted and without duplicates.
 pub(super) fn pick(positions: &[i16], count: u32) -> Vec<u32> {
     distinct(positions.iter().filter_map(|&it| index_of(it, count)).collect())
 }

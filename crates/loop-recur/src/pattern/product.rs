@@ -1,4 +1,5 @@
-//! A set of days times a set of times, which is every cron expression and most rules.
+//! Every combination of a set of days with a set of times. This covers all cron expressions and
+//! most rules.
 
 use super::monthly::Monthly;
 use super::times::Times;

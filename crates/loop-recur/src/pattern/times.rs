@@ -9,7 +9,7 @@ pub(crate) struct Times {
     hours: Bits,
     minutes: Bits,
     seconds: Bits,
-    // Most schedules have one time, for which these two settle every question.
+    // Most schedules have one time, so these two fields answer most searches without the sets.
     first: Time,
     last: Time,
     len: u32,

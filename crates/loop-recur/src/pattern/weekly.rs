@@ -45,7 +45,8 @@ impl Weekly {
         })
     }
 
-    /// The chosen day from `day` on that has `index` others before it, if time lasts that long.
+    /// The `index`th chosen day at or after `day`, counted from 0. Returns `None` if it would lie
+    /// beyond the supported years.
     pub(super) fn nth_from(&self, day: Day, index: i64) -> Option<Day> {
         let (first, passed) = self.period_of(day);
         let (index, each) = (index + i64::from(self.chosen.count_below(passed)), self.chosen.len());

@@ -11,8 +11,9 @@ const LEAD: i64 = 3;
 
 /// The chosen days of each shape that a year can have.
 ///
-/// A calendar year has 14: leap or not, and seven weekdays to start on. Under `BYWEEKNO` a year is
-/// its whole weeks, which reach into its neighbours, so it also matters if one of those is leap.
+/// A calendar year has 14 shapes: it is a leap year or not, and starts on one of seven weekdays.
+/// Under `BYWEEKNO`, a year consists of whole weeks, which reach into the adjacent years. The shape
+/// then also depends on whether one of those is a leap year.
 #[derive(Debug, Clone)]
 pub(super) struct YearMasks {
     masks: Vec<DaySet>,

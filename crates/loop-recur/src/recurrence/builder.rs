@@ -35,7 +35,7 @@ pub struct RecurrenceBuilder {
     pub(crate) parts: Definition,
     /// Whether a zone was named. If not, `parts` has UTC.
     pub(crate) has_zone: bool,
-    /// The first zone that could not be used.
+    /// The error from the first zone that could not be used.
     error: Option<Error>,
 }
 
@@ -80,8 +80,9 @@ impl RecurrenceBuilder {
         self.with_zone(zone.try_into().map_err(Into::into))
     }
 
-    /// Says whether the start is floating: a local time that belongs to no zone, and is only read
-    /// in the one that is set. The occurrences are the same either way, but the text differs.
+    /// Sets whether the start is floating: a local time that belongs to no zone. A floating start
+    /// is interpreted in the builder's zone, so the occurrences are the same either way. Only the
+    /// text differs.
     pub fn floating(mut self, is_floating: bool) -> Self {
         self.parts.is_floating = is_floating;
         self

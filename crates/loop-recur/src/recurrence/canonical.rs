@@ -1,5 +1,5 @@
-//! Validating the parts of a recurrence, and writing each in one way, so that a recurrence equals
-//! the one that is parsed from its text.
+//! Validating and normalizing the parts of a recurrence, so that a recurrence equals the one that
+//! is parsed from its text.
 
 use super::Definition;
 use crate::error::{Error, ErrorKind, Result};
@@ -63,7 +63,7 @@ impl Definition {
         Ok(())
     }
 
-    /// A recurrence of dates alone starts at the earliest of them.
+    /// A recurrence that has only extra dates starts at the earliest of them.
     fn start_from_dates(&mut self) -> Result<Moment> {
         if self.rdates.iter().any(|date| !matches!(date, Moment::Date(_))) {
             for date in self.rdates.iter_mut().filter(|date| matches!(date, Moment::Date(_))) {

@@ -34,7 +34,7 @@ impl Definition {
         Anchor::new(self.start.unwrap_or_else(|| Wall(0).civil().into()), self.zone.table())
     }
 
-    /// The occurrences of one of its rules. There is no timeline if the rule plainly has none.
+    /// The occurrences of one of its rules. Returns `None` if it is obvious that the rule has none.
     pub(crate) fn timeline(&self, rule: &Rule) -> Option<Timeline> {
         let (zone, start) = (self.zone.table(), self.anchor());
         let rule = self.effective(rule);
@@ -45,7 +45,7 @@ impl Definition {
         if timeline.first_between(zone, start.instant, start.instant).is_some() {
             return Some(timeline);
         }
-        // The start is not on the rule, but takes one of its COUNT.
+        // The start does not match the rule, but still counts toward COUNT.
         let rest = (count.get() - 1).try_into().ok()?;
         Timeline::new(&rule.into_owned().with_count(Some(rest)), start, zone)
     }

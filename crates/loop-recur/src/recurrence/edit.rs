@@ -62,7 +62,7 @@ impl Recurrence {
         }
         let build = |parts: Definition| super::RecurrenceBuilder::from(parts).build();
         let tail = build(self.definition().tail(at)?)?;
-        // Next to a gap or a short month, the new start can let in a few earlier occurrences.
+        // Near a gap or a short month, the new start can add a few occurrences before the split.
         let too_early = tail.range(..at.timestamp()).map(Moment::from);
         let tail = too_early.fold(tail.to_builder(), |tail, time| tail.exdate(time)).build()?;
         Ok((Some(build(self.definition().head(at))?), Some(tail)))
@@ -169,7 +169,8 @@ impl Definition {
             );
             return Err(Error::new(ErrorKind::Unsupported, "INTERVAL", message));
         }
-        // What the rule took from the old start must be written out, where the new one differs.
+        // The rule may inherit days or times from its start. Where the new start would give
+        // different ones, write the old ones into the rule.
         let [old, new] = [self.anchor().wall, start].map(|start| rule.explicit(start.civil()));
         let mut restarted = rule.clone().with_count(count);
         if (&old.by_month, &old.by_month_day, &old.by_day)
@@ -189,8 +190,8 @@ impl Definition {
         Ok(Some(restarted))
     }
 
-    /// Whether `SKIP=FORWARD` moves a day of the month before to this day. A monthly rule has that
-    /// occurrence only if it starts in the month before.
+    /// Whether `SKIP=FORWARD` moves a day of the previous month to `day`. A monthly rule keeps that
+    /// occurrence only if its start lies in the previous month.
     fn spills_into(&self, rule: &Rule, day: Day) -> bool {
         let (first, eve) = (self.anchor().wall.day(), day - 1);
         let lacks = |&number: &i8| u32::from(number.unsigned_abs()) > eve.month().0.length();

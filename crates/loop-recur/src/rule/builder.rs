@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use jiff::civil::Weekday;
 
-use super::part::without_repeats;
+use super::part::without_duplicates;
 use super::{ByDay, Frequency, Part, Rule, Skip};
 use crate::error::{Error, ErrorKind, Result};
 use crate::moment::Moment;
@@ -39,7 +39,7 @@ impl RuleBuilder {
         self
     }
 
-    /// Sets `INTERVAL`: the rule applies to every so many periods.
+    /// Sets `INTERVAL`. With 2, the rule applies to every second period.
     pub fn interval(self, interval: u32) -> Self {
         Self { interval, ..self }
     }
@@ -62,55 +62,55 @@ impl RuleBuilder {
 
     /// Sets `BYMONTH`: 1 to 12.
     pub fn by_month(mut self, months: impl IntoIterator<Item = u8>) -> Self {
-        self.rule.by_month = without_repeats(months);
+        self.rule.by_month = without_duplicates(months);
         self
     }
 
     /// Sets `BYWEEKNO`: ±1 to ±53.
     pub fn by_week_no(mut self, weeks: impl IntoIterator<Item = i8>) -> Self {
-        self.rule.by_week_no = without_repeats(weeks);
+        self.rule.by_week_no = without_duplicates(weeks);
         self
     }
 
     /// Sets `BYYEARDAY`: ±1 to ±366.
     pub fn by_year_day(mut self, days: impl IntoIterator<Item = i16>) -> Self {
-        self.rule.by_year_day = without_repeats(days);
+        self.rule.by_year_day = without_duplicates(days);
         self
     }
 
     /// Sets `BYDAY`, from weekdays or from pairs such as `(-1, Friday)`.
     pub fn by_day(mut self, days: impl IntoIterator<Item = impl Into<ByDay>>) -> Self {
-        self.rule.by_day = without_repeats(days.into_iter().map(Into::into));
+        self.rule.by_day = without_duplicates(days.into_iter().map(Into::into));
         self
     }
 
     /// Sets `BYMONTHDAY`: ±1 to ±31.
     pub fn by_month_day(mut self, days: impl IntoIterator<Item = i8>) -> Self {
-        self.rule.by_month_day = without_repeats(days);
+        self.rule.by_month_day = without_duplicates(days);
         self
     }
 
     /// Sets `BYHOUR`: 0 to 23.
     pub fn by_hour(mut self, hours: impl IntoIterator<Item = u8>) -> Self {
-        self.rule.by_hour = without_repeats(hours);
+        self.rule.by_hour = without_duplicates(hours);
         self
     }
 
     /// Sets `BYMINUTE`: 0 to 59.
     pub fn by_minute(mut self, minutes: impl IntoIterator<Item = u8>) -> Self {
-        self.rule.by_minute = without_repeats(minutes);
+        self.rule.by_minute = without_duplicates(minutes);
         self
     }
 
     /// Sets `BYSECOND`: 0 to 60.
     pub fn by_second(mut self, seconds: impl IntoIterator<Item = u8>) -> Self {
-        self.rule.by_second = without_repeats(seconds);
+        self.rule.by_second = without_duplicates(seconds);
         self
     }
 
     /// Sets `BYSETPOS`: ±1 to ±366.
     pub fn by_set_pos(mut self, positions: impl IntoIterator<Item = i16>) -> Self {
-        self.rule.by_set_pos = without_repeats(positions);
+        self.rule.by_set_pos = without_duplicates(positions);
         self
     }
 

@@ -243,8 +243,8 @@ impl FromStr for Skip {
     }
 }
 
-/// The entries in their order, without repeats.
-pub(super) fn without_repeats<T: PartialEq>(entries: impl IntoIterator<Item = T>) -> Vec<T> {
+/// The entries in their order, without duplicates.
+pub(super) fn without_duplicates<T: PartialEq>(entries: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut list = Vec::new();
     for entry in entries {
         if !list.contains(&entry) {
@@ -264,7 +264,7 @@ fn spelling<T: PartialEq>(table: &[(T, &'static str)], value: T) -> &'static str
 
 fn list<T: PartialEq>(value: &str, read: fn(&str) -> Option<T>) -> Option<Vec<T>> {
     let entries: Option<Vec<T>> = value.split(',').map(|entry| read(entry.trim())).collect();
-    entries.map(without_repeats)
+    entries.map(without_duplicates)
 }
 
 fn commas(list: &[impl ToString]) -> Option<String> {

@@ -10,7 +10,7 @@ use crate::timeline::Timeline;
 use crate::units::{Day, Instant, Wall};
 use crate::zone::Table;
 
-/// A search past an excluding rule may have to walk every occurrence, so their number is bounded.
+/// With an `EXRULE`, a search may have to visit every occurrence, so we limit their number.
 const MAX_WALK: i64 = 5_000_000;
 
 impl Set {
@@ -61,9 +61,9 @@ impl Set {
         }
         set.excluded_days = Sorted::new(days);
         if !instants.is_empty() {
-            let mut notes = [Instant::EARLIEST; MAX_RULES];
+            let mut cursors = [Instant::EARLIEST; MAX_RULES];
             let first_from = |from: Instant| {
-                set.included(zone, Forward, from.max(Instant::EARLIEST), &mut notes)
+                set.included(zone, Forward, from.max(Instant::EARLIEST), &mut cursors)
             };
             set.exdates = Exdates::new(instants, start.instant, first_from);
         }

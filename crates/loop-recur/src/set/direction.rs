@@ -41,27 +41,28 @@ impl Direction {
     /// The nearest occurrence of any of the rules. If two share an instant, the one that was
     /// scheduled later wins, as it does within one rule.
     ///
-    /// A caller that searches again and again passes `notes`, which remember how far each rule is
-    /// known to have nothing. Without them, a rare rule would repeat its long search at every step.
+    /// A caller that searches repeatedly passes `cursors`, which record where each rule's last
+    /// search ended. Without them, a rule that rarely occurs would repeat its long search at every
+    /// step.
     #[inline]
     pub(super) fn nearest(
         self,
         zone: &Table,
         rules: &[Timeline],
         from: Instant,
-        notes: &mut [Instant],
+        cursors: &mut [Instant],
     ) -> Option<Hit> {
         let mut nearest = None::<Hit>;
         for (index, rule) in rules.iter().enumerate() {
-            let note = notes.get_mut(index);
+            let cursor = cursors.get_mut(index);
             let from =
-                note.as_deref().copied().filter(|&it| self.precedes(from, it)).unwrap_or(from);
+                cursor.as_deref().copied().filter(|&it| self.precedes(from, it)).unwrap_or(from);
             if nearest.is_some_and(|nearest| self.precedes(nearest.instant, from)) {
                 continue;
             }
             let found = self.search(zone, rule, from);
-            if let Some(note) = note {
-                *note = found.map_or(self.end(), |found| found.instant);
+            if let Some(cursor) = cursor {
+                *cursor = found.map_or(self.end(), |found| found.instant);
             }
             let Some(found) = found else { continue };
             let is_better = |other: Hit| {
@@ -75,10 +76,10 @@ impl Direction {
         nearest
     }
 
-    /// Where to search next, to leave the local day of an occurrence behind.
+    /// Where to search next in order to skip the rest of an occurrence's local day.
     ///
-    /// It stops short at a clock change, and takes single steps just after one, because a gap can
-    /// move an occurrence in among those of another day.
+    /// The skip never crosses a clock change, and just after one it advances by a single second.
+    /// That is because a gap can move an occurrence in among those of another day.
     pub(super) fn past_day_of(self, zone: &Table, found: Hit) -> Instant {
         let (span, day) = (zone.span(found.instant), found.scheduled.day());
         match self {

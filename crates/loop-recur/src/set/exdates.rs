@@ -37,7 +37,8 @@ impl Exdates {
         let mut streaks = Vec::<Streak>::new();
         let mut next = instants.first().and_then(|&first| first_from(first));
         for &exdate in &instants {
-            // An answer holds until it is passed, so a rare rule is not searched for each exdate.
+            // Reuse `next` until an exdate passes it, so that a rule that rarely occurs is not
+            // searched for each exdate.
             if next.is_some_and(|next| next.instant < exdate) {
                 next = first_from(exdate);
             }

@@ -93,7 +93,8 @@ impl Line<'_> {
         let colon = match self.name {
             _ if self.is_bare_rule => return Ok((Parameters(""), &self.rest)),
             Name::Rrule | Name::Exrule if self.rest.starts_with(':') => Some(0),
-            // No other value has a colon, while a zone such as +05:30 may have one without quotes.
+            // Split at the last colon: a value never has one, but an unquoted zone such as +05:30
+            // does.
             _ if self.rest.starts_with(';') => self.rest.rfind(':'),
             _ => Some(0),
         };

@@ -39,10 +39,11 @@ impl RecurrenceBuilder {
     /// ```
     ///
     /// # Errors
-    /// If the text is invalid, the error names the line. Otherwise those of [`build`](Self::build).
+    /// If the text is invalid, the error names the line. The errors of [`build`](Self::build) apply
+    /// too.
     pub fn parse(mut self, text: &str) -> Result<Recurrence> {
         let lines = lines::read(text)?;
-        // The other lines are read in the light of the start and its zone.
+        // Read X-CRON and DTSTART first, because the other lines depend on the start and its zone.
         let lines = in_order(&lines, |line| (line.name != Name::Cron, line.name != Name::Dtstart));
         for (index, line) in lines.iter().enumerate() {
             let is_repeated = index > 0 && lines[index - 1].name == line.name;
@@ -69,7 +70,7 @@ impl RecurrenceBuilder {
             Name::Rrule => self.parts.rules.push(value.parse()?),
             Name::Exrule => self.parts.exrules.push(value.parse()?),
             Name::Rdate => {
-                // Dates alone have no start to take the zone from.
+                // With no start and no cron expression, the first RDATE supplies the zone.
                 if self.parts.start.is_none()
                     && self.parts.cron.is_none()
                     && self.parts.rdates.is_empty()

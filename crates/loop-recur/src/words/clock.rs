@@ -4,7 +4,7 @@ use super::english::{self, join, numbers};
 use crate::sorted::distinct;
 use crate::units::{DAY, HOUR, MINUTE, Time};
 
-/// So many times of day are listed one by one.
+/// Up to this many times of day are listed one by one.
 const FEW_TIMES: usize = 4;
 
 /// How to write times of day.

@@ -6,7 +6,7 @@ use crate::cron::{Cron, Dialect};
 
 pub(super) fn describe(cron: &Cron, clock: Clock) -> String {
     let times = clock.times(cron.hours(), cron.minutes(), cron.seconds());
-    // "Every 15 minutes" is how often it fires, so that stays even where times are left out.
+    // "Every 15 minutes" is a frequency, so it is shown even if times of day are hidden.
     let is_frequency = times.starts_with("every");
     let is_fixed_time = cron.hours().len() < 24 && !is_frequency;
     let mut words = Vec::new();

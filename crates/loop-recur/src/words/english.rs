@@ -42,7 +42,8 @@ pub(super) fn weekday(number: u32) -> &'static str {
     WEEKDAYS[number as usize]
 }
 
-/// "the 1st and 15th", or "the 1st and last day" if the `noun` of those from the end is " day".
+/// "the 1st and 15th". `noun` follows each negative ordinal, so " day" gives "the 1st and last
+/// day".
 pub(super) fn ordinals<T: Copy + Into<i16>>(list: &[T], noun: &str) -> Option<String> {
     let signed = |sign| list.iter().map(|&nth| nth.into() * sign).filter(|&nth| nth > 0).collect();
     let mut phrases = runs(signed(1), ordinal);

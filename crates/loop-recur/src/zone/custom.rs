@@ -10,7 +10,7 @@ use crate::error::{Error, ErrorKind, Result, excerpt};
 use crate::units::Offset;
 
 /// Preparing a zone takes a fraction of a millisecond, so this many recent ones are kept.
-const MOST_KEPT: usize = 16;
+const CACHE_SIZE: usize = 16;
 
 /// A fixed offset. Zero is UTC.
 impl From<jiff::tz::Offset> for Zone {
@@ -43,7 +43,7 @@ impl TryFrom<&TimeZone> for Zone {
             return Ok(known.clone());
         }
         let prepared = Self::prepare(zone)?;
-        recent.truncate(MOST_KEPT - 1);
+        recent.truncate(CACHE_SIZE - 1);
         recent.insert(0, prepared.clone());
         Ok(prepared)
     }

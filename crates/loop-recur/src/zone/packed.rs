@@ -1,11 +1,14 @@
 //! The offsets of the bundled database, in a form that compresses well. `build.rs` writes it.
 //!
-//! A zone is a run of steps. Each holds the jump of the offset, the time on the clock just before
-//! it, and the days since the step before. Zones that follow one law then have the same steps,
-//! whatever their offsets, so a zone ends with a link to where an earlier one goes on alike. The
-//! first step gives the first offset.
+//! A zone is a list of steps, one for each clock change. A step holds the change in the offset (the
+//! jump), the local time just before the change, and the days since the previous step. The first
+//! step gives the initial offset.
 //!
-//! Numbers have seven bits a byte, the lowest first. A jump is stored plus one, since 0 is a link.
+//! Zones with the same daylight saving rules have the same steps, whatever their offsets. A zone
+//! can therefore end with a link into the steps of an earlier zone.
+//!
+//! Numbers are LEB128: seven bits in each byte, the lowest first. A jump is stored plus one,
+//! because 0 marks a link.
 
 use super::tzdb::Changes;
 
@@ -65,7 +68,7 @@ impl Iterator for Steps {
     }
 }
 
-/// The lowest bit tells single seconds from half hours, of which nearly all times are made.
+/// The lowest bit is the unit: 1 for seconds, and 0 for half hours, which fit nearly all times.
 fn seconds(number: i64) -> i64 {
     signed(number / 2) * if number % 2 == 0 { 1800 } else { 1 }
 }

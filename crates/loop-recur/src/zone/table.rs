@@ -11,17 +11,18 @@ const CYCLE_START: Instant = Instant(7_258_118_400);
 const CYCLE: i64 = CYCLE_DAYS * DAY as i64;
 /// A year past the first cycle, so that the last span in it has its end.
 pub(super) const LAST_CHANGE: i64 = CYCLE_START.0 + CYCLE + 366 * DAY as i64;
-/// Stand for "no change on this side", and leave room to add an offset.
+/// These two mean "no change on this side". They leave room to add an offset without overflow.
 const FAR_PAST: Instant = Instant(-1 << 60);
 const FAR_FUTURE: Instant = Instant(1 << 60);
 
 /// A zone's clock changes as one table, so that any year costs one lookup.
 pub(crate) struct Table {
     largest_offset: Offset,
-    /// When each offset starts, and lastly when the last one ends.
+    /// When each offset starts, followed by when the last one ends.
     starts: Sorted<Instant>,
     offsets: Vec<Offset>,
-    /// From here on the table is read a whole number of cycles back, if the clocks still change.
+    /// An instant from here on is looked up a whole number of 400-year cycles earlier. It is
+    /// `FAR_FUTURE` if the zone's clocks no longer change.
     table_end: Instant,
 }
 
@@ -87,8 +88,8 @@ impl Table {
 
     /// The instant of a wall time.
     ///
-    /// This is the daylight-saving rule of iCalendar: a repeated time means its first
-    /// pass, and a skipped time is read with the offset from before the gap.
+    /// This is iCalendar's rule for daylight saving time. A time in a fold means its first pass. A
+    /// time in a gap is read with the offset from before the gap.
     pub(crate) fn resolve(&self, wall: Wall) -> Instant {
         let span = self.first_span(wall);
         wall - if span.gap().contains(&wall) { span.previous_offset } else { span.offset }

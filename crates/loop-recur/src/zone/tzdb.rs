@@ -3,8 +3,7 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-/// A zone's first offset, and then each instant at which the offset changes with the new offset.
-/// All are in seconds.
+/// A zone's first offset, and a list of its changes as `(instant, new offset)`. All are in seconds.
 pub(crate) type Changes = (i32, Vec<(i64, i32)>);
 
 pub(crate) fn version() -> &'static str {

@@ -6,12 +6,13 @@ use super::{Cycle, gcd};
 use crate::pattern::day_set::DaySet;
 use crate::units::{DAY, Day, Wall, Year, remainder};
 
-/// A count that lasts longer than so many years is worth the setting up to add whole years.
+/// After this many years, a count adds up whole years at a time. A shorter count would not repay
+/// the setup.
 const FEW_YEARS: i64 = 8;
 
 impl Cycle {
     pub(in crate::pattern) fn nth_from(&self, wall: Wall, index: i64) -> Option<Wall> {
-        // The calendar only takes times away, so the answer is never earlier than this.
+        // The set of days only removes times, so the answer is never earlier than this.
         let earliest = self.nth(self.rank(wall) + index)?;
         let Some(years) = &self.days else { return Some(earliest) };
         let (own_year, mut left, mut daily) = (wall.day().year(), index, None);
@@ -50,7 +51,8 @@ impl Cycle {
             .sum()
     }
 
-    /// How many times fall on some days, looking at each time. That suits fewer times than days.
+    /// How many times fall on `days`. It visits each time, which is faster if there are fewer times
+    /// than days.
     fn total_by_times(&self, first: Day, days: &DaySet) -> i64 {
         let (round, mut index) = self.locate(first.start());
         let (mut round, mut total) = (round - first.start(), 0);
@@ -66,7 +68,7 @@ impl Cycle {
         }
     }
 
-    /// How many times of all the rounds lie before a wall time, whatever the calendar says.
+    /// How many times lie between the origin and a wall time, ignoring `days`.
     #[inline]
     fn rank(&self, wall: Wall) -> i64 {
         let rounds = (wall - self.origin).div_euclid(self.length);
@@ -74,7 +76,7 @@ impl Cycle {
         rounds * i64::from(self.each) + i64::try_from(before).unwrap_or_default()
     }
 
-    /// The time of a rank, if time lasts that long.
+    /// The time with this rank, unless it lies beyond the supported years.
     fn nth(&self, rank: i64) -> Option<Wall> {
         let seconds = (rank / i64::from(self.each)).checked_mul(self.length)?;
         let seconds = seconds.checked_add(self.times[remainder(rank, self.each) as usize])?;
@@ -82,11 +84,12 @@ impl Cycle {
     }
 }
 
-/// How many times each day has, until a round starts at the same time of day again.
+/// The number of times on each day. The counts repeat after `period` days, when a round starts at
+/// the same time of day again.
 struct Daily {
     origin: Day,
     period: i64,
-    /// It runs a year past the period, so that no year wraps round.
+    /// The list extends a year past the period, so that reading a year never wraps around.
     counts: Vec<i64>,
 }
 
