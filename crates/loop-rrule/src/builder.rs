@@ -25,8 +25,8 @@ use timing::Timing;
 /// By default, the loop is `manual`, `active`, `observe_only`, `personal` in kind and scope, and in
 /// the workspace `ws-personal`. If you set several schedules, the last one is used.
 ///
-/// A time with no offset, which [`Timestamp::read`] takes, is on the clock of the loop's zone. The
-/// record holds each time of its schedule with that zone's offset.
+/// A time with no offset, which [`Timestamp::read`] accepts, is a local time in the loop's zone.
+/// The record stores each time of its schedule with that zone's offset.
 ///
 /// ```
 /// use loop_rrule::{LoopBuilder, Schedule};
@@ -85,8 +85,8 @@ impl LoopBuilder {
     }
 
     /// Uses any rule that can be stored as a single loop. A rule outside the subset is
-    /// [rewritten](crate::rewrite()). It becomes cron only if that does not fire between now and
-    /// `start`.
+    /// [rewritten](crate::rewrite()). Cron has no start, so the rule may become a cron expression
+    /// only if that expression does not fire between now and `start`.
     pub fn rrule(self, rule: Rule, start: Timestamp) -> Self {
         Self { timing: Timing::Rule { rule, start }, ..self }
     }
@@ -117,7 +117,8 @@ impl LoopBuilder {
         self
     }
 
-    /// Leaves out a rule's occurrences at these instants. Other instants are not stored.
+    /// Leaves out a rule's occurrences at these instants. An instant that is not an occurrence is
+    /// ignored.
     pub fn except(mut self, instants: impl IntoIterator<Item = DateTime<Utc>>) -> Self {
         self.skips.instants.extend(instants);
         self
@@ -148,12 +149,12 @@ impl LoopBuilder {
         Self { workspace_id: Some(workspace_id), ..self }
     }
 
-    /// Sets the most that an agent may do in a pass.
+    /// Sets the most that an agent may do in a run.
     pub fn boundary_policy(self, boundary_policy: BoundaryPolicy) -> Self {
         Self { boundary_policy, ..self }
     }
 
-    /// Sets the flow that an agent runs in a pass.
+    /// Sets the flow that an agent follows in a run.
     pub fn flow(self, flow_id: impl Into<String>) -> Self {
         Self { flow_id: Some(flow_id.into()), ..self }
     }

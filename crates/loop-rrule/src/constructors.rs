@@ -37,8 +37,9 @@ impl Schedule {
 
     /// Compiles any rule of RFC 5545, from a start on the clock of an IANA zone.
     ///
-    /// The start gives what the rule leaves out, and is an occurrence only if it matches. A rule
-    /// within the subset has the same occurrences and keys as in [`rrule`](Self::rrule).
+    /// The start supplies the days and times that the rule omits, and is an occurrence only if it
+    /// matches. A rule within the subset has the same occurrences and keys as in
+    /// [`rrule`](Self::rrule).
     ///
     /// ```
     /// # use loop_rrule::Schedule;

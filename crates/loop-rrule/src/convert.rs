@@ -12,13 +12,13 @@ use crate::time::{LATEST, chrono_weekday, utc};
 
 /// The same rule, start, end and dates, for code that already uses the `rrule` crate.
 ///
-/// The set follows that crate's zone data and daylight-saving rule. The conversion fails where that
-/// crate cannot hold the rule, or would read it otherwise:
+/// The set uses that crate's time zone data and its handling of daylight saving time. The
+/// conversion fails if that crate cannot represent the rule, or would interpret it differently:
 ///
 /// - any kind but a rule, or an interval in days or weeks;
 /// - an `INTERVAL` over 16 bits, a fifth-to-last weekday, or plain and numbered weekdays together;
 /// - `BYWEEKNO` with `INTERVAL` or `BYSETPOS`, or a weekly `BYSETPOS` that starts in mid-week;
-/// - `MINUTELY` or `SECONDLY` that keeps to some days, or to some times with an `INTERVAL` that
+/// - `MINUTELY` or `SECONDLY` limited to some days, or to some times with an `INTERVAL` that
 ///   does not divide 60;
 /// - a start at a time that the clock skips.
 impl TryFrom<&Schedule> for RRuleSet {
@@ -47,7 +47,8 @@ impl TryFrom<&Schedule> for RRuleSet {
         }
         let set = theirs.build(at(second(&start)));
         let set = set.map_err(|error| refuse("rrule", &error.to_string()))?;
-        // That crate prints every date as if it were in UTC, and repeats one that its rule has too.
+        // That crate prints every date as if it were in UTC. It also yields an extra date twice if
+        // the rule has it too.
         let in_utc = |second| utc(second).with_timezone(&Tz::UTC);
         let extra_dates = recurrence.rdates().iter().filter(|&&date| {
             let found = recurrence.range(date..=date).next();

@@ -94,16 +94,16 @@ impl KeyText {
     }
 }
 
-/// What a key names. The reading is loose, since the caller compares the key with the one that it
-/// finds there.
+/// What a key names. Parsing is lenient, because the caller then compares the key with that of the
+/// occurrence it finds.
 pub(crate) enum Named {
     /// A year, month, week or day that starts on this date.
     Period(NaiveDate),
-    /// A local time, and whether it is the second pass of a repeated hour.
+    /// A local time, and whether it is the second pass of a fold.
     Time(NaiveDateTime, bool),
 }
 
-/// A key that has no seconds gets `second`.
+/// Parses a key. If the key has a time with no seconds, `second` supplies them.
 pub(crate) fn read(key: &str, second: u32) -> Option<Named> {
     let (key, second_pass) = key.strip_suffix(SECOND_PASS).map_or((key, false), |key| (key, true));
     let number = |range| key.get(range).and_then(|digits: &str| digits.parse::<u32>().ok());

@@ -68,7 +68,8 @@ impl Schedule {
     }
 }
 
-/// Compiles a stored loop, whose recurrence is open. An error's pointer starts at the loop.
+/// Compiles a stored loop, whose recurrence is raw JSON. An error's pointer is relative to the
+/// loop.
 impl TryFrom<&TaskLoop<Value>> for Schedule {
     type Error = Error;
 
@@ -77,7 +78,7 @@ impl TryFrom<&TaskLoop<Value>> for Schedule {
     }
 }
 
-/// Compiles a typed loop. An error's pointer starts at the loop.
+/// Compiles a typed loop. An error's pointer is relative to the loop.
 impl TryFrom<&TaskLoop> for Schedule {
     type Error = Error;
 
@@ -86,7 +87,7 @@ impl TryFrom<&TaskLoop> for Schedule {
     }
 }
 
-/// [`Schedule::new`], for JSON text too. It keeps nothing of unknown fields.
+/// Like [`Schedule::new`], but also accepts JSON text. Unknown fields are ignored.
 ///
 /// # Errors
 /// The errors of [`Schedule::new`].
@@ -94,8 +95,8 @@ pub fn compile<'a>(recurrence: impl Node<'a>, series: Series<'_>) -> Result<Sche
     of_fields(RecurrenceFields::read(recurrence)?.0, series)
 }
 
-/// Like [`compile`], but a refusal offers no equal rule. That search can take milliseconds, which a
-/// query over many loops would spend on a message that it drops.
+/// Like [`compile`], but an error does not suggest an equivalent rule. Finding one can take
+/// milliseconds, which is wasted in a query over many loops that discards the message.
 ///
 /// # Errors
 /// The errors of [`Schedule::new`].
@@ -111,7 +112,8 @@ pub fn compile_without_offer<'a>(
 /// Like [`compile`], for the `rrule` kind alone.
 ///
 /// # Errors
-/// The errors of [`Schedule::new`], but that anything but an `rrule` is [`Code::InvalidRrule`](crate::Code::InvalidRrule).
+/// The errors of [`Schedule::new`], except that any kind other than `rrule` is
+/// [`Code::InvalidRrule`](crate::Code::InvalidRrule).
 pub fn compile_rrule<'a>(recurrence: impl Node<'a>, series: Series<'_>) -> Result<Schedule> {
     match RecurrenceFields::read(recurrence) {
         Ok((fields @ RecurrenceFields::Rrule(_), _)) => of_fields(fields, series),
@@ -128,7 +130,8 @@ pub fn compile_rrule<'a>(recurrence: impl Node<'a>, series: Series<'_>) -> Resul
 /// a date alone has the start's time.
 ///
 /// # Errors
-/// [`Code::InvalidRrule`](crate::Code::InvalidRrule), with the details of the validator and in its order.
+/// [`Code::InvalidRrule`](crate::Code::InvalidRrule), with the same details and order of checks as
+/// the validator.
 pub fn rfc5545(
     rule: &str,
     start: &str,

@@ -22,6 +22,6 @@ mod walls;
 mod weeks;
 
 pub use equal::EqualLoop;
-pub(crate) use limit::unsayable;
+pub(crate) use limit::unstorable;
 pub(crate) use offer::{offered, with_offer};
 pub use search::{rewrite, rewrite_as_rules, rewrite_since};

@@ -18,9 +18,9 @@ use crate::time::{self, chrono_weekday, civil, jiff_weekday, naive};
 
 /// A recurrence rule in the whole grammar of RFC 5545, section 3.3.10.
 ///
-/// It says nothing of a start or a zone: [`Schedule::rfc5545`](crate::Schedule::rfc5545) adds
-/// those. A list keeps the order in which it was written, without repeats, and is empty where its
-/// part is absent. Two rules are equal if they print the same.
+/// A rule has no start and no zone: [`Schedule::rfc5545`](crate::Schedule::rfc5545) adds those.
+/// Each list keeps the order in which it was written, without duplicates, and is empty if its part
+/// is absent. Two rules are equal if they print the same.
 ///
 /// ```
 /// use loop_rrule::{Frequency, Rule};
@@ -30,7 +30,7 @@ use crate::time::{self, chrono_weekday, civil, jiff_weekday, naive};
 /// assert_eq!(payday.by_set_pos(), [-1]);
 /// assert_eq!(payday.to_string(), "FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1");
 ///
-/// // What the RFC forbids is refused by the name of the part.
+/// // If the RFC forbids a rule, the error names the part at fault.
 /// assert_eq!("FREQ=WEEKLY;BYDAY=2MO".parse::<Rule>().unwrap_err().detail(), "BYDAY");
 /// # Ok::<(), loop_rrule::Error>(())
 /// ```
@@ -64,7 +64,8 @@ pub enum Frequency {
 /// An entry of `BYDAY`, such as `MO` or `-1FR`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ByDay {
-    /// Which of them in the month or the year, from its end if negative. `None` is every one.
+    /// Which such weekday of the month or the year, counted from the end if negative. `None` means
+    /// every one.
     pub nth: Option<i8>,
     /// The day of the week.
     pub weekday: Weekday,

@@ -52,7 +52,7 @@ pub use occurrences::{IntoOccurrences, Occurrences};
 /// Under `HOURLY`, `MINUTELY` and `SECONDLY`, a time in a gap neither occurs nor counts.
 ///
 /// Cron behaves as on Debian. If its minute or hour field starts with `*`, it follows the clock, so
-/// it does not fire in a gap and fires twice in a repeated hour. Otherwise each match fires once:
+/// it does not fire in a gap and fires twice in a fold. Otherwise each match fires once:
 /// in the first pass, or at the end of the gap.
 #[derive(Debug, Clone)]
 pub struct Schedule {
@@ -73,7 +73,8 @@ pub(crate) enum Trigger {
 }
 
 impl Schedule {
-    /// Ends the series at an instant, which is included. An earlier end still holds.
+    /// Ends the series at an instant, which is included. If it already ends earlier, nothing
+    /// changes.
     ///
     /// ```
     /// # use loop_rrule::{Schedule, Tz};
@@ -107,9 +108,9 @@ impl Schedule {
 
     /// Also occurs at these instants, as with `RDATE`.
     ///
-    /// They do not count toward `COUNT`, and may lie before the start or after `UNTIL`. An exdate
-    /// and [`until`](Self::until) apply to them too. The key of one is its local time to the second,
-    /// unless the schedule occurs then anyway.
+    /// These extra dates do not count toward `COUNT`, and may lie before the start or after
+    /// `UNTIL`. Exdates and [`until`](Self::until) apply to them too. An extra date's key is its
+    /// local time to the second, unless the schedule occurs at that time anyway.
     ///
     /// ```
     /// # use loop_rrule::{Schedule, Tz};
@@ -145,8 +146,8 @@ impl Schedule {
 
     #[inline(always)]
     fn first_from(&self, from: Second) -> Option<Occurrence> {
-        // The zone is a bundled one, so dropping would free nothing. It would keep the occurrence
-        // out of the CPU's registers, though, and make a simple search a third slower.
+        // The zone is bundled, so dropping the occurrence would free nothing. But the drop code
+        // would keep it out of the CPU's registers, and make a simple search a third slower.
         let found =
             ManuallyDrop::new(self.recurrence.next_after(timestamp(from.saturating_sub(1)))?);
         Some(self.with_key(&found)).filter(|found| found.second <= self.end)

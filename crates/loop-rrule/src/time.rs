@@ -1,7 +1,7 @@
 //! Conversions between chrono's types, which this crate's API has, and jiff's, which the engine has.
 //!
-//! Chrono reaches further than jiff. Nothing occurs out there, so such times become the nearest
-//! one that jiff has. Fractions of a second are dropped.
+//! Chrono supports a wider range of years than jiff. Nothing occurs outside jiff's range, so we
+//! clamp times to it. Fractions of a second are dropped.
 
 use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveDateTime, Offset, Timelike, Utc};
 use loop_recur::jiff::{Timestamp, civil};

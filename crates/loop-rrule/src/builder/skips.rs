@@ -1,4 +1,4 @@
-//! From days and instants to leave out, to exact exdates.
+//! Converting the days and instants to skip into exact exdates.
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;

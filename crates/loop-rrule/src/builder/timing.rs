@@ -8,7 +8,7 @@ use loop_schema::{
     Result, Timestamp,
 };
 
-use crate::rewrite::{offered, unsayable};
+use crate::rewrite::{offered, unstorable};
 use crate::zone::Zone;
 use crate::{EqualLoop, Frequency, Rule, rewrite, rewrite_as_rules};
 
@@ -24,12 +24,13 @@ pub(super) enum Timing {
 /// A start on the clock of its zone.
 struct Start {
     wall: NaiveDateTime,
-    /// There is none in a gap. In a repeated hour, an offset may have chosen the second pass.
+    /// The start as an instant, or `None` in a gap. In a fold, a written offset may select the
+    /// second pass.
     exact: Option<DateTime<FixedOffset>>,
 }
 
 impl Timing {
-    /// The recurrence, and the end that it needs of its series.
+    /// The recurrence, and the `until_at` that the loop needs in order to end with it.
     pub(super) fn settle(
         self,
         zone: Zone,
@@ -44,7 +45,7 @@ impl Timing {
                 let Start { wall, exact } = Start::new(&start, zone);
                 let anchor = exact.ok_or_else(|| {
                     let message = format!(
-                        "a change of the clock skips {wall}, so an interval cannot start then; start on another day, or use {}",
+                        "a clock change skips {wall}, so an interval cannot start then; start on another day, or use {}",
                         rule_like(every, unit, wall)
                     );
                     Error::new(Code::InvalidInterval, "anchor_at", message)
@@ -99,7 +100,8 @@ fn one_loop(
 ) -> Result<EqualLoop> {
     let mut loops = rewrite(rule, start.wall, zone.name())?;
     if has_skips && !matches!(loops[0], EqualLoop::Rule { .. }) {
-        // If there are no rules, the interval or cron is refused for its skips.
+        // If it cannot be written as rules, keep the interval or cron, which `settle` then rejects
+        // because of the skips.
         loops = rewrite_as_rules(rule, start.wall, zone.name()).unwrap_or(loops);
     }
     let obstacle = match &mut loops[..] {
@@ -116,7 +118,7 @@ fn one_loop(
     };
     match obstacle {
         None => Ok(loops.remove(0)),
-        Some(obstacle) => Err(offered(unsayable(rule, obstacle), rule, start.wall, &loops)),
+        Some(obstacle) => Err(offered(unstorable(rule, obstacle), rule, start.wall, &loops)),
     }
 }
 

@@ -13,9 +13,9 @@ use super::draft::{Compiler, Draft, Grammar, from_loop};
 use crate::time::{LATEST, timestamp};
 use crate::zone::Zone;
 
-/// Every problem and warning of a loop's schedule, each with a pointer that starts at the loop.
+/// Every error and warning in a loop's schedule, each with a pointer relative to the loop.
 ///
-/// A recurrence or a zone that is `None` is one whose fault the caller has reported.
+/// Pass `None` for a recurrence or a zone whose error you have already reported.
 pub fn check_schedule(
     recurrence: Option<Json<'_>>,
     timezone: Option<&str>,
@@ -61,7 +61,7 @@ impl Findings {
             RecurrenceFields::Cron { anchor_tz, .. } => {
                 let own_zone = anchor_tz.as_deref().ok().and_then(Zone::get);
                 if own_zone.zip(zone).is_some_and(|(own, zone)| own.name() != zone.name()) {
-                    let message = "the expression is read in `anchor_tz`, which is not the series' `timezone`; make them the same, unless that is meant";
+                    let message = "the expression is read in `anchor_tz`, which is not the series' `timezone`; make them the same, unless that is intended";
                     self.warn(Code::SurprisingSchedule, "/recurrence/anchor_tz", message);
                 }
                 "/recurrence/expression"
@@ -122,7 +122,7 @@ impl Findings {
             ),
             Clock::Offset(offset) if zone.is_some_and(|zone| is_foreign(offset, zone)) => (
                 Code::SurprisingSchedule,
-                "has an offset that its zone does not have then, so the series runs at another local time than the one written; correct the offset",
+                "has an offset that its zone does not have then, so the series runs at a different local time from the one written; correct the offset",
             ),
             Clock::Offset(_) | Clock::Utc => return,
         };
@@ -150,7 +150,7 @@ impl Findings {
             let message = match &**name {
                 "exdates" => "only an `rrule` recurrence has `exdates`, so these leave nothing out",
                 "exdate" => {
-                    "this field has no effect; an `rrule` recurrence lists them in `exdates`"
+                    "this field has no effect; an `rrule` recurrence lists its excluded dates in `exdates`"
                 }
                 "rdate" | "rdates" => {
                     "a loop has no extra dates, so this has no effect; make each a one-time task"

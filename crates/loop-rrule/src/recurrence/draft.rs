@@ -17,7 +17,7 @@ use crate::zone::Zone;
 /// Which rules are valid.
 #[derive(Clone, Copy)]
 pub(super) enum Grammar {
-    /// A refusal offers an equal rule, whose search may take milliseconds.
+    /// An error suggests an equivalent rule. Finding one may take milliseconds.
     Subset,
     SubsetWithoutOffer,
     Whole,
@@ -26,7 +26,7 @@ pub(super) enum Grammar {
 /// Compiles a recurrence, and continues after an error as far as it can. The order of the checks is
 /// part of the API, because the validator reports only the first error.
 pub(super) struct Compiler<'a> {
-    /// The series' zone, unless the caller has found it faulty already.
+    /// The series' zone, or `None` if the caller has already reported it as invalid.
     timezone: Option<&'a str>,
     until_at: Option<DateTime<Utc>>,
     grammar: Grammar,
@@ -61,7 +61,7 @@ impl<'a> Compiler<'a> {
         draft.ok_or_else(|| self.faults.into_iter().next().unwrap_or_else(no_zone))
     }
 
-    /// There is a draft only if there is no fault.
+    /// Returns `None` if any error was found. The errors are in `faults`.
     pub(super) fn draft(&mut self, fields: RecurrenceFields<'_>) -> Option<Draft> {
         let mut exdates = Vec::new();
         let schedule = match fields {
@@ -137,7 +137,7 @@ impl<'a> Compiler<'a> {
         };
         let exdates = written.iter().zip(&times).map(exdate).collect();
         times.sort_unstable();
-        // Only a stored loop must not repeat an exdate.
+        // Duplicate exdates are an error only in a stored loop.
         if !matches!(self.grammar, Grammar::Whole)
             && let Some(pair) = times.windows(2).find(|pair| pair[0] == pair[1])
         {
@@ -173,13 +173,14 @@ impl Draft {
         })
     }
 
-    /// Reads a date of this series as it reads an exdate.
+    /// The instant of a date in this series, by the same rules as for an exdate.
     pub(super) fn instant_of(&self, written: Written) -> DateTime<Utc> {
         instant_of(written, self.schedule.recurrence.start(), self.schedule.zone)
     }
 }
 
-/// Makes the pointer of a recurrence's fault start at its loop.
+/// Makes an error's pointer relative to the loop instead of its recurrence. An error with no
+/// pointer is about the loop's `timezone`.
 pub(super) fn from_loop(error: Error) -> Error {
     let pointer = error.pointer().map(|below| format!("/recurrence{below}"));
     error.with_pointer(pointer.unwrap_or_else(|| "/timezone".into()))
@@ -202,7 +203,7 @@ fn start(written: Written) -> Moment {
     }
 }
 
-/// A time with no offset is read as the rule reads its own, and a date alone has the start's time.
+/// A time with no offset is a local time in `zone`. A date alone takes the start's time of day.
 fn instant_of(written: Written, start: Option<Moment>, zone: Zone) -> DateTime<Utc> {
     let local_start = start.map(|start| local_time(start, zone.0));
     let local = match written.clock {
@@ -212,7 +213,7 @@ fn instant_of(written: Written, start: Option<Moment>, zone: Zone) -> DateTime<U
             civil(written.wall).date().to_datetime(local_start.unwrap_or_default().time())
         }
     };
-    // The start may be in the second pass of a repeated hour, which its local time does not say.
+    // The start may be in the second pass of a fold, which its local time does not say.
     let moment = start.filter(|_| local_start == Some(local)).unwrap_or(local.into());
     time::utc(zone.0.to_timestamp(moment).as_second())
 }

@@ -14,7 +14,7 @@ use crate::{ByDay, Schedule};
 /// The expression that has the rule's occurrences from its start on, or from `since` if that is later.
 ///
 /// # Errors
-/// If there is one but for the changes of the clock.
+/// If an expression fits the rule's local times, but differs from the rule at a clock change.
 pub(super) fn equal(source: &SourceRule, since: DateTime<Utc>) -> Result<Option<EqualLoop>> {
     let Some(first) = source.schedule.range(..).next() else { return Ok(None) };
     let from = first.at().min(source.zone.to_instant(source.start)).max(since);
@@ -45,7 +45,7 @@ fn checked(source: &SourceRule, expression: String, from: DateTime<Utc>) -> Resu
     let cron = Schedule::of_cron(stored_cron(&expression)?, zone)?;
     let cron = until.into_iter().fold(cron, Schedule::until);
 
-    // Both then repeat with the calendar, after 400 years.
+    // From SETTLED_YEAR on, the zone repeats every 400 years, so one such cycle is enough.
     let last_year = from.year().max(SETTLED_YEAR) + 400;
     let matters = |&at: &DateTime<Utc>| at.year() <= last_year && until.is_none_or(|it| at <= it);
     for at in source.changes().take_while(matters) {

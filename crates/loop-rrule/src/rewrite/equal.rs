@@ -1,4 +1,4 @@
-//! One loop of a rewriting.
+//! One of the loops that a rule is rewritten into.
 
 use std::fmt;
 use std::num::NonZeroU32;
@@ -36,7 +36,7 @@ pub enum EqualLoop {
         /// The series' `until_at`.
         until: Option<DateTime<Utc>>,
     },
-    /// A `cron` recurrence. It has no start, so it also fires before the rule's.
+    /// A `cron` recurrence. Cron has no start, so it also fires before the rule's start.
     Cron {
         /// The five fields.
         expression: String,

@@ -1,7 +1,8 @@
-//! Where a gap in the clock makes loops differ from their rule.
+//! Correcting loops that differ from their rule in a daylight saving gap.
 //!
-//! A loop moves a skipped time forward. A rule with a frequency under a day drops it instead, and
-//! any rule merges it with a time that it lands on, which two loops cannot do.
+//! A loop moves a time in a gap forward. The original rule can differ in two ways. If its frequency
+//! is under a day, it drops that time. If the moved time lands on another of its times, the rule
+//! merges the two, which separate loops cannot do.
 
 use chrono::{DateTime, Datelike, NaiveTime, TimeDelta, Utc};
 use loop_schema::{Error, Result};
@@ -10,10 +11,10 @@ use super::limit::because;
 use super::piece::Part;
 use super::source::SourceRule;
 
-/// From this year on, each zone's gap comes by one yearly rule, at one time of day.
+/// From this year on, each zone's gaps follow one yearly rule, at one time of day.
 pub(super) const SETTLED_YEAR: i32 = 2200;
 /// Exdates can correct a finite series or a zone's past, but not a difference in every future year.
-const MAX_MENDED: usize = 100;
+const MAX_CORRECTIONS: usize = 100;
 
 struct Gap {
     at: DateTime<Utc>,
@@ -34,7 +35,7 @@ fn gaps(source: &SourceRule) -> impl Iterator<Item = Gap> {
 }
 
 /// Excludes each moved occurrence that the rule does not have, or that another part already has.
-pub(super) fn mend(source: &SourceRule, mut parts: Vec<Part>) -> Result<Vec<Part>> {
+pub(super) fn correct(source: &SourceRule, mut parts: Vec<Part>) -> Result<Vec<Part>> {
     if parts.len() == 1 && !source.is_under_a_day() {
         return Ok(parts);
     }
@@ -65,7 +66,7 @@ pub(super) fn mend(source: &SourceRule, mut parts: Vec<Part>) -> Result<Vec<Part
                 }
             }
         }
-        if surplus.len() > MAX_MENDED {
+        if surplus.len() > MAX_CORRECTIONS {
             return Err(differs(source, surplus[0].1));
         }
     }

@@ -49,7 +49,8 @@ impl Grid {
         })
     }
 
-    /// The day numbers that all of them choose, wherever they have such a day.
+    /// The days of the month that every grid chooses, ignoring grids whose months are too short for
+    /// that day.
     pub(super) fn common(grids: &[Self]) -> Self {
         let possible = grids.iter().fold(0, |all, grid| all | grid.possible);
         let refused =
@@ -62,7 +63,8 @@ impl Grid {
         self.without_rows(other.rows)
     }
 
-    /// Whether it is just this day, or the last day of a month that is too short for it.
+    /// Whether the grid chooses only this day of the month, or the last day in a month that is too
+    /// short for it.
     pub(super) fn is_clamped(&self, day: i8) -> bool {
         let short_ends = (28..day).fold(0, |all, end| all | number(end)) & LAST_DAYS;
         self.rows == [(number(day) | short_ends) & self.possible; 7]
@@ -75,7 +77,7 @@ impl Grid {
         let written =
             [(rule.by_day().to_vec(), rule.by_month_day().to_vec()), (Vec::new(), positions)];
         if let Some(own) =
-            written.into_iter().find_map(|(days, numbers)| self.said_by(days, numbers))
+            written.into_iter().find_map(|(days, numbers)| self.exact_choice(days, numbers))
         {
             return Some(vec![own]);
         }
@@ -95,7 +97,8 @@ impl Grid {
         Some(choices)
     }
 
-    /// Cron's two day fields, of which either may match. Both are empty for every day.
+    /// The grid as cron's two day fields, where a day may match either one. Both lists are empty if
+    /// the grid has every day.
     pub(super) fn either(&self) -> Option<Choice> {
         if self.rows == [self.possible; 7] {
             return Some(Choice::default());
@@ -108,7 +111,7 @@ impl Grid {
     }
 
     /// These lists as a choice, if the subset allows them and they choose exactly the grid.
-    fn said_by(&self, weekdays: Vec<ByDay>, numbers: Vec<i8>) -> Option<Choice> {
+    fn exact_choice(&self, weekdays: Vec<ByDay>, numbers: Vec<i8>) -> Option<Choice> {
         let is_valid = !(weekdays.is_empty() && numbers.is_empty())
             && weekdays.iter().all(|day| matches!(day.nth, None | Some(-5..=5)))
             && numbers.iter().all(|day| (-31..=31).contains(day));
@@ -124,14 +127,15 @@ impl Grid {
         })
     }
 
-    /// The choices with both parts that are worth trying.
+    /// The candidate choices that combine `BYDAY` with `BYMONTHDAY`.
     fn intersections(&self) -> impl Iterator<Item = Choice> {
         let any = self.rows.iter().fold(0, |any, row| any | row);
         let touching = |sign: i8| {
             (1..=31).map(|day| sign * day).filter(|&day| number(day) & any != 0).collect()
         };
         let inside = |row| self.fewest(all_numbers().map(|day| (day, number(day))), row).0;
-        // One weekday's numbers, for just the weekdays like it, never spoil what is left.
+        // Take one weekday's day numbers, for only the weekdays with an identical row. That removes
+        // whole rows, so BYMONTHDAY can still express the rest.
         let alike = self.rows.into_iter().map(move |row| {
             let rows = self.rows.map(|other| if other == row { row } else { 0 });
             Self { rows, ..*self }.by_weekdays(inside(row))
@@ -153,7 +157,8 @@ impl Grid {
         Choice { numbers, ..self.weekdays_within(filter, &nths) }
     }
 
-    /// The `nths` of each weekday that choose nothing wrong within `filter`. 0 is every one.
+    /// For each weekday, the `nths` whose days within `filter` are all in the grid. An `nth` of 0
+    /// means every such weekday.
     fn weekdays_within(&self, filter: Row, nths: &[i8]) -> Choice {
         let mut choice = Choice::default();
         for (index, weekday) in WEEKDAYS.into_iter().enumerate() {
@@ -174,7 +179,7 @@ impl Grid {
         let entries = entries.map(|(entry, days)| (entry, days & self.possible));
         let mut kept: Vec<_> = entries.filter(|&(_, days)| days != 0 && days & !row == 0).collect();
         let all = kept.iter().fold(0, |all, (_, days)| all | days);
-        // The smallest go first, and of equal ones the later.
+        // Try to drop the smallest entries first. Among equal ones, try the later first.
         let mut doubtful = kept.clone();
         while let Some(index) =
             (0..doubtful.len()).rev().min_by_key(|&it| doubtful[it].1.count_ones())

@@ -1,10 +1,11 @@
-//! Dropping the parts of a rule that have no effect, which is all that most calendars' rules need.
+//! Dropping the parts of a rule that have no effect. Most rules from calendars need no other
+//! rewriting.
 
 use chrono::{Datelike, NaiveDateTime, Timelike, Weekday};
 
 use crate::{Frequency, Rule};
 
-/// The rule as its author wrote it, minus those parts, and with the same occurrences from this start.
+/// The rule without the parts that have no effect from this start.
 pub(super) fn without_idle_parts(rule: &Rule, start: NaiveDateTime) -> Rule {
     // `BYSETPOS` may not be left as the only `BY` part.
     let can_drop_lists = rule.by_set_pos().is_empty();
@@ -44,8 +45,8 @@ fn week_start_matters(rule: &Rule, own: Weekday) -> bool {
         return false;
     };
     let is_late = |day: Weekday| day.num_days_from_monday() >= week_start.num_days_from_monday();
-    let parts_the_days = rule.by_day().iter().any(|day| is_late(day.weekday) != is_late(own));
+    let splits_the_days = rule.by_day().iter().any(|day| is_late(day.weekday) != is_late(own));
     let counts_weeks = rule.interval().get() > 1 || !rule.by_set_pos().is_empty();
     !rule.by_week_no().is_empty()
-        || (rule.frequency() == Frequency::Weekly && counts_weeks && parts_the_days)
+        || (rule.frequency() == Frequency::Weekly && counts_weeks && splits_the_days)
 }

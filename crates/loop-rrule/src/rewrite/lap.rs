@@ -23,7 +23,8 @@ pub(super) struct Class {
     pub(super) members: u16,
     month: u64,
     pub(super) interval: u64,
-    /// Whether it is all the months of every so many years. Only `BYMONTHDAY` can go with that.
+    /// Whether it covers all twelve months of every nth year. Its rule is then `YEARLY`, which the
+    /// subset allows with `BYMONTHDAY` but not with `BYDAY`.
     pub(super) is_whole_years: bool,
     pub(super) grid: Grid,
 }
@@ -111,7 +112,8 @@ impl Class {
         rule.with_days(&choice.weekdays, &choice.numbers)
     }
 
-    /// The earliest time of this kind that is in one of its months, and not before `first`.
+    /// The earliest date and time with this time of day that is in one of the class's months, and
+    /// not before `first`.
     pub(super) fn start(&self, first: NaiveDateTime, time: NaiveTime) -> Option<NaiveDateTime> {
         let day = if time < first.time() { first.date().succ_opt()? } else { first.date() };
         let late = (month_of(day) + self.interval - self.month % self.interval) % self.interval;
@@ -124,7 +126,7 @@ impl Class {
     }
 }
 
-/// Occurrences start with the year 1.
+/// Months since January of the year 0. No occurrence is that early, so the year is positive.
 fn month_of(day: NaiveDate) -> u64 {
     u64::from(day.year().unsigned_abs() * 12 + day.month0())
 }

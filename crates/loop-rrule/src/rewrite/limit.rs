@@ -1,4 +1,4 @@
-//! How far a rewriting may go, and why one gives up.
+//! The rewriter's limit, and the errors that it returns when it gives up.
 
 use loop_schema::{Code, Error};
 
@@ -15,9 +15,10 @@ pub(super) fn too_many_loops() -> Error {
     because(&format!("it would take more than {MAX_LOOPS} of them"))
 }
 
-/// A refusal whose detail is the part outside the subset, as the validator's is. A rule within the
-/// subset can only have a start that no record holds.
-pub(crate) fn unsayable(rule: &Rule, message: &str) -> Error {
+/// The error for a rule that cannot be stored. Its detail is the part outside the subset, as in the
+/// validator. If the rule is within the subset, only its start can be at fault, so the detail is
+/// `dtstart`.
+pub(crate) fn unstorable(rule: &Rule, message: &str) -> Error {
     let refusal = rule.check_subset().err();
     Error::new(Code::InvalidRrule, refusal.as_ref().map_or("dtstart", Error::detail), message)
 }

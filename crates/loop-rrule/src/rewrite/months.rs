@@ -13,7 +13,7 @@ use super::walls::Walls;
 use crate::{Frequency, Rule};
 
 type Cover = Vec<(Class, Vec<Choice>)>;
-/// The number of rules, and then that of their stray months.
+/// The number of rules, and then the number of [stray](Lap::strays) months.
 type Cost = (usize, usize);
 
 pub(super) fn fit(source: &SourceRule) -> Result<Vec<Piece>> {
@@ -45,7 +45,8 @@ pub(super) fn fit(source: &SourceRule) -> Result<Vec<Piece>> {
     Ok(pieces)
 }
 
-/// The interval in months whose clamping to short months is what the rule does.
+/// The interval in months that equals the rule, if the rule chooses the 29th or 30th and falls back
+/// to the last day of a shorter month.
 pub(super) fn interval(source: &SourceRule) -> Option<EqualLoop> {
     let first = source.schedule.range(..).next()?.scheduled();
     if source.rule.frequency() < Frequency::Monthly || !matches!(first.day(), 29 | 30) {
@@ -65,8 +66,9 @@ pub(super) fn interval(source: &SourceRule) -> Option<EqualLoop> {
     })
 }
 
-/// The fewest rules, either with each month in one class, or with what all months share split
-/// off first. The 30th or else February's last day is two rules that way, and five the other.
+/// The fewest rules that cover a lap. We try two ways: putting each month in one class, and first
+/// splitting off the days that all months share. "The 30th, or February's last day" takes five
+/// rules the first way, and two the second.
 fn cover(lap: &Lap, rule: &Rule) -> Option<Cover> {
     let plain = partition(lap, rule);
     if plain.as_ref().is_some_and(|cover| size(cover) == 1) {
@@ -99,7 +101,8 @@ fn partition(lap: &Lap, rule: &Rule) -> Option<Cover> {
     Some(classes.into_iter().enumerate().filter_map(is_chosen).collect())
 }
 
-/// The cheapest of the sets of months that hold each of `left` once: their cost, and their indexes.
+/// The cheapest selection of `offers` that covers each month in `left` exactly once. Returns its
+/// cost, and the indexes of the selected offers.
 fn cheapest(offers: &[(u16, Cost)], left: u16) -> Option<(Cost, Vec<usize>)> {
     if left == 0 {
         return Some(((0, 0), Vec::new()));

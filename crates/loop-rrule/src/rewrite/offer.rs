@@ -56,17 +56,17 @@ pub(crate) fn offered(
     suggestion.into_iter().fold(refusal.with_message(message), Error::with_suggestion)
 }
 
-/// Forgives an `RRULE:` prefix, and a `BYSETPOS` with no other `BY` part. RFC 5545 forbids that,
-/// so it gets one that only repeats the start.
+/// Parses a rule leniently. It accepts an `RRULE:` prefix, and a `BYSETPOS` with no other `BY`
+/// part. RFC 5545 forbids the latter, so we add a `BYSECOND` that repeats the start's second.
 fn read(text: &str, start: NaiveDateTime) -> Option<Rule> {
     let text = without_prefix(text).unwrap_or(text).trim();
-    let with_company = || {
+    let with_by_second = || {
         let refusal = text.parse::<Rule>().err()?;
         let parts: RuleBuilder = text.parse().ok().filter(|_| refusal.detail() == "BYSETPOS")?;
         let rule = parts.by_second(u8::try_from(start.second())).build().ok()?;
         Some(Rule::wrap(rule)).filter(|it| it.frequency() >= Frequency::Daily)
     };
-    text.parse().ok().or_else(with_company)
+    text.parse().ok().or_else(with_by_second)
 }
 
 /// Whether the rule looks yearly, but in fact occurs in every month.

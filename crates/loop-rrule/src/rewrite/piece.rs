@@ -57,13 +57,15 @@ fn last_wall(source: &SourceRule) -> Result<Option<NaiveDateTime>> {
 }
 
 impl Piece {
-    /// It keeps the rule's own start where it can, and else starts on its first occurrence.
+    /// Gives the piece a start: the original rule's if possible, or else the piece's first
+    /// occurrence.
     pub(super) fn into_part(self, source: &SourceRule, is_alone: bool) -> Result<Part> {
         let own = Some(source.start).filter(|own| is_alone && own.time() == self.first.time());
         for wall in own.into_iter().chain([self.first]) {
             let Some(start) = source.with_offset(wall) else { continue };
             for rule in self.implied(source).into_iter().chain([self.rule.clone()]) {
-                // Two starts that lead to one first time count the same periods.
+                // If two starts give the same first occurrence, INTERVAL picks the same periods
+                // from both.
                 if wall == self.first || Walls::new(&rule, wall)?.first() == Some(self.first) {
                     return Ok(Part { rule, start, exdates: Vec::new() });
                 }
@@ -72,7 +74,7 @@ impl Piece {
         self.before_gap(source)
     }
 
-    /// The plainer spelling, in which the start gives the day.
+    /// A simpler form of the rule that takes its day from the start, if there is one.
     fn implied(&self, source: &SourceRule) -> Option<Rule> {
         let is_one_date = self.rule.frequency() == Frequency::Monthly
             && self.rule.by_day().is_empty()
@@ -118,7 +120,9 @@ impl Piece {
                 return Ok(Part { rule: self.rule.with_count(count), start, exdates });
             }
         }
-        Err(because("a change of the clock skips its start, and no earlier day can stand in"))
+        Err(because(
+            "a clock change skips its start, and it cannot start on an earlier day instead",
+        ))
     }
 
     /// Its last occurrence within `UNTIL` that is not scheduled after `last`.

@@ -1,7 +1,8 @@
 //! Days of a month in each of its lengths, as bits.
 //!
-//! A monthly rule sees only a day's weekday, its number and its month's length. A *row* holds the
-//! last two for one weekday: 32 bits for each length from 28 to 31, and among those a bit a day.
+//! A monthly rule depends only on a day's weekday, its number and its month's length. A *row* holds
+//! the chosen days for one weekday. It has 32 bits for each month length from 28 to 31, with one
+//! bit for each day of the month.
 
 pub(super) type Row = u128;
 
@@ -24,7 +25,7 @@ pub(super) fn number(day: i8) -> Row {
     ALL_DAYS & if day > 0 { FIRST_DAYS << steps } else { LAST_DAYS >> steps }
 }
 
-/// A `BYMONTHDAY` list, which leaves all days if it is absent.
+/// The days of a `BYMONTHDAY` list. An empty list means all days.
 pub(super) fn any_of(numbers: &[i8]) -> Row {
     numbers.iter().map(|&day| number(day)).reduce(|all, day| all | day).unwrap_or(ALL_DAYS)
 }

@@ -44,7 +44,7 @@ pub(super) fn fit(source: &SourceRule, most: usize) -> Option<Vec<Part>> {
 }
 
 impl Progression {
-    /// Takes the time if it is the next step.
+    /// Adds the time to the run if it is the run's next step, and returns whether it was added.
     fn extend(&mut self, wall: NaiveDateTime) -> bool {
         let step = (wall - self.last).num_days().unsigned_abs();
         let fits = *self.step.get_or_insert(step) == step;

@@ -13,9 +13,9 @@ use crate::{Frequency, Rule};
 /// For each weekday of 1 January, these include a leap year, the years before and after one, and
 /// another year.
 const YEARS: Range<i32> = 2001..2029;
-/// A position in a week-numbering year can depend on years further off, so it takes a whole cycle.
+/// `BYSETPOS` with `BYWEEKNO` can depend on more distant years, so it needs a whole 400-year cycle.
 const CYCLE_YEARS: Range<i32> = 2001..2401;
-/// Cron's limit, which is past that of the subset.
+/// The most times of day that a cron expression can have. Rules of the subset can cover fewer.
 const MAX_TIMES: usize = 24 * 60;
 
 /// A rule's days as if it skipped no month or year by its `INTERVAL`.
@@ -24,19 +24,20 @@ pub(super) struct Sample(pub(super) Vec<Group>);
 /// Times of day that fall on the same days.
 pub(super) struct Group {
     pub(super) times: Vec<NaiveTime>,
-    /// From January. A month has none if its length and first weekday do not settle its days.
+    /// The days of each month, from January. A month is `None` if its length and first weekday do
+    /// not determine its days.
     pub(super) months: [Option<Grid>; 12],
 }
 
 impl Sample {
-    /// There is none if the rule has more times of day than any loops could have.
+    /// Returns `None` if the rule has more times of day than any loops could have.
     pub(super) fn take(rule: &Rule, start: NaiveDateTime, has_fixed_times: bool) -> Option<Self> {
         let mut rule = rule.clone();
         if rule.frequency() >= Frequency::Monthly {
             rule = rule.with_interval(NonZeroU32::MIN);
         }
-        let is_far_sighted = !rule.by_week_no().is_empty() && !rule.by_set_pos().is_empty();
-        let years = if is_far_sighted { CYCLE_YEARS } else { YEARS };
+        let needs_whole_cycle = !rule.by_week_no().is_empty() && !rule.by_set_pos().is_empty();
+        let years = if needs_whole_cycle { CYCLE_YEARS } else { YEARS };
         // The calendar repeats after 400 years, so this start implies the same days and times.
         let start = start.with_year(1600 + start.year().rem_euclid(400))?;
         let walls = Walls::new(&rule, start).ok()?;

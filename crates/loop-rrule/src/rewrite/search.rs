@@ -5,7 +5,7 @@ use loop_schema::{Error, Result};
 
 use super::cron;
 use super::equal::EqualLoop;
-use super::limit::{MAX_LOOPS, too_many_loops, unsayable};
+use super::limit::{MAX_LOOPS, too_many_loops, unstorable};
 use super::piece::{self, Part};
 use super::source::SourceRule;
 use super::{gaps, months, runs, weeks};
@@ -15,12 +15,12 @@ use crate::Rule;
 ///
 /// The answer is the first of these that exists:
 ///
-/// 1. one rule of the subset, with the same start if that will do;
+/// 1. one rule of the subset, with the same start if possible;
 /// 2. one interval;
 /// 3. up to 12 rules of the subset;
 /// 4. one cron expression, which has the occurrences from `start` on, and others before it.
 ///
-/// `start` is on the clock of `zone`. It need not be on the rule, and a gap may skip it.
+/// `start` is a local time in `zone`. It need not match the rule, and it may lie in a gap.
 ///
 /// ```
 /// use loop_rrule::{EqualLoop, rewrite};
@@ -45,7 +45,7 @@ pub fn rewrite(rule: &Rule, start: NaiveDateTime, zone: &str) -> Result<Vec<Equa
     rewrite_since(rule, start, zone, DateTime::<Utc>::MIN_UTC)
 }
 
-/// As [`rewrite()`], but a cron may differ from the rule before `since`.
+/// Like [`rewrite()`], but a cron expression may differ from the rule before `since`.
 ///
 /// # Errors
 /// The errors of [`rewrite()`].
@@ -104,10 +104,10 @@ fn by_pattern(source: &SourceRule) -> Result<Vec<Part>> {
     if parts.len() > MAX_LOOPS {
         return Err(too_many_loops());
     }
-    gaps::mend(source, parts)
+    gaps::correct(source, parts)
 }
 
 fn no_equal(rule: &Rule, why: &Error) -> Error {
     let found = "this rule cannot be stored as loops";
-    unsayable(rule, &format!("{found}: {}", why.message()))
+    unstorable(rule, &format!("{found}: {}", why.message()))
 }

@@ -15,7 +15,7 @@ use crate::{Frequency, Rule, Schedule};
 const DAY_SECONDS: u64 = 86_400;
 
 pub(super) struct SourceRule {
-    /// The rule, without the parts that say nothing.
+    /// The rule, without the parts that have no effect.
     pub(super) rule: Rule,
     pub(super) start: NaiveDateTime,
     pub(super) zone: Zone,
@@ -46,8 +46,8 @@ impl SourceRule {
             && rule.by_year_day().is_empty()
     }
 
-    /// After how many days its steps fall on the same times of day again, and on the same weekdays
-    /// if it names any. A step of months has no such number.
+    /// The number of days after which the rule's steps fall on the same times of day again, and on
+    /// the same weekdays if it has `BYDAY`. It is `None` for a monthly or yearly rule.
     pub(super) fn cycle_days(&self) -> Option<u64> {
         let step = self.step_seconds()?;
         let days = if self.rule.by_day().is_empty() { 1 } else { 7 };
@@ -62,7 +62,8 @@ impl SourceRule {
         }
     }
 
-    /// Such a rule does not fire in a gap, where a rule of the subset moves forward.
+    /// Whether its frequency is under a day. Such a rule drops a time in a gap, whereas a rule of
+    /// the subset moves the time forward.
     pub(super) fn is_under_a_day(&self) -> bool {
         self.rule.frequency() < Frequency::Daily
     }
@@ -85,7 +86,8 @@ impl SourceRule {
         self.has_end().then(|| self.schedule.range(..).next_back())?.map(|last| last.at())
     }
 
-    /// The changes of the clock, from one whose gap could hold the start.
+    /// The zone's clock changes. They begin two days before the start, which may itself lie in a
+    /// gap.
     pub(super) fn changes(&self) -> impl Iterator<Item = DateTime<Utc>> {
         let start = self.zone.to_instant(self.start);
         let first = self.zone.next_change(start.checked_sub_days(Days::new(2)).unwrap_or(start));

@@ -6,7 +6,8 @@ use loop_schema::Result;
 use super::limit::MAX_LOOPS;
 use crate::{Rule, Schedule};
 
-/// A rule's scheduled times, with no end and no change of the clock. UTC is such a clock.
+/// A rule's scheduled times, ignoring its end and all clock changes. We get them by running the
+/// rule in UTC.
 pub(super) struct Walls(Schedule);
 
 impl Walls {
@@ -28,7 +29,8 @@ impl Walls {
     }
 }
 
-/// The times of each time of day, unless there are more times of day than loops may have.
+/// Groups wall times by their time of day. Returns `None` if there are more than [`MAX_LOOPS`]
+/// groups.
 pub(super) fn by_time(
     walls: impl Iterator<Item = NaiveDateTime>,
 ) -> Option<Vec<Vec<NaiveDateTime>>> {

@@ -20,8 +20,9 @@ pub(super) fn fit(source: &SourceRule) -> Result<Vec<Piece>> {
     Ok(groups.iter().flat_map(|walls| fit_days(walls, cycle)).collect())
 }
 
-/// A cycle has a time of day at most once on each weekday. So the days are evenly spaced, or else
-/// nothing does better than a rule for each week that has some.
+/// Fits rules to the days of a cycle that share one time of day. That time falls at most once on
+/// each weekday. So if the days are not evenly spaced, the best fit is one weekly rule for each
+/// week that has any of them.
 fn fit_days(walls: &[NaiveDateTime], cycle: u64) -> Vec<Piece> {
     let step = cycle / walls.len() as u64;
     let is_even = cycle.is_multiple_of(walls.len() as u64)

@@ -162,7 +162,8 @@ impl Schedule {
         Some(Occurrences { schedule: self, rest })
     }
 
-    /// Whether the clock starts this series. It does not start a `manual` or `on_wake` one.
+    /// Whether the schedule occurs at set times. A `manual` or `on_wake` schedule does not, unless
+    /// it was given extra dates.
     pub fn is_timed(&self) -> bool {
         self.trigger == Trigger::Clock || !self.recurrence.rdates().is_empty()
     }
@@ -174,8 +175,8 @@ impl Schedule {
 
     /// The zone of the occurrences, unless it is newer than `chrono-tz`'s list of names.
     ///
-    /// Take only its name. `chrono-tz` has zone data of its own, which may be older than ours and
-    /// ends in 2099, so its offsets can differ from those of [`Occurrence::local`] and
+    /// Use it only for its name. `chrono-tz` has its own zone data, which may be older than ours
+    /// and ends in 2099, so its offsets can differ from those of [`Occurrence::local`] and
     /// [`local_time`](Self::local_time).
     pub fn timezone(&self) -> Option<Tz> {
         self.zone.name().parse().ok()

@@ -17,7 +17,7 @@ pub(super) fn unknown_zone(name: &str, code: Code, field: &str) -> Error {
     }
 }
 
-/// What Outlook and Windows call the commonest zones, which no measure of spelling would find.
+/// The Windows and Outlook names of the most common zones, which edit distance would not find.
 const WINDOWS_NAMES: [(&str, &str); 6] = [
     ("pacific_standard_time", "America/Los_Angeles"),
     ("mountain_standard_time", "America/Denver"),
@@ -58,7 +58,7 @@ fn nearest(name: &str) -> Option<&'static str> {
         let differing = (spelling.pairs ^ pairs).count_ones();
         if differing < shortlist[2].0 {
             shortlist[2] = (differing, index);
-            // It was last, and moves up to its rank.
+            // Move the new entry up from last place, to keep the shortlist sorted.
             let rank = shortlist[..2].partition_point(|&(other, _)| other <= differing);
             shortlist[rank..].rotate_right(1);
         }
