@@ -1,4 +1,4 @@
-//! From a byte to its line and column.
+//! Converting a byte offset into a line and a column.
 
 /// Counts lines and columns forward through a text. Both start at 1, and columns are characters.
 #[derive(Debug)]
@@ -10,12 +10,12 @@ pub struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    /// Stands at the start of `text`.
+    /// Creates a cursor at the start of `text`.
     pub fn new(text: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
         Self { text: text.as_ref(), offset: 0, line: 1, column: 1 }
     }
 
-    /// Moves on to `offset`, and returns its line and column.
+    /// Advances to the byte `offset`, and returns its line and column. It never moves backward.
     pub fn advance(&mut self, offset: usize) -> (usize, usize) {
         let offset = offset.clamp(self.offset, self.text.len());
         let mut passed = &self.text[self.offset..offset];

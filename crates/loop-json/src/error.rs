@@ -1,4 +1,4 @@
-//! Why a text is no JSON.
+//! Why a text is not valid JSON.
 
 use crate::Cursor;
 
@@ -8,7 +8,7 @@ pub const MAX_NESTING: usize = 128;
 /// A result whose error is [`SyntaxError`].
 pub type Result<T, E = SyntaxError> = std::result::Result<T, E>;
 
-/// The first fault of a text. It never repeats the text, which may be restricted.
+/// The first syntax error in a text. It never quotes the text, which may be confidential.
 //
 // It is boxed, so that a result of the scanner stays small.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -24,7 +24,7 @@ struct Inner {
 /// What is wrong with a text.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Cause {
-    /// It breaks JSON's grammar, as this sentence says.
+    /// It breaks JSON's grammar. The string is the message.
     #[error("{0}")]
     Slip(String),
     /// It is nested deeper than [`MAX_NESTING`].

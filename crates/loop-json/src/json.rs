@@ -1,4 +1,4 @@
-//! A borrowed JSON value that is parsed only as far as it is asked about.
+//! A borrowed JSON value that is parsed lazily.
 
 mod members;
 mod string;
@@ -30,25 +30,25 @@ impl<'a> Json<'a> {
         Ok(value)
     }
 
-    /// Takes up a value again from its [`span`](Self::span).
+    /// Recreates a value from its [`span`](Self::span). The span is not validated again.
     #[inline]
     pub fn from_span(source: &'a str, span: Range<usize>) -> Self {
         Self { source, start: span.start, end: span.end, plain: false }
     }
 
-    /// Takes up what [`is_plain`](Self::is_plain) said.
+    /// Restores the flag that [`is_plain`](Self::is_plain) returned.
     #[inline]
     pub fn plain(self, plain: bool) -> Self {
         Self { plain, ..self }
     }
 
-    /// Whether this is known to be a string with no escape, whose content needs no second look.
+    /// Whether this is known to be a string with no escapes, so that its content can be used as is.
     #[inline]
     pub fn is_plain(self) -> bool {
         self.plain
     }
 
-    /// Where the value stands in its source.
+    /// The value's byte range in its source.
     #[inline]
     pub fn span(self) -> Range<usize> {
         self.start..self.end
@@ -104,12 +104,12 @@ impl<'a> Json<'a> {
         std::iter::from_fn(move || children.next().zip(children.next()))
     }
 
-    /// The value of an object's key. The last of repeated keys counts, as in JavaScript.
+    /// The value of an object's key. The last of duplicate keys wins, as in JavaScript.
     pub fn get(self, name: &str) -> Option<Self> {
         self.iter_members().filter(|(key, _)| key.is(name)).last().map(|(_, value)| value)
     }
 
-    /// A list's items. They take many times the memory of a short item's text.
+    /// A list's items. For short items, the vector takes many times the memory of their text.
     pub fn items(self) -> Option<Vec<Self>> {
         (self.first() == b'[').then(|| self.iter_items().collect())
     }
@@ -119,7 +119,8 @@ impl<'a> Json<'a> {
         self.children(b'[')
     }
 
-    /// The value that starts at a byte of the same source, so that an offset can stand for it.
+    /// The value that starts at a byte offset in the same source. This lets a caller store an
+    /// offset in place of a value.
     pub fn at(self, offset: usize) -> Option<Self> {
         Reader::new(self.source, offset).value().ok()
     }
@@ -167,7 +168,8 @@ impl<'a> Json<'a> {
         let mut reader = (self.first() == bracket).then(|| self.reader());
         std::iter::from_fn(move || {
             let reader = reader.as_mut()?;
-            // The text is valid, so one mark stands before each child: the bracket, `,` or `:`.
+            // The text is valid, so each child follows one punctuation byte: the bracket, `,` or
+            // `:`.
             if !is_end(reader.peek()) {
                 reader.pass_byte();
             }

@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 
 use crate::Json;
 
-/// A JSON Pointer that lives on the stack, and costs nothing until a fault prints it.
+/// A JSON Pointer that lives on the stack, and is formatted only if an error needs it.
 #[derive(Debug, Clone, Copy)]
 pub enum Pointer<'a> {
     /// A pointer that is already written out.
@@ -45,8 +45,8 @@ impl fmt::Display for Pointer<'_> {
     }
 }
 
-/// The byte at which each pointer's value stands, or else its nearest ancestor. However many
-/// pointers lead through a list or an object, it is read once.
+/// The byte offset of each pointer's value, or of its nearest ancestor if the value is missing.
+/// Each list or object is read once, however many pointers lead through it.
 pub fn offsets_of<'p>(root: Json<'_>, pointers: impl Iterator<Item = &'p str>) -> Vec<usize> {
     let wanted: Vec<_> = pointers.enumerate().collect();
     let mut offsets = vec![0; wanted.len()];

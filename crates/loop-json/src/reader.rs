@@ -10,7 +10,7 @@ use super::Json;
 use crate::{Cause, MAX_NESTING, Result, SyntaxError};
 
 /// A position in a JSON text. Callers descend with [`object`](Self::object) and
-/// [`array`](Self::array), and pass over the rest with [`value`](Self::value).
+/// [`array`](Self::array), and skip the rest with [`value`](Self::value).
 #[derive(Debug)]
 pub struct Reader<'a> {
     source: &'a str,
@@ -24,17 +24,17 @@ impl<'a> Reader<'a> {
         Self { source, at, depth: 0 }
     }
 
-    /// The byte at which it stands.
+    /// The current byte offset.
     pub fn offset(&self) -> usize {
         self.at
     }
 
-    /// A reader at another byte, as deep within lists and objects as this one.
+    /// A reader at another byte offset, with the same nesting depth as this one.
     pub fn moved_to(&self, at: usize) -> Self {
         Self { at, ..*self }
     }
 
-    /// Passes a comma, if one is next, and tells where the token after it starts.
+    /// Skips a comma, if one is next, and returns the offset of the token after it.
     pub fn pass_comma(&mut self) -> Option<usize> {
         self.peek().filter(|&mark| mark == b',')?;
         self.at += 1;
@@ -49,7 +49,7 @@ impl<'a> Reader<'a> {
             match *bytes.get(self.at)? {
                 byte @ b'!'.. => return Some(byte),
                 b' ' if bytes.get(self.at + 1) != Some(&b' ') => self.at += 1,
-                // Indentation is most of a store's white space, so it goes a word at a time.
+                // Indentation is most of a store's white space, so skip it eight bytes at a time.
                 b' ' | b'\n' => {
                     self.at += 1;
                     while let Some(word) = self.word() {
@@ -66,7 +66,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Validates and passes over one value.
+    /// Validates and skips one value.
     #[inline(always)]
     pub fn value(&mut self) -> Result<Json<'a>> {
         let first = self.peek();
@@ -132,7 +132,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Passes the punctuation that [`peek`](Self::peek) found, and returns the new offset.
+    /// Skips the punctuation that [`peek`](Self::peek) found, and returns the new offset.
     pub(super) fn pass_byte(&mut self) -> usize {
         self.at += 1;
         self.at
@@ -283,7 +283,8 @@ const fn splat(byte: u8) -> u64 {
     u64::from_le_bytes([byte; 8])
 }
 
-/// Marks the bytes of `word` that are less than `bound`. The lowest mark is exact.
+/// Sets the high bit of each byte of `word` that is less than `bound`. Only the lowest set bit is
+/// reliable, because a borrow can also set higher ones.
 const fn below(word: u64, bound: u8) -> u64 {
     word.wrapping_sub(splat(bound)) & !word & splat(0x80)
 }

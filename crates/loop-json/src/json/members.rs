@@ -7,48 +7,50 @@ use super::{Json, Reader};
 use crate::Result;
 
 /// An indexed member can be many times larger than its text, so only this many are indexed.
-const MOST_NOTED: usize = 4096;
+const MAX_INDEXED: usize = 4096;
 
-/// The members of an object, in the order of the text, repeated keys included. An object with very
-/// many is read again for each question.
+/// The members of an object, in the order of the text, including duplicate keys. An object with
+/// very many members is parsed again for each lookup.
 #[derive(Debug, Default)]
 pub struct Members<'a> {
-    noted: Vec<(Json<'a>, Json<'a>)>,
-    /// The object, if it may have more than were noted.
+    indexed: Vec<(Json<'a>, Json<'a>)>,
+    /// The object, if it may have more members than were indexed.
     wide: Option<Json<'a>>,
 }
 
 impl<'a> Members<'a> {
     pub(super) fn with_capacity(capacity: usize) -> Self {
-        Self { noted: Vec::with_capacity(capacity), wide: None }
+        Self { indexed: Vec::with_capacity(capacity), wide: None }
     }
 
-    /// Takes the members of the object that the reader stands before, in place of any others.
+    /// Reads the object at the reader's position, replacing any members that were read before.
     pub fn read(&mut self, reader: &mut Reader<'a>) -> Result<Json<'a>> {
-        self.noted.clear();
+        self.indexed.clear();
         let object = reader.object(|reader, key| {
             let value = reader.value()?;
-            if self.noted.len() < MOST_NOTED {
-                self.noted.push((key, value));
+            if self.indexed.len() < MAX_INDEXED {
+                self.indexed.push((key, value));
             }
             Ok(())
         })?;
-        self.wide = (self.noted.len() == MOST_NOTED).then_some(object);
+        self.wide = (self.indexed.len() == MAX_INDEXED).then_some(object);
         Ok(object)
     }
 
     /// Each key with its value.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (Json<'a>, Json<'a>)> + use<'_, 'a> {
-        let mut noted = self.noted.iter().copied();
-        let mut rest = self.wide.map(|object| object.iter_members().skip(MOST_NOTED));
-        std::iter::from_fn(move || noted.next().or_else(|| rest.as_mut()?.next()))
+        let mut indexed = self.indexed.iter().copied();
+        let mut rest = self.wide.map(|object| object.iter_members().skip(MAX_INDEXED));
+        std::iter::from_fn(move || indexed.next().or_else(|| rest.as_mut()?.next()))
     }
 
-    /// The value of a key. The last of repeated keys counts, as in JavaScript.
+    /// The value of a key. The last of duplicate keys wins, as in JavaScript.
     pub fn get(&self, name: &str) -> Option<Json<'a>> {
         match self.wide {
-            None => self.noted.iter().rev().find(|(key, _)| key.is(name)).map(|(_, value)| *value),
+            None => {
+                self.indexed.iter().rev().find(|(key, _)| key.is(name)).map(|(_, value)| *value)
+            }
             Some(object) => object.get(name),
         }
     }

@@ -15,7 +15,8 @@ impl<'a> Json<'a> {
         }
     }
 
-    /// Whether this is a string with this content. Most keys are told apart without a comparison.
+    /// Whether this is a string with this content. Most keys differ in length or first byte, so we
+    /// check those first.
     #[inline(always)]
     pub fn is(self, text: &str) -> bool {
         if self.plain {
@@ -24,7 +25,7 @@ impl<'a> Json<'a> {
                 && own.first() == text.as_bytes().first()
                 && own == text.as_bytes()
         } else {
-            self.is_escaped(text)
+            self.equals_unescaped(text)
         }
     }
 
@@ -33,8 +34,8 @@ impl<'a> Json<'a> {
         self.utf16_at(self.start)
     }
 
-    /// The same for the string that starts at a byte of the source. It is read only as far as it
-    /// is iterated, so comparing a long one costs little.
+    /// Like [`utf16`](Self::utf16), for the string that starts at a byte offset in the source. It
+    /// is decoded lazily, so comparing a long string is cheap.
     pub fn utf16_at(self, offset: usize) -> impl Iterator<Item = u16> {
         let rest = self.source.get(offset..).and_then(|rest| rest.strip_prefix('"'));
         let (mut chars, mut low_half) = (rest.unwrap_or_default().chars(), None);
@@ -67,7 +68,7 @@ impl<'a> Json<'a> {
         char::decode_utf16(self.utf16()).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER))
     }
 
-    fn is_escaped(self, text: &str) -> bool {
+    fn equals_unescaped(self, text: &str) -> bool {
         self.inner().is_some() && self.chars().eq(text.chars())
     }
 

@@ -6,12 +6,13 @@ use serde_json::{Map, Number, Value};
 use super::{Json, Reader};
 use crate::Result;
 
-/// `serde_json` takes an object with this key for raw text of its own, wherever it reads a `Value`.
+/// The key that `serde_json` reserves for raw values. When it reads a `Value`, it treats an object
+/// with this key as raw JSON text.
 pub const RAW_VALUE: &str = "$serde_json::private::RawValue";
 
 impl Json<'_> {
-    /// Builds a typed value, reading the text as JavaScript does where `serde_json` is stricter.
-    /// A field with the name that `serde_json` keeps for itself is passed over.
+    /// Builds a typed value. Where `serde_json` is stricter than JavaScript, the text is read as
+    /// JavaScript reads it. A field named [`RAW_VALUE`] is skipped.
     pub fn decode<T: DeserializeOwned>(self) -> serde_json::Result<T> {
         let direct = (!self.text().contains(RAW_VALUE)).then(|| serde_json::from_str(self.text()));
         if let Some(Ok(decoded)) = direct {
@@ -20,7 +21,8 @@ impl Json<'_> {
         serde_json::from_value(read(&mut self.reader(), Some(RAW_VALUE)).unwrap_or_default())
     }
 
-    /// The value, with the last of repeated keys, and null for a number too large to hold.
+    /// Builds a [`Value`]. The last of duplicate keys wins, and a number that is too large becomes
+    /// null.
     pub fn to_value(self) -> Value {
         read(&mut self.reader(), None).unwrap_or_default()
     }

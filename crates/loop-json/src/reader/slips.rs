@@ -1,4 +1,4 @@
-//! What to say of text that is not JSON.
+//! Error messages for text that is not JSON.
 
 use super::Reader;
 use crate::{Cause, SyntaxError};
