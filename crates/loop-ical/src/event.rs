@@ -1,4 +1,4 @@
-//! What one `VEVENT` or `VTODO` says of its title and its times.
+//! The title and the times of one `VEVENT` or `VTODO`.
 
 use std::borrow::Cow;
 

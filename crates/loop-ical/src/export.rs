@@ -28,9 +28,9 @@ pub struct Export {
 
 /// Writes the calendar of some loops, typed or as stored, whatever their status.
 ///
-/// Each loop is one event with a stable `UID`, or several that share no instant where calendars
-/// would not read one rule alike. Each zone has a `VTIMEZONE` from the engine's data. The same
-/// loops always give the same text.
+/// Each loop becomes one event with a stable `UID`. If calendar apps would disagree about its rule,
+/// the loop becomes several events that share no occurrence. Each zone has a `VTIMEZONE` from the
+/// engine's data. The same loops always give the same text.
 ///
 /// ```
 /// use loop_rrule::LoopBuilder;
@@ -48,8 +48,11 @@ pub fn export<'a, R: Serialize + 'a>(loops: impl IntoIterator<Item = &'a TaskLoo
     let mut zones = BTreeMap::<&str, (Zone, DateTime<Utc>)>::new();
     for task_loop in loops {
         let id = &task_loop.loop_id;
-        let events =
-            if ids.insert(id) { events_of(task_loop) } else { Err("its id came before".into()) };
+        let events = if ids.insert(id) {
+            events_of(task_loop)
+        } else {
+            Err("an earlier loop has the same id".into())
+        };
         match events {
             Ok(events) => {
                 for (index, event) in events.iter().enumerate() {

@@ -12,7 +12,8 @@ use loop_schema::{Code, Error, MAX_NESTING, Result};
 
 use crate::line::{Line, Name, excerpt, lines};
 
-/// Lines are counted only for a note, and then from the start of their block.
+/// Line numbers are computed only for messages. We cache a count for each block of this many bytes,
+/// and count on from the start of the block.
 const BLOCK: usize = 512;
 
 /// Only offsets are kept, so that memory stays in proportion to the text, whatever its shape.
@@ -33,7 +34,7 @@ pub(crate) struct File<'a> {
     pub(crate) journals: usize,
     /// Where each calendar starts.
     calendars: Vec<usize>,
-    /// Where each line starts that an entry needs.
+    /// The offset of each line that an entry needs.
     offsets: Vec<u32>,
     lines_before_block: OnceCell<Vec<usize>>,
 }
@@ -87,7 +88,7 @@ struct Open<'a> {
 }
 
 impl<'a> File<'a> {
-    /// Finds the entries of every calendar in a text, and makes sure that it is whole.
+    /// Finds the entries of every calendar in a text, and checks that the text is not truncated.
     pub(crate) fn scan(text: &'a str) -> Result<(Self, Vec<Entry<'a>>)> {
         let mut file = Self { text, ..Self::default() };
         let (mut open, mut entries) = (Vec::<Open<'_>>::new(), Vec::<Entry<'_>>::new());
@@ -167,7 +168,8 @@ impl<'a> File<'a> {
 
     fn end(&mut self, line: &Line<'_>, open: &Open<'_>, zone_name: &mut String) -> Result<()> {
         let name = line.value();
-        // A misspelled name can only mean the open component, but a part of one is a cut.
+        // A misspelled name can only mean the open component. A shorter name suggests that the file
+        // was truncated.
         let is_misspelt = || name.len() >= open.name.len() && Kind::of(&name) == Kind::Unknown;
         if !name.eq_ignore_ascii_case(&open.name) && !is_misspelt() {
             return Err(self.unended(open, "something is missing here", line.offset));
@@ -202,7 +204,7 @@ impl<'a> File<'a> {
         self.lines_at(entry.lines.start as usize..entry.lines.end as usize)
     }
 
-    /// The lines that say when, of every entry.
+    /// The timing lines of every entry.
     pub(crate) fn timing_lines(&self) -> impl Iterator<Item = Line<'a>> {
         self.lines_at(0..self.offsets.len()).filter(|line| line.name.is_timing())
     }

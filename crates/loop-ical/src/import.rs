@@ -42,15 +42,15 @@ impl ImportOptions {
         Self { now, timezone: None, zones: Vec::new(), from: None }
     }
 
-    /// The IANA zone of dates, and of times that have none. Without it they are in the calendar's
-    /// `X-WR-TIMEZONE`, or else in the file's only zone.
+    /// Sets the IANA zone for dates, and for times that have no zone. The default is the calendar's
+    /// `X-WR-TIMEZONE`, or else the file's only zone.
     #[must_use]
     pub fn timezone(self, name: impl Into<String>) -> Self {
         Self { timezone: Some(name.into()), ..self }
     }
 
-    /// Reads the times that have `name` as their zone in the IANA zone `iana`, whatever the file
-    /// says about that name. Call it once for each name.
+    /// Maps the file's zone name `name` to the IANA zone `iana`, whatever the file says about that
+    /// name. Call it once for each name.
     #[must_use]
     pub fn zone(mut self, name: impl Into<String>, iana: impl Into<String>) -> Self {
         self.zones.push((name.into(), iana.into()));

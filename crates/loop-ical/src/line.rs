@@ -29,7 +29,8 @@ pub(crate) enum Name {
     DefaultZone,
     Other,
     Blank,
-    /// No content line: usually the rest of one, folded without the leading space.
+    /// Not a content line. It is usually the rest of a line that was folded without the leading
+    /// space.
     Stray,
 }
 

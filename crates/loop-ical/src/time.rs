@@ -8,8 +8,8 @@ use loop_schema::Code;
 
 use crate::line::{Fault, Line, excerpt, parameter};
 
-/// The most times of one kind in a series. It is well above the most exdates of a loop, because
-/// many of them may name no occurrence.
+/// The most `RDATE`s, and the most `EXDATE`s, in a series. It is well above a loop's limit on
+/// exdates, because many of them may match no occurrence.
 const MOST_TIMES: usize = 100_000;
 
 #[derive(Debug, Clone)]

@@ -34,7 +34,7 @@ pub(crate) struct Zones<'a> {
     /// Every `TZID` of the file.
     tzids: OnceCell<BTreeSet<String>>,
     only_zone: OnceCell<Option<Rc<str>>>,
-    /// The zones that those and the `X-WR-TIMEZONE`s stand for.
+    /// The zones that the file's `TZID`s and `X-WR-TIMEZONE`s stand for.
     named_zones: Option<Vec<Zone>>,
     /// Each choice is noted once, where it is first made.
     noted: HashSet<(Rc<str>, &'static str, &'static str)>,
@@ -87,7 +87,7 @@ impl<'a> Zones<'a> {
 
     /// The day that a time names in an all-day series.
     pub(crate) fn all_day_date(&mut self, moment: Moment, offset: usize, series: Zone) -> Date {
-        // The engine looks at zones only for a few times of day, so most files never list theirs.
+        // The engine needs the zones only for a few times of day, so we list them lazily.
         let named = std::iter::once_with(|| self.named_zones(offset, moment).to_vec()).flatten();
         moment.all_day_date(std::iter::once(series).chain(named))
     }
@@ -112,7 +112,7 @@ impl<'a> Zones<'a> {
             (None, None) => (self.only_zone(), "the file's only zone"),
         };
         let Some(zone) = tzid.and_then(|tzid| self.of_tzid(&tzid, time.offset, span).ok()) else {
-            let message = "this time has no zone, and the file does not settle which one to use; give a time zone";
+            let message = "this time has no zone, and the file does not say which one to use; give a time zone";
             return Err(Fault {
                 offset: time.offset,
                 error: Error::new(Code::Usage, "tz", message),
@@ -154,7 +154,7 @@ impl<'a> Zones<'a> {
             return Ok((zone, ", as requested"));
         }
         let mut hint = self.by_name(tzid);
-        if self.definitions.adds_summer_time(tzid, offset) {
+        if self.definitions.adds_daylight_saving(tzid, offset) {
             hint = None;
         } else if let Some(exact) = hint.filter(|zone| zone.name() == &**tzid) {
             return Ok((exact, ""));

@@ -11,13 +11,13 @@ use super::writer::part;
 pub(super) fn parts(cron: &Cron, first: NaiveDateTime) -> Result<Vec<Part>, &'static str> {
     match cron.nearest_weekdays() {
         [] => plain_parts(cron, first)
-            .ok_or("no calendar rules can say its two day fields without overlap"),
+            .ok_or("no calendar rules can express its two day fields without overlap"),
         [-1] if cron.month_days().is_empty() && cron.weekdays().is_empty() => Ok(vec![(
             last_weekday(cron)
                 .ok_or("it fires too often on the last weekday for a calendar rule")?,
             first,
         )]),
-        _ => Err("no calendar rule can say the nearest weekday, which `W` asks for"),
+        _ => Err("no calendar rule can express the nearest weekday, which `W` asks for"),
     }
 }
 
@@ -52,7 +52,8 @@ fn plain_parts(cron: &Cron, first: NaiveDateTime) -> Option<Vec<Part>> {
     })
 }
 
-/// The form that an app would write, or else a daily rule with filters, which readers get right.
+/// The rule as a calendar app would write it, if possible. Otherwise a daily rule with filters,
+/// which other programs interpret correctly.
 fn rule(cron: &Cron, weekdays: &[ByDay], month_days: &[i8]) -> String {
     let is_once_a_day = cron.hours().len() == 1 && cron.minutes().len() == 1;
     let is_numbered = weekdays.iter().any(|day| day.nth.is_some());
@@ -108,7 +109,8 @@ fn can_match(weekdays: &[ByDay], day: i8) -> bool {
     weekdays.is_empty() || weekdays.iter().any(can_fall)
 }
 
-/// Every weekday that is not in a list, unless the list counts one from both ends of the month.
+/// The `BYDAY` entries for all days that `chosen` lacks. Returns `None` if `chosen` numbers one
+/// weekday from both ends of the month.
 fn other_weekdays(chosen: &[ByDay]) -> Option<Vec<ByDay>> {
     let mut others = Vec::new();
     for weekday in (0..7).filter_map(|number| Weekday::try_from(number).ok()) {

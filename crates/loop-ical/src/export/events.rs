@@ -13,7 +13,8 @@ pub(super) struct Event {
     pub(super) zone: Option<Zone>,
     pub(super) start: NaiveDateTime,
     pub(super) rule: String,
-    /// The last occurrence. `COUNT` becomes this too, as the start may have moved past exdates.
+    /// The last occurrence. `COUNT` is also exported as an `UNTIL`, because the start may have
+    /// moved past excluded occurrences.
     pub(super) until: Option<DateTime<Utc>>,
     pub(super) exdates: Vec<NaiveDateTime>,
 }
@@ -45,7 +46,7 @@ pub(super) fn events_of<R: Serialize>(task_loop: &TaskLoop<R>) -> Result<Vec<Eve
             (first, rules::of_interval(every, interval.unit, first.scheduled()))
         }
         Recurrence::Cron(cron) => {
-            // A cron expression has no start, so the loop's own beginning stands in.
+            // A cron expression has no start, so we start when the loop was created.
             let first = schedule.range(task_loop.created.instant()..).next().ok_or_else(ended)?;
             let fields = cron.expression.as_str().parse::<loop_recur::Cron>();
             let parts =
@@ -59,7 +60,7 @@ pub(super) fn events_of<R: Serialize>(task_loop: &TaskLoop<R>) -> Result<Vec<Eve
     let whole = Whole { schedule: (!is_cron).then_some(&schedule), zone, last, exdates };
 
     let mut events = Vec::new();
-    // A local time cannot name the second pass of a repeated hour, where a start may be.
+    // A local time cannot name the second pass of a fold, where a start may be.
     if !is_cron && zone.to_instant(first.scheduled()) != first.at() {
         let (start, rule) = (first.at().naive_utc(), "FREQ=DAILY;COUNT=1".into());
         events.push(Event { zone: None, start, rule, until: None, exdates: Vec::new() });
@@ -72,7 +73,7 @@ pub(super) fn events_of<R: Serialize>(task_loop: &TaskLoop<R>) -> Result<Vec<Eve
 
 /// The loop that the parts add up to.
 struct Whole<'a> {
-    /// None for a cron loop, which has no exdates, and its own way with a clock change.
+    /// `None` for a cron loop, which has no exdates and handles clock changes differently.
     schedule: Option<&'a Schedule>,
     zone: Zone,
     last: Option<DateTime<Utc>>,

@@ -1,7 +1,8 @@
-//! A schedule as rules that calendars read alike.
+//! A schedule as rules that all calendar apps interpret the same way.
 //!
-//! Readers disagree on implied days that a month lacks, on `BYSETPOS` without `BYDAY`, on `BYMONTH`
-//! with an `INTERVAL`, and on plain and numbered weekdays in one list. No rule here has those.
+//! Apps disagree on implied days that a month lacks, on `BYSETPOS` without `BYDAY`, on `BYMONTH`
+//! with an `INTERVAL`, and on plain and numbered weekdays in one list. The rules here avoid those
+//! forms where they can.
 
 use chrono::{Datelike, Months, NaiveDateTime, Weekday};
 use loop_rrule::{ByDay, Frequency, Rule};

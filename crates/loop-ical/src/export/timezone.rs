@@ -7,7 +7,7 @@ use loop_rrule::internal::{Transition, Zone};
 
 use super::writer::{Writer, local, part, weekday};
 
-/// By then every zone follows yearly rules, and 28 years hold each kind of year.
+/// By 2110 every zone follows yearly rules, and 28 years include every shape of year.
 const SETTLED: std::ops::Range<i32> = 2110..2138;
 
 /// What the changes of one yearly rule share.
@@ -111,7 +111,7 @@ fn observance(
     out.line(&format!("END:{name}"));
 }
 
-/// What the clock shows as it is changed.
+/// The local time of a change, with the offset from before it.
 fn wall(change: &Transition) -> NaiveDateTime {
     change.at.naive_utc() + change.offset_before
 }

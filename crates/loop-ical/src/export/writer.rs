@@ -25,8 +25,9 @@ impl Writer {
         self.0.push_str("\r\n");
     }
 
-    /// Writes untrusted text. The format has no way to hold a control character but a line break
-    /// or a tab, so any other is spelled out, as is one that would reorder what a person sees.
+    /// Writes untrusted text. iCalendar cannot hold control characters other than line breaks and
+    /// tabs, so we write them as visible escapes. We do the same for characters that reorder the
+    /// displayed text.
     pub(super) fn text(&mut self, name: &str, text: &str) {
         let mut line = format!("{name}:");
         for c in text.replace("\r\n", "\n").chars() {

@@ -8,7 +8,8 @@ use loop_schema::input::{Limit, decode};
 pub(crate) fn text(bytes: &[u8]) -> Result<Cow<'_, str>> {
     Limit::Calendar.admit(bytes.len() as u64)?;
     let text = match str::from_utf8(bytes) {
-        // UTF-16 without its mark is valid UTF-8, and `decode` says what is wrong with it.
+        // UTF-16 without a byte-order mark can be valid UTF-8. Leave it to `decode`, which explains
+        // the problem.
         Ok(text) if !bytes.iter().take(2).any(|&byte| byte == 0) => Cow::Borrowed(text),
         _ => decode(with_whole_characters(bytes.to_vec()))?.0.into(),
     };

@@ -1,4 +1,5 @@
-//! One series at a time: all of its records, or none and the reason.
+//! Converting one series at a time. A series yields either all of its records, or none and a
+//! reason.
 
 use std::collections::BTreeMap;
 
@@ -40,7 +41,7 @@ pub(super) struct Converter<'a> {
 struct Series<'a> {
     offset: usize,
     title: &'a str,
-    /// What tells it from other series: its `UID`, or else its lines.
+    /// What identifies the series: its `UID`, or else its timing lines.
     key: &'a str,
     lines: &'a str,
 }
@@ -66,7 +67,8 @@ impl<'a> Converter<'a> {
         })
     }
 
-    /// Fails only where the whole import must.
+    /// Converts one series. It returns an error only if the whole import must fail. Any other error
+    /// adds the series to `skipped`.
     pub(super) fn add(&mut self, family: &Family<'_>) -> Result<()> {
         let head = family.head.map(|entry| Event::read(self.file, entry));
         match head.as_ref().map(|head| head.status) {
@@ -95,7 +97,7 @@ impl<'a> Converter<'a> {
         let converted = match (events().find_map(|event| event.fault.clone()), &head) {
             (Some(fault), _) => Err(fault),
             (None, Some(head)) => self.add_series(head, &overrides, &series),
-            (None, None) => self.add_strays(&overrides, &series),
+            (None, None) => self.add_orphans(&overrides, &series),
         };
         let Err(Fault { offset, error }) = converted else { return Ok(()) };
         if error.code() == Code::Usage || self.answer_bytes > MAX_ANSWER_BYTES {
@@ -183,7 +185,8 @@ impl<'a> Converter<'a> {
             one_times.extend(extra.map(|at| (at, OneTime { at, title, is_done: false })));
         }
         for (mut slot, time) in one_times {
-            // A task's id holds its slot, and a shifted date may land on the slot of a moved one.
+            // A task's id contains its original time. A shifted extra date may land on the original
+            // time of a moved occurrence, so find a free second.
             while times.moved.contains_key(&slot) {
                 slot += jiff::SignedDuration::from_secs(1);
             }
@@ -222,7 +225,7 @@ impl<'a> Converter<'a> {
         let exdates = stretch.exdates().iter().map(|&it| utc(zone.to_timestamp(it).as_second()));
         let is_split = equal.len() > 1;
         for part in equal {
-            // Each part takes its id, so that no id depends on what `from` leaves out.
+            // Even a part that is left out uses up an id, so that no id depends on `from`.
             let id = format!("loop_{}", self.ids.stem(series.title, series.key)).parse()?;
             if is_split {
                 let kept = part.schedule(zone.name())?.except(exdates.clone())?;
@@ -244,14 +247,15 @@ impl<'a> Converter<'a> {
         Ok(())
     }
 
-    /// A calendar shows an override even without its series, as after an invitation to one day.
-    fn add_strays(&mut self, overrides: &[Event<'_>], series: &Series<'_>) -> Result<(), Fault> {
+    /// Imports overrides whose series is not in the file. Calendars show these too, for example
+    /// after an invitation to a single occurrence.
+    fn add_orphans(&mut self, overrides: &[Event<'_>], series: &Series<'_>) -> Result<(), Fault> {
         let mut starts =
             overrides.iter().filter_map(|it| it.start.as_ref().or(it.recurrence_id.as_ref()));
         let Some(first) = starts.next() else { return Ok(()) };
         let zone = self.zones.of_start(first, &|| Span::at(first.wall()))?;
         let mut reader = Reader { zones: &mut self.zones, zone, is_all_day: first.is_date() };
-        let times = reader.strays(overrides)?;
+        let times = reader.orphans(overrides)?;
         let count = self
             .add_tasks(times, series)
             .map_err(|error| Fault { offset: series.offset, error })?;
@@ -282,10 +286,11 @@ impl<'a> Converter<'a> {
         Ok(self.answer.tasks.len() - before)
     }
 
-    /// Counts a record with this much text of its own. JSON may spell a byte with six.
+    /// Counts a record with this much variable text toward the size limits. JSON may escape one
+    /// byte as six.
     fn admit(&mut self, bytes: usize) -> Result<()> {
         if bytes > MAX_RECORD_BYTES / 6 {
-            let message = "its title and dates could pass the limit of 8 MiB for a record";
+            let message = "its title and dates could exceed the limit of 8 MiB for a record";
             return Err(Error::new(Code::LimitExceeded, "file_size", message));
         }
         self.answer_bytes += RECORD_BYTES + bytes;

@@ -17,8 +17,9 @@ const PLAIN: &[u8] = b"aaaaaaacccdeeeeeeiiiiilnnnooooooorsssstuuuuuuyyzzz";
 pub(super) struct Ids(HashMap<u64, u64>);
 
 impl Ids {
-    /// What follows `loop_` or `task_`: the start of the title, and a hash of it and of `key`.
-    /// Asking again, as for the next loop of a series, gives another.
+    /// The part of an id after `loop_` or `task_`: the start of the title, and a hash of the title
+    /// and `key`. Another call with the same arguments, as for the next loop of a series, gives a
+    /// different stem.
     pub(super) fn stem(&mut self, title: &str, key: &str) -> String {
         // Unlike the standard library's hash, FNV-1a is the same in every release.
         let mut whole = FnvHasher::default();

@@ -12,7 +12,8 @@ pub(super) fn title(summary: &str) -> Result<NonBlank> {
     summary.parse().or_else(|_| "Untitled".parse())
 }
 
-/// The id holds `slot`, the time that the series had for it, and so survives another move.
+/// The id contains `slot`, the occurrence's original time, so it stays the same if the occurrence
+/// is moved again.
 pub(super) fn one_time_task(
     stem: &str,
     slot: jiff::Timestamp,

@@ -21,7 +21,7 @@ pub(super) fn once_a_year(rule: &Rule, start: civil::Date) -> Option<Rule> {
         && rule.by_year_day().is_empty()
         && rule.by_day().is_empty();
     let builder = is_birthday.then(|| rule.to_builder())?;
-    // `BYSETPOS` may not stand alone, so beside it the day stays, and gets its month.
+    // `BYSETPOS` needs another `BY` part, so in that case keep the day and add its month.
     match rule.by_set_pos() {
         [] => builder.by_month_day([]).build().ok(),
         _ => builder.by_month([start.month().unsigned_abs()]).build().ok(),

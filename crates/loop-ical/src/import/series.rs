@@ -40,7 +40,7 @@ pub(super) fn families<'a>(
     };
     let mut families = Vec::new();
     for same_uid in entries.chunk_by(|a, b| a.uid == b.uid && !a.uid.is_empty()) {
-        let (first, mut strays) = (families.len(), Vec::new());
+        let (first, mut orphans) = (families.len(), Vec::new());
         let cancelled_revision =
             same_uid.iter().filter_map(|it| cancels_up_to(file, it, same_uid.len())).max();
         for own in
@@ -51,14 +51,14 @@ pub(super) fn families<'a>(
             let mut overrides: Vec<_> = own.iter().filter(|entry| entry.is_override).collect();
             for head in heads().filter(|entry| entry.recurs) {
                 if Some(head.sequence) < latest {
-                    note(head, "this entry is left out for a later revision with the same UID");
+                    note(head, "this entry is left out because a later revision has the same UID");
                 } else {
                     let overrides = std::mem::take(&mut overrides);
                     let is_cancelled = Some(head.sequence) <= cancelled_revision;
                     families.push(Family { head: Some(head), overrides, is_cancelled });
                 }
             }
-            strays.append(&mut overrides);
+            orphans.append(&mut overrides);
         }
         if families.len() > first + 1 {
             let mut seen = HashSet::new();
@@ -77,11 +77,11 @@ pub(super) fn families<'a>(
         }
         // An invitation's update is a calendar of its own, and changes the series in another.
         match families[first..].last_mut() {
-            Some(family) => family.overrides.append(&mut strays),
-            None if strays.is_empty() => {}
+            Some(family) => family.overrides.append(&mut orphans),
+            None if orphans.is_empty() => {}
             None => families.push(Family {
                 head: None,
-                overrides: strays,
+                overrides: orphans,
                 is_cancelled: cancelled_revision.is_some(),
             }),
         }

@@ -94,7 +94,7 @@ fn with_moved_days(rule: &Rule, old: DateTime, new: DateTime) -> Option<Rule> {
             .then(|| later(rule.week_start().unwrap_or(Weekday::Monday)));
         return rule.to_builder().by_day(weekdays).week_start(week_start).build().ok();
     }
-    // Only the days that every month has are the same distance apart in each of them.
+    // Only days 1 to 28 exist in every month, so only a move within them is the same in each month.
     let explicit = rule.with_days_from(old.date());
     let in_every_month = |day: i32| i8::try_from(day).ok().filter(|day| (1..=28).contains(day));
     let moved = |&day: &i8| in_every_month(day.into()).and(in_every_month(i32::from(day) + days));

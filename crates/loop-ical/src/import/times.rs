@@ -19,11 +19,11 @@ pub(super) struct Times<'a> {
     /// The series, cut wherever an override changes "this and following". Each has its own title,
     /// which is empty if it keeps that of the series.
     pub(super) stretches: Vec<(Recurrence, &'a str)>,
-    /// The occurrences that an override replaces, each by the time that the series had for it.
+    /// The occurrences that an override replaces, keyed by their original time.
     pub(super) moved: BTreeMap<Timestamp, OneTime<'a>>,
-    /// The lines of exceptions that name no occurrence.
+    /// The byte offsets of exceptions that match no occurrence.
     pub(super) unused: Vec<usize>,
-    /// The overrides that change nothing but the title, each with its line.
+    /// The overrides that change only the title, as a byte offset and the new title.
     pub(super) retitled: Vec<(usize, &'a str)>,
 }
 
@@ -141,7 +141,7 @@ impl Reader<'_, '_> {
     }
 
     /// The times of overrides that have no series.
-    pub(super) fn strays<'a>(
+    pub(super) fn orphans<'a>(
         &mut self,
         overrides: &'a [Event<'a>],
     ) -> Result<BTreeMap<Timestamp, OneTime<'a>>, Fault> {
@@ -166,7 +166,8 @@ impl Reader<'_, '_> {
     ) -> Result<BTreeMap<Timestamp, Shift<'a>>, Fault> {
         let mut shifts = BTreeMap::new();
         for (slot, (id, event)) in self.latest(overrides, true)? {
-            // Some apps get the time of day of the id wrong, which is harmless if the day has only one.
+            // Some apps get the RECURRENCE-ID's time of day wrong. That is harmless if the day has
+            // only one occurrence.
             let only_one_that_day = || {
                 let at = self.zone.to_timestamp(self.zone.to_datetime(slot.at).date());
                 let mut found = occurrences(series, Slot { at, is_day: true });
@@ -191,7 +192,8 @@ impl Reader<'_, '_> {
         Ok(shifts)
     }
 
-    /// Of several overrides of one occurrence, the highest `SEQUENCE` holds, and then the last.
+    /// The override that applies to each occurrence. The highest `SEQUENCE` wins, and a tie goes to
+    /// the last in the file.
     fn latest<'a>(
         &mut self,
         overrides: &'a [Event<'a>],
@@ -243,8 +245,8 @@ fn occurrences(series: &Recurrence, slot: Slot) -> impl Iterator<Item = Occurren
     found.take(MAX_EXDATES + 1)
 }
 
-/// The series without the occurrences in some slots. A slot comes with the line to add to `unused`
-/// if it has no occurrence.
+/// The series without the occurrences in some slots. If a slot has no occurrence, its byte offset
+/// is added to `unused`.
 fn without(
     series: &Recurrence,
     slots: BTreeMap<Slot, Option<usize>>,

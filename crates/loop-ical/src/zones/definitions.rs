@@ -9,13 +9,14 @@ use super::{Span, Zone, names};
 use crate::file::File;
 
 /// How many expanded `VTIMEZONE`s are kept at once.
-const MOST_KEPT: usize = 256;
+const CACHE_SIZE: usize = 256;
 
 pub(super) struct Definitions<'a> {
     file: &'a File<'a>,
     /// The caller's zone, which is preferred among those that agree.
     given: Option<Zone>,
-    /// By where each starts in the file. It is `None` if that one cannot be read.
+    /// The expanded `VTIMEZONE`s, keyed by their offset in the file. One that cannot be read is
+    /// `None`.
     expanded: HashMap<usize, Option<Rc<Definition>>>,
     real: HashMap<&'static str, Offsets>,
 }
@@ -36,7 +37,7 @@ impl<'a> Definitions<'a> {
         let (all, key) = (&self.file.definitions, |calendar| (tzid.to_owned(), calendar));
         let first = || all.range(key(0)..key(usize::MAX)).next().map(|(_, range)| range);
         let range = all.get(&key(self.file.calendar_at(offset))).or_else(first)?;
-        if self.expanded.len() == MOST_KEPT {
+        if self.expanded.len() == CACHE_SIZE {
             self.expanded.clear();
         }
         let expand = || {
@@ -48,8 +49,9 @@ impl<'a> Definitions<'a> {
         self.expanded.entry(range.start).or_insert_with(expand).clone()
     }
 
-    /// IANA's `EST`, `MST` and `GMT` never change, but a calendar may mean New York by `EST`.
-    pub(super) fn adds_summer_time(&mut self, tzid: &str, offset: usize) -> bool {
+    /// Whether the file defines `EST`, `MST` or `GMT` with clock changes. IANA's zones with those
+    /// names have none, but a calendar may mean New York by `EST`.
+    pub(super) fn adds_daylight_saving(&mut self, tzid: &str, offset: usize) -> bool {
         ["EST", "MST", "GMT"].iter().any(|name| name.eq_ignore_ascii_case(tzid))
             && self.get(tzid, offset).is_some_and(|it| it.offsets.ever_changes())
     }

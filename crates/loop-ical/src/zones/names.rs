@@ -59,7 +59,8 @@ fn windows(name: &str) -> Option<&'static str> {
     found.map(|zone| zone.tzdb_id())
 }
 
-/// The zone of a name such as `UTC+01` or `GMT-0500`. `Etc` has whole hours, with the other sign.
+/// The zone of a name such as `UTC+01` or `GMT-0500`. The `Etc/GMT` zones cover only whole hours,
+/// and their names have the opposite sign.
 pub(super) fn by_offset(name: &str) -> Option<Zone> {
     let name = name.to_ascii_uppercase();
     let offset = name.strip_prefix("UTC").or_else(|| name.strip_prefix("GMT"))?.replace(':', "");

@@ -101,7 +101,7 @@ impl Offsets {
 
     /// Whether both give a series the same instants.
     pub(super) fn agrees_with(&self, other: &Self, span: Span) -> bool {
-        // A series that starts past the tables is held to their last 28 years.
+        // If a series starts after the tables end, compare their last 28 years instead.
         let span = if span.start < HORIZON - 366 * DAY {
             span
         } else {
