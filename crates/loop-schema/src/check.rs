@@ -20,14 +20,14 @@ use shape::Field;
 use walk::Checker;
 pub use walk::Recurrences;
 
-/// What Knowtation adds to a new loop, and a draft may therefore lack.
+/// The fields that Knowtation adds to a new loop, so a draft may omit them.
 pub const FILLED_IN: [&str; 6] =
     ["schema", "status", "memory_links", "created", "updated", "truncated"];
 
 /// Reports every problem in the shape of one record, in the order of the text.
 ///
-/// A recurrence is checked for its fields and their types. Whether its rule and zone make sense is
-/// for `loop-rrule` to say. No finding repeats a value of the record.
+/// A recurrence is checked for its fields and their types. `loop-rrule` validates its rule and its
+/// time zone. No finding repeats a value of the record.
 ///
 /// ```
 /// # use loop_schema::{RecordKind, check_record};
@@ -53,14 +53,15 @@ pub fn faults_of(kind: RecordKind, record: Json<'_>, recurrences: Recurrences) -
     list
 }
 
-/// Why a stored row cannot be served, if it cannot.
+/// The first error in a stored row, or `None` if the row is valid.
 pub fn first_fault(kind: RecordKind, row: Json<'_>, members: &Members<'_>) -> Option<Fault> {
     let (mut list, mut budget) = (Vec::new(), Budget::SPENT);
     check_row(kind, row, Some(members), &ROOT, &mut budget.paying_for(&mut list));
     list.pop()
 }
 
-/// Adds the faults of a stored row, but for those of its schedule. The caller has read its members.
+/// Adds the faults of a stored row, except those of its recurrence. `members` are the row's
+/// members, or `None` if it is not an object.
 pub fn check_row(
     kind: RecordKind,
     row: Json<'_>,
@@ -71,7 +72,7 @@ pub fn check_row(
     Checker::new(Recurrences::Open, faults).object(fields(kind), row, members, at);
 }
 
-/// Like [`check_row`], for a loop that may lack what is [`FILLED_IN`].
+/// Like [`check_row`], for a loop that may omit the [`FILLED_IN`] fields.
 pub fn check_draft(draft: Json<'_>, at: &Pointer<'_>, faults: &mut Faults<'_>) {
     let mut checker = Checker::new(Recurrences::Open, faults).excusing(&FILLED_IN);
     checker.object(shape::LOOP, draft, draft.members().as_ref(), at);

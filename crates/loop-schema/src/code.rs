@@ -2,16 +2,16 @@
 
 use crate::Severity;
 
-/// What a code says, which settles its severity and the command's exit status.
+/// The category of a code, which determines its severity and the command's exit status.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Nature {
     /// The input is allowed, but probably not meant.
     Warning,
-    /// The answer is no.
+    /// The request was refused, or a check failed.
     No,
     /// The command line is wrong.
     Usage,
-    /// An input could not be read, so there is no answer.
+    /// A file could not be read, parsed or written, so there is no answer.
     Unreadable,
 }
 
@@ -66,7 +66,7 @@ codes! {
     UnknownOrchestratorGraph = "unknown_orchestrator_graph", No;
     /// No visible task has this id.
     UnknownTask = "unknown_task", No;
-    /// The data folder does not exist.
+    /// The data directory does not exist.
     UnknownDataDir = "unknown_data_dir", No;
     /// The store has no such vault.
     UnknownVault = "unknown_vault", No;
@@ -93,13 +93,13 @@ codes! {
     /// A series' zone is not an IANA zone.
     UnknownTimezone = "unknown_timezone", No;
 
-    /// A paused or cancelled loop gets no proposal.
+    /// The request needs an active loop, but the loop is paused or cancelled.
     LoopNotActive = "loop_not_active", No;
     /// The occurrence has an instance already.
     OccurrenceExists = "occurrence_exists", No;
     /// No occurrence is left, or none has this key.
     NoOccurrence = "no_occurrence", No;
-    /// The posture refuses a proposed `rrule` loop.
+    /// A proposed loop has an `rrule` recurrence, which is not enabled.
     RruleNotEnabled = "rrule_not_enabled", No;
     /// A proposed loop's id is taken.
     TaskLoopLineageConflict = "TASK_LOOP_LINEAGE_CONFLICT", No;
@@ -114,7 +114,7 @@ codes! {
     DuplicateOccurrence = "duplicate_occurrence", No;
     /// A task has a `loop_ref` without an `occurrence_key`, or the reverse.
     IncompleteInstance = "incomplete_instance", No;
-    /// A reference names nothing.
+    /// A reference names a record that does not exist.
     DanglingRef = "dangling_ref", No;
     /// An edge names a loop that is not a node of its graph.
     EdgeOutsideGraph = "edge_outside_graph", No;
@@ -122,11 +122,11 @@ codes! {
     RunLinkMismatch = "run_link_mismatch", No;
     /// The store has a byte-order mark or is UTF-16.
     UnreadableByKnowtation = "unreadable_by_knowtation", Warning;
-    /// Loops wake each other in a circle.
+    /// Loops wake each other in a cycle.
     WakeCycle = "wake_cycle", Warning;
     /// No edge leads from an `on_wake` loop's source to it.
     WakeWithoutEdge = "wake_without_edge", Warning;
-    /// A record names one of a higher scope.
+    /// A record refers to another record that has a higher scope.
     ScopeLeak = "scope_leak", Warning;
     /// A valid schedule has no occurrence at all.
     NeverFires = "never_fires", Warning;
@@ -139,7 +139,7 @@ codes! {
     InvalidState = "invalid_state", No;
     /// A restricted-content policy is malformed.
     InvalidPolicy = "invalid_policy", Unreadable;
-    /// A loop-state record or a recurrence has a field that means nothing there.
+    /// A loop-state record or a recurrence has an unknown field.
     UnknownField = "unknown_field", Warning;
     /// Rule 1: open work does not say what comes next.
     MissingNextAction = "missing_next_action", No, rule 1;
@@ -159,7 +159,7 @@ codes! {
     MissingRiskList = "missing_risk_list", No, rule 4;
     /// Rule 4: a risk has no mitigation.
     MissingMitigation = "missing_mitigation", No, rule 4;
-    /// Rule 4: the list of risks is empty, which is a claim to review.
+    /// Rule 4: the list of risks is empty, which is a claim that someone should review.
     EmptyRiskList = "empty_risk_list", Warning, rule 4;
     /// Rule 5: the record holds restricted content.
     RestrictedContent = "restricted_content", No, rule 5;
@@ -169,7 +169,7 @@ codes! {
     DroppedWork = "dropped_work", No, rule 1;
     /// A risk of the previous record has vanished.
     DroppedRisk = "dropped_risk", No, rule 4;
-    /// The previous record is another loop's, or is the newer one.
+    /// The previous record belongs to another loop, or is newer than the current record.
     StateMismatch = "state_mismatch", No, rule 1;
 
     /// A stored time has no offset.
@@ -180,7 +180,7 @@ codes! {
     DoubleInstance = "double_instance", Warning;
     /// Knowtation gives the instances of two loops the same ids.
     TaskIdCollision = "task_id_collision", Warning;
-    /// Rule 2: the evidence rests on an audit record whose gate failed.
+    /// Rule 2: the evidence cites an audit record whose gate failed.
     FailedGate = "failed_gate", No, rule 2;
     /// A record's `last_run` is over a day ahead of the clock.
     FutureRun = "future_run", No, rule 1;
@@ -202,7 +202,7 @@ codes! {
 }
 
 impl Code {
-    /// How grave a finding with this code is.
+    /// How severe a finding with this code is.
     pub const fn severity(self) -> Severity {
         match self.nature() {
             Nature::Warning => Severity::Warning,

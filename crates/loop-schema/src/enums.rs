@@ -13,7 +13,8 @@ string_enum! {
 }
 
 string_enum! {
-    /// Who may see a record. Scopes are ordered from the narrowest to the highest.
+    /// Who may see a record. Scopes are ordered from lowest to highest: `personal`, `project`,
+    /// `org`.
     Scope, "scope" {
         Personal = "personal",
         Project = "project",
@@ -31,7 +32,7 @@ string_enum! {
 }
 
 string_enum! {
-    /// How far a task has come.
+    /// The status of a task.
     TaskStatus, "status" {
         Pending = "pending",
         InProgress = "in_progress",
@@ -42,7 +43,7 @@ string_enum! {
 }
 
 string_enum! {
-    /// The most that an agent may do in a pass of a loop.
+    /// How much an agent may do in one run of a loop.
     BoundaryPolicy, "boundary policy" {
         ObserveOnly = "observe_only",
         DraftOnly = "draft_only",

@@ -26,8 +26,8 @@ macro_rules! envelope {
             pub effective_scope: Scope,
             $($(#[$field_meta])* pub $field: $type,)+
             $(
-                /// How many invalid, visible rows might have been on this page. The envelope is
-                /// Knowtation's, so this is neither serialized nor compared.
+                /// How many invalid, visible rows might have been on this page. Knowtation defines
+                /// the envelope, so this field is neither serialized nor compared.
                 #[serde(skip)]
                 pub $left_out: usize,
             )?

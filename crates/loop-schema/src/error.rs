@@ -114,19 +114,19 @@ impl Error {
         self.0.pointer.as_deref()
     }
 
-    /// A text that would do in place of the faulty one: an equal rule, or a zone's name.
+    /// A replacement for the invalid text: an equivalent rule, or the name of a time zone.
     pub fn suggestion(&self) -> Option<&str> {
         self.0.suggestion.as_deref()
     }
 
-    /// What the system said, if it refused to read or write. Its error is also the
+    /// The kind of I/O error, if reading or writing failed. That error is also the
     /// [`source`](std::error::Error::source).
     pub fn io_kind(&self) -> Option<io::ErrorKind> {
         self.0.kind.parts().2
     }
 }
 
-// Constructors for the crates of this workspace, and no part of the public API.
+// Constructors for the crates of this workspace, and not part of the public API.
 #[doc(hidden)]
 impl Error {
     #[must_use]
@@ -153,7 +153,7 @@ impl Error {
         self
     }
 
-    /// Rewords the error, and keeps all else.
+    /// Replaces the message, and keeps everything else.
     #[must_use]
     pub fn with_message(mut self, reworded: impl Into<String>) -> Self {
         let (Kind::Refusal { message, .. } | Kind::Io { message, .. }) = &mut self.0.kind;
@@ -253,7 +253,7 @@ impl schemars::JsonSchema for Error {
                 "message": { "type": "string", "description": "What is wrong, where, and what to do." },
                 "line": { "type": "integer", "minimum": 1, "description": "The line at fault, from 1." },
                 "column": { "type": "integer", "minimum": 1, "description": "The column at fault in characters, from 1." },
-                "suggestion": { "type": "string", "description": "An equal rule, or a zone's name, that would be taken." },
+                "suggestion": { "type": "string", "description": "An equivalent rule, or the name of a time zone, to use instead." },
             },
             "required": ["ok", "code", "detail", "message"],
         })

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Code, Error, inert};
 
 crate::string_enum! {
-    /// How grave a [`Finding`] is.
+    /// How severe a [`Finding`] is.
     #[non_exhaustive]
     Severity, "severity" {
         /// Allowed, but probably not meant.
@@ -23,7 +23,7 @@ crate::string_enum! {
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = crate::wire::schema::all_required))]
 #[non_exhaustive]
 pub struct Finding {
-    /// How grave it is.
+    /// Whether it is an error or a warning.
     pub severity: Severity,
     /// Its stable name.
     #[cfg_attr(feature = "schemars", schemars(with = "String"))]
@@ -36,7 +36,7 @@ pub struct Finding {
     pub line: Option<usize>,
     /// The column in characters, from 1.
     pub column: Option<usize>,
-    /// What is wrong, and how to mend it.
+    /// What is wrong, and how to fix it.
     pub message: String,
 }
 
@@ -79,7 +79,7 @@ impl Finding {
 }
 
 impl Report {
-    /// Passes unless a finding is at least as grave as `fail_on`.
+    /// Passes unless a finding is at least as severe as `fail_on`.
     ///
     /// ```
     /// # use loop_schema::{Code, Finding, Report, Severity};
@@ -101,11 +101,12 @@ impl From<&Error> for Finding {
     }
 }
 
-/// One inert line in the form that editors follow: `file:line:column: error[code] /path: message`.
+/// One line, safe to print, in the format that editors recognize:
+/// `file:line:column: error[code] /path: message`.
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(file) = &self.file {
-            // GitHub Actions takes a line that starts with `::` for a command.
+            // GitHub Actions treats a line that starts with `::` as a command.
             let guard = if file.trim_start().starts_with("::") { "./" } else { "" };
             write!(f, "{guard}{}:", inert(file))?;
         }

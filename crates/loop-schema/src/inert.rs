@@ -22,7 +22,7 @@ pub fn inert(text: &str) -> Cow<'_, str> {
     shown.into()
 }
 
-/// Whether a character acts on a display, rather than being shown by it.
+/// Whether a character controls how text is displayed, as an escape or a direction override does.
 pub fn is_active(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{206f}')

@@ -38,7 +38,7 @@ pub struct MaterializeProposal {
     #[serde(with = "crate::wire::instant")]
     #[cfg_attr(feature = "schemars", schemars(with = "crate::wire::schema::Instant"))]
     pub due_at: DateTime<Utc>,
-    /// A hash of the loop, by which Knowtation refuses a proposal for a loop that has changed.
+    /// A hash of the loop. Knowtation refuses the request if the loop has changed since.
     #[cfg_attr(feature = "schemars", schemars(pattern(r"^loopst1_[0-9a-f]{16}$")))]
     pub base_state_id: String,
 }
@@ -77,7 +77,7 @@ impl ValidationResult {
         matches!(self, Self::Valid)
     }
 
-    /// The verdict in the form that `?` takes.
+    /// Converts the verdict to a `Result`, for use with `?`.
     ///
     /// # Errors
     /// The first failure, if there is one.

@@ -21,7 +21,8 @@ pub use task_loop::{MemoryLink, TaskLoop};
 /// The fields of a record that its type does not know. They are written back as they were read.
 pub type Extra = serde_json::Map<String, serde_json::Value>;
 
-/// A list of objects alone. A derived struct would also take the list of its fields' values.
+/// Reads a list whose items must be objects. A derived struct would also accept an array of its
+/// fields' values.
 fn objects<'de, D: Deserializer<'de>, T: DeserializeOwned>(from: D) -> Result<Vec<T>, D::Error> {
     let objects = Vec::<Extra>::deserialize(from)?.into_iter();
     objects.map(|object| serde_json::from_value(object.into()).map_err(D::Error::custom)).collect()

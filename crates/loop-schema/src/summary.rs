@@ -15,7 +15,7 @@ use loop_json::{Json, Members};
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = crate::wire::schema::all_required))]
 #[non_exhaustive]
 pub struct TaskLoopSummary {
-    /// The type of the record that is summed up.
+    /// The type and version of the full record.
     pub schema: TaskLoopTag,
     /// The series' id.
     pub loop_id: LoopId,
@@ -31,9 +31,9 @@ pub struct TaskLoopSummary {
     pub workspace_id: NonBlank,
     /// The stored recurrence's kind, known or not. Null if it names none.
     pub recurrence_kind: Option<String>,
-    /// The most that an agent may do in a pass.
+    /// How much an agent may do in one run.
     pub boundary_policy: BoundaryPolicy,
-    /// The record's own flag.
+    /// The `truncated` flag of the full record.
     pub truncated: bool,
 }
 
@@ -42,7 +42,7 @@ pub struct TaskLoopSummary {
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = crate::wire::schema::all_required))]
 #[non_exhaustive]
 pub struct TaskSummary {
-    /// The type of the record that is summed up.
+    /// The type and version of the full record.
     pub schema: TaskTag,
     /// The task's id.
     pub task_id: TaskId,
@@ -50,7 +50,7 @@ pub struct TaskSummary {
     pub kind: TaskKind,
     /// Who may see it.
     pub scope: Scope,
-    /// How far it has come.
+    /// The task's status.
     pub status: TaskStatus,
     /// Untrusted text for display.
     pub title: NonBlank,
@@ -64,7 +64,7 @@ pub struct TaskSummary {
     pub loop_ref: Option<LoopId>,
     /// The occurrence that it stands for.
     pub occurrence_key: Option<OccurrenceKey>,
-    /// The record's own flag.
+    /// The `truncated` flag of the full record.
     pub truncated: bool,
 }
 

@@ -37,8 +37,8 @@ pub struct Timestamp {
 
 /// The anchor of a schedule, or an exdate.
 ///
-/// `FromStr` demands a time and an offset. Serde and [`read`](Self::read) take all that a
-/// [`Timestamp`] may be, and a schedule puts one with no offset on the clock of its zone.
+/// `FromStr` requires a time and an offset. Serde and [`read`](Self::read) accept every form of
+/// [`Timestamp`]. A schedule reads a time with no offset as local time in its time zone.
 ///
 /// ```
 /// # use loop_schema::ExactTimestamp;
@@ -53,7 +53,8 @@ pub struct Timestamp {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ExactTimestamp(Timestamp);
 
-/// Writes an instant as every computed one is written: `2026-06-08T16:00:00.000Z`.
+/// Formats an instant in UTC with milliseconds, the format of all computed instants:
+/// `2026-06-08T16:00:00.000Z`.
 ///
 /// ```
 /// # use loop_schema::{chrono::DateTime, format_instant};
@@ -65,7 +66,8 @@ pub fn format_instant(instant: DateTime<Utc>) -> String {
 
 /// Writes an instant with its zone's offset, in RFC 3339.
 pub fn format_local(time: DateTime<FixedOffset>) -> String {
-    // An old zone's offset may have seconds, which the form lacks. The instant must stay.
+    // A historical offset may have seconds, which RFC 3339 cannot express. Truncate the offset, and
+    // keep the instant.
     let offset = FixedOffset::east_opt(time.offset().local_minus_utc() / 60 * 60);
     let time = offset.map_or(time, |offset| time.with_timezone(&offset));
     time.to_rfc3339_opts(SecondsFormat::AutoSi, false)
@@ -84,7 +86,8 @@ impl Timestamp {
     /// ```
     ///
     /// # Errors
-    /// [`Code::BadRequest`](crate::Code::BadRequest), with the cause, if the text is no timestamp.
+    /// [`Code::BadRequest`](crate::Code::BadRequest), with the cause, if the text is not a
+    /// timestamp.
     pub fn read(text: &str) -> Result<Self> {
         Written::read(text).map(|written| Self::of(text, written))
     }
@@ -94,8 +97,8 @@ impl Timestamp {
         &self.text
     }
 
-    /// The instant that it names. If it has no offset, this is its reading in UTC: only a schedule
-    /// applies a zone.
+    /// The instant. A timestamp with no offset is read as UTC, because only a schedule applies a
+    /// time zone.
     pub fn instant(&self) -> DateTime<Utc> {
         self.instant
     }
@@ -110,7 +113,7 @@ impl Timestamp {
         self.text.len() == DATE_LENGTH
     }
 
-    /// The time on the clock, if it has no offset. A date alone has 00:00.
+    /// The local date and time, if the timestamp has no offset. A date alone has 00:00.
     pub fn wall(&self) -> Option<NaiveDateTime> {
         (!self.has_offset).then(|| self.instant.naive_utc())
     }
@@ -118,7 +121,8 @@ impl Timestamp {
     /// The instant that a text names, without keeping the text. It is as strict as `FromStr`.
     ///
     /// # Errors
-    /// [`Code::BadRequest`](crate::Code::BadRequest), with the cause, if the text is no timestamp.
+    /// [`Code::BadRequest`](crate::Code::BadRequest), with the cause, if the text is not a
+    /// timestamp.
     pub fn parse_instant(text: &str) -> Result<DateTime<Utc>> {
         strictly(text).map(Written::instant)
     }
@@ -209,8 +213,8 @@ impl TryFrom<DateTime<Utc>> for ExactTimestamp {
     }
 }
 
-/// Writes it with its offset, or in UTC if that has seconds, as in a zone's early history. Fails for
-/// a year outside 0 to 9999.
+/// Writes the time with its offset. If the offset has seconds, as some historical ones do, it
+/// writes UTC instead. Fails for a year outside 0 to 9999.
 impl TryFrom<DateTime<FixedOffset>> for ExactTimestamp {
     type Error = Error;
 
@@ -269,7 +273,7 @@ crate::string_schema!(Timestamp, {
     "pattern": crate::wire::schema::timestamp_pattern(true),
 });
 crate::string_schema!(ExactTimestamp, {
-    "description": "ISO 8601, or a date alone. Without Z or an offset, it is on the clock of the series' zone.",
+    "description": "ISO 8601, or a date alone. Without Z or an offset, it is local time in the loop's time zone.",
     "pattern": crate::wire::schema::timestamp_pattern(true),
 });
 

@@ -5,7 +5,8 @@ use std::fmt::{self, Display, Write};
 use crate::check::{Fault, MOST_FAULTS};
 use crate::{Code, Finding};
 
-/// The most bytes of pointers and messages. Even escaped as JSON, they fit in an answer.
+/// The limit on the total bytes of pointers and messages. Even when escaped as JSON, that much text
+/// fits in an answer.
 const MOST_TEXT: usize = 128 << 20;
 
 /// How many more findings a check may report, across all of its files.
@@ -40,7 +41,7 @@ impl Default for Budget {
 }
 
 impl Budget {
-    /// No room but for the first error.
+    /// A budget that keeps only the first error.
     pub(super) const SPENT: Self =
         Self { is_spent: true, ..Self::of(Room { findings: 0, text: 0 }) };
 
@@ -49,14 +50,14 @@ impl Budget {
         self.is_spent
     }
 
-    /// A separate budget with one of this many equal shares of what is left.
+    /// Divides what is left into `parts` equal shares, and returns a separate budget of one share.
     #[must_use]
     pub fn share(&self, parts: usize) -> Self {
         let room = Room { findings: self.left.findings / parts, text: self.left.text / parts };
         Self { is_spent: self.is_spent, ..Self::of(room) }
     }
 
-    /// Pays for what is added to `list`.
+    /// Returns a collector that adds faults to `list`, and counts them against this budget.
     pub fn paying_for<'a>(&'a mut self, list: &'a mut Vec<Fault>) -> Faults<'a> {
         Faults { list, budget: self, only_first: None }
     }
@@ -126,7 +127,7 @@ impl Faults<'_> {
         self.push(Fault { offset, finding: Finding::new(code, pointer.0, message.to_string()) });
     }
 
-    /// Adds a fault that is written out already.
+    /// Adds a fault whose pointer and message are already formatted.
     pub fn push(&mut self, fault: Fault) {
         if self.only_first.is_some() {
             if fault.finding.is_error() && self.wants(fault.finding.code, fault.offset) {

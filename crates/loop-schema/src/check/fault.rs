@@ -1,4 +1,4 @@
-//! Findings on their way to a line and a column.
+//! Converting the byte offsets of findings to lines and columns.
 
 use std::fmt;
 
@@ -6,15 +6,16 @@ use loop_json::Cursor;
 
 use crate::{Code, Finding};
 
-/// A checker stops here, so that a file of junk cannot fill the memory with findings.
+/// A checker stops after this many findings, so that a file of junk cannot fill the memory with
+/// findings.
 pub const MOST_FAULTS: usize = 1_000_000;
 
 /// A finding whose line and column are not yet known.
 #[derive(Debug)]
 pub struct Fault {
-    /// The byte at which it stands.
+    /// The byte offset of the value at fault.
     pub offset: usize,
-    /// Everything else.
+    /// The finding, without its line and column.
     pub finding: Finding,
 }
 

@@ -22,7 +22,8 @@ pub enum RecordKind {
 
 /// The buckets of a vault that hold our records.
 ///
-/// Other crates match on this, since a match on [`RecordKind`] would need a wildcard there.
+/// Other crates match on this enum, because [`RecordKind`] is non-exhaustive and would need a
+/// wildcard arm.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum BucketKind {
     /// `tasks`.

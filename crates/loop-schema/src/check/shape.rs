@@ -21,7 +21,7 @@ pub(super) enum Shape {
     },
     /// An object that may have other fields too.
     Object(&'static [Field]),
-    /// An object that may not.
+    /// An object that may have no other fields.
     Link(&'static [Field]),
     Recurrence,
     /// A task's status, where `completed` gets a warning instead of an error.

@@ -1,4 +1,4 @@
-//! Holding a raw value to the table of its shape.
+//! Validating raw JSON against the table that describes its shape.
 
 use std::fmt::Display;
 use std::iter::successors;
@@ -11,14 +11,14 @@ use crate::check::RecurrenceFields;
 use crate::{Code, TaskStatus};
 
 /// How many fields one pass over an object finds. A longer table takes more passes.
-const AT_ONCE: usize = shape::MOST_FIELDS;
+const FIELDS_PER_PASS: usize = shape::MOST_FIELDS;
 
 /// Whether a loop's recurrence must be of a known kind and shape.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Recurrences {
-    /// It must.
+    /// The recurrence's kind and fields are checked.
     Closed,
-    /// Any value will do, as in a stored loop.
+    /// Any value is accepted, as in a stored loop.
     Open,
 }
 
@@ -38,7 +38,7 @@ impl<'c, 'f> Checker<'c, 'f> {
         Self { excused, ..self }
     }
 
-    /// `members` is `None` for a value that is no object.
+    /// `members` is `None` for a value that is not an object.
     pub(super) fn object(
         &mut self,
         fields: &[Field],
@@ -47,7 +47,7 @@ impl<'c, 'f> Checker<'c, 'f> {
         at: &Pointer<'_>,
     ) {
         let Some(members) = members else { return self.wrong_type("an object", value, at) };
-        for fields in fields.chunks(AT_ONCE) {
+        for fields in fields.chunks(FIELDS_PER_PASS) {
             self.fields(fields, value, members, at);
         }
     }
@@ -92,7 +92,7 @@ impl<'c, 'f> Checker<'c, 'f> {
             Shape::Link(fields) => {
                 let members = value.members();
                 self.object(fields, value, members.as_ref(), at);
-                members.inspect(|members| self.only(fields, members, at));
+                members.inspect(|members| self.reject_other_fields(fields, members, at));
             }
             Shape::Recurrence if self.recurrences == Recurrences::Open => {}
             Shape::Recurrence => self.recurrence(value, at),
@@ -125,7 +125,7 @@ impl<'c, 'f> Checker<'c, 'f> {
         }
     }
 
-    fn only(&mut self, fields: &[Field], members: &Members<'_>, at: &Pointer<'_>) {
+    fn reject_other_fields(&mut self, fields: &[Field], members: &Members<'_>, at: &Pointer<'_>) {
         for (key, _) in members.iter() {
             let name = key.as_str().unwrap_or_default();
             if fields.iter().all(|field| field.name != name) {
@@ -148,13 +148,13 @@ impl<'c, 'f> Checker<'c, 'f> {
                 key.len().abs_diff(field.name.len()) <= 2 && letters(&key) == letters(field.name)
             })
         });
-        let mend = match field.shape {
-            _ if misspelt => "spell the key exactly so, in lower case",
+        let fix = match field.shape {
+            _ if misspelt => "use exactly this spelling, in lower case",
             Shape::Nullable(_) => "add it, as null if there is none",
             Shape::List { least: 0, .. } => "add it, as [] if there are none",
             _ => "add it",
         };
-        self.fault(object, at, format!("`{}` is missing; {mend}", field.name));
+        self.fault(object, at, format!("`{}` is missing; {fix}", field.name));
     }
 
     fn wrong_type(&mut self, wanted: &str, value: Json<'_>, at: &Pointer<'_>) {
@@ -170,19 +170,19 @@ impl<'c, 'f> Checker<'c, 'f> {
     }
 }
 
-/// The value of each field. The last of repeated keys counts.
-fn values_of<'a>(fields: &[Field], members: &Members<'a>) -> [Option<Json<'a>>; AT_ONCE] {
-    // The fields are chained by a cheap hash, so that a key is mostly compared with one name.
+/// The value of each field. If a key is duplicated, the last one wins.
+fn values_of<'a>(fields: &[Field], members: &Members<'a>) -> [Option<Json<'a>>; FIELDS_PER_PASS] {
+    // A small chained hash table, so that most keys are compared with only one field name.
     const SLOTS: usize = 64;
     let slot = |name: &str| {
         let first = name.bytes().next().unwrap_or_default();
         (name.len() * 7 + usize::from(first)) % SLOTS
     };
-    let (mut heads, mut next) = ([None; SLOTS], [None; AT_ONCE]);
+    let (mut heads, mut next) = ([None; SLOTS], [None; FIELDS_PER_PASS]);
     for (index, field) in (0_u8..).zip(fields) {
         next[usize::from(index)] = heads[slot(field.name)].replace(index);
     }
-    let mut values = [None; AT_ONCE];
+    let mut values = [None; FIELDS_PER_PASS];
     for (key, value) in members.iter() {
         let name = key.as_str().unwrap_or_default();
         let chain = successors(heads[slot(&name)], |&index| next[usize::from(index)]);

@@ -12,7 +12,7 @@ pub enum Syntax {
 }
 
 impl Syntax {
-    /// What a file's extension promises.
+    /// The syntax that a file's extension implies.
     pub fn of_name(name: &str) -> Option<Self> {
         match &*name.rsplit_once('.')?.1.to_ascii_lowercase() {
             "json" | "jsonl" | "ndjson" => Some(Self::Json),
@@ -23,7 +23,7 @@ impl Syntax {
     }
 }
 
-/// Whether a text opens as a JSON object does, and is thus held to JSON's rules and not to YAML's.
+/// Whether a text starts like a JSON object. Such a text is parsed as JSON, not as YAML.
 pub fn opens_as_json(text: &str) -> bool {
     let opening = text.trim_start().strip_prefix('{').map(str::trim_start);
     opening.is_some_and(|rest| rest.starts_with(['"', '}', '/', '\'', '“']))

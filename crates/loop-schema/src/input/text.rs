@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use crate::{Code, Error, MAX_CALENDAR_BYTES, MAX_RECORD_BYTES, MAX_STORE_BYTES, Result};
 
-/// Which size limit an input is under.
+/// Which size limit applies to an input.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Limit {
     /// [`MAX_STORE_BYTES`].
@@ -40,8 +40,8 @@ impl Limit {
     }
 }
 
-/// An offset or a count within an input, for an index that must stay small. Every limit is far
-/// below the value at which this saturates.
+/// Converts an offset or a count to `u32`, to keep an index small. The conversion saturates, but
+/// every size limit is far below `u32::MAX`.
 #[inline]
 pub fn narrow(offset: usize) -> u32 {
     const { assert!(MAX_STORE_BYTES < 1 << 31) };
@@ -68,7 +68,7 @@ pub fn read_limited(input: impl Read, size: u64, limit: Limit) -> Result<Vec<u8>
     let mut room = usize::try_from(size + 1).unwrap_or(most).max(1 << 13);
     loop {
         if bytes.try_reserve_exact(room).is_err() {
-            // Under a memory cap, an oversized pipe is still refused for its size.
+            // Even when memory runs out, a pipe that is over the limit must get the size error.
             drop(bytes);
             io::copy(&mut input, &mut io::sink()).map_err(|error| Error::io("read", &error))?;
             limit.admit(most as u64 - input.limit())?;
@@ -112,17 +112,18 @@ pub fn decode(mut bytes: Vec<u8>) -> Result<(String, Encoding)> {
         _ => Encoding::Utf8,
     };
     String::from_utf8(bytes).map(|text| (text, encoding)).map_err(|error| {
-        let sound = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let valid_prefix = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         match error.utf8_error().error_len() {
-            None => misencoded("the text is cut off inside a character", sound),
-            Some(_) => {
-                misencoded("this byte is not UTF-8, as in a file saved as Windows-1252", sound)
-            }
+            None => misencoded("the text is cut off inside a character", valid_prefix),
+            Some(_) => misencoded(
+                "this byte is not UTF-8, as in a file saved as Windows-1252",
+                valid_prefix,
+            ),
         }
     })
 }
 
-/// The byte-order mark that a file opens with, and keeps.
+/// The byte-order mark of a file, so that a rewrite can keep the file's encoding.
 #[derive(Debug, Clone, Copy)]
 pub enum Mark {
     /// No mark, so UTF-8.
@@ -144,7 +145,7 @@ impl Mark {
         }
     }
 
-    /// The bytes of a text that is saved in the same way.
+    /// Encodes a text with this mark and its encoding.
     pub fn encode(self, text: &str) -> Vec<u8> {
         match self {
             Self::None => text.into(),

@@ -44,7 +44,7 @@ pub struct Edge {
     pub from: LoopId,
     /// The loop that it wakes.
     pub to: LoopId,
-    /// The outcome on which it does.
+    /// The outcome of `from` that wakes `to`.
     pub trigger: Trigger,
     /// The fields that this type does not know.
     #[serde(flatten)]

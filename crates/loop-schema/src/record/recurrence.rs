@@ -46,7 +46,7 @@ pub struct RruleRecurrence {
     pub rrule: NonBlank,
     /// The start of the series, which also gives its local time of day.
     pub dtstart: ExactTimestamp,
-    /// An IANA zone, which must be the series' own.
+    /// An IANA time zone, which must equal the loop's `timezone`.
     pub anchor_tz: NonBlank,
     /// The occurrences that are left out.
     #[serde(

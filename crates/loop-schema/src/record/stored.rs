@@ -18,8 +18,8 @@ use write::Verbatim;
 /// A typed view of a stored record that serializes as the stored JSON itself, with its key order,
 /// its absent fields and the spelling of its numbers. Only white space is dropped.
 ///
-/// It derefs to the record. One that a store returns is parsed at the first deref, so its unknown
-/// fields cost no more than their text until then.
+/// It derefs to the record. A `Stored` that comes from a store is fully parsed only at the first
+/// deref. Until then, its unknown fields take no more memory than their text.
 ///
 /// ```
 /// use loop_schema::StoredGraph;
@@ -42,8 +42,8 @@ use write::Verbatim;
 /// `serde_json` instead. Use the portable form there: [`to_value`](Self::to_value), or
 /// [`serialize_portable`](Self::serialize_portable) on a field.
 ///
-/// It can be read from any self-describing format, and within a tagged or untagged enum. There
-/// serde hands over values and not text, so their spelling and the order of keys are lost.
+/// It can be read from any self-describing format, and within a tagged or untagged enum. In those
+/// cases serde provides values instead of text, so their spelling and the order of keys are lost.
 #[derive(Clone)]
 pub struct Stored<T> {
     json: Box<str>,
@@ -123,7 +123,7 @@ impl StoredLoop {
         self.raw().get(VALIDATION_ERROR)?.decode().ok()
     }
 
-    /// Sets the verdict of validate mode, in place of any that the stored row claims.
+    /// Sets `recurrence_validation_error`, replacing any such field in the stored row.
     #[doc(hidden)]
     pub fn with_validation_error(self, error: Option<Refusal>) -> Self {
         if error.is_none() && self.raw().get(VALIDATION_ERROR).is_none() {

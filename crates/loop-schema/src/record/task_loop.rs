@@ -32,9 +32,9 @@ pub struct TaskLoop<R = Recurrence> {
     pub recurrence: R,
     /// The IANA zone of its occurrences.
     pub timezone: NonBlank,
-    /// The flow that an agent runs in a pass.
+    /// The flow that an agent follows in each run.
     pub flow_id: Option<String>,
-    /// The most that an agent may do in a pass.
+    /// How much an agent may do in one run.
     pub boundary_policy: BoundaryPolicy,
     /// Pointers to what the series remembers.
     #[serde(deserialize_with = "super::objects")]

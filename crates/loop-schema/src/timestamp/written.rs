@@ -7,18 +7,18 @@ use crate::{Code, Error, Result};
 /// What the text of a timestamp says, before any zone is applied.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Written {
-    /// The date and the time as they stand. A date alone has 00:00.
+    /// The date and the time as written. A date alone has 00:00.
     pub wall: NaiveDateTime,
-    /// Whose clock shows them.
+    /// How they relate to UTC.
     pub clock: Clock,
 }
 
-/// Whose clock a written time is on.
+/// How a written time relates to UTC.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Clock {
     /// The text is a date alone.
     Date,
-    /// The text does not say.
+    /// The text has a time, but no offset.
     Local,
     /// It ends in `Z`.
     Utc,
@@ -42,7 +42,7 @@ impl Written {
         Ok(self)
     }
 
-    /// The instant. With no offset, it is the reading in UTC.
+    /// The instant. A time with no offset is read as UTC.
     pub fn instant(self) -> DateTime<Utc> {
         match self.clock {
             Clock::Date | Clock::Local | Clock::Utc => self.wall.and_utc(),
@@ -92,7 +92,7 @@ fn read(text: &[u8]) -> Result<Written, &'static str> {
         _ => (0, 0, rest),
     };
     let time = NaiveTime::from_hms_nano_opt(hour, minute, second, nanos)
-        .ok_or("the clock has no such time")?;
+        .ok_or("the time of day is out of range")?;
     Ok(Written { wall: date.and_time(time), clock: clock(rest)? })
 }
 

@@ -11,7 +11,7 @@ pub fn all_required(schema: &mut Schema) {
     schema.insert("required".into(), names);
 }
 
-/// Requires one nullable property, which the derive takes for optional.
+/// Requires one nullable property, which the derive treats as optional.
 pub(crate) fn require(name: &'static str) -> impl Fn(&mut Schema) {
     move |schema| {
         if let Some(Value::Array(names)) = schema.get_mut("required") {
@@ -38,7 +38,8 @@ crate::string_schema!(UnambiguousTimestamp, {
     "pattern": timestamp_pattern(false),
 });
 
-/// A pattern, unlike `format`, is checked by every validator, so it spells out the calendar.
+/// Every validator checks `pattern`, but not every one checks `format`. So the pattern itself
+/// covers month lengths and leap years.
 pub(crate) fn timestamp_pattern(offset_is_optional: bool) -> String {
     const DATE: &str = concat!(
         "(?:[0-9]{4}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)",

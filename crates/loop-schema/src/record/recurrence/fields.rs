@@ -1,7 +1,7 @@
 //! The shape of a recurrence, as one reader that the record checker and the schedule engine share.
 //!
-//! Each field is read on its own, so a caller can report every problem, or the first in its own order.
-//! An error has the validator's code and detail, and a pointer from the recurrence.
+//! Each field is read on its own, so a caller can report every problem, or the first in its own
+//! order. An error has the validator's code and detail, and a pointer relative to the recurrence.
 
 use std::borrow::Cow;
 use std::num::NonZeroU32;
@@ -28,7 +28,7 @@ const NAMES: [&str; 11] = [
     "source_loop_ref",
 ];
 
-/// The reader keeps the names of no more unknown fields than this.
+/// The reader keeps the names of at most this many unknown fields.
 pub const MOST_UNKNOWN_FIELDS: usize = 100;
 
 /// The fields of a recurrence, each as its value or its fault.
@@ -57,14 +57,14 @@ impl<'a> RecurrenceFields<'a> {
     /// Reads the fields of a recurrence, and the names of those that its kind does not have.
     ///
     /// # Errors
-    /// [`Code::InvalidRecurrence`] if it is no object, or of no known kind.
+    /// [`Code::InvalidRecurrence`] if the recurrence is not an object, or its kind is unknown.
     pub fn read(recurrence: impl Node<'a>) -> Result<(Self, Vec<Cow<'a, str>>)> {
         use Code::{InvalidCron, InvalidInterval, InvalidRecurrence};
         let mut object = Object::of(recurrence)?;
         let fields = match &*object.take("kind").and_then(Node::string).unwrap_or_default() {
             "rrule" => Self::Rrule(object.rrule()),
             "cron" => Self::Cron {
-                expression: short(
+                expression: limit_length(
                     object.text(InvalidCron, "expression"),
                     InvalidCron,
                     "expression",
@@ -148,8 +148,8 @@ impl<'a> RruleFields<'a> {
     ) -> Self {
         let code = Code::InvalidRrule;
         Self {
-            rrule: short(non_blank(rrule.into(), code, "rrule"), code, "rrule", "oversized"),
-            dtstart: Written::read(dtstart).map_err(|cause| caused(code, "dtstart", &cause)),
+            rrule: limit_length(non_blank(rrule.into(), code, "rrule"), code, "rrule", "oversized"),
+            dtstart: Written::read(dtstart).map_err(|cause| fault_from(code, "dtstart", &cause)),
             anchor_tz: non_blank(anchor_tz.into(), code, "anchor_tz"),
             exdates: read_exdates(exdates.map(Cow::from)),
             source_ical: Ok(()),
@@ -164,7 +164,7 @@ struct Object<'a, N> {
 }
 
 impl<'a, N: Node<'a>> Object<'a, N> {
-    /// The last of repeated keys counts, as in JavaScript.
+    /// If a key is duplicated, the last one wins, as in JavaScript.
     fn of(node: N) -> Result<Self> {
         let entries = node.entries().ok_or_else(|| {
             let message = "`recurrence` must be an object with a `kind`";
@@ -195,7 +195,7 @@ impl<'a, N: Node<'a>> Object<'a, N> {
             _ => Ok(()),
         };
         RruleFields {
-            rrule: short(self.text(code, "rrule"), code, "rrule", "oversized"),
+            rrule: limit_length(self.text(code, "rrule"), code, "rrule", "oversized"),
             dtstart: self.parse(code, "dtstart", Written::read),
             anchor_tz: self.text(code, "anchor_tz"),
             exdates,
@@ -213,13 +213,13 @@ impl<'a, N: Node<'a>> Object<'a, N> {
     }
 
     fn parse<T>(&mut self, code: Code, name: &str, read: fn(&str) -> Result<T>) -> Result<T> {
-        read(&self.text(code, name)?).map_err(|cause| caused(code, name, &cause))
+        read(&self.text(code, name)?).map_err(|cause| fault_from(code, name, &cause))
     }
 
     fn missing(&self, code: Code, name: &str) -> Error {
         let letters = |name: &str| name.replace(['_', '-'], "").to_ascii_lowercase();
         if self.unknown.iter().any(|key| key.len() < 32 && letters(key) == letters(name)) {
-            fault(code, name, " is missing; spell the key exactly so, in lower case")
+            fault(code, name, " is missing; use exactly this spelling, in lower case")
         } else {
             fault(code, name, " is missing; add it")
         }
@@ -234,7 +234,7 @@ impl<'a, N: Node<'a>> Object<'a, N> {
     }
 }
 
-/// The refusal of more than [`MAX_EXDATES`].
+/// The error for a list of more than [`MAX_EXDATES`] exdates.
 pub fn too_many_exdates() -> Error {
     fault(Code::InvalidRrule, "exdates", &format!(" is over the limit of {MAX_EXDATES} entries"))
 }
@@ -252,10 +252,10 @@ fn read_exdates<'e>(texts: impl Iterator<Item = Cow<'e, str>>) -> Result<Vec<Res
 }
 
 fn non_blank<'a>(text: Cow<'a, str>, code: Code, name: &str) -> Result<Cow<'a, str>> {
-    NonBlank::validate(&text).map(|()| text).map_err(|cause| caused(code, name, &cause))
+    NonBlank::validate(&text).map(|()| text).map_err(|cause| fault_from(code, name, &cause))
 }
 
-fn short<'a>(
+fn limit_length<'a>(
     text: Result<Cow<'a, str>>,
     code: Code,
     name: &str,
@@ -268,7 +268,7 @@ fn short<'a>(
     text
 }
 
-fn caused(code: Code, name: &str, cause: &Error) -> Error {
+fn fault_from(code: Code, name: &str, cause: &Error) -> Error {
     fault(code, name, &format!(": {}", cause.message()))
 }
 

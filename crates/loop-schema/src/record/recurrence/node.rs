@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use loop_json::Json;
 
-/// A JSON value. Each method gives nothing for a value of another type.
+/// A JSON value. Each method returns `None` for a value of another type.
 pub trait Node<'a>: Copy {
     /// An object's keys and values.
     fn entries(self) -> Option<impl Iterator<Item = (Cow<'a, str>, Self)>>;

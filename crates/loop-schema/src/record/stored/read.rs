@@ -12,7 +12,8 @@ use loop_json::{Json, RAW_VALUE};
 
 impl<'de, T: DeserializeOwned> Deserialize<'de> for Stored<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        // `serde_json` answers this name with raw text. `RawValue` would refuse any other answer.
+        // For this name, `serde_json` provides raw text. Our own visitor also accepts what other
+        // deserializers provide, which `RawValue` would refuse.
         let text = deserializer.deserialize_newtype_struct(RAW_VALUE, Text)?;
         let json = Json::parse(&text).map_err(de::Error::custom)?;
         let stored = json.decode().map(|record| Self::new(json.compact(), record, None));

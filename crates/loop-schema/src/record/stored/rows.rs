@@ -1,4 +1,5 @@
-//! Records from the valid rows of a store. Whatever may be long stays text until it is asked for.
+//! Records from the valid rows of a store. Fields that may be large are not parsed until they are
+//! needed.
 
 use std::str::FromStr;
 
@@ -120,7 +121,7 @@ fn complete_graph(outline: &OrchestratorGraph, row: Json<'_>) -> OrchestratorGra
     }
 }
 
-/// The members that the outline does not write itself.
+/// The members of `object` whose keys are not in the serialized `outline`.
 fn unknown_fields(outline: &impl serde::Serialize, object: Json<'_>) -> Extra {
     let known = serde_json::to_value(outline).unwrap_or_default();
     let unknown = |(key, value): (Json<'_>, Json<'_>)| {

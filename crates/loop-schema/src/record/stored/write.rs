@@ -10,7 +10,8 @@ pub(super) struct Verbatim<'a>(pub(super) Json<'a>);
 
 impl Serialize for Verbatim<'_> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        // `serde_json` refuses raw text that has a key with its private name, so that goes in parts.
+        // `serde_json` refuses raw text that has its private marker as a key, so such a value is
+        // written member by member.
         if let Ok(raw) = serde_json::from_str::<&RawValue>(self.0.text()) {
             return raw.serialize(to);
         }
