@@ -39,7 +39,7 @@ pub(crate) struct Bucket {
     in_order: OnceLock<Vec<u32>>,
     /// The rows whose `loop_ref` cannot be read.
     loose: Vec<u32>,
-    /// For each set of scopes, how many of those count.
+    /// For each set of scopes, how many of the `loose` rows are visible and invalid.
     loose_counts: [OnceLock<usize>; SCOPE_SETS],
     /// For each set of scopes, the rows that are shadowed by an earlier duplicate.
     shadowed: [OnceLock<Vec<u32>>; SCOPE_SETS],
@@ -48,7 +48,7 @@ pub(crate) struct Bucket {
 #[derive(Debug)]
 struct Head {
     span: Span,
-    /// Its index in `details`, or else past their end.
+    /// The row's index in `details`, or `u32::MAX` if it has no [`Detail`].
     detail: u32,
     scope: Option<Scope>,
     /// Whether the row is valid, once that is known.
@@ -78,12 +78,12 @@ impl Bucket {
         }
     }
 
-    /// One of the same kind and text, with no rows.
+    /// A bucket of the same kind and text, with no rows.
     pub(crate) fn emptied(&self) -> Self {
         Self::absent(&self.text, self.kind)
     }
 
-    /// Adds the rows that follow its own.
+    /// Appends the rows of `more`, which come next in the file.
     pub(crate) fn append(&mut self, more: Self) {
         let (rows, details) = (narrow(self.heads.len()), narrow(self.details.len()));
         let moved = |head: Head| Head { detail: head.detail.saturating_add(details), ..head };
@@ -94,7 +94,7 @@ impl Bucket {
         self.by_loop.append(more.by_loop, rows);
     }
 
-    /// Notes the row that the reader stands before.
+    /// Reads and indexes the row at the reader's position.
     pub(crate) fn read_row(&mut self, reader: &mut Reader<'_>) -> loop_json::Result<()> {
         if reader.peek() != Some(b'{') {
             return reader.value().map(drop);
@@ -143,8 +143,8 @@ impl Bucket {
         self.loose.iter().map(|&number| self.row(number)).filter(move |row| row.is_in(scopes))
     }
 
-    /// How many of those are invalid. The count is cached, because a query may ask once for each
-    /// loop.
+    /// How many of the [`loose`](Self::loose) rows are invalid. The count is cached, because a
+    /// query may ask once for each loop.
     pub(crate) fn damaged_loose(&self, scopes: Scopes) -> usize {
         let is_damaged = |row: &Row<'_>| row.standing(scopes) == Standing::Damaged;
         let count = || self.loose(scopes).filter(is_damaged).count();
@@ -159,9 +159,10 @@ impl Bucket {
             for rows in self.by_id.repeats() {
                 let mut rows: Vec<_> = rows.filter(|&row| self.row(row).is_in(scopes)).collect();
                 rows.sort_unstable_by_key(|number| (identity(number), *number));
-                let rivals = rows.chunk_by(|left, right| identity(left) == identity(right));
-                for rivals in rivals.filter(|rivals| rivals.len() > 1) {
-                    let from_served = rivals.iter().skip_while(|&&row| !self.row(row).is_valid());
+                let duplicates = rows.chunk_by(|left, right| identity(left) == identity(right));
+                for duplicates in duplicates.filter(|duplicates| duplicates.len() > 1) {
+                    let from_served =
+                        duplicates.iter().skip_while(|&&row| !self.row(row).is_valid());
                     shadowed.extend(from_served.skip(1));
                 }
             }

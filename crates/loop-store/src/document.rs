@@ -20,24 +20,25 @@ pub(crate) use task_loop::Loop;
 pub(crate) use vault::Vault;
 use vault::{Layout, object_or_value};
 
-/// What a missing file stands for.
+/// The text that is used in place of a missing file.
 pub(crate) const EMPTY_STORE: &str = "{\n  \"vaults\": {}\n}\n";
 
 /// A vault shorter than this is not indexed until it is asked for, so that very many small vaults
 /// take little memory.
 const SHORTEST_KEPT: usize = 256;
 
-/// A text that is valid JSON, and an object of vaults.
+/// The text of a store, known to be valid JSON with a `vaults` object, or to be `{}`.
 pub(crate) struct Document {
     pub(crate) text: Arc<String>,
     pub(crate) encoding: Encoding,
     root: Span,
     vaults: Option<Span>,
-    /// The names of the vaults, end to end.
+    /// The names of the vaults, concatenated.
     names: String,
-    /// By name.
+    /// Sorted by name.
     entries: Vec<Entry>,
-    /// What is known of the longer vaults, by their offsets.
+    /// The cached layout and index of each vault of at least [`SHORTEST_KEPT`] bytes, by its
+    /// offset.
     kept: BTreeMap<u32, (Layout, OnceLock<Arc<Vault>>)>,
     /// Where every [`STRIDE`]th row of each bucket starts.
     strides: Vec<u32>,
@@ -97,11 +98,11 @@ impl Document {
             None if keys == 0 => {}
             None => {
                 let message = "this is not a store, because it has no `vaults`; a store is `{\"vaults\": {…}}`";
-                return Err(misshapen(message.into(), root, &text));
+                return Err(invalid_store(message.into(), root, &text));
             }
         }
         let (root, vaults) = (Span::of(root), vaults.map(Span::of));
-        // The last of repeated keys counts.
+        // If a key is duplicated, the last one wins.
         entries.sort_unstable_by_key(|entry| (entry.name(&names), Reverse(entry.offset)));
         entries.dedup_by_key(|entry| entry.name(&names));
         Ok(Self { text, encoding, root, vaults, names, entries, kept, strides })
@@ -176,16 +177,17 @@ impl fmt::Debug for Document {
 
 /// Fails unless a part of the store opens with the bracket that its type needs.
 fn expect(bracket: u8, name: &str, value: Json<'_>, text: &str) -> Result<()> {
-    misfit(bracket, name, value).map_or(Ok(()), |message| Err(misshapen(message, value, text)))
+    wrong_type_message(bracket, name, value)
+        .map_or(Ok(()), |message| Err(invalid_store(message, value, text)))
 }
 
-pub(crate) fn misfit(bracket: u8, name: &str, value: Json<'_>) -> Option<String> {
+pub(crate) fn wrong_type_message(bracket: u8, name: &str, value: Json<'_>) -> Option<String> {
     (value.first() != bracket).then(|| match bracket {
         b'[' => format!("`{name}` must be a list, not {}; write [] for none", value.type_name()),
         _ => format!("{name} must be an object, not {}", value.type_name()),
     })
 }
 
-fn misshapen(message: String, value: Json<'_>, text: &str) -> Error {
+fn invalid_store(message: String, value: Json<'_>, text: &str) -> Error {
     Error::new(Code::InvalidStore, "shape", message).at_offset(text, value.span().start)
 }

@@ -34,9 +34,9 @@ pub struct LoopFilter {
     pub status: Option<LoopStatus>,
     /// Only this kind.
     pub kind: Option<TaskKind>,
-    /// The size of the page, from 1. None, or one above the cap, means the cap.
+    /// The page size, at least 1. If it is absent or above the maximum, the maximum is used.
     pub limit: Option<usize>,
-    /// The last id of the page before.
+    /// The last id of the previous page.
     pub after_id: Option<LoopId>,
 }
 
@@ -72,7 +72,7 @@ pub struct TaskFilter {
     pub loop_ref: Option<LoopId>,
     /// Only the instances with this key.
     pub occurrence_key: Option<OccurrenceKey>,
-    /// The size of the page, from 1. None, or one above the cap, means the cap.
+    /// The page size, at least 1. If it is absent or above the maximum, the maximum is used.
     pub limit: Option<usize>,
     /// The last id of the previous page. It must name a visible task. If several tasks have that id
     /// and the next two fields are absent, it means the last of them.
@@ -108,7 +108,7 @@ impl TaskFilter {
         validate_scope(self.scope, scopes, Code::TaskScopeDenied)?;
         validate_page(self.workspace_id.as_deref(), self.limit)?;
         if self.after_id.is_none() && (self.after_loop.is_some() || self.after_key.is_some()) {
-            let message = "a cursor's loop and key only go with the id of its task; add that";
+            let message = "a cursor with a loop or a key also needs a task id; add it";
             return Err(Error::new(Code::BadRequest, "after_id", message));
         }
         Ok(())

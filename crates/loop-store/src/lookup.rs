@@ -8,7 +8,8 @@ use foldhash::fast::RandomState;
 /// An index that collects hashes while the file is read, and sorts them on first use.
 #[derive(Debug, Default)]
 pub(crate) struct Lookup {
-    /// A hash in the upper half, and a row's number in the lower. Sorting takes them from here.
+    /// A hash in the upper half, and a row's number in the lower. The first lookup moves these
+    /// entries to `sorted`.
     noted: Mutex<Vec<u64>>,
     sorted: OnceLock<Vec<u64>>,
 }
@@ -18,7 +19,7 @@ impl Lookup {
         self.noted().push(u64::from(hash(value)) << 32 | u64::from(row));
     }
 
-    /// Takes over what was noted of the rows that follow the first `rows`.
+    /// Appends the entries of `more`, adding `rows` to each row number.
     pub(crate) fn append(&mut self, mut more: Self, rows: u32) {
         self.noted().extend(more.noted().iter().map(|entry| entry + u64::from(rows)));
     }
@@ -30,7 +31,7 @@ impl Lookup {
         rest.iter().take_while(move |&entry| entry >> 32 == hash).map(|&entry| row_of(entry))
     }
 
-    /// Each group of several rows that may have one value.
+    /// Each group of two or more rows with the same hash, which may therefore be duplicates.
     pub(crate) fn repeats(&self) -> impl Iterator<Item = impl Iterator<Item = u32>> {
         let groups = self.sorted().chunk_by(|left, right| left >> 32 == right >> 32);
         groups.filter(|group| group.len() > 1).map(|group| group.iter().map(|&entry| row_of(entry)))

@@ -5,8 +5,8 @@ use std::{panic, thread};
 
 const MOST_THREADS: usize = 4;
 
-/// The result of each part, in order. A single part starts no thread, and where there are none to
-/// start, as in WebAssembly, the caller does all the work.
+/// Applies `work` to each part, and returns the results in order. The calling thread does all the
+/// work if there is only one part, or if threads are unavailable, as in WebAssembly.
 pub fn map<T, R: Send>(
     parts: impl ExactSizeIterator<Item = T> + Send,
     work: impl Fn(T) -> R + Sync,

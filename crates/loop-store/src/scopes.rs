@@ -28,17 +28,17 @@ impl Scopes {
     /// The scopes of a Knowtation role: `editor` also sees `project`, and `admin` sees all three.
     /// Any other role sees `personal` alone. Case and outer spaces do not matter.
     pub fn of_role(role: &str) -> Self {
-        reach(role).map_or_else(Self::default, |reach| ALL.into_iter().take(reach).collect())
+        scope_count(role).map_or_else(Self::default, |count| ALL.into_iter().take(count).collect())
     }
 
-    /// Whether this is `viewer`, `editor` or `admin`, and not a role that adds nothing.
+    /// Whether the role is `viewer`, `editor` or `admin`.
     ///
     /// ```
     /// # use loop_store::Scopes;
     /// assert!(Scopes::knows_role(" Admin") && !Scopes::knows_role("amdin"));
     /// ```
     pub fn knows_role(role: &str) -> bool {
-        reach(role).is_some()
+        scope_count(role).is_some()
     }
 
     /// Whether the caller sees this scope.
@@ -78,6 +78,6 @@ impl fmt::Debug for Scopes {
     }
 }
 
-fn reach(role: &str) -> Option<usize> {
-    ROLES.iter().find(|(name, _)| name.eq_ignore_ascii_case(role.trim())).map(|(_, reach)| *reach)
+fn scope_count(role: &str) -> Option<usize> {
+    ROLES.iter().find(|(name, _)| name.eq_ignore_ascii_case(role.trim())).map(|(_, count)| *count)
 }

@@ -16,11 +16,11 @@ use crate::bucket::Field;
 use crate::check::{Checked, Purpose, check_each, kind_of};
 use crate::document::{Document, Vault};
 use crate::file::{files_under, read_text};
-pub(crate) use report::PATIENCE;
+pub(crate) use report::LOCK_TIMEOUT;
 pub use report::{Notice, SeedReport, SkippedRecord};
 
-/// Records for [`Store::seed`](crate::Store::seed), checked beforehand. One with an error is never
-/// written, and its findings go in the report.
+/// Records for [`Store::seed`](crate::Store::seed), checked beforehand. A record with an error is
+/// never written, and its findings go in the report.
 ///
 /// ```
 /// use loop_store::{Code, Seeds, Store};
@@ -59,7 +59,7 @@ impl Seeds {
         Self::of(texts.into_iter().map(|(name, text)| (name, Ok(text))))
     }
 
-    /// Every `.json` file in a folder and below it, each holding one loop, graph or task.
+    /// Every `.json` file in a directory and below it, each holding one loop, graph or task.
     ///
     /// ```
     /// # use loop_store::{Code, Seeds, Store};
@@ -71,12 +71,12 @@ impl Seeds {
     /// ```
     ///
     /// # Errors
-    /// [`Code::IoError`] if the folder cannot be listed, or holds a dangling link. A file that
+    /// [`Code::IoError`] if the directory cannot be listed, or holds a dangling link. A file that
     /// cannot be read is a finding.
     pub fn from_dir(folder: impl AsRef<Path>) -> Result<Self> {
         let folder = folder.as_ref();
         if folder.is_file() {
-            let message = "this is a file; name the folder that holds the records";
+            let message = "this is a file; name the directory that holds the records";
             return Err(Error::new(Code::IoError, "read", message).in_file(folder));
         }
         let paths: Vec<_> = files_under(folder, &["json"]).into_iter().collect::<Result<_>>()?;
@@ -99,7 +99,7 @@ impl Seeds {
         vault_id: &str,
     ) -> Result<(Option<String>, SeedReport)> {
         let vault = store.vault(vault_id)?;
-        let (absent, skipped_records) = self.sort_out(&vault);
+        let (absent, skipped_records) = self.partition(&vault);
         let rows: Vec<_> = absent.iter().map(|seed| (seed.kind.bucket(), &*seed.json)).collect();
         let text = (!rows.is_empty()).then(|| splice::add(store, vault_id, &vault, &rows));
         if let Some(text) = &text {
@@ -121,7 +121,7 @@ impl Seeds {
 
     fn of<'a>(texts: impl Iterator<Item = (&'a str, Result<&'a str>)>) -> Self {
         let mut seeds = Self { offered: Vec::new(), findings: Vec::new() };
-        // Each report gets a copy of the findings, so there is room for fewer.
+        // Each report gets a copy of the findings, so the limit on findings is lower than usual.
         for checked in
             check_each(texts, Purpose::Seeding, &|_| true, &mut Budget::default().share(4))
         {
@@ -131,8 +131,8 @@ impl Seeds {
         seeds
     }
 
-    /// The records to add, and the others.
-    fn sort_out(&self, vault: &Vault) -> (Vec<&Seed>, Vec<SkippedRecord>) {
+    /// Splits the records into those to add and those to skip.
+    fn partition(&self, vault: &Vault) -> (Vec<&Seed>, Vec<SkippedRecord>) {
         let instances = self.offered.iter().flatten().filter_map(|seed| seed.occurrence.as_ref());
         let loops: HashSet<_> = instances.map(|(id, _)| &**id).collect();
         let keys = |id| {

@@ -58,11 +58,11 @@ const TASK_FIELDS: &[&str] = &[
 /// # Ok::<(), loop_store::Error>(())
 /// ```
 pub fn state_id(task_loop: &StoredLoop) -> String {
-    of_members(&task_loop.raw().members().unwrap_or_default())
+    of_loop(&task_loop.raw().members().unwrap_or_default())
 }
 
 /// The state id of a loop's row.
-pub(crate) fn of_members(members: &Members<'_>) -> String {
+pub(crate) fn of_loop(members: &Members<'_>) -> String {
     format!("loopst1_{:016x}", hash_fields(LOOP_FIELDS, members))
 }
 
@@ -104,13 +104,13 @@ impl JsonHasher {
     fn value(&mut self, value: Json<'_>) {
         match value.first() {
             b'{' => {
-                // Offsets stand for the keys, so that a wide object takes less memory than its text.
+                // Keys are held as offsets, so that a wide object takes less memory than its text.
                 let mut keys: Vec<_> =
                     value.iter_members().map(|(key, _)| narrow(key.span().start)).collect();
                 let key = |offset: u32| value.at(offset as usize).unwrap_or(value);
                 let units = |offset: u32| value.utf16_at(offset as usize);
                 let compare = |left, right| units(left).cmp(units(right));
-                // The last of repeated keys is the one that stays.
+                // If a key is duplicated, the last one wins.
                 keys.sort_unstable_by(|&left, &right| compare(left, right).then(right.cmp(&left)));
                 keys.dedup_by(|later, kept| compare(*later, *kept).is_eq());
                 self.sequence("{", keys.into_iter().map(key), "}", |hash, key| {

@@ -18,10 +18,10 @@ use crate::file::{Version, create_folder, dangling_link};
 use crate::seed::Notice;
 use crate::{Scopes, View};
 
-/// The name of the store's file in its data folder.
+/// The name of the store's file in its data directory.
 pub const STORE_FILE: &str = "hub_flow_store.json";
 
-/// The vault that Knowtation uses unless it is told another.
+/// The vault that Knowtation uses by default.
 pub const DEFAULT_VAULT: &str = "default";
 
 /// An open store, which rereads its file only when that has changed.
@@ -62,7 +62,7 @@ struct Reading {
 }
 
 impl Store {
-    /// The store in a data folder. Its file is read on first use, and a missing one is empty.
+    /// The store in a data directory. Its file is read on first use, and a missing one is empty.
     ///
     /// ```
     /// # use loop_store::{Code, Store};
@@ -70,27 +70,27 @@ impl Store {
     /// ```
     ///
     /// # Errors
-    /// [`Code::UnknownDataDir`] if there is no such folder, and [`Code::IoError`] if it is out of
-    /// reach, as behind a dangling link.
+    /// [`Code::UnknownDataDir`] if there is no such directory, and [`Code::IoError`] if it is
+    /// inaccessible, for example behind a dangling link.
     pub fn open(data_dir: impl AsRef<Path>) -> Result<Self> {
         let data_dir = data_dir.as_ref();
         let message = match fs::metadata(data_dir) {
             Ok(found) if found.is_dir() => {
                 return Ok(Self::of(Backing::File(data_dir.join(STORE_FILE), Mutex::default())));
             }
-            Ok(_) => format!("this is a file; name the folder that holds {STORE_FILE}"),
+            Ok(_) => format!("this is a file; name the directory that holds {STORE_FILE}"),
             Err(error) if error.kind() == ErrorKind::PermissionDenied => {
                 return Err(Error::io("read", &error).in_file(data_dir));
             }
             Err(_) => {
                 dangling_link(data_dir).map_or(Ok(()), Err)?;
-                "no such data folder; check the path, or seed it to create it".into()
+                "no such data directory; check the path, or seed it to create it".into()
             }
         };
         Err(Error::new(Code::UnknownDataDir, "data_dir", message).in_file(data_dir))
     }
 
-    /// Like [`open`](Self::open), and creates the folder if it is missing.
+    /// Like [`open`](Self::open), and creates the directory if it is missing.
     ///
     /// ```
     /// # let temporary = tempfile::tempdir()?;
@@ -101,7 +101,7 @@ impl Store {
     /// ```
     ///
     /// # Errors
-    /// [`Code::IoError`] if the folder cannot be created.
+    /// [`Code::IoError`] if the directory cannot be created.
     pub fn create(data_dir: impl AsRef<Path>) -> Result<Self> {
         let data_dir = data_dir.as_ref();
         dangling_link(data_dir).map_or(Ok(()), Err)?;
@@ -221,7 +221,7 @@ fn non_blank(vault_id: &str) -> Result<&str> {
     Ok(vault_id)
 }
 
-/// Each guarded value is replaced whole, so it is sound even after a panic.
+/// Each guarded value is replaced whole, so it is consistent even after a panic.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

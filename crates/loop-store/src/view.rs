@@ -19,7 +19,7 @@ use crate::scopes::Scopes;
 /// One whole version of one vault, as one caller sees it.
 ///
 /// Its queries are pure: they read no clock and no file, and later changes to the store do not
-/// reach them. A record that the caller cannot see answers exactly as a missing one does. Cloning
+/// affect them. A record that the caller cannot see is treated exactly like a missing one. Cloning
 /// is cheap.
 ///
 /// ```
@@ -49,7 +49,7 @@ pub struct View {
 pub enum Seeded {
     /// In the store.
     Store,
-    /// In the view alone, because the folder is not writable.
+    /// In the view alone, because the directory is not writable.
     View,
 }
 
@@ -158,7 +158,8 @@ impl View {
         self.seeded
     }
 
-    /// Whether a read would leave the vault unseeded.
+    /// Whether the vault has any loop, even a hidden or an invalid one. A read seeds only a vault
+    /// that has none.
     #[doc(hidden)]
     pub fn has_loops(&self) -> bool {
         self.vault.has_loops()
@@ -199,7 +200,8 @@ impl View {
         self.find(&self.vault.loops, id.as_str(), Code::UnknownTaskLoop, "loop")
     }
 
-    /// The first visible row with an id that is valid, or else the first that is not.
+    /// The first visible, valid row with this id. If all the visible rows with this id are invalid,
+    /// it returns the first of them.
     fn find<'a>(&self, bucket: &'a Bucket, id: &str, unknown: Code, noun: &str) -> Result<Row<'a>> {
         let mut rows = bucket.with_id(id).filter(|row| row.is_in(self.scopes)).peekable();
         let first = rows.next().ok_or_else(|| not_found(unknown, noun))?;

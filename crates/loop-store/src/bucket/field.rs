@@ -21,12 +21,12 @@ pub(crate) enum Field {
     OccurrenceAt,
 }
 
-/// Where each [`Field`] of a row stands.
+/// The position of each [`Field`] of a row.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Fields([Span; Field::OccurrenceAt as usize + 1]);
 
 impl Field {
-    /// Whether a row may have this value here, or lack one. `None` is an absent field.
+    /// Whether this value is valid for the field. `None` is an absent field.
     pub(super) fn allows(self, value: Option<Json<'_>>, kind: RecordKind) -> bool {
         let is_set = value.is_some_and(|value| !value.is_null());
         let text = value.and_then(Json::as_str).unwrap_or_default();
@@ -62,7 +62,7 @@ impl Field {
 }
 
 impl Fields {
-    /// Passes the object that the reader stands before.
+    /// Reads the object at the reader's position, and records where its fields are.
     #[inline]
     pub(super) fn read<'a>(
         reader: &mut Reader<'a>,

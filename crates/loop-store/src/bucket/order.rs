@@ -8,7 +8,8 @@ use loop_schema::wire::collate;
 
 use super::{Bucket, Field, Row};
 
-/// A row's rank in a list: by due date, with none last, and then by name. Only tasks are ever due.
+/// A row's rank in a list: by due date, with undated rows last, and then by id. Only tasks are ever
+/// due.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Rank<'a> {
     due_at: DateTime<Utc>,
@@ -25,7 +26,8 @@ struct Name<'a> {
 }
 
 impl Bucket {
-    /// The rows that anybody can see, valid or not, in the order of a list.
+    /// The rows after `cursor` that have a valid scope, in list order. They may be invalid
+    /// otherwise.
     pub(crate) fn in_order_after(
         &self,
         cursor: Option<&Rank<'_>>,
@@ -37,7 +39,7 @@ impl Bucket {
         order[start..].iter().map(|&number| self.row(number))
     }
 
-    /// Some of its rows, in the order of a list.
+    /// Sorts some of this bucket's rows into list order.
     pub(crate) fn sorted<'a>(
         &'a self,
         rows: impl Iterator<Item = Row<'a>>,
@@ -46,7 +48,7 @@ impl Bucket {
     }
 
     fn ordered<'a>(&self, rows: impl Iterator<Item = Row<'a>>) -> Vec<u32> {
-        // Whole ranks would take more memory than short rows do.
+        // A full `Rank` for each row would take more memory than the text of a short row.
         let mut dated: Vec<_> = rows.map(|row| (row.due_or_last(), row.number)).collect();
         dated.sort_unstable_by(|left, right| {
             left.0

@@ -1,4 +1,4 @@
-//! One row of a bucket, and what a caller gets of it.
+//! One row of a bucket, and whether a caller can see it.
 
 use std::borrow::Cow;
 use std::str::FromStr;
@@ -27,14 +27,13 @@ pub(crate) struct Row<'a> {
     pub(super) number: u32,
 }
 
-/// What a row is to one caller.
+/// How a row is treated for one caller.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Standing {
     Served,
-    /// Whether the row is visible but invalid. An answer that it could affect counts it as left
-    /// out.
+    /// The row is visible but invalid. An answer that it could affect counts it as left out.
     Damaged,
-    /// It is hidden, or repeats a row that is served.
+    /// The row is hidden, or is a duplicate of a row that is served.
     Absent,
 }
 
@@ -107,14 +106,15 @@ impl<'a> Row<'a> {
         self.field(field).is_some_and(|own| own.is(value))
     }
 
-    /// Whether this field is sound, whatever the others are.
-    pub(crate) fn is_legible(self, field: Field) -> bool {
+    /// Whether this field is valid, even if the rest of the row is not.
+    pub(crate) fn is_readable(self, field: Field) -> bool {
         field.allows(self.field(field), self.bucket.kind)
     }
 
-    /// Whether the field has this value, or is invalid and so might have been meant to.
+    /// Whether the field has this value, or is invalid and so might have this value once it is
+    /// fixed.
     pub(crate) fn may_be(self, field: Field, value: &str) -> bool {
-        self.is(field, value) || !self.is_legible(field)
+        self.is(field, value) || !self.is_readable(field)
     }
 
     /// Where a valid loop's compiled schedule is kept.

@@ -6,7 +6,7 @@ use loop_schema::check::{Faults, Node};
 
 const SIGNAL_KINDS: [&str; 4] = ["manual", "task_status", "calendar_timeline", "note_edit"];
 
-/// The name of a field, what it must be, and the test of that.
+/// The name of a field, a description of its valid values, and the function that tests a value.
 type Field = (&'static str, &'static str, fn(Json<'_>) -> bool);
 
 const FIELDS: [Field; 6] = [

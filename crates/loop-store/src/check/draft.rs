@@ -42,8 +42,8 @@ impl View {
     /// Every reason why Knowtation would refuse to create this loop in this vault, and every
     /// problem that `check` would then find in it. References to other records are not checked.
     ///
-    /// The loop may lack what Knowtation fills in, and may stand inside a request's body. An id is
-    /// taken if any row has it, even one that the caller cannot see.
+    /// The loop may omit the fields that Knowtation fills in, and may be wrapped in a request's
+    /// body. An id is taken if any row has it, even one that the caller cannot see.
     ///
     /// ```
     /// # use loop_store::{Code, Posture, Scopes, Store};
@@ -126,15 +126,16 @@ impl View {
             if let Some(members) = draft.json.members() {
                 check_times(RecordKind::Loop, &Noted::of(RecordKind::Loop, &members), &at, faults);
                 errors = draft.schedule_errors(&Timing::of(&members), posture);
-                errors.extend(draft.refusals().chain(self.clash(&draft.text("loop_id"))));
+                errors.extend(draft.refusals().chain(self.id_conflict(&draft.text("loop_id"))));
                 add_errors(&errors, draft.json, &at, faults);
             }
         }
         (locate(draft.source, list), errors)
     }
 
-    /// How a new loop's id meets those of the vault.
-    fn clash(&self, id: &str) -> Option<Error> {
+    /// Reports a new loop's id if it is taken, or if its instances would get the same ids as
+    /// another loop's.
+    fn id_conflict(&self, id: &str) -> Option<Error> {
         if self.vault.has_id(RecordKind::Loop, id) {
             let message = "the vault has a loop with this id already; choose another";
             return Some(fault(Code::TaskLoopLineageConflict, "loop_id", message));

@@ -45,8 +45,8 @@ pub fn check_records_within<'a>(
     joined(check_each(texts, Purpose::Records, &|_| true, budget))
 }
 
-/// Like [`check_records_within`], for all the records of a records folder. A reference must lead to
-/// one of them, and each recurring loop must be one that `has_state` knows.
+/// Like [`check_records_within`], for all the records of a records folder. Every reference must
+/// name one of those records. `has_state` must return true for the id of each recurring loop.
 pub fn check_folder_within<'a>(
     budget: &mut Budget,
     texts: impl IntoIterator<Item = (&'a str, &'a str)>,

@@ -1,4 +1,4 @@
-//! Ids that repeat, and ids that will.
+//! Duplicate ids, and loops whose instances will get duplicate ids.
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use loop_schema::{Code, LoopId};
@@ -7,7 +7,7 @@ use super::ledger::Ledger;
 use super::rows::{Graph, Loop, Name, Record, Task};
 
 const DUPLICATE: &str =
-    "an earlier record has the same id, and only one of them is served; remove or rename one";
+    "an earlier record has the same id, and reads return only one of them; remove or rename one";
 
 /// How many characters of a loop's id, after `loop_`, Knowtation puts in the id of an instance.
 const STEM_LENGTH: usize = 20;
@@ -30,7 +30,7 @@ pub(super) fn stem(loop_id: &str) -> Option<&str> {
     loop_id.get(.."loop_".len() + STEM_LENGTH).filter(|_| LoopId::validate(loop_id).is_ok())
 }
 
-/// Why a loop should not have the stem of `other`.
+/// The message for a loop that has the same [`stem`] as the loop `other`.
 pub(super) fn stem_collision(other: &str) -> String {
     format!(
         "Knowtation will give the instances of this loop and of `{other}` the same ids; make the two differ within {STEM_LENGTH} characters after `loop_`"

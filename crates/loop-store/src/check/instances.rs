@@ -1,4 +1,4 @@
-//! The faults that lie among the instances of one loop.
+//! Checks across the instances of one loop, and the check for missing state records.
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use loop_schema::{Code, LoopId, LoopStatus};
@@ -24,7 +24,7 @@ const SAME_OCCURRENCE: Repeat = (
 /// A `loop_ref`, and the tasks that have it.
 type Family<'r, 'a> = (&'r str, Vec<&'r Task<'a>>);
 
-/// The families and their tasks are in the order of the file.
+/// Groups tasks by `loop_ref`. The groups, and the tasks in each, are in file order.
 pub(super) fn group<'r, 'a>(tasks: &[&'r Task<'a>], ledger: &Ledger<'_>) -> Vec<Family<'r, 'a>> {
     let (mut families, mut numbers) = (Vec::new(), HashMap::new());
     for &task in tasks.iter().filter(|task| ledger.holds_claims(task.record.origin)) {
@@ -38,7 +38,7 @@ pub(super) fn group<'r, 'a>(tasks: &[&'r Task<'a>], ledger: &Ledger<'_>) -> Vec<
     families
 }
 
-/// Reports each task whose key, or whose occurrence, an earlier task has.
+/// Reports each task that has the same key or the same occurrence as an earlier task.
 pub(super) fn check_occurrences<'r, 'a>(
     families: &[Family<'r, 'a>],
     loops: &HashMap<&str, &Loop<'_>>,
@@ -59,7 +59,7 @@ pub(super) fn check_occurrences<'r, 'a>(
     }
 }
 
-/// Each task that repeats another, with the byte at which its key stands.
+/// Each task that duplicates an earlier one, with the byte offset of its key.
 fn repeats<'r, 'a>(
     task_loop: Option<&Loop<'_>>,
     tasks: &[&'r Task<'a>],
@@ -90,7 +90,7 @@ fn repeats<'r, 'a>(
     repeats
 }
 
-/// Rule 1 of the loop-state contract.
+/// Rule 1: every active loop that recurs needs a state record.
 pub(super) fn check_states(
     loops: &[&Loop<'_>],
     families: &[Family<'_, '_>],

@@ -12,7 +12,7 @@ use loop_schema::{Code, Finding};
 pub(crate) enum Purpose {
     /// A whole store, so a reference to a row that the vault lacks is an error.
     Store,
-    /// A whole records folder, in which a loop wakes without an edge.
+    /// A whole records folder, in which an `on_wake` loop needs no edge from its source.
     Folder,
     /// Some records, whose references may lead to a store.
     Records,

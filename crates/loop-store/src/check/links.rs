@@ -11,7 +11,7 @@ use super::ledger::{Ledger, Purpose};
 use super::rows::{Graph, Loop, Name, Record, Rows, Task};
 use super::{ids, instances, wakes};
 
-/// `runs` is the vault's bucket of that name.
+/// `runs` is the vault's list of flow runs, if it has one.
 pub(super) fn check_links(
     rows: &[Rows<'_>],
     runs: Option<Json<'_>>,
@@ -91,7 +91,7 @@ fn check_loops(
     }
 }
 
-/// The tasks whose `loop_ref` is `id`.
+/// Checks the tasks whose `loop_ref` is `id` against `target`, the loop with that id.
 fn check_instances(
     id: &str,
     target: Option<&Loop<'_>>,
@@ -120,7 +120,8 @@ fn check_runs(tasks: &[&Task<'_>], runs: Option<Json<'_>>, ledger: &mut Ledger<'
     type FlowRun<'a> = (Option<Scope>, Option<Cow<'a, str>>);
 
     let linked = || tasks.iter().filter_map(|task| Some((&task.record, task.run.as_ref()?)));
-    // Only the runs that a task names are noted, each by its first row.
+    // Only the runs that a task refers to are indexed. If a run id is duplicated, the first row
+    // wins.
     let mut wanted = HashMap::<_, Option<FlowRun<'_>>>::new();
     wanted.extend(linked().map(|(_, name)| (&*name.text, None)));
     let runs = runs.filter(|_| !wanted.is_empty()).into_iter().flat_map(Json::iter_items);
@@ -143,7 +144,8 @@ fn check_runs(tasks: &[&Task<'_>], runs: Option<Json<'_>>, ledger: &mut Ledger<'
     }
 }
 
-/// `target` is the scope of what `name` names, if there is such a row.
+/// Checks one reference. `target` is `None` if no row has the id in `name`. Otherwise it holds that
+/// row's scope, if the scope is valid.
 fn follow(
     from: &Record<'_>,
     below: impl Display,
@@ -161,7 +163,7 @@ fn follow(
         }
         (Some(own), Some(Some(theirs))) if theirs > own => {
             let message = format_args!(
-                "this {own} record names `{text}` of the scope {theirs}, and so shows that it exists; give both one scope"
+                "this {own} record names `{text}` of the scope {theirs}, which reveals that it exists; give both the same scope"
             );
             ledger.report(from.origin, Code::ScopeLeak, below, *offset, message);
         }

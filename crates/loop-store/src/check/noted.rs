@@ -20,7 +20,7 @@ pub(super) struct Noted<'a> {
 }
 
 impl<'a> Noted<'a> {
-    /// The last of repeated keys counts.
+    /// If a key is duplicated, the last one wins.
     pub(super) fn of(kind: RecordKind, members: &Members<'a>) -> Self {
         let mut noted = Self::default();
         for (key, value) in members.iter() {

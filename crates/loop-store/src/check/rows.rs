@@ -1,4 +1,4 @@
-//! Checking each row alone, and noting what it says about others.
+//! Checking each row by itself, and collecting its references to other rows.
 
 use std::str::FromStr;
 
@@ -43,7 +43,7 @@ pub(super) struct Graph<'a> {
 
 pub(super) struct Task<'a> {
     pub(super) record: Record<'a>,
-    /// Where its status stands, if that is an open one.
+    /// The byte offset of the status, if the task is open.
     pub(super) open: Option<usize>,
     pub(super) loop_ref: Option<Name>,
     pub(super) key: Option<Name>,
@@ -51,8 +51,8 @@ pub(super) struct Task<'a> {
     pub(super) run: Option<Name>,
 }
 
-/// Some rows of a vault, or the records of one folder. An invalid one counts too, so that a single
-/// run reports all of its faults. Lists stay as text, since they may be of any length.
+/// Some rows of a vault, or the records of one records folder. Invalid rows are included, so that a
+/// single check reports all of its faults. Lists stay as text, since they may be of any length.
 #[derive(Default)]
 pub(super) struct Rows<'a> {
     pub(super) loops: Vec<Loop<'a>>,

@@ -11,7 +11,7 @@ use loop_schema::{Code, Finding, RecordKind};
 use super::ledger::{Ledger, Origin, Purpose, STORE};
 use super::links::check_links;
 use super::rows::Rows;
-use crate::document::{Document, STRIDE, misfit};
+use crate::document::{Document, STRIDE, wrong_type_message};
 use crate::parallel;
 
 pub(crate) fn check_store(
@@ -29,7 +29,7 @@ pub(crate) fn check_store(
     };
     if let Some(saved) = saved {
         let message = format!(
-            "the file {saved}, which Knowtation cannot parse and would overwrite; save it as UTF-8 with no mark"
+            "the file {saved}, which Knowtation cannot parse and would overwrite; save it as UTF-8 with no byte-order mark"
         );
         ledger.report(STORE, Code::UnreadableByKnowtation, "", 0, message);
     }
@@ -61,7 +61,7 @@ fn expect(
     at: &Pointer<'_>,
     ledger: &mut Ledger<'_>,
 ) -> bool {
-    let message = misfit(bracket, name, value);
+    let message = wrong_type_message(bracket, name, value);
     let report =
         |message: &_| ledger.report(STORE, Code::InvalidStore, at, value.span().start, message);
     message.inspect(report).is_none()

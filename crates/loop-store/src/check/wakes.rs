@@ -21,7 +21,8 @@ struct Link<'r> {
     offset: usize,
 }
 
-/// The ids of loops, numbered, since a graph may have millions of edges among a few of them.
+/// A number for each loop id. Numbers save memory, because a graph may have millions of edges among
+/// a few of them.
 #[derive(Default)]
 struct Numbers(HashMap<SmolStr, u32>);
 
@@ -47,32 +48,32 @@ pub(super) fn check<'r>(
     }
     pairs.extend(sources(loops).map(|source| numbers.of(&source)));
     if !pairs.is_empty() {
-        check_circles(pairs, numbers, edges(graphs).chain(sources(loops)), ledger);
+        check_cycles(pairs, numbers, edges(graphs).chain(sources(loops)), ledger);
     }
 }
 
 /// One finding for each set of loops that can wake each other, at its first link.
-fn check_circles<'r>(
+fn check_cycles<'r>(
     pairs: Vec<(u32, u32)>,
     mut numbers: Numbers,
     links: impl Iterator<Item = Link<'r>>,
     ledger: &mut Ledger<'_>,
 ) {
-    let mut circles = kosaraju_scc(&DiGraph::<(), ()>::from_edges(pairs));
-    let mut circle_of = vec![0; numbers.0.len()];
-    for (circle, nodes) in circles.iter().enumerate() {
-        nodes.iter().for_each(|node| circle_of[node.index()] = circle);
+    let mut cycles = kosaraju_scc(&DiGraph::<(), ()>::from_edges(pairs));
+    let mut cycle_of = vec![0; numbers.0.len()];
+    for (cycle, nodes) in cycles.iter().enumerate() {
+        nodes.iter().for_each(|node| cycle_of[node.index()] = cycle);
     }
     let mut names = vec![SmolStr::default(); numbers.0.len()];
     numbers.0.iter().for_each(|(name, &number)| names[number as usize].clone_from(name));
 
     for link in links {
         let (from, to) = numbers.of(&link);
-        let circle = circle_of[from as usize];
-        if circle != circle_of[to as usize] || circles[circle].is_empty() {
+        let cycle = cycle_of[from as usize];
+        if cycle != cycle_of[to as usize] || cycles[cycle].is_empty() {
             continue;
         }
-        let nodes = std::mem::take(&mut circles[circle]);
+        let nodes = std::mem::take(&mut cycles[cycle]);
         let mut ids: Vec<_> = nodes.iter().map(|node| &*names[node.index()]).collect();
         ids.sort_unstable();
         let more = if ids.len() > 5 { " and more" } else { "" };

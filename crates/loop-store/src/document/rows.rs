@@ -1,8 +1,9 @@
-//! Passing over the rows of a bucket, which threads share if it is long.
+//! Reading the rows of a bucket, on several threads if the bucket is long.
 //!
-//! Only reading up to a row tells for sure where it starts. So a thread starts at a guess: the next
-//! text that opens as the row at hand does. Its work counts only if the thread before it arrives
-//! at that very byte, so a wrong guess costs time and never changes a result.
+//! The only sure way to find where a row starts is to read everything before it. So each thread
+//! starts at a guess: the next place where the text begins as the current row does. A thread's work
+//! is used only if the previous thread ends at exactly that byte. A wrong guess therefore costs
+//! time, but never changes the result.
 
 use loop_json::{Reader, Result};
 use loop_schema::input::narrow;
@@ -11,16 +12,17 @@ use crate::bucket::Bucket;
 use crate::parallel;
 use crate::span::Span;
 
-/// How many rows lie between two offsets that are noted for sharing a bucket between threads.
+/// The offset of one row in this many is recorded, so that a bucket can be divided between threads.
 pub(crate) const STRIDE: usize = 1024;
 
 /// About how many bytes a thread reads at a time.
 const PART: usize = 512 << 10;
 
-/// The end of a bucket is not known beforehand, and this bounds what is read past it in vain.
+/// The most parts to read ahead at once. The end of a bucket is not known in advance, so this
+/// limits the work that is wasted past it.
 const MOST_PARTS: usize = 16;
 
-/// Rows that follow each other.
+/// Consecutive rows, which one thread has read.
 struct Stretch {
     rows: Option<Bucket>,
     starts: Vec<u32>,
@@ -30,7 +32,7 @@ struct Stretch {
     next: Option<usize>,
 }
 
-/// Passes the value that the reader stands before, and indexes its rows if given `rows`.
+/// Reads the bucket at the reader's position, and indexes its rows if given `rows`.
 pub(super) fn read_bucket(
     reader: &mut Reader<'_>,
     mut rows: Option<&mut Bucket>,
@@ -44,7 +46,7 @@ pub(super) fn read_bucket(
         count += 1;
     };
     let some_rows = |reader: &mut Reader<'_>| {
-        // As much is read ahead as the bucket has had so far.
+        // Read ahead by as many bytes as have been read from this bucket so far.
         let parts = ((reader.offset() - start) / PART).min(MOST_PARTS);
         if may_share && parts > 1 {
             let stretches = read_ahead(reader, rows.as_deref(), parts);
@@ -66,7 +68,8 @@ pub(super) fn read_bucket(
     Ok(Span::of(value))
 }
 
-/// The stretches that follow on from the row that the reader stands before, without a gap.
+/// Reads up to `parts` stretches in parallel, and returns those that continue from the reader's
+/// position without a gap.
 fn read_ahead(reader: &Reader<'_>, like: Option<&Bucket>, parts: usize) -> Vec<Stretch> {
     let (here, text) = (reader.offset(), reader.rest());
     let colon = text.iter().take(128).position(|&byte| byte == b':');
@@ -93,7 +96,7 @@ fn read_ahead(reader: &Reader<'_>, like: Option<&Bucket>, parts: usize) -> Vec<S
     starts.into_iter().zip(stretches).map_while(follows).collect()
 }
 
-/// It stops before a row that does not parse, so that the plain read reports that.
+/// Stops before a row that does not parse, so that the sequential read reports the error.
 fn read_stretch(mut reader: Reader<'_>, until: usize, rows: Option<Bucket>) -> Stretch {
     let mut stretch = Stretch { rows, starts: Vec::new(), end: 0, next: Some(reader.offset()) };
     while let Some(start) = stretch.next.filter(|&start| start < until) {

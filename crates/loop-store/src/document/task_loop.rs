@@ -10,7 +10,8 @@ use loop_schema::{Error, LoopId, LoopStatus, Result, Timestamp};
 
 use crate::bucket::{Field, Row};
 
-/// Compiled exdates are larger than their text, so a query does not keep a schedule with many.
+/// Compiled exdates are larger than their text, so a query does not cache the schedule of a
+/// recurrence that has more bytes than this.
 const LONGEST_KEPT: usize = 384;
 
 #[derive(Debug)]

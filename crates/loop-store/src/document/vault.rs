@@ -1,4 +1,4 @@
-//! One vault: where its buckets stand, and their rows.
+//! One vault: the positions of its buckets, and their rows.
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ pub(crate) struct Vault {
     pub(crate) graphs: Bucket,
 }
 
-/// Where a vault stands.
+/// The positions of a vault and its buckets in the text.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Layout {
     vault: Span,

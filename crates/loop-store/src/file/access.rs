@@ -6,14 +6,15 @@ use std::path::Path;
 
 use super::version::Version;
 
-/// Creates a file to take the place of `old`, with the same owner and group. It is closed to all
-/// others until [`copy_rights`] is called. With no old file, it is as open as any new one.
+/// Creates a file to take the place of `old`, with the same owner and group. Only the owner can
+/// access it until [`copy_permissions`] is called. If there is no old file, the new one gets the
+/// default permissions.
 pub(super) fn create_like(old: &Version, path: &Path, folder: &Path) -> io::Result<File> {
     let mut options = File::options();
     options.write(true).create_new(true);
     let Some(old) = old.metadata() else {
         let file = options.open(path)?;
-        return system::hand_over(&file, &fs::metadata(folder)?).map(|()| file);
+        return system::inherit_owner(&file, &fs::metadata(folder)?).map(|()| file);
     };
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
@@ -23,7 +24,7 @@ pub(super) fn create_like(old: &Version, path: &Path, folder: &Path) -> io::Resu
 
 /// Gives `new` the extended attributes, the ACL and the mode of `old`. Call it after writing the
 /// content, because a write clears some of them.
-pub(super) fn copy_rights(old: &Version, new: &File) -> io::Result<()> {
+pub(super) fn copy_permissions(old: &Version, new: &File) -> io::Result<()> {
     old.file().map_or(Ok(()), |old| system::copy_attributes(old, new))?;
     old.metadata().map_or(Ok(()), |old| system::copy_mode(old, new))
 }
@@ -33,16 +34,17 @@ pub(super) fn other_links(old: &Version) -> u64 {
     old.metadata().map_or(0, |old| system::links(old).saturating_sub(1))
 }
 
-/// Creates a folder and those above it. What root creates belongs to the owner of its parent.
+/// Creates a directory and its missing parents. When run as root, it gives each new directory to
+/// the owner of its parent.
 pub fn create_folder(folder: &Path) -> io::Result<()> {
     let is_missing = |up: &&Path| *up != Path::new("") && !up.exists();
     let missing: Vec<_> = folder.ancestors().take_while(is_missing).collect();
     for folder in missing.into_iter().rev() {
         match fs::create_dir(folder) {
             Ok(()) if cfg!(unix) => {
-                system::hand_over(&File::open(folder)?, &fs::metadata(folder.join(".."))?)?;
+                system::inherit_owner(&File::open(folder)?, &fs::metadata(folder.join(".."))?)?;
             }
-            // Another process may have been quicker.
+            // Another process may have created it first.
             Err(error) if !folder.is_dir() => return Err(error),
             Ok(()) | Err(_) => {}
         }
@@ -65,8 +67,8 @@ mod system {
     /// The kernel derives these from the content, so the old values would be false.
     const DERIVED: [&str; 2] = ["security.ima", "security.evm"];
 
-    /// Gives what root has created to the owner of its folder.
-    pub(super) fn hand_over(new: &File, folder: &Metadata) -> io::Result<()> {
+    /// If root created `new`, gives it to the owner of the directory that contains it.
+    pub(super) fn inherit_owner(new: &File, folder: &Metadata) -> io::Result<()> {
         if new.metadata()?.uid() == ROOT && folder.uid() != ROOT {
             copy_owner(folder, new)?;
         }
@@ -96,9 +98,9 @@ mod system {
     /// Linux holds an ACL as an extended attribute.
     pub(super) fn copy_attributes(old: &File, new: &File) -> io::Result<()> {
         let mut names = attributes(old)?;
-        // The new file may have got an ACL from its folder, which the old one lacks.
+        // The new file may have got an ACL from its directory, which the old one lacks.
         names.extend(attributes(new)?.into_iter().filter(is_acl));
-        // An ACL may take away the right to set the others.
+        // ACLs are copied last, because one may remove the permission to set the other attributes.
         names.sort_by_key(is_acl);
         for name in names.iter().filter(|name| !DERIVED.iter().any(|derived| name == derived)) {
             let copied = old.get_xattr(name).and_then(|value| match value {
@@ -129,18 +131,20 @@ mod system {
     }
 
     fn not_kept(what: impl Display) -> io::Error {
-        let message = format!("this user cannot keep the file's {what}, so its owner must do this");
+        let message =
+            format!("this user cannot keep the file's {what}, so run this as the file's owner");
         io::Error::new(ErrorKind::PermissionDenied, message)
     }
 }
 
-/// Elsewhere a new file takes its rights from its folder, and only the read-only flag is copied.
+/// Elsewhere a new file inherits its permissions from its directory, and only the read-only flag is
+/// copied.
 #[cfg(not(unix))]
 mod system {
     use std::fs::{File, Metadata};
     use std::io;
 
-    pub(super) fn hand_over(_: &File, _: &Metadata) -> io::Result<()> {
+    pub(super) fn inherit_owner(_: &File, _: &Metadata) -> io::Result<()> {
         Ok(())
     }
 

@@ -24,7 +24,7 @@ pub(super) fn open(path: &Path) -> io::Result<(File, Metadata)> {
 pub(super) fn require_regular(metadata: &Metadata) -> io::Result<()> {
     let (kind, message) = match metadata.file_type() {
         found if found.is_file() => return Ok(()),
-        found if found.is_dir() => (ErrorKind::IsADirectory, "this is a folder, and not a file"),
+        found if found.is_dir() => (ErrorKind::IsADirectory, "this is a directory, not a file"),
         _ => (ErrorKind::InvalidInput, "this is a pipe (FIFO) or a device, and not a regular file"),
     };
     Err(io::Error::new(kind, message))

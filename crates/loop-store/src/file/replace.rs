@@ -17,31 +17,32 @@ use super::version::Version;
 const ATTEMPTS: usize = 100;
 
 /// The user is not told about a wait for the lock that is shorter than this.
-const MOMENT: Duration = Duration::from_millis(200);
+const NOTICE_DELAY: Duration = Duration::from_millis(200);
 
 /// Replaces a small file with the result of `change`, under a lock and atomically.
 ///
-/// `change` is called again if the file changes meanwhile, and its error writes nothing. The file
-/// must exist and must not be read-only. `patience` is how long to wait for the folder's lock.
+/// `change` is called again if the file changes meanwhile. If `change` fails, nothing is written.
+/// The file must exist and must not be read-only. `lock_timeout` is how long to wait for the
+/// directory's lock.
 pub fn rewrite(
     path: &Path,
-    patience: Duration,
+    lock_timeout: Duration,
     mut change: impl FnMut(Vec<u8>) -> Result<Vec<u8>>,
 ) -> Result<()> {
     if fs::metadata(path).map_err(|error| unreadable(path, error))?.permissions().readonly() {
         let cause = io::Error::new(ErrorKind::PermissionDenied, "the file is read-only");
         return Err(Error::io("write", &cause).in_file(path));
     }
-    write(path, None, patience, |bytes| change(bytes.ok_or_else(|| missing(path))?))
+    write(path, None, lock_timeout, |bytes| change(bytes.ok_or_else(|| missing(path))?))
 }
 
 /// Like [`rewrite`], for a file that may not exist yet. `change` then gets `None`.
 ///
-/// `staging` is the folder to lock and to put the temporary file in, if not the file's own.
+/// `staging` is the directory to lock and to put the temporary file in, if not the file's own.
 pub fn write(
     path: &Path,
     staging: Option<&Path>,
-    patience: Duration,
+    lock_timeout: Duration,
     mut change: impl FnMut(Option<Vec<u8>>) -> Result<Vec<u8>>,
 ) -> Result<()> {
     let replacement = Replacement {
@@ -51,7 +52,7 @@ pub fn write(
         noun: "file",
         limit: Limit::Record,
         temporary: ".loops.editing",
-        patience,
+        lock_timeout,
         on_wait: &|| {},
     };
     replacement.run(|bytes| change(bytes).map(Some)).map(drop).map_err(Error::from)
@@ -60,9 +61,9 @@ pub fn write(
 /// Which file to replace, and on what terms.
 pub(crate) struct Replacement<'a> {
     pub(crate) path: &'a Path,
-    /// The folder that is locked and holds the temporary file, if not the file's own.
+    /// The directory that is locked and holds the temporary file, if not the file's own.
     pub(crate) staging: Option<&'a Path>,
-    /// What a message calls the work, and the file.
+    /// The words for the operation and the file in error messages, such as "seed" and "store".
     pub(crate) verb: &'a str,
     pub(crate) noun: &'a str,
     pub(crate) limit: Limit,
@@ -70,8 +71,8 @@ pub(crate) struct Replacement<'a> {
     /// safe, and lets the next holder remove a leftover.
     pub(crate) temporary: &'a str,
     /// How long to wait for the lock.
-    pub(crate) patience: Duration,
-    /// Called once if that takes more than a moment.
+    pub(crate) lock_timeout: Duration,
+    /// Called once if the wait for the lock is longer than [`NOTICE_DELAY`].
     pub(crate) on_wait: &'a dyn Fn(),
 }
 
@@ -93,8 +94,9 @@ enum Step {
 }
 
 impl Replacement<'_> {
-    /// `change` gets the file's bytes if it exists, and gives the new ones, or `None` to leave it.
-    /// Returns how many hard links were split off, and keep the old content.
+    /// `change` gets the file's bytes if it exists, and returns the new bytes, or `None` to leave
+    /// the file unchanged. The result is the number of other hard links to the old file, which keep
+    /// the old content.
     pub(crate) fn run(
         &self,
         change: impl FnMut(Option<Vec<u8>>) -> Result<Option<Vec<u8>>>,
@@ -131,7 +133,7 @@ impl Replacement<'_> {
                     let mut file = access::create_like(&old, &temporary.0, folder)?;
                     reached(Step::Created)?;
                     file.write_all(&new)?;
-                    access::copy_rights(&old, &file)?;
+                    access::copy_permissions(&old, &file)?;
                     file.sync_all()?;
                 }
                 reached(Step::Written)?;
@@ -149,7 +151,7 @@ impl Replacement<'_> {
                 return Ok(access::other_links(&old));
             }
         }
-        let message = "another program keeps changing it, so try again when that pauses";
+        let message = "another program keeps changing the file, so try again later";
         Err(self.failure(io::Error::other(message)))
     }
 
@@ -166,16 +168,16 @@ impl Replacement<'_> {
             match file.try_lock() {
                 Ok(()) => return Ok(file),
                 Err(TryLockError::Error(error)) => return Err(error),
-                Err(TryLockError::WouldBlock) if start.elapsed() >= self.patience => {
+                Err(TryLockError::WouldBlock) if start.elapsed() >= self.lock_timeout => {
                     let message = format!(
-                        "another process has held the folder's lock for {} seconds",
-                        self.patience.as_secs()
+                        "another process has held the directory's lock for {} seconds",
+                        self.lock_timeout.as_secs()
                     );
                     return Err(io::Error::new(ErrorKind::TimedOut, message));
                 }
                 Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(5)),
             }
-            if !has_told && start.elapsed() > MOMENT {
+            if !has_told && start.elapsed() > NOTICE_DELAY {
                 (self.on_wait)();
                 has_told = true;
             }
@@ -196,7 +198,7 @@ impl Replacement<'_> {
     }
 }
 
-/// Makes a rename durable. Only Unix can open a folder.
+/// Makes a rename durable. Only Unix can open a directory.
 fn sync_folder(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
 }
@@ -214,7 +216,7 @@ impl From<Failure> for Error {
     }
 }
 
-/// A path that is cleared on every way out.
+/// The path of a temporary file, which is removed on drop.
 struct Temporary(PathBuf);
 
 impl Temporary {

@@ -16,21 +16,21 @@ use super::open::{dangling_link, missing, open, unreadable};
 /// Two writes this close together may get the same modification time.
 const TICK: Duration = Duration::from_millis(if cfg!(unix) { 25 } else { 2_500 });
 
-/// A writer that overwrites in place is taken to be done after a pause this long.
+/// A writer that overwrites in place is assumed to have finished after a pause this long.
 const PAUSE: Duration = Duration::from_millis(25);
 
 /// How long a read waits for such a pause. After that, it accepts two identical readings.
 const WAIT_FOR_PAUSE: Duration = Duration::from_millis(500);
 
-/// How long a read keeps starting over.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// How long a read keeps retrying while the file changes.
+const READ_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Reads one whole version of a regular file, under a size limit.
 pub fn read_bytes(path: &Path, limit: Limit) -> Result<Vec<u8>> {
     Version::read(path, limit)?.1.ok_or_else(|| missing(path))
 }
 
-/// Like [`read_bytes`], for a text in any of the encodings that we take.
+/// Like [`read_bytes`], for a text in any of the supported encodings.
 pub fn read_text(path: &Path, limit: Limit) -> Result<(String, Encoding)> {
     decode(read_bytes(path, limit)?).map_err(|error| error.in_file(path))
 }
@@ -53,7 +53,7 @@ impl Version {
     /// The bytes of a file, or `None` if there is none. A read that overlaps a change starts over.
     pub(crate) fn read(path: &Path, limit: Limit) -> Result<(Self, Option<Vec<u8>>)> {
         let start = Instant::now();
-        while start.elapsed() < PATIENCE {
+        while start.elapsed() < READ_TIMEOUT {
             let (file, metadata) = match open(path) {
                 Ok(opened) => opened,
                 Err(error) if error.kind() == ErrorKind::NotFound => {
@@ -113,8 +113,9 @@ impl Version {
     }
 }
 
-/// Most of a large read is the system handing out fresh pages, which threads can wait for together.
-/// Anything unusual, such as a file whose size changes, is left to the plain read.
+/// Reads a large file on several threads, because most of the time goes on page faults, which can
+/// overlap. In any unusual case, such as a file whose size changes, it falls back to a sequential
+/// read.
 fn read_all(file: &File, size: u64, limit: Limit) -> Result<Vec<u8>> {
     #[cfg(unix)]
     {
@@ -123,7 +124,7 @@ fn read_all(file: &File, size: u64, limit: Limit) -> Result<Vec<u8>> {
         const PART: usize = 4 << 20;
         limit.admit(size)?;
         let size = usize::try_from(size).unwrap_or(usize::MAX);
-        // `vec!` aborts if memory is short, so that is tried first.
+        // `vec!` aborts if memory is short, so a fallible allocation is tried first.
         if size > PART && Vec::<u8>::new().try_reserve_exact(size).is_ok() {
             let mut bytes = vec![0; size];
             let read = |(index, part)| file.read_exact_at(part, (index * PART) as u64).is_ok();

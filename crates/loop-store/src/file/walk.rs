@@ -1,4 +1,4 @@
-//! Finding the files under a folder.
+//! Finding the files under a directory.
 
 use std::collections::{HashSet, VecDeque};
 use std::fs;
@@ -9,7 +9,8 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::open::{require_regular, unreadable};
 
-/// The files under a folder that have one of the extensions, by name, without the hidden ones.
+/// The files under a directory that have one of the extensions, sorted by path. Hidden files are
+/// left out.
 pub fn files_under(folder: &Path, extensions: &[&str]) -> Vec<Result<PathBuf>> {
     files_where(folder, |path| {
         let extension = path.extension().unwrap_or_default();
@@ -17,11 +18,12 @@ pub fn files_under(folder: &Path, extensions: &[&str]) -> Vec<Result<PathBuf>> {
     })
 }
 
-/// The files under a folder that are wanted, by name. Of hidden folders, only `.loops` is entered.
+/// The files under a directory that `is_wanted` accepts, sorted by path. Hidden directories are
+/// skipped, except `.loops`.
 ///
 /// Links are followed, and a file that several paths lead to is listed once. A dangling link is an
-/// error, because it might have been a directory of wanted files, unless it is hidden and unwanted.
-/// A wanted pipe is an error too.
+/// error, because it might have been a directory of wanted files. The exception is a link that is
+/// both hidden and unwanted. A pipe that `is_wanted` accepts is an error too.
 pub fn files_where(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<Result<PathBuf>> {
     // Links are visited last, so that a file is listed under its real name if possible.
     let pending = VecDeque::from([folder.to_owned()]);

@@ -146,17 +146,17 @@ impl View {
             left_out +=
                 instances.damaged(|task| (Some(range.start)..=last).contains(&task.stands_at()));
         }
-        // The sort is stable, and the loops came by id.
+        // The sort is stable, and the loops were in id order.
         occurrences.sort_by_key(|entry| entry.occurrence_at);
         Ok(Agenda { occurrences, tasks: Vec::new(), truncated, skipped: survey.skipped, left_out })
     }
 
     fn add_one_time_tasks(&self, agenda: &mut Agenda, range: &Times) {
         let may_belong = |row: &Row<'_>| {
-            let is_one_time = row.text(Field::LoopRef).is_none() && row.is_legible(Field::LoopRef);
+            let is_one_time = row.text(Field::LoopRef).is_none() && row.is_readable(Field::LoopRef);
             let is_due = || row.instant(Field::DueAt).is_some_and(|due| range.contains(&due));
             is_one_time
-                && (is_due() || !row.is_legible(Field::DueAt))
+                && (is_due() || !row.is_readable(Field::DueAt))
                 && row.parsed(Field::Status).is_none_or(TaskStatus::is_open)
                 && row.counts(self.scopes)
         };
@@ -172,7 +172,7 @@ impl View {
 }
 
 /// How many of the agenda's entries each loop has, by its index, and whether the cap cut any off.
-/// Each loop comes with its first occurrence in the range.
+/// `loops` holds each loop's first occurrence in the range.
 fn earliest(loops: &[(DateTime<Utc>, Row<'_>)], range: &Times) -> (BTreeMap<usize, usize>, bool) {
     let mut firsts: Vec<_> =
         loops.iter().enumerate().map(|(index, (at, _))| (*at, index)).collect();

@@ -10,7 +10,8 @@ use super::wire::admit_answer;
 use crate::view::View;
 use shape::Shape;
 
-/// A tree is indented no deeper, so that a long chain does not make its drawing quadratic.
+/// The deepest indentation of a tree. Without a limit, the drawing of a long chain would grow
+/// quadratically.
 const DEEPEST: usize = 32;
 
 loop_schema::string_enum! {
@@ -102,7 +103,7 @@ impl Drawing<'_> {
         }
     }
 
-    /// Each loop is unfolded once, so a cycle ends.
+    /// Each loop is expanded only once, so a cycle cannot make the tree endless.
     fn tree(&self, out: &mut dyn Write) -> fmt::Result {
         write!(out, "{}: ", self.id)?;
         escaped(out, self.title, plain)?;

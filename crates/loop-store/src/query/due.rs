@@ -8,7 +8,7 @@ use loop_schema::{LoopId, MaterializeProposal, OccurrenceKey, Result};
 use serde::{Deserialize, Serialize};
 
 use super::instances::{Instance, Instances};
-use super::pairing::{Ground, Pairing, occurrence_of_key};
+use super::pairing::{MatchKind, Pairing, occurrence_of_key};
 use super::propose::proposal;
 use super::scheduled::{SkippedLoop, Statuses};
 use super::wire::admit_answer;
@@ -56,7 +56,7 @@ pub struct Due {
     #[serde(with = "loop_schema::wire::instant")]
     #[cfg_attr(feature = "schemars", schemars(with = "loop_schema::wire::schema::Instant"))]
     pub now: DateTime<Utc>,
-    /// The earliest occurrence after that, of any visible, active loop.
+    /// The earliest occurrence after `now`, of any visible, active loop.
     #[serde(serialize_with = "loop_schema::wire::optional_instant")]
     #[serde(deserialize_with = "super::wire::read_optional_instant")]
     #[cfg_attr(
@@ -108,7 +108,7 @@ impl View {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     ///
-    /// It has no limit on its size. For a store that you don't trust, use
+    /// The size of the answer is not limited. For a store that you don't trust, use
     /// [`due_with`](Self::due_with).
     pub fn due(&self, now: DateTime<Utc>, catch_up: CatchUp) -> Due {
         self.due_of(&self.all_loop_rows(), now, catch_up, None)
@@ -189,7 +189,7 @@ struct Walk {
 }
 
 impl Walk {
-    /// `taken` gets the keys of the proposed occurrences that other tasks hold.
+    /// If another task already has the key of a proposed occurrence, that key is added to `taken`.
     fn missed(
         &self,
         task_loop: &Loop<'_>,
@@ -207,7 +207,7 @@ impl Walk {
         let missed = proposed.len() + walk.by_ref().take(MAX_MISSED - proposed.len()).count();
         let truncated = walk.next().is_some();
 
-        let (id, state) = (&task_loop.id, state_id::of_members(&task_loop.members));
+        let (id, state) = (&task_loop.id, state_id::of_loop(&task_loop.members));
         let proposals = proposed.iter().rev().map(|it| {
             let mut key = it.key();
             if instances.has_key(key.as_str()) {
@@ -230,7 +230,7 @@ fn ends_walk(
         return past(task.row.instant(Field::OccurrenceAt));
     };
     // Knowtation created this task for whatever was due at that time.
-    let is_counted = by == Ground::Anchor && {
+    let is_counted = by == MatchKind::Anchor && {
         let key = task.row.text(Field::OccurrenceKey).unwrap_or_default();
         occurrence_of_key(schedule, &key).is_none_or(|own| own.at() != at)
     };

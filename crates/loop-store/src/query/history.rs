@@ -19,7 +19,7 @@ pub use answer::{
 /// The most outcomes in [`LoopHistory::latest`].
 const MOST_LATEST: usize = 200;
 
-/// An entry, before anything is spelled out.
+/// A history entry before its key, local time and outcome are computed.
 #[derive(Clone, Copy)]
 struct Event<'a> {
     at: DateTime<Utc>,
@@ -30,8 +30,8 @@ struct Event<'a> {
 
 impl View {
     /// The occurrences of loops in any status, from their `created` up to `now`, each with what
-    /// became of it. A task that stands for no occurrence counts too, at its own time. A loop that
-    /// is not active misses nothing after its `updated`.
+    /// became of it. A task that stands for no occurrence counts too, at its own time. For a paused
+    /// or cancelled loop, no occurrence after its `updated` counts as missed.
     ///
     /// ```
     /// # use loop_store::{HistoryOptions, Outcome, Scopes, Store};
@@ -55,7 +55,8 @@ impl View {
                 time_of(task).is_none_or(|at| options.from <= Some(at) && at <= now)
             });
             let events = events(task_loop, schedule, &instances, options.from, now);
-            Ok(events.map(|events| (tell(task_loop, schedule, events, options, now), left_out)))
+            Ok(events
+                .map(|events| (summarize(task_loop, schedule, events, options, now), left_out)))
         });
         Ok(History {
             left_out: survey.left_out + survey.answers.iter().map(|it| it.1).sum::<usize>(),
@@ -101,7 +102,7 @@ fn events<'a>(
     }))
 }
 
-fn tell<'a>(
+fn summarize<'a>(
     task_loop: &Loop<'_>,
     schedule: &Schedule,
     mut events: impl Iterator<Item = Event<'a>>,
@@ -140,7 +141,7 @@ pub(super) fn time_of(task: &Instance<'_>) -> Option<DateTime<Utc>> {
         .or_else(|| task.created())
 }
 
-/// An invalid task whose status cannot be read is not known to be closed.
+/// A task whose status is invalid is treated as open.
 fn outcome(task: Row<'_>, now: DateTime<Utc>) -> Outcome {
     match task.parsed(Field::Status) {
         Some(TaskStatus::Done) => Outcome::Done,

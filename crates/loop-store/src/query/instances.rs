@@ -7,12 +7,13 @@ use chrono::{DateTime, Utc};
 use loop_rrule::{Occurrence, Schedule};
 use loop_schema::{OccurrenceKey, Timestamp};
 
-use super::pairing::{Claim, Ground, Pairing, fallback_key, occurrence_of_key, pair};
+use super::pairing::{Claim, MatchKind, Pairing, fallback_key, occurrence_of_key, pair};
 use crate::bucket::{Field, Row};
 use crate::document::Loop;
 use crate::view::View;
 
-/// The visible tasks of a loop. An invalid one counts by whatever can be read of it.
+/// The visible tasks of a loop. Invalid tasks are included, and are matched by their readable
+/// fields.
 pub(super) struct Instances<'a> {
     schedule: &'a Schedule,
     /// First the tasks that match no occurrence, and then the others in the order of their
@@ -49,15 +50,15 @@ impl<'a> Instances<'a> {
         &self.tasks
     }
 
-    /// The instance of the occurrence at this instant, in any status. Of several, it is a valid
-    /// one with the best claim.
+    /// The instance of the occurrence at this instant, in any status. If several tasks match, a
+    /// valid one is preferred, and then the one whose [`Pairing`] sorts first.
     pub(super) fn of(&self, at: DateTime<Utc>) -> Option<Row<'a>> {
         let rest = &self.tasks[self.tasks.partition_point(|task| task.stands_at() < Some(at))..];
         match &rest[..rest.partition_point(|task| task.stands_at() == Some(at))] {
             [only] => Some(only.row),
-            rivals => {
-                let valid = rivals.iter().find(|task| task.row.is_valid());
-                valid.or(rivals.first()).map(|task| task.row)
+            several => {
+                let valid = several.iter().find(|task| task.row.is_valid());
+                valid.or(several.first()).map(|task| task.row)
             }
         }
     }
@@ -65,10 +66,11 @@ impl<'a> Instances<'a> {
     /// How many invalid tasks affect an answer, or might affect it if they were repaired.
     pub(super) fn damaged(&self, rests_on: impl Fn(&Instance<'a>) -> bool) -> usize {
         // A task at the anchor gets its occurrence from those that earlier tasks have left free.
-        let counted = self.tasks.iter().rfind(|task| task.is_by(Ground::Anchor) && rests_on(task));
+        let counted =
+            self.tasks.iter().rfind(|task| task.is_by(MatchKind::Anchor) && rests_on(task));
         let counted_at = counted.and_then(Instance::stands_at);
         let displaces = |task: &Instance<'a>| {
-            (task.is_by(Ground::Anchor) || task.is_by(Ground::Time))
+            (task.is_by(MatchKind::Anchor) || task.is_by(MatchKind::Time))
                 && task.stands_at() < counted_at
         };
         let bearing = self
@@ -89,8 +91,9 @@ impl<'a> Instances<'a> {
         keys.binary_search_by_key(&key, |own| own).is_ok()
     }
 
-    /// The key under which to propose an occurrence: its own, or else its local date and time. If
-    /// that is taken too, as under cron, where the two are the same, it gets `.2`, `.3` and so on.
+    /// The key under which to propose an occurrence: its own key if that is free, or else its local
+    /// date and time. If both are taken, `.2`, `.3` and so on is appended to the latter. For a cron
+    /// schedule, the two keys are the same.
     pub(super) fn free_key(&self, occurrence: &Occurrence) -> OccurrenceKey {
         let own = occurrence.key();
         if !self.has_key(own.as_str()) {
@@ -98,30 +101,31 @@ impl<'a> Instances<'a> {
         }
         let fallback = fallback_key(occurrence);
         let numbered = (2_u64..).map(|number| format!("{fallback}.{number}"));
-        let is_anothers = |key: &str| {
+        let names_another_occurrence = |key: &str| {
             occurrence_of_key(self.schedule, key).is_some_and(|it| it.at() != occurrence.at())
         };
         let mut keys = std::iter::once(fallback.clone()).chain(numbered);
-        let free = keys.find(|key| !self.has_key(key) && !is_anothers(key));
+        let free = keys.find(|key| !self.has_key(key) && !names_another_occurrence(key));
         free.and_then(|key| key.parse().ok()).unwrap_or(own)
     }
 }
 
 impl Instance<'_> {
-    /// When the occurrence that it stands for is.
+    /// The time of the occurrence that this task matches.
     pub(super) fn stands_at(&self) -> Option<DateTime<Utc>> {
         self.pairing.map(|pairing| pairing.at)
     }
 
-    fn is_by(&self, ground: Ground) -> bool {
-        self.pairing.is_some_and(|pairing| pairing.by == ground)
+    fn is_by(&self, kind: MatchKind) -> bool {
+        self.pairing.is_some_and(|pairing| pairing.by == kind)
     }
 
     /// Whether the fields that decide its occurrence are all readable, so that a repair could not
     /// change the match.
     fn is_settled(&self) -> bool {
-        self.is_by(Ground::Time)
-            || self.row.is_legible(Field::OccurrenceKey) && self.row.is_legible(Field::OccurrenceAt)
+        self.is_by(MatchKind::Time)
+            || self.row.is_readable(Field::OccurrenceKey)
+                && self.row.is_readable(Field::OccurrenceAt)
     }
 
     pub(super) fn created(&self) -> Option<DateTime<Utc>> {

@@ -14,11 +14,12 @@ use loop_schema::Timestamp;
 /// How a key spells a local date and time.
 const FALLBACK: &str = "%Y-%m-%dT%H:%M";
 
-/// What can be read of a task's `occurrence_key` and `occurrence_at`.
+/// A task's `occurrence_key` and `occurrence_at`, where they are readable.
 pub(crate) struct Claim<'a> {
     pub(crate) key: Option<Cow<'a, str>>,
     pub(crate) at: Option<DateTime<Utc>>,
-    /// Whether it may match another occurrence of the same day.
+    /// Whether the task may match the nearest occurrence on the same local day, if nothing else
+    /// matches.
     pub(crate) may_be_inexact: bool,
 }
 
@@ -27,12 +28,12 @@ pub(crate) struct Claim<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Pairing {
     pub(crate) at: DateTime<Utc>,
-    pub(crate) by: Ground,
+    pub(crate) by: MatchKind,
 }
 
 /// Why a task stands for its occurrence. The first that applies decides.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Ground {
+pub(crate) enum MatchKind {
     /// Its time is the interval's anchor, which Knowtation uses as a default. Such tasks get the
     /// earliest occurrences that no other task matches by time: one for each key, in the order of
     /// the file.
@@ -66,13 +67,13 @@ pub(crate) fn pair<'a>(
         return pairings;
     }
 
-    let by_time = pairings.iter().flatten().filter(|pairing| pairing.by == Ground::Time);
+    let by_time = pairings.iter().flatten().filter(|pairing| pairing.by == MatchKind::Time);
     let held: HashSet<_> = by_time.map(|pairing| pairing.at).collect();
     let mut free = schedule.range(..).map(|free| free.at()).filter(|at| !held.contains(at)).fuse();
     let mut by_key = HashMap::new();
     for (index, key) in anchored {
         let at = *by_key.entry(key).or_insert_with(|| free.next());
-        pairings[index] = at.map(|at| Pairing { at, by: Ground::Anchor });
+        pairings[index] = at.map(|at| Pairing { at, by: MatchKind::Anchor });
     }
     pairings
 }
@@ -86,7 +87,8 @@ pub(super) fn occurrence_at(schedule: &Schedule, at: DateTime<Utc>) -> Option<Oc
 pub(super) fn occurrence_of_key(schedule: &Schedule, key: &str) -> Option<Occurrence> {
     schedule.occurrence(&key.parse().ok()?).or_else(|| {
         let wall = chrono::NaiveDateTime::parse_from_str(key, FALLBACK).ok()?.and_utc();
-        // The offsets of a day before and after cover both sides of any change of the clock.
+        // The offsets of a day before and after cover both sides of any daylight saving time
+        // transition.
         let near = [-1, 1].map(|days| wall + chrono::TimeDelta::days(days));
         near.into_iter()
             .filter_map(|near| occurrence_at(schedule, wall - *schedule.local_time(near).offset()))
@@ -94,23 +96,23 @@ pub(super) fn occurrence_of_key(schedule: &Schedule, key: &str) -> Option<Occurr
     })
 }
 
-/// The key for an occurrence whose own is taken: its local date and time.
+/// The key to use if an occurrence's own key is taken: its local date and time.
 pub(super) fn fallback_key(occurrence: &Occurrence) -> String {
     occurrence.local().format(FALLBACK).to_string()
 }
 
 fn pair_alone(schedule: &Schedule, claim: &Claim<'_>) -> Option<Pairing> {
     let pairing = |by| move |found: Occurrence| Pairing { at: found.at(), by };
-    let by_time = || occurrence_at(schedule, claim.at?).map(pairing(Ground::Time));
-    let by_key = || occurrence_of_key(schedule, claim.key.as_ref()?).map(pairing(Ground::Key));
+    let by_time = || occurrence_at(schedule, claim.at?).map(pairing(MatchKind::Time));
+    let by_key = || occurrence_of_key(schedule, claim.key.as_ref()?).map(pairing(MatchKind::Key));
     let by_day = || {
         nearest_on_day(schedule, claim.at.filter(|_| claim.may_be_inexact)?)
-            .map(pairing(Ground::Day))
+            .map(pairing(MatchKind::Day))
     };
     by_time().or_else(by_key).or_else(by_day)
 }
 
-/// Of two that are equally near, the earlier.
+/// The occurrence nearest to `at` on the same local day. In a tie, the earlier one wins.
 fn nearest_on_day(schedule: &Schedule, at: DateTime<Utc>) -> Option<Occurrence> {
     let day = schedule.local_time(at).date_naive();
     let neighbours = [schedule.latest_at_or_before(at), schedule.next_after(at)];

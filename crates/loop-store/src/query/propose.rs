@@ -31,13 +31,13 @@ loop_schema::string_enum! {
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct StatusProposal {
-    /// Which of the two.
+    /// Whether to pause or to cancel.
     pub proposal_kind: StatusChange,
     /// A sentence for the reviewer. It never holds the loop's title.
     pub intent: String,
     /// The loop.
     pub loop_id: LoopId,
-    /// A hash of the loop, by which Knowtation refuses a proposal for a loop that has changed.
+    /// A hash of the loop. Knowtation refuses the request if the loop has changed since.
     #[cfg_attr(feature = "schemars", schemars(pattern(r"^loopst1_[0-9a-f]{16}$")))]
     pub base_state_id: String,
     /// The sender's own reference for the request. Set it before sending, if you need one.
@@ -83,8 +83,8 @@ impl View {
     /// after `now` that has no instance. If another task holds the occurrence's key, the proposal's
     /// key is its local date and time.
     ///
-    /// With no schedule to go by (`manual`, `on_wake`), `key` is required, and the time is `at` or
-    /// `now`.
+    /// For a `manual` or `on_wake` loop, `key` is required. The time is then `at`, which defaults
+    /// to `now`.
     ///
     /// ```
     /// # use loop_store::{Code, Scopes, Store};
@@ -142,11 +142,11 @@ impl View {
             (false, Some(_)) if task_loop.has_ended(at.unwrap_or(now)) => return Err(ended()),
             (false, Some(key)) => (key.clone(), at.unwrap_or(now)),
         };
-        Ok(proposal(id, key, at, &state_id::of_members(&task_loop.members)))
+        Ok(proposal(id, key, at, &state_id::of_loop(&task_loop.members)))
     }
 
     /// How many invalid, visible tasks are, or may be, instances of a loop. They could change what
-    /// [`propose`](Self::propose) gives, and a request's body has no room to say so.
+    /// [`propose`](Self::propose) returns, but a request's body has no field for this count.
     ///
     /// ```
     /// # use loop_store::{Scopes, Store};
@@ -177,8 +177,8 @@ impl View {
         Ok(change(task_loop, StatusChange::Pause, format!("Pause {id}.")))
     }
 
-    /// Proposes to cancel a loop in any status. [`impact`](Self::impact) tells which tasks would
-    /// go with it.
+    /// Proposes to cancel a loop in any status. [`impact`](Self::impact) tells which tasks would be
+    /// cancelled with it.
     ///
     /// ```
     /// # use loop_store::{StatusChange, Scopes, Store};
@@ -234,7 +234,7 @@ pub(super) fn proposal(
 }
 
 fn change(task_loop: Loop<'_>, proposal_kind: StatusChange, intent: String) -> StatusProposal {
-    let base_state_id = state_id::of_members(&task_loop.members);
+    let base_state_id = state_id::of_loop(&task_loop.members);
     StatusProposal {
         proposal_kind,
         intent,

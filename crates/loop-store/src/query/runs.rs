@@ -15,7 +15,7 @@ use crate::view::View;
 /// One task of a loop, which may be invalid.
 #[derive(Debug, Clone, Copy)]
 pub struct InstanceRow<'a> {
-    /// When it occurs, as `history` tells it.
+    /// The task's time, as `history` reports it.
     pub at: DateTime<Utc>,
     /// Whether the loop's schedule has an occurrence at that time, for which this task stands.
     pub is_scheduled: bool,
@@ -59,8 +59,8 @@ impl View {
         Ok(rows.collect())
     }
 
-    /// The key and the time that [`propose`](Self::propose) gives for a key of a timed loop, but
-    /// whatever the loop's status, and even if the occurrence has an instance.
+    /// The key and the time that [`propose`](Self::propose) gives for a key of a timed loop. Unlike
+    /// `propose`, this accepts a loop in any status, and an occurrence that has an instance.
     pub fn occurrence_named(
         &self,
         id: &LoopId,

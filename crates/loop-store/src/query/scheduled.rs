@@ -36,12 +36,13 @@ pub(super) enum Statuses {
 pub(super) struct Survey<R> {
     pub(super) answers: Vec<R>,
     pub(super) skipped: Vec<SkippedLoop>,
-    /// The damaged loops, and the tasks whose loop cannot be read.
+    /// The number of invalid loops, plus the number of tasks whose `loop_ref` is invalid.
     pub(super) left_out: usize,
 }
 
 impl View {
-    /// The rows of one loop that can be served, or else of all loops, by id.
+    /// The rows of all loops in id order, or only the rows with the id `only`. Fails if that loop
+    /// is unknown or invalid.
     pub(super) fn loop_rows(&self, only: Option<&LoopId>) -> Result<Vec<Row<'_>>> {
         let Some(id) = only else { return Ok(self.all_loop_rows()) };
         self.task_loop(id)?;

@@ -1,4 +1,4 @@
-//! Whom a loop wakes.
+//! Which loops a loop wakes.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 use crate::bucket::{Field, Row, Standing};
 use crate::view::View;
 
-/// Stands for the graph in a records folder, where `source_loop_ref` alone is an edge.
+/// The graph id that is reported when no graph has the edge. In a records folder, `source_loop_ref`
+/// is enough to wake a loop.
 const IMPLICIT_GRAPH: &str = "graph_implicit";
 
 /// The loops that one outcome of a loop wakes.
@@ -38,7 +39,7 @@ pub struct WakeTarget {
     /// The first graph, by id, that has an edge to it. In a records folder it is `graph_implicit` if
     /// the loop wakes through its `source_loop_ref` alone.
     pub graph_id: GraphId,
-    /// The most that an agent may do in its pass.
+    /// How much an agent may do in a run of that loop.
     pub boundary_policy: BoundaryPolicy,
     /// What `propose` gives for the key. Null if no key was given, or `propose` refuses.
     pub proposal: Option<MaterializeProposal>,
@@ -139,7 +140,8 @@ impl View {
         (targets, damaged)
     }
 
-    /// The `on_wake` loops that name this loop as their source, and that no graph joins to it.
+    /// The `on_wake` loops that name this loop as their source, and that have no edge from it in
+    /// any graph.
     fn implicit_targets(&self, source: &LoopId) -> Vec<LoopId> {
         let has = |json: Json<'_>, field, text: &str| json.get(field).is_some_and(|it| it.is(text));
         let graphs = self.vault.graphs.in_order_after(None).filter(|row| row.counts(self.scopes));

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 /// If another process holds the directory's lock for this long, we treat the directory as
 /// read-only.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(5);
+pub(crate) const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// What seeding did.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,7 +20,7 @@ pub struct SeedReport {
     pub seeded: usize,
     /// How many records were skipped, because they are duplicates or have an error.
     pub skipped: usize,
-    /// Each of those, in the order in which they were offered.
+    /// The skipped records, in the order in which they were offered.
     pub skipped_records: Vec<SkippedRecord>,
     /// The faults of the records that were offered.
     pub findings: Vec<Finding>,
@@ -44,11 +44,11 @@ pub struct SkippedRecord {
 
 /// Something about seeding that the user should be told. `Display` gives it as a sentence.
 ///
-/// [`Store::on_notice`](crate::Store::on_notice) asks for these.
+/// [`Store::on_notice`](crate::Store::on_notice) registers a function that receives these.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Notice {
-    /// Another process holds the folder's lock, and seeding waits for it.
+    /// Another process holds the directory's lock, and seeding waits for it.
     LockHeld,
     /// The file had other hard links, which keep its old content.
     #[non_exhaustive]
@@ -65,7 +65,7 @@ pub enum Notice {
     /// A read found no loops in the vault, and serves the starter set without storing it.
     #[non_exhaustive]
     StarterInMemory {
-        /// Why the folder counts as not writable.
+        /// Why the directory counts as not writable.
         cause: Error,
     },
 }
@@ -75,8 +75,8 @@ impl fmt::Display for Notice {
         match self {
             Self::LockHeld => write!(
                 f,
-                "another process holds the data folder's lock; waiting up to {} seconds for it",
-                PATIENCE.as_secs()
+                "another process holds the data directory's lock; waiting up to {} seconds for it",
+                LOCK_TIMEOUT.as_secs()
             ),
             Self::HardLinkSplit { links: 1 } => {
                 f.write_str("the store had another hard link, which keeps the old content")
@@ -92,7 +92,7 @@ impl fmt::Display for Notice {
             ),
             Self::StarterInMemory { cause } => write!(
                 f,
-                "the data folder is not writable, so the starter set is served from memory ({})",
+                "the data directory is not writable, so the starter set is served from memory ({})",
                 cause.message()
             ),
         }

@@ -1,4 +1,4 @@
-//! Adding rows to a store by inserting text, so that every byte that was there stays.
+//! Adding rows to a store by inserting text, so that every existing byte is kept.
 
 use loop_json::Json;
 use loop_schema::MAX_NESTING;
@@ -13,7 +13,7 @@ const FOREIGN_BUCKETS: &str = r#""flows":[],"steps":[],"runs":[],"candidates":[]
 /// hundreds of times as large.
 const MOST_SPACE: usize = 64 << 20;
 
-/// Entries to put last in a list or an object.
+/// Entries to append to a list or an object.
 struct Insertion<'a> {
     container: Json<'a>,
     depth: usize,
@@ -21,7 +21,7 @@ struct Insertion<'a> {
     pieces: Vec<&'a str>,
 }
 
-/// `rows` are compact.
+/// Returns the store's text with `rows` added to a vault. Each row must be compact JSON.
 pub(super) fn add(
     store: &Document,
     vault_id: &str,
@@ -95,7 +95,7 @@ impl<'a> Writer<'a> {
         Self { text: String::new(), newline, indent, space_added: 0 }
     }
 
-    /// Lays compact JSON out as `JSON.stringify` does, from a new line on.
+    /// Lays compact JSON out as `JSON.stringify` does, starting on a new line.
     fn lay_out(&mut self, pieces: &[&str], mut depth: usize) {
         self.line(depth);
         let mut rest = pieces.iter().flat_map(|piece| piece.chars()).peekable();

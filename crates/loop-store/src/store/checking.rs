@@ -26,8 +26,8 @@ impl Store {
     }
 
     /// Like [`check`](Self::check), with a [`MissingState`](crate::Code::MissingState) for each
-    /// recurring loop whose id `has_state` does not know. A loop recurs if it is active, and is not
-    /// `manual` or has two instances.
+    /// recurring loop for whose id `has_state` returns false. Only active loops count as recurring.
+    /// A `manual` loop counts once it has two instances.
     ///
     /// ```
     /// # use loop_store::{Code, Store};

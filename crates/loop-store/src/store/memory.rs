@@ -100,7 +100,8 @@ impl Store {
         Self::from_bytes(text + "}}}")
     }
 
-    /// The store as a file that Knowtation reads: UTF-8 with no mark, and with all that was seeded.
+    /// The store as a file that Knowtation reads: UTF-8 with no byte-order mark. It includes any
+    /// seeded records.
     ///
     /// ```
     /// # use loop_store::{Seeds, Store};
@@ -116,8 +117,8 @@ impl Store {
         Ok(self.document(None)?.text.as_bytes().to_vec())
     }
 
-    /// A store in memory for `loop-repo`, from the JSON of a folder's records. The caller has parsed
-    /// each text. Its queries follow the rules of a records folder.
+    /// A store in memory for `loop-repo`, from the JSON of the records in a records folder. The
+    /// caller has parsed each text. Its queries follow the rules of a records folder.
     #[doc(hidden)]
     pub fn of_records_folder(loops: &[&str], tasks: &[&str], graphs: &[&str]) -> Result<Self> {
         let mut parts = vec![r#"{"vaults":{""#, DEFAULT_VAULT, r#"":{"#];

@@ -8,7 +8,7 @@ use loop_schema::input::{Encoding, Limit};
 use super::{Backing, Store, lock, non_blank, parse};
 use crate::document::Document;
 use crate::file::{Failure, Replacement};
-use crate::seed::{Notice, PATIENCE, SeedReport, Seeds};
+use crate::seed::{LOCK_TIMEOUT, Notice, SeedReport, Seeds};
 use crate::{Scopes, Seeded, View};
 
 impl Store {
@@ -26,8 +26,8 @@ impl Store {
         Self { notify, ..self }
     }
 
-    /// Adds the records that the vault lacks, and creates the vault if it must. Everything that
-    /// the file held stays, byte for byte, and a file to which nothing is added is not written.
+    /// Adds the records that the vault lacks, and creates the vault if it is missing. The file's
+    /// existing content is kept byte for byte. If there is nothing to add, the file is not written.
     ///
     /// ```
     /// # use loop_store::{Seeds, Store};
@@ -38,9 +38,9 @@ impl Store {
     /// ```
     ///
     /// # Errors
-    /// The errors of [`view`](Self::view), and [`IoError`](crate::Code::IoError) if the file cannot be
-    /// replaced with its owner and rights kept, or if the folder stays locked for five seconds. A
-    /// file that does not parse is never overwritten.
+    /// The errors of [`view`](Self::view), and [`IoError`](crate::Code::IoError) if the file cannot
+    /// be replaced with its owner and permissions kept, or if the directory stays locked for five
+    /// seconds. A file that does not parse is never overwritten.
     pub fn seed(&self, vault_id: &str, seeds: &Seeds) -> Result<SeedReport> {
         let mut report = SeedReport::default();
         self.write(non_blank(vault_id)?, |document| {
@@ -52,7 +52,7 @@ impl Store {
     }
 
     /// Like [`view`](Self::view), but a vault with no loops first gets the starter set: in the
-    /// file, or in this view alone if the folder is not writable.
+    /// file, or in this view alone if the directory is not writable.
     ///
     /// ```
     /// # use loop_store::{Scopes, Seeded, Store};
@@ -71,7 +71,7 @@ impl Store {
             return Ok(view);
         }
         let (starter, mut added) = (Seeds::starter(), None);
-        // Another writer may bring loops while we wait for the lock, so each attempt looks again.
+        // Another writer may add loops while we wait for the lock, so each attempt looks again.
         let mut change = |document: &Document| {
             added = None;
             if document.vault(vault_id)?.has_loops() {
@@ -102,7 +102,8 @@ impl Store {
         }
     }
 
-    /// Replaces the store by the text that `change` makes of it, if it makes one.
+    /// Replaces the store with the text that `change` returns. If it returns `None`, nothing is
+    /// written.
     fn write(
         &self,
         vault_id: &str,
@@ -128,7 +129,7 @@ impl Store {
             noun: "store",
             limit: Limit::Store,
             temporary: ".hub_flow_store.json.seeding",
-            patience: PATIENCE,
+            lock_timeout: LOCK_TIMEOUT,
             on_wait: &|| (self.notify)(&Notice::LockHeld),
         };
         let links = replacement

@@ -1,4 +1,4 @@
-//! Crashes, failures and rival writers at each step of the write.
+//! Crashes, failures and concurrent writers at each step of the write.
 
 use std::process::{Command, Stdio};
 use std::{env, process};
@@ -19,7 +19,7 @@ fn old_file() -> (tempfile::TempDir, PathBuf) {
 }
 
 fn replacement(path: &Path) -> Replacement<'_> {
-    let patience = Duration::from_secs(5);
+    let lock_timeout = Duration::from_secs(5);
     let (noun, limit, temporary) = ("file", Limit::Record, TEMPORARY);
     Replacement {
         path,
@@ -28,7 +28,7 @@ fn replacement(path: &Path) -> Replacement<'_> {
         noun,
         limit,
         temporary,
-        patience,
+        lock_timeout,
         on_wait: &|| {},
     }
 }
@@ -128,7 +128,8 @@ fn a_held_lock_is_told_of_once_and_then_given_up_on() {
     let _held = replacement(&path).lock(folder.path()).unwrap();
     let told = std::cell::Cell::new(0);
     let on_wait = || told.set(told.get() + 1);
-    let impatient = Replacement { patience: MOMENT * 3, on_wait: &on_wait, ..replacement(&path) };
+    let impatient =
+        Replacement { lock_timeout: NOTICE_DELAY * 3, on_wait: &on_wait, ..replacement(&path) };
     let Err(Failure::Unwritable(error)) = impatient.run(|_| Ok(Some(Vec::new()))) else {
         panic!("the lock was passed over")
     };

@@ -8,7 +8,7 @@ use loop_schema::input::narrow;
 
 pub(super) struct Shape<'a> {
     row: Json<'a>,
-    /// Where each loop's id stands in the text, in the order of the ids. A node is an index here.
+    /// The offset of each loop's id in the text, sorted by id. A node is an index here.
     ids: Vec<u32>,
     /// Each node once, in the order in which the nodes, and then the edges, first name it.
     pub(super) nodes: Vec<u32>,

@@ -9,12 +9,12 @@ use crate::query::scheduled::SkippedLoop;
 /// The most entries that the history of one loop covers.
 pub const MAX_HISTORY_ENTRIES: usize = 10_000;
 
-/// Whose history to tell. The default is the counts of every loop, since it was created.
+/// Which history to return. The default is the counts of every loop, since it was created.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct HistoryOptions {
-    /// Only this loop, and with its entries.
+    /// Only this loop. The answer then includes its entries.
     pub loop_id: Option<LoopId>,
     /// Nothing before this time.
     #[serde(deserialize_with = "crate::query::wire::read_optional_instant")]
@@ -48,7 +48,7 @@ pub struct LoopHistory {
     pub counts: OutcomeCounts,
     /// Oldest first. Empty unless this loop alone was asked for.
     pub entries: Vec<HistoryEntry>,
-    /// Whether there is more before the newest 10,000 entries, which are all that is counted.
+    /// Whether older entries were left out. Only the newest 10,000 are counted.
     pub truncated: bool,
     /// The newest outcomes, oldest first, if any were asked for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -77,7 +77,8 @@ pub struct OutcomeCounts {
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(transform = loop_schema::wire::schema::all_required))]
 #[non_exhaustive]
 pub struct HistoryEntry {
-    /// When it occurred. For a task with no `occurrence_at`, that is when it was due, or else made.
+    /// When it occurred. For a task with no `occurrence_at`, that is its `due_at`, or else its
+    /// `created`.
     #[serde(with = "loop_schema::wire::instant")]
     #[cfg_attr(feature = "schemars", schemars(with = "loop_schema::wire::schema::Instant"))]
     pub occurrence_at: DateTime<Utc>,
