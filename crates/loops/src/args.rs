@@ -1,5 +1,5 @@
-//! The command line. Ids and filters stay text here, since a malformed one is a `BAD_REQUEST` of
-//! the read, and no usage error.
+//! The command line. Ids and filters are not parsed here, because a malformed one must give
+//! `BAD_REQUEST` instead of a usage error.
 
 pub(crate) mod calendar;
 pub(crate) mod check;
@@ -54,10 +54,12 @@ pub(crate) struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub(crate) struct Global {
-    /// A folder of loop, run and state records [default: the nearest .loops, or else the starter set]
+    /// A directory of loop, run and state records [default: the nearest .loops, or else the starter
+    /// set]
     #[arg(long, global = true, value_name = "DIR")]
     pub(crate) records: Option<PathBuf>,
-    /// The folder of Knowtation's hub_flow_store.json, in place of --records [default: $KNOWTATION_DATA_DIR]
+    /// The directory of Knowtation's hub_flow_store.json, in place of --records [default:
+    /// $KNOWTATION_DATA_DIR]
     #[arg(long, global = true, value_name = "DIR")]
     pub(crate) data_dir: Option<PathBuf>,
     /// The vault to read
@@ -69,7 +71,7 @@ pub(crate) struct Global {
     /// The time to use in place of the clock [default: $LOOPS_NOW]
     #[arg(long, global = true, value_name = "T", value_parser = instant)]
     pub(crate) now: Option<DateTime<Utc>>,
-    /// Never write
+    /// Do not seed an empty vault; also refuse seed, run, mark, pause, resume and new --save
     #[arg(long, global = true)]
     pub(crate) no_seed: bool,
     /// Print one JSON value
@@ -94,7 +96,7 @@ pub(crate) enum Command {
     Check(check::Check),
     #[command(subcommand)]
     State(state::State),
-    /// List the JSON Schemas, print one, or write them to a folder
+    /// List the JSON Schemas, print one, or write them to a directory
     #[command(
         after_help = "Examples:\n  loops schema loop\n  loops schema --out vendor/task-loops"
     )]
@@ -111,10 +113,10 @@ pub(crate) enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
-    /// Write the man pages of all commands to a folder
+    /// Write the man pages of all commands to a directory
     #[command(after_help = "Example:\n  loops man --out man")]
     Man {
-        /// The folder, such as /usr/local/share/man/man1
+        /// The directory, such as /usr/local/share/man/man1
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
     },

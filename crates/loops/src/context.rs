@@ -101,7 +101,8 @@ impl Context {
         self.store_with_vault()?.view(&self.vault, self.scopes)
     }
 
-    /// The vault, for the three reads that seed one with no loops.
+    /// The vault, for the commands that seed a vault with no loops: `list`, and `get` of a loop or
+    /// a graph.
     pub(crate) fn view_or_seed(&self) -> Result<View> {
         if !self.may_seed || self.data_dir.as_ref().is_none_or(|dir| dir.ends_with(FOLDER_NAME)) {
             return self.view();
@@ -135,7 +136,8 @@ fn now_from_environment() -> Option<Result<DateTime<Utc>>> {
     variable(NOW_VARIABLE).map(|text| instant(&text.to_string_lossy()).map_err(usage))
 }
 
-/// The path is relative if the folder is right here, which keeps messages short.
+/// The path is relative if the records folder is in the current directory, which keeps messages
+/// short.
 fn nearest_records() -> Option<PathBuf> {
     let here = std::env::current_dir().ok()?;
     let found = Folder::find(&here)?;

@@ -35,7 +35,8 @@ fn parse(words: impl Iterator<Item = OsString>) -> Result<Args, clap::Error> {
     Args::from_arg_matches(&args::command().try_get_matches_from(words)?)
 }
 
-/// Clap's message repeats the wrong word as it is, so we ask for it again with inert words.
+/// Clap's message quotes the invalid argument verbatim. To keep control characters out of it, we
+/// parse the arguments again with those characters escaped.
 fn refuse(error: clap::Error) -> Status {
     let words = std::env::args_os().map(|word| inert(&word.to_string_lossy()).as_ref().into());
     let message = parse(words).err().filter(clap::Error::use_stderr).unwrap_or(error).to_string();

@@ -44,7 +44,7 @@ impl Output {
         Self { json }
     }
 
-    /// For a command whose two forms need different work.
+    /// For a command that computes different things for JSON and for text.
     pub(crate) fn is_json(self) -> bool {
         self.json
     }
@@ -64,7 +64,7 @@ impl Output {
         })
     }
 
-    /// Prints a text that is inert already.
+    /// Prints a text whose control characters are already escaped.
     pub(crate) fn text(self, text: &str) -> Result<Status> {
         self.answer(&BTreeMap::from([("text", text)]), |out| out.write_all(text.as_bytes()))
     }
@@ -77,7 +77,7 @@ impl Output {
     }
 }
 
-/// A reader that has seen enough, such as `head`, is no failure.
+/// Writes to stdout. A broken pipe, as from `loops list | head`, is not an error.
 pub(crate) fn print(
     write: impl FnOnce(&mut BufWriter<io::StdoutLock<'_>>) -> io::Result<()>,
 ) -> Result<Status> {
@@ -132,7 +132,7 @@ impl Formatter for Inert {
         out.write_all(rest.as_bytes())
     }
 
-    // A stored record is compact, so such a character can only stand inside one of its strings.
+    // A stored record is compact, so such a character can only occur inside one of its strings.
     fn write_raw_fragment<W: ?Sized + Write>(&mut self, out: &mut W, json: &str) -> io::Result<()> {
         self.write_string_fragment(out, json)
     }

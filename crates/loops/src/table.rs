@@ -1,4 +1,4 @@
-//! Aligned, inert tables, and times as people read them.
+//! Aligned tables that are safe to print, and times formatted for people.
 
 use std::borrow::Cow;
 use std::fmt::Display;
@@ -8,7 +8,8 @@ use chrono::{DateTime, FixedOffset, Timelike, Utc};
 use loop_schema::{LoopId, inert};
 use loop_store::View;
 
-/// Free text goes in the last column, so neither its width nor its direction can move another.
+/// Free text goes in the last column, so neither its width nor its direction can shift another
+/// column.
 pub(crate) struct Table<const N: usize>(Vec<[String; N]>);
 
 impl<const N: usize> Table<N> {
@@ -34,7 +35,7 @@ impl<const N: usize> Table<N> {
     }
 }
 
-/// Writes a table that is too long to hold. `rows` is called twice, first for the widths.
+/// Writes a table that is too long to keep in memory. `rows` is called twice, first for the widths.
 pub(crate) fn stream<'a, const N: usize, I: Iterator<Item = [Cow<'a, str>; N]>>(
     out: &mut dyn Write,
     indent: &str,
@@ -64,7 +65,7 @@ pub(crate) fn cells<const N: usize>(cells: [&dyn Display; N]) -> [Cow<'static, s
     cells.map(|cell| cell.to_string().into())
 }
 
-/// An instant in a loop's own zone, or in UTC if the caller can read no schedule of it.
+/// An instant in a loop's own zone, or in UTC if the loop is unknown or invalid.
 pub(crate) fn in_zone_of(
     view: &View,
     id: Option<&LoopId>,

@@ -27,7 +27,7 @@ pub(crate) struct Import {
     /// Leave out the series that end, and the tasks that are due, before this time
     #[arg(long, value_name = "TIME", value_parser = instant)]
     pub(crate) from: Option<DateTime<Utc>>,
-    /// Write each record to a file in this folder, for `propose --create` or `seed --from`
+    /// Write each record to a file in this directory, for `propose --create` or `seed --from`
     #[arg(long, value_name = "DIR")]
     pub(crate) out: Option<PathBuf>,
 }
@@ -36,7 +36,7 @@ pub(crate) struct Import {
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  loops export > loops.ics")]
 pub(crate) struct Export {
-    /// Loops of the store, record files, folders of them, or `-` for stdin [default: every
+    /// Loops of the store, record files, directories of them, or `-` for stdin [default: every
     /// visible, active loop]
     #[arg(value_name = "LOOP_ID|FILE")]
     pub(crate) targets: Vec<PathBuf>,

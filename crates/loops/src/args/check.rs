@@ -10,13 +10,14 @@ use std::time::Duration;
   loops check fixtures/state/good.yaml --policy fixtures/state/policy.yaml
   loops check fixtures/state/good.yaml --max-age 30 --format sarif")]
 pub(crate) struct Check {
-    /// Stores, records, state files, folders of them, or - for stdin [default: the records folder or the store]
+    /// Stores, records, state files, directories of them, or - for stdin [default: the records
+    /// folder or the store]
     #[arg(value_name = "PATH")]
     pub(crate) paths: Vec<PathBuf>,
     /// Fail on warnings too
     #[arg(long)]
     pub(crate) strict: bool,
-    /// The state record before this one, or a folder of them
+    /// The state record before this one, or a directory of them
     #[arg(long, value_name = "FILE|DIR")]
     pub(crate) previous: Option<PathBuf>,
     /// Follow each state record through every commit since this one
@@ -25,7 +26,8 @@ pub(crate) struct Check {
     /// Check files as they are staged in Git, for a pre-commit hook
     #[arg(long)]
     pub(crate) staged: bool,
-    /// A log, a folder of logs, or - for stdin, to search for restricted content; may be repeated
+    /// A log, a directory of logs, or - for stdin, to search for restricted content; may be
+    /// repeated
     #[arg(long, value_name = "PATH")]
     pub(crate) logs: Vec<PathBuf>,
     /// The sources whose content a state record or a log must not hold; may be repeated
@@ -34,13 +36,13 @@ pub(crate) struct Check {
     /// The references, or audit records, in which evidence must be found
     #[arg(long, value_name = "FILE|DIR")]
     pub(crate) audit: Option<PathBuf>,
-    /// Warn of a state record whose last run is longer ago than this
+    /// Warn of a state record whose last run is older than this
     #[arg(long, value_name = "DAYS", value_parser = days)]
     pub(crate) max_age: Option<Duration>,
     /// How to print the findings
     #[arg(long, value_enum, default_value_t = Format::Text)]
     pub(crate) format: Format,
-    /// A folder that must hold a state record for each recurring loop
+    /// A directory that must hold a state record for each recurring loop
     #[arg(long, value_name = "DIR")]
     pub(crate) states: Option<PathBuf>,
     /// Check a loop that is not stored yet, as Knowtation would

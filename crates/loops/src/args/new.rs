@@ -25,7 +25,7 @@ pub(crate) enum New {
   loops new loop_rent --title 'Pay the rent' --tz Asia/Tokyo --every 1 --unit month --dtstart 2026-01-31T09:00
   loops new loop_triage --title Triage --tz UTC --cron '30 7 * * MON-FRI' --scope project --save
 
-A time with no offset is on the clock of --tz. Without --save nothing is written: hand the
+A time with no offset is a local time in --tz. Without --save nothing is written: hand the
 record to `loops propose --create` or `loops seed --from`.")]
 #[command(group(ArgGroup::new("schedule").required(true).args(["rrule", "cron", "every", "wake_from", "manual"])))]
 pub(crate) struct Record {
@@ -109,10 +109,10 @@ pub(crate) struct Fields {
     /// The workspace that it belongs to [default: ws-personal]
     #[arg(long, alias = "workspace-id", value_name = "ID")]
     pub(crate) workspace: Option<NonBlank>,
-    /// The most that an agent may do in a pass
+    /// How much an agent may do in one run
     #[arg(long, value_name = "POLICY", default_value = "observe_only", value_parser = one_of::<BoundaryPolicy>(&["observe_only", "draft_only", "propose_only", "execute_with_consent"]))]
     pub(crate) boundary_policy: BoundaryPolicy,
-    /// The flow that an agent runs in a pass
+    /// The flow that an agent follows in each run
     #[arg(long, alias = "flow-id", value_name = "ID")]
     pub(crate) flow: Option<NonBlank>,
     /// A pointer to what the series remembers, such as note=note:trip; may be repeated

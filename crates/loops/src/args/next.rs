@@ -24,7 +24,7 @@ pub(crate) struct Next {
     /// A rule, such as FREQ=WEEKLY;BYDAY=MO. With --rfc5545, any iCalendar text
     #[arg(long, value_name = "RULE")]
     pub(crate) rrule: Option<String>,
-    /// The rule's start, with an offset or on the clock of --tz
+    /// The rule's start, with an offset, or as a local time in --tz
     #[arg(long, value_name = "T", required_unless_present_any = ["target", "cron", "rfc5545"])]
     pub(crate) dtstart: Option<String>,
     /// An occurrence of the rule to leave out, as a time or as a local date; may be repeated

@@ -17,7 +17,7 @@ pub(crate) enum Plan {
         /// The start [default: now]
         #[arg(long, value_name = "T", value_parser = instant)]
         from: Option<DateTime<Utc>>,
-        /// The end, which is left out [default: 7 days after the start]
+        /// The end, exclusive [default: 7 days after the start]
         #[arg(long, value_name = "T", value_parser = instant)]
         to: Option<DateTime<Utc>>,
         /// Only this loop
@@ -51,7 +51,7 @@ pub(crate) enum Plan {
   loops propose loop_weekly_checkin --pause --json
   loops propose --task task_school_trip_2026_w25 --status done --json")]
     Propose(Propose),
-    /// Show whom a loop wakes
+    /// Show which loops a loop wakes
     #[command(after_help = "Example:\n  loops wake loop_school_trip --on on_pass --key 2026-W25")]
     Wake {
         /// The loop that has run
@@ -88,10 +88,10 @@ pub(crate) struct Propose {
     /// Ask to cancel the loop, and its open tasks
     #[arg(long, conflicts_with_all = ["key", "at"])]
     pub(crate) cancel: bool,
-    /// Ask to create the loop that this file drafts, or - for stdin
+    /// Ask to create the loop in this draft file, or - for stdin
     #[arg(long, value_name = "FILE", conflicts_with_all = ["loop_id", "key", "at", "pause", "cancel"])]
     pub(crate) create: Option<PathBuf>,
-    /// Let that loop have an rrule recurrence
+    /// Let the new loop have an rrule recurrence
     #[arg(long, requires = "create", conflicts_with = "loop_id")]
     pub(crate) rrule_enabled: bool,
     /// Ask to change the status of this task

@@ -44,10 +44,10 @@ pub(crate) struct Filters {
     /// Only this kind: personal, assignment, mentor_checkin or org_work_job
     #[arg(long)]
     pub(crate) kind: Option<String>,
-    /// The size of the page [default and most: 200 loops, 500 tasks]
+    /// The page size [default and maximum: 200 loops, 500 tasks]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub(crate) limit: Option<String>,
-    /// Start after this id, the last of the page before
+    /// Start after this id, the last of the previous page
     #[arg(long, value_name = "ID")]
     pub(crate) after_id: Option<String>,
 }
@@ -56,10 +56,10 @@ pub(crate) struct Filters {
 pub(crate) struct Tasks {
     #[command(flatten)]
     pub(crate) filters: Filters,
-    /// The loop of that last task, since instances of different loops may share an id
+    /// The loop of the --after-id task, since instances of different loops may share an id
     #[arg(long, value_name = "ID")]
     pub(crate) after_loop: Option<String>,
-    /// The occurrence key of that last task
+    /// The occurrence key of the --after-id task
     #[arg(long, value_name = "KEY")]
     pub(crate) after_key: Option<String>,
     /// Only the instances of this loop

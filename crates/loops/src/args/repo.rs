@@ -45,7 +45,7 @@ pub(crate) struct Run {
     /// Run this occurrence, whether or not it is due
     #[arg(long)]
     pub(crate) key: Option<String>,
-    /// Run the newest run, or that of --key, again if it is blocked or was killed
+    /// Retry the newest run, or the one that --key names, if it is blocked or was killed
     #[arg(long)]
     pub(crate) retry: bool,
     /// Cancel a due occurrence that is older than this, such as 90m, 6h or 2d

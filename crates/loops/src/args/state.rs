@@ -7,7 +7,7 @@ use clap::{Args, Subcommand};
 
 use super::check::days;
 
-/// Start, edit and sum up the record that a loop keeps between runs
+/// Create, edit and summarize the record that a loop keeps between runs
 #[derive(Subcommand)]
 #[command(after_help = "Examples:
   loops state new loop_deps --goal 'Keep dependencies fresh' --next 'Run the audit' > deps.yaml
@@ -15,7 +15,7 @@ use super::check::days;
   loops state done deps.yaml 'Bump serde' --evidence 'PR #218'
   loops state brief deps.yaml")]
 pub(crate) enum State {
-    /// Print a first record, or without --goal and --next one to fill in
+    /// Print a first record; without --goal and --next, print a template to fill in
     New {
         /// The loop that it is for
         loop_id: String,
@@ -33,11 +33,11 @@ pub(crate) enum State {
         #[command(flatten)]
         policies: Policies,
     },
-    /// Show each loop of a folder: its last run, open work, escalations, and whether it is stale
+    /// Show each loop of a directory: its last run, open work, escalations, and whether it is stale
     List {
-        /// The folder of the records
+        /// The directory of the records
         dir: PathBuf,
-        /// A loop is also stale if its last run is longer ago than this
+        /// A loop is also stale if its last run is older than this
         #[arg(long, value_name = "DAYS", value_parser = days)]
         max_age: Option<Duration>,
         #[command(flatten)]
@@ -67,7 +67,7 @@ pub(crate) enum Edit {
         /// What is done; it need not have been started
         #[arg(allow_hyphen_values = true)]
         item: String,
-        /// Where another can see that: a URL, a path, a hash, a ticket or a record id
+        /// Evidence that someone else can check: a URL, a path, a hash, a ticket or a record id
         #[arg(long, value_name = "REF", required = true, num_args = 1..)]
         evidence: Vec<String>,
     },
@@ -78,10 +78,10 @@ pub(crate) enum Edit {
         /// The matter
         #[arg(allow_hyphen_values = true)]
         item: String,
-        /// Why the loop cannot settle it
+        /// Why the loop cannot resolve it
         #[arg(long, value_name = "TEXT")]
         reason: String,
-        /// The person or role that answers for it
+        /// The person or role that is responsible for it
         #[arg(long, value_name = "NAME")]
         owner: String,
     },
@@ -104,7 +104,7 @@ pub(crate) enum Edit {
         #[arg(allow_hyphen_values = true)]
         note: String,
     },
-    /// Give up work, an escalation or a risk, on the record
+    /// Give up work, an escalation or a risk, and record why
     Drop {
         #[command(flatten)]
         target: Target,
@@ -141,7 +141,7 @@ pub(crate) enum Edit {
         /// The condition
         #[arg(allow_hyphen_values = true)]
         condition: String,
-        /// Where another can see that it holds
+        /// Evidence that the condition is met, which someone else can check
         #[arg(long, value_name = "REF", required = true, num_args = 1..)]
         evidence: Vec<String>,
     },

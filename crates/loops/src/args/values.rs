@@ -26,7 +26,7 @@ where
     PossibleValuesParser::new(names).try_map(|name| name.parse())
 }
 
-/// For text that clap leaves alone, since a malformed id or filter is no usage error.
+/// Parses an id or a filter after clap has run, so that a malformed one is not a usage error.
 pub(crate) fn parsed<T: FromStr<Err = Error>>(text: Option<String>) -> Result<Option<T>, Error> {
     text.map(|text| text.parse()).transpose()
 }

@@ -25,7 +25,7 @@ pub(super) fn check(context: &Context, args: &Check) -> Result<Status> {
         args.paths.iter().chain(&args.logs).next().map_or(Path::new("."), |path| input::name(path));
     let printer = Printer { output: context.output, format: args.format, fail_on, subject };
     match run(context, args, printer) {
-        // Whoever reads these formats would take silence for a pass.
+        // A tool that reads these formats would treat empty output as a pass.
         Err(error) if args.format != Format::Text && error.code() != Code::Usage => {
             note(describe(&error));
             let status = Status::of(error.code());

@@ -101,7 +101,8 @@ fn task(context: &Context, id: &TaskId) -> Result<Status> {
     })
 }
 
-/// A read that seeds a vault with no loops, unless it would fail all the same.
+/// Runs `read`, and first seeds a vault that has no loops. It does not seed if `read` would fail
+/// even with the starter set.
 fn seeding_read<T>(context: &Context, read: impl Fn(&View) -> Result<T>) -> Result<(View, T)> {
     let starter = Store::starter()?.view(DEFAULT_VAULT, context.scopes)?;
     if read(&starter).is_err() {

@@ -30,7 +30,7 @@ pub(super) fn run(context: &Context, New::New(args): New) -> Result<Status> {
     }
     note(&schedule);
     note_occurrences(&schedule, context.now);
-    note_idle_skips(&args.timing.skip, &task_loop.recurrence, &schedule);
+    note_unused_skips(&args.timing.skip, &task_loop.recurrence, &schedule);
     schedule.surprise().into_iter().for_each(note);
     if let Some(saved) = saved {
         return context.output.answer(&saved.task_loop, |out| {
@@ -118,7 +118,11 @@ fn note_occurrences(schedule: &Schedule, now: DateTime<Utc>) {
     }
 }
 
-fn note_idle_skips(skips: &[RangeInclusive<NaiveDate>], stored: &Recurrence, schedule: &Schedule) {
+fn note_unused_skips(
+    skips: &[RangeInclusive<NaiveDate>],
+    stored: &Recurrence,
+    schedule: &Schedule,
+) {
     let Recurrence::Rrule(stored) = stored else { return };
     let day = |exdate: &Timestamp| schedule.local_time(exdate.instant()).date_naive();
     for days in skips.iter().filter(|days| !stored.exdates.iter().any(|it| days.contains(&day(it))))
@@ -129,7 +133,8 @@ fn note_idle_skips(skips: &[RangeInclusive<NaiveDate>], stored: &Recurrence, sch
     }
 }
 
-/// Such records are valid, and can be seeded.
+/// Warns if Knowtation would refuse to create this loop. The record is still valid, and can be
+/// seeded.
 fn note_refusals(task_loop: &TaskLoop) {
     if task_loop.status != LoopStatus::Active {
         note("Knowtation refuses a proposal for a new loop that is not active");

@@ -135,7 +135,8 @@ fn of_stored(context: &Context, id: &LoopId) -> Result<Schedule> {
     Ok(schedule.clone())
 }
 
-/// The validator speaks first, so that a bad rule gets its own code and detail.
+/// The schedule is validated before the other fields, so that a bad rule gets its own code and
+/// detail.
 fn of_record(text: &str) -> Result<Schedule> {
     if is_calendar(text) {
         let message =
@@ -143,7 +144,7 @@ fn of_record(text: &str) -> Result<Schedule> {
         return Err(Error::new(Code::ParseError, "json", message));
     }
     let json = Json::parse(text)?;
-    // The envelope that `get --json` prints will do too.
+    // The envelope that `get --json` prints is accepted too.
     let is_envelope = json
         .nearest("/schema")
         .as_str()
@@ -183,7 +184,7 @@ fn of_record(text: &str) -> Result<Schedule> {
     }
 }
 
-/// Points to the flag, if a rule was refused only for being outside the subset.
+/// Suggests `--rfc5545` if a rule was refused only for being outside the subset.
 fn mention_flag(error: Error, rule: &str) -> Error {
     let is_outside = rule.parse::<Rule>().is_ok_and(|rule| rule.check_subset().is_err());
     if !is_outside || error.pointer() != Some("/rrule") {

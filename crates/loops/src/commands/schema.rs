@@ -14,7 +14,7 @@ pub(super) fn schema(context: &Context, name: Option<&str>, out: Option<&Path>) 
         (None, None) => context
             .output
             .text(&schemas::names().map(|name| format!("{name}\n")).collect::<String>()),
-        // A schema is one JSON value as it is.
+        // A schema is already JSON, so `--json` does not wrap it.
         (Some(text), None) if text.starts_with('{') => print(|out| out.write_all(text.as_bytes())),
         (Some(text), None) => context.output.text(text),
         (only, Some(folder)) => {

@@ -23,10 +23,10 @@ pub(super) fn seed(context: &Context, from: Option<PathBuf>) -> Result<Status> {
         return Err(Error::new(
             Code::Usage,
             "data_dir",
-            "`seed` needs a folder; pass --data-dir, or set KNOWTATION_DATA_DIR",
+            "`seed` needs a data directory; pass --data-dir, or set KNOWTATION_DATA_DIR",
         ));
     };
-    // Whatever can be refused is refused before the folder is created.
+    // Validate everything first, so that a refused command does not create the directory.
     if is_blank(&context.vault) {
         return Err(Error::new(Code::BadRequest, "vault", "the vault's name must not be blank"));
     }

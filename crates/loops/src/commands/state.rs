@@ -58,7 +58,7 @@ fn policy(policies: &Policies) -> Result<Policy> {
     Ok(policy)
 }
 
-/// Reads an argument. Its refusal has the code that `check` would give the same text in a record.
+/// Parses an argument. An error has the code that `check` would give the same text in a record.
 fn given<T: FromStr<Err = Error>>(text: &str, name: &str, code: Code) -> Result<T> {
     let detail = name.trim_start_matches('-').to_lowercase();
     text.parse()

@@ -62,7 +62,7 @@ fn stored(view: &View, id: &LoopId) -> Result<TaskLoop<Value>> {
     Ok(view.get_task_loop(id, Mode::Stored)?.task_loop.into_record())
 }
 
-/// Adds the loops of a file, or of the JSON files in a folder.
+/// Adds the loops of a file, or of the JSON files in a directory.
 fn read(path: &Path, loops: &mut Loops) -> Result<()> {
     if !path.is_dir() {
         // What `import --json` prints can be as large as a store.
@@ -82,7 +82,7 @@ fn records(path: &Path, text: &str, loops: &mut Loops) -> Result<()> {
     let inner = json.get("loop").or_else(|| json.get("loops")).unwrap_or(json);
     let has = |json: Json<'_>, name| json.get(name).is_some();
     if has(json, "vaults") {
-        let message = "this is a store; to export it, pass its folder with --data-dir";
+        let message = "this is a store; to export it, pass its directory with --data-dir";
         return Err(Error::new(Code::InvalidRecord, "store", message));
     }
     if json.get("tasks").is_some_and(|tasks| tasks.iter_items().next().is_some()) {

@@ -55,7 +55,7 @@ fn mention_flag(error: Error) -> Error {
     error.with_message(message)
 }
 
-/// Returns a note for each record whose name another file has.
+/// Returns a note for each record that was not written because a different file has its name.
 fn write_all(folder: &Path, import: &Import) -> Result<Vec<Note>> {
     fs::create_dir_all(folder)
         .map_err(|error| Error::io("create the folder", &error).in_file(folder))?;
@@ -64,19 +64,19 @@ fn write_all(folder: &Path, import: &Import) -> Result<Vec<Note>> {
     loops.chain(tasks).filter_map(Result::transpose).collect()
 }
 
-/// A file that exists is never written, so one from an earlier import keeps its `created`.
+/// An existing file is never overwritten, so a record from an earlier import keeps its `created`.
 fn write(folder: &Path, id: &str, record: &impl Serialize) -> Result<Option<Note>> {
     let path = folder.join(format!("{id}.json"));
     let unwritable = |error| Error::io("write", &error).in_file(&path);
     let text = serde_json::to_string_pretty(record).map_err(|error| unwritable(error.into()))?;
     let exists = || io::Error::from(io::ErrorKind::AlreadyExists);
-    // Looking first lets a repeated import succeed in a read-only folder.
+    // Looking first lets a repeated import succeed in a read-only directory.
     match if path.exists() { Err(exists()) } else { create_whole(folder, &path, &text) } {
         Ok(()) => Ok(None),
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
             let known = input::parse(&path, |text| Ok(without_dates(text))).ok().flatten();
             let message = format!(
-                "{} differs from the calendar's record, and is kept; remove it to get that one",
+                "{} differs from the calendar's record, and is kept; to replace it, remove it and import again",
                 path.display()
             );
             Ok((known != without_dates(&text)).then(|| Note::new(NoteKind::NotWritten, message)))
@@ -85,7 +85,8 @@ fn write(folder: &Path, id: &str, record: &impl Serialize) -> Result<Option<Note
     }
 }
 
-/// Creates a file that does not exist yet. Even if the process is killed, it is whole or absent.
+/// Creates a file that does not exist yet. Even if the process is killed, the file is either
+/// complete or absent.
 fn create_whole(folder: &Path, path: &Path, text: &str) -> io::Result<()> {
     let create = |path: &Path| File::create_new(path);
     let mut temporary = tempfile::Builder::new().prefix(".importing-").make_in(folder, create)?;

@@ -9,7 +9,7 @@ use loop_schema::{Finding, inert};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Value, json};
 
-/// A list that is made as it is written.
+/// Serializes an iterator as a list, without collecting it first.
 pub(super) struct Stream<I>(RefCell<I>);
 
 impl<I> Stream<I> {
@@ -107,7 +107,7 @@ fn sentence(finding: &Finding) -> String {
     }
 }
 
-/// A path as a repository spells it.
+/// A path with forward slashes and no leading `./`, as Git writes it.
 fn portable(file: &str) -> String {
     match file.replace(std::path::MAIN_SEPARATOR, "/").trim_start_matches("./") {
         "" => ".".into(),

@@ -57,7 +57,8 @@ impl Printer<'_> {
                 Output::new(true).answer(&log, |_| Ok(()))
             }
         }?;
-        // A reader that has seen enough does not change the verdict.
+        // If the reader closed the pipe early, the remaining findings still count toward the exit
+        // status.
         findings.for_each(drop);
         Ok(tally.into_inner().status(self.fail_on))
     }

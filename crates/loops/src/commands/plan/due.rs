@@ -20,7 +20,8 @@ pub(super) fn run(
     let view = std::mem::ManuallyDrop::new(context.view()?);
     let mut options = DueOptions::default();
     options.since = since;
-    // A line of the table is far smaller than a proposal, so those are made for one loop at a time.
+    // For a table, the full list of proposals is computed later, one loop at a time, to save
+    // memory.
     if context.output.is_json() {
         options.catch_up = catch_up;
     }

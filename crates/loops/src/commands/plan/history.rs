@@ -26,7 +26,7 @@ pub(super) fn run(
     let mut options = HistoryOptions::default();
     (options.loop_id, options.from) = (only, from);
     if !context.output.is_json() {
-        // One more tells whether the strip is the whole history.
+        // The extra outcome shows whether there is more history than the strip holds.
         options.latest = STRIP + 1;
     }
     let view = context.view()?;
@@ -37,7 +37,7 @@ pub(super) fn run(
         note_skipped(&history.skipped);
         for LoopHistory { loop_id, .. } in history.loops.iter().filter(|it| it.truncated) {
             note(format_args!(
-                "{loop_id} is counted over its newest {MAX_HISTORY_ENTRIES} entries"
+                "only the newest {MAX_HISTORY_ENTRIES} entries of {loop_id} are counted"
             ));
         }
         match &*history.loops {

@@ -42,7 +42,7 @@ pub(super) fn run(context: &Context, args: Propose) -> Result<Status> {
         let row: [&dyn Display; _] = [&id, &change.proposal_kind, &change.base_state_id];
         return show(context, &change, ["LOOP", "REQUEST", "BASE STATE"], row);
     }
-    // A damaged task may also be the reason for a refusal, and `tasks` does not list it.
+    // An invalid task can cause `occurrence_exists`, and `loops tasks` does not list such a task.
     let proposal = view.propose(&id, key.as_ref(), args.at, context.now);
     if proposal.as_ref().err().is_none_or(|error| error.code() == Code::OccurrenceExists) {
         note_left_out(view.damaged_instances(&id));

@@ -16,8 +16,8 @@ use crate::context::Context;
 use crate::input;
 use crate::output::{Status, counted, note};
 
-/// The edits of a folder take turns, and many may be waiting.
-const PATIENCE: Duration = Duration::from_secs(30);
+/// Edits in one directory share a lock, and many may be waiting for it.
+const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(super) fn edit(context: &Context, edit: &Edit) -> Result<Status> {
     let Target { file, keep_last_run, policies } = target(edit);
@@ -26,7 +26,7 @@ pub(super) fn edit(context: &Context, edit: &Edit) -> Result<Status> {
         return Err(Error::new(Code::Usage, "file", message));
     }
     let (policy, now) = (policy(policies)?, Timestamp::try_from(context.now)?);
-    // A `--now` in the past must not make a sound `last_run` pass for one in the future.
+    // A `--now` in the past must not make a valid `last_run` appear to be in the future.
     let latest = context.now.max(SystemTime::now().into());
     let (mut written, mut notes) = (None, Vec::new());
     let change = |bytes: Vec<u8>| {
@@ -39,7 +39,7 @@ pub(super) fn edit(context: &Context, edit: &Edit) -> Result<Status> {
         let bytes = mark.encode(written.insert(next).as_str());
         Limit::Record.admit(bytes.len() as u64).map(|()| bytes)
     };
-    rewrite(file, PATIENCE, change).map_err(|error| error.in_file(file))?;
+    rewrite(file, LOCK_TIMEOUT, change).map_err(|error| error.in_file(file))?;
     let record = written.expect("a rewrite that succeeds has made its change");
     notes.iter().for_each(note);
 

@@ -109,10 +109,10 @@ impl Printed {
     }
 }
 
-/// Every row is padded to the longest cell of its column, so one that is very long is cut.
+/// Every row is padded to the longest cell of its column, so a very long cell is truncated.
 fn cell(text: &Option<String>) -> String {
     let text = or_dash(text.as_ref());
-    // GitHub Actions takes a line that starts with `::` for a command.
+    // GitHub Actions treats a line that starts with `::` as a command.
     let text = if text.trim_start().starts_with("::") { format!("\"{text}\"") } else { text };
     text.char_indices().nth(80).map_or(text.clone(), |(end, _)| format!("{}…", &text[..end]))
 }
