@@ -3,8 +3,8 @@
 use loop_json::{Json, Members};
 use loop_schema::{Code, Error, Result};
 
-/// The arguments of a request, by name. Each stays text until an operation asks for it, and those
-/// that it does not ask for are ignored.
+/// The arguments of a request, by name. An argument is parsed only when an operation asks for it.
+/// Other arguments are ignored.
 ///
 /// ```
 /// use loop_request::{Arguments, RecordRequest};
@@ -44,7 +44,7 @@ impl<'a> Arguments<'a> {
         }
     }
 
-    /// One argument. Its refusal has the argument's name as its detail.
+    /// Reads one argument. An error has the argument's name as its detail.
     pub(crate) fn get<T: Argument>(&self, name: &str) -> Result<T> {
         match self.json(name) {
             Some(json) => T::read(json).map_err(|error| malformed(name, &error)),

@@ -1,4 +1,4 @@
-//! Calendars in and out.
+//! Importing and exporting calendars.
 
 use std::collections::BTreeMap;
 
@@ -22,7 +22,7 @@ operations! {
     }
 }
 
-/// The IANA zone for each of some names in a calendar.
+/// A map from a calendar's own time zone names to IANA time zones.
 #[derive(Debug, Clone, Default, Deserialize)]
 struct Zones(BTreeMap<String, String>);
 
@@ -35,7 +35,8 @@ struct Exported {
 }
 
 impl CalendarRequest {
-    /// The answer, as JSON. An import reads `file` if it has no `text`, since JSON holds no bytes.
+    /// The answer, as JSON. An import reads `file` if it has no `text`, because JSON cannot carry
+    /// raw bytes.
     ///
     /// # Errors
     /// The errors of [`import`].

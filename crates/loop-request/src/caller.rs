@@ -42,7 +42,7 @@ impl Caller {
         store.view(&self.vault_id, self.scopes)
     }
 
-    /// The same, but a vault with no loops first gets the starter set.
+    /// Like [`view`](Self::view), but a vault with no loops first gets the starter set.
     ///
     /// # Errors
     /// The errors of [`Store::view_or_seed`].

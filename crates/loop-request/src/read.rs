@@ -32,7 +32,7 @@ impl ReadRequest {
     /// The envelope as JSON, and for a list the number of invalid rows that it left out.
     ///
     /// # Errors
-    /// The errors of the view's read, which refuses the get of a missing record.
+    /// The errors of the matching method of [`View`]. Getting a missing record is an error.
     pub fn answer(self, view: &View) -> Result<(String, Option<usize>)> {
         Ok(match self.0 {
             Operation::ListLoops { query } => {

@@ -39,7 +39,8 @@ impl RecordRequest {
     /// The answer, as JSON.
     ///
     /// # Errors
-    /// `BAD_REQUEST` for the state id of something that is no loop, and the errors of [`check_record`].
+    /// `BAD_REQUEST` for the state id of something that is not a loop, and the errors of
+    /// [`check_record`].
     pub fn answer(self) -> Result<String> {
         match self.0 {
             Operation::MatchId { kind, text } => {

@@ -9,7 +9,8 @@ use crate::{
     StoreRequest,
 };
 
-/// Any operation, with its arguments. One on a store names the store's folder in `data_dir`.
+/// Any operation, with its arguments. An operation on a store takes the store's directory in
+/// `data_dir`.
 ///
 /// ```
 /// # use loop_request::Request;
@@ -66,7 +67,7 @@ impl Request {
     /// The answer, as JSON.
     ///
     /// # Errors
-    /// The refusal of the library that was asked.
+    /// The errors of the operation.
     pub fn answer(self) -> Result<String> {
         match self.0 {
             Area::Record(request) => request.answer(),

@@ -16,7 +16,7 @@ operations! {
         Validate = "validate_recurrence" {
             recurrence: Raw, timezone: Option<String>, until_at: Option<Timestamp>,
         }
-        /// Each kind has a name of its own, so that an implementation can lack one.
+        /// Each kind has a name of its own, so that an implementation can support only some kinds.
         Project = "project_next_occurrence" | "project_next_cron" | "project_next_interval" {
             recurrence: Raw, timezone: Option<String>, until_at: Option<Timestamp>, after: Instant,
         }
@@ -31,7 +31,7 @@ impl ScheduleRequest {
     /// The answer, as JSON.
     ///
     /// # Errors
-    /// The validator's, for the projection of a schedule that cannot be read.
+    /// The validation error, if the request projects an invalid schedule.
     pub fn answer(self) -> Result<String> {
         let after = match self.0 {
             Operation::ValidateRrule { .. } | Operation::Validate { .. } => {
@@ -43,10 +43,10 @@ impl ScheduleRequest {
         json(self.schedule()?.next_after(after).map(OccurrenceProjection::from))
     }
 
-    /// The schedule that the request is about, for a caller that has more to ask of it.
+    /// The schedule that the request is about, for a caller that wants to query it further.
     ///
     /// # Errors
-    /// The validator's.
+    /// The validation error, if the schedule is invalid.
     pub fn schedule(&self) -> Result<Schedule> {
         match &self.0 {
             Operation::ValidateRrule { recurrence, timezone, until_at } => {

@@ -35,7 +35,7 @@ struct FileText(String);
 #[derive(Debug, Clone)]
 struct FileTexts(Vec<FileText>);
 
-/// The texts that policies name, since no file is read here.
+/// The contents of the files that policies refer to, by name. These operations read no files.
 type Files = BTreeMap<String, String>;
 
 impl StateRequest {
@@ -57,7 +57,7 @@ impl StateRequest {
                 file,
             } => {
                 if max_age_days.is_some() && now.is_none() {
-                    return Err(bad("now", "a record's age can be told only with `now`; add it"));
+                    return Err(bad("now", "`max_age_days` needs `now`; add it"));
                 }
                 let (policy, mut findings) = read_policy(policy, files)?;
                 let previous = previous.map(FileText::document).transpose()?;

@@ -1,4 +1,4 @@
-//! What a store answers beyond its lists and gets.
+//! The operations on a store, other than the lists and the gets.
 
 use loop_json::Json;
 use loop_schema::{
@@ -49,7 +49,7 @@ impl StoreRequest {
     /// The answer, as JSON.
     ///
     /// # Errors
-    /// The errors of [`Store::view`], and the refusal of the query.
+    /// The errors of [`Store::view`], and those of the query.
     pub fn answer(self, store: &Store, caller: &Caller) -> Result<String> {
         let view = || caller.view(store);
         match self.0 {
@@ -118,7 +118,8 @@ impl StoreRequest {
 /// A store in memory, from the lists of full records in `loops`, `tasks` and `graphs`.
 ///
 /// # Errors
-/// `BAD_REQUEST` for one that is no list, and the errors of [`Store::from_json_records`].
+/// `BAD_REQUEST` if one of those arguments is not a list, and the errors of
+/// [`Store::from_json_records`].
 pub fn store_of(arguments: &Arguments<'_>) -> Result<Store> {
     let records = |name| match arguments.json(name) {
         Some(json) if json.first() != b'[' => Err(bad(name, &format!("`{name}` must be a list"))),

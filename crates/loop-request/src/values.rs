@@ -1,7 +1,7 @@
 //! Plain values from JSON, and answers to JSON.
 //!
-//! Reading does without serde, whose errors link a printer and a parser of floats into each
-//! WebAssembly module.
+//! Plain values are read without serde, because its errors would link float formatting and parsing
+//! into each WebAssembly module.
 
 use chrono::{DateTime, Utc};
 use loop_json::Json;
@@ -82,7 +82,7 @@ macro_rules! deserialized {
     ($($type:ty),+) => {$(
         impl $crate::arguments::Argument for $type {
             fn read(json: loop_json::Json<'_>) -> loop_schema::Result<Self> {
-                json.decode().map_err(|error| $crate::values::undecoded(&error))
+                json.decode().map_err(|error| $crate::values::decode_error(&error))
             }
         }
     )+};
@@ -91,14 +91,14 @@ macro_rules! deserialized {
 pub(crate) use deserialized;
 
 /// The position is left out: it is within the argument's JSON, which the caller may never have seen.
-pub(crate) fn undecoded(error: &serde_json::Error) -> Error {
+pub(crate) fn decode_error(error: &serde_json::Error) -> Error {
     let cause = error.to_string();
     let position = format!(" at line {} column {}", error.line(), error.column());
     bad("", cause.strip_suffix(&position).unwrap_or(&cause))
 }
 
 fn must_be(wanted: &str, json: Json<'_>) -> Error {
-    bad("", &format!("it must be {wanted}, and is {}", json.type_name()))
+    bad("", &format!("it must be {wanted}, not {}", json.type_name()))
 }
 
 pub(crate) fn json(answer: impl Serialize) -> Result<String> {
