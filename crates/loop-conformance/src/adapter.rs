@@ -48,7 +48,8 @@ pub trait Adapter {
     /// Carries out one of the operations that [`open`](Self::open) named.
     ///
     /// # Errors
-    /// If the implementation broke down. Its refusal of a request is a [`Reply::Error`] instead.
+    /// If the implementation crashed, hung or broke the protocol. When it refuses a request, return
+    /// a [`Reply::Error`] instead.
     fn call(&mut self, operation: &str, args: &Value) -> io::Result<Reply>;
 }
 

@@ -15,7 +15,7 @@ loop_schema::string_enum! {
         E2e = "e2e",
         /// Many rows, caps and paging.
         Stress = "stress",
-        /// Unique keys, clock changes, and nothing lost.
+        /// Unique keys, daylight saving time, and nothing lost.
         DataIntegrity = "data-integrity",
         /// Reads, timed.
         Performance = "performance",
@@ -44,7 +44,7 @@ pub struct Case {
     pub id: String,
     /// Its tier.
     pub tier: Tier,
-    /// Who settles its answer.
+    /// Where its expected answer comes from.
     pub level: Level,
     /// The ids of the clauses that it checks.
     pub clauses: Vec<String>,
@@ -53,7 +53,7 @@ pub struct Case {
     pub(crate) steps: Vec<Step>,
 }
 
-/// One demand of a specification, or one of our decisions, in our own words.
+/// One requirement of a specification, or one of our decisions, in our own words.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

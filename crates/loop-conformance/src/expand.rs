@@ -2,7 +2,8 @@
 //!
 //! - `{$loop: {…}}`, and likewise for each template: the template with these changes.
 //! - `{$repeat: N, each: X}`: a list of N copies of X, in whose strings `{n}` counts from `0000`.
-//! - `{$join: [A, B]}`: lists as one list, or strings as one string.
+//! - `{$join: [A, B]}`: the parts as one list, with each list among them flattened. If every item
+//!   is then a string, they are concatenated into one string.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +11,7 @@ use serde_json::Value;
 
 pub(crate) type Templates = BTreeMap<String, Value>;
 
-/// As a change, this removes the key.
+/// In the changes to a template, this value removes its key.
 const REMOVE: &str = "$remove";
 
 pub(crate) fn expand(value: &Value, templates: &Templates) -> Value {

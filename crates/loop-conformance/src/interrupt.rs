@@ -1,4 +1,4 @@
-//! Ending a run early, so that its adapter and its data folders are cleaned up.
+//! Ending a run early, so that its adapter and its data directories are cleaned up.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};

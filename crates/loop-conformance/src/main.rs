@@ -34,9 +34,9 @@ enum Task {
     Run(RunArgs),
     /// Speak the protocol on stdin and stdout, for this workspace's crates
     Adapter,
-    /// Write every case to a folder, as JSON
+    /// Write every case to a directory, as JSON
     Export {
-        /// The folder
+        /// The directory
         dir: PathBuf,
     },
     /// Print a shell's completion script
@@ -48,7 +48,7 @@ enum Task {
 
 #[derive(clap::Args)]
 struct RunArgs {
-    /// spec: only what the specifications settle; contract: also what this project decided
+    /// spec: only what the specifications require; contract: also what this project decided
     #[arg(long, default_value = "contract")]
     level: Level,
     /// Only these tiers: unit, integration, e2e, stress, data-integrity, performance, security
@@ -57,13 +57,13 @@ struct RunArgs {
     /// Only the cases whose id holds this text
     #[arg(long, value_name = "TEXT")]
     filter: Option<String>,
-    /// Case ids, one a line, that are known to fail; one that passes fails the run
+    /// Case ids, one a line, that are known to fail; the run fails if one of them passes
     #[arg(long, value_name = "FILE")]
     known_failures: Option<PathBuf>,
     /// Fail a performance case whose 95th percentile is longer
     #[arg(long, value_name = "N", value_parser = milliseconds)]
     budget_ms: Option<Duration>,
-    /// How long the command has for each answer; it has three times as long to open
+    /// How long the command has for each answer; it has three times as long to start
     #[arg(long, value_name = "N", default_value = "5000", value_parser = milliseconds)]
     timeout_ms: Duration,
     /// Also write the result as JUnit XML
@@ -82,7 +82,7 @@ fn main() -> ExitCode {
     let json = matches!(task, Task::Run(RunArgs { json: true, .. }));
     let passed = match task {
         Task::Run(args) => run(args),
-        Task::Adapter => quietly(
+        Task::Adapter => ignore_broken_pipe(
             serve(&mut Reference, io::stdin().lock(), io::stdout().lock()),
             "speak the protocol",
         )
@@ -164,11 +164,11 @@ fn until_signalled<T>(work: impl FnOnce() -> T) -> Result<T> {
 }
 
 fn print(text: &str) -> Result<()> {
-    quietly(io::stdout().write_all(text.as_bytes()), "write the result")
+    ignore_broken_pipe(io::stdout().write_all(text.as_bytes()), "write the result")
 }
 
-/// A reader that has gone is no failure.
-fn quietly(result: io::Result<()>, action: &str) -> Result<()> {
+/// A broken pipe only means that the reader has stopped, so it is not an error.
+fn ignore_broken_pipe(result: io::Result<()>, action: &str) -> Result<()> {
     match result {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::io(action, &error)),
         _ => Ok(()),

@@ -79,7 +79,7 @@ fn has_conditions(expected: &Value) -> bool {
     expected.as_object().is_some_and(|map| map.keys().any(|key| key.starts_with('$')))
 }
 
-/// A unified diff, in which only what fails differs.
+/// A unified diff that shows only the parts that fail to match.
 pub(crate) fn diff(expected: &Value, actual: &Value) -> String {
     let (expected, actual) =
         (format!("{:#}\n", filled_in(expected, actual)), format!("{actual:#}\n"));
@@ -99,7 +99,7 @@ pub(crate) fn cut(text: &str, most: usize, mark: &str) -> String {
         .map_or_else(|| text.into(), |(end, _)| format!("{}{mark}", &text[..end]))
 }
 
-/// The expected value, with the actual one wherever that passes.
+/// The expected value, with each part that matches replaced by the actual value.
 fn filled_in(expected: &Value, actual: &Value) -> Value {
     match (expected, actual) {
         _ if matches(expected, Some(actual)) => actual.clone(),

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::{Level, Tier};
 
-/// People get this many failures in full, and the ids of the others.
+/// The text report shows this many failures in full, and only the ids of the rest.
 const SHOWN_IN_FULL: usize = 20;
 
 loop_schema::string_enum! {
@@ -20,7 +20,7 @@ loop_schema::string_enum! {
         Passed = "passed",
         /// An answer was wrong or did not come, or a known failure passed.
         Failed = "failed",
-        /// The adapter cannot take it, or it is a known failure.
+        /// The adapter does not support the case, or the case is a known failure.
         Skipped = "skipped",
     }
 }
@@ -32,7 +32,7 @@ pub struct Report {
     /// All tiers together.
     #[serde(flatten)]
     pub total: Counts,
-    /// Each tier of which a case was selected.
+    /// The counts of each tier that has a selected case.
     pub tiers: BTreeMap<Tier, Counts>,
     /// Each selected case.
     pub cases: Vec<CaseResult>,
@@ -95,7 +95,7 @@ impl Report {
     /// Writes JUnit XML, with one suite for each tier.
     ///
     /// # Errors
-    /// The writer's.
+    /// If writing to `out` fails.
     pub fn write_junit(&self, out: impl io::Write) -> io::Result<()> {
         let mut report = quick_junit::Report::new("loop-conformance");
         for tier in self.tiers.keys() {
@@ -134,7 +134,7 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let ended = |status| self.cases.iter().filter(move |case| case.status == status);
         let mut failures: Vec<_> = ended(Outcome::Failed).collect();
-        // An adapter that did not open fails every case for the one reason.
+        // An adapter that did not open fails every case for the same reason.
         if failures.len() == self.cases.len() {
             failures.dedup_by_key(|case| &case.message);
         }

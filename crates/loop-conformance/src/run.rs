@@ -8,8 +8,9 @@ use crate::interrupt::interrupted;
 use crate::step::Failure;
 use crate::{Adapter, Case, CaseResult, Hello, Level, Outcome, Report, Suite, Tier};
 
-/// After this many hangs in a row of one operation, its other cases fail untried. After twice as
-/// many of any operations, all do. Otherwise a run could take hours.
+/// After one operation times out this many times in a row, its remaining cases fail without being
+/// run. After twice as many timeouts in a row across all operations, every remaining case does.
+/// Otherwise a run could take hours.
 const MOST_HANGS: usize = 3;
 
 /// Which cases to run, and with what limits. The default runs them all.
@@ -22,15 +23,17 @@ pub struct Options {
     pub tiers: Vec<Tier>,
     /// Only the cases whose id holds this text.
     pub filter: Option<String>,
-    /// The ids of cases that are known to fail. They count as skipped, and fail if they pass.
+    /// The ids of cases that are known to fail. Such a case counts as skipped if it fails, and as
+    /// failed if it passes.
     pub known_failures: BTreeSet<String>,
     /// The most that the 95th percentile of a timed case may be.
     pub budget: Option<Duration>,
 }
 
 impl Suite {
-    /// Runs the cases that the options select. A case that the adapter has no operation for, or
-    /// too old a tzdb, is skipped. A panic of the adapter fails one case only.
+    /// Runs the cases that the options select. A case is skipped if the adapter lacks one of its
+    /// operations, or if the adapter's tzdb is too old. A panic in [`Adapter::call`] fails only
+    /// that case.
     ///
     /// ```
     /// use loop_conformance::{Options, Reference, Suite, Tier};
@@ -71,9 +74,9 @@ impl<'a> Session<'a> {
     fn result_of(&mut self, case: &'a Case, hello: &Result<Hello, String>) -> CaseResult {
         let (start, mut p95) = (Instant::now(), None);
         let is_known = self.options.known_failures.contains(&case.id);
-        let (status, message) = match hello.as_ref().map(|hello| lack(case, hello)) {
+        let (status, message) = match hello.as_ref().map(|hello| skip_reason(case, hello)) {
             Err(cause) => (Outcome::Failed, Some(cause.clone())),
-            Ok(Some(lack)) => (Outcome::Skipped, Some(lack)),
+            Ok(Some(reason)) => (Outcome::Skipped, Some(reason)),
             Ok(None) => match self.steps(case, &mut p95) {
                 Ok(()) if is_known => {
                     (Outcome::Failed, Some("it passes; remove it from the known failures".into()))
@@ -108,7 +111,7 @@ impl<'a> Session<'a> {
     fn steps(&mut self, case: &'a Case, p95: &mut Option<Duration>) -> Result<(), String> {
         let folder =
             case.steps.iter().any(|step| step.uses_store()).then(tempfile::tempdir).transpose();
-        let folder = folder.map_err(|error| format!("cannot make a data folder: {error}"))?;
+        let folder = folder.map_err(|error| format!("cannot create a data directory: {error}"))?;
         let folder = folder.as_ref().map_or("".as_ref(), tempfile::TempDir::path);
 
         for (index, step) in case.steps.iter().enumerate() {
@@ -146,8 +149,8 @@ impl<'a> Session<'a> {
     }
 }
 
-/// Why the adapter cannot take a case.
-fn lack(case: &Case, hello: &Hello) -> Option<String> {
+/// Why a case must be skipped for this adapter, if it must.
+fn skip_reason(case: &Case, hello: &Hello) -> Option<String> {
     if let Some(step) = case.steps.iter().find(|step| !hello.operations.contains(&step.op)) {
         return Some(format!("the adapter has no `{}`", step.op));
     }

@@ -17,22 +17,23 @@ use crate::{Adapter, Reply};
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Step {
-    /// First replaces the store's file with this JSON, or with this text if it is a string.
+    /// Before the call, the store's file is replaced with this JSON. A string is written as it is.
     #[serde(skip_serializing_if = "Option::is_none")]
     store: Option<Value>,
-    /// The same, for a store that has only the default vault.
+    /// Like `store`, for a store that has only the default vault.
     #[serde(skip_serializing_if = "Option::is_none")]
     vault: Option<Value>,
     pub(crate) op: String,
     #[serde(default = "no_args")]
     args: Value,
-    /// Projects up to this many times, each from the answer before, and checks the list.
+    /// Asks for up to this many occurrences, each after the previous one, and checks them as a
+    /// list.
     #[serde(skip_serializing_if = "Option::is_none")]
     take: Option<usize>,
     /// Calls this many times, checks each answer, and reports the 95th percentile of the times.
     #[serde(skip_serializing_if = "Option::is_none")]
     timed: Option<usize>,
-    #[serde(default, deserialize_with = "even_null", skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "null_as_some", skip_serializing_if = "Option::is_none")]
     expect: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<Value>,
@@ -55,7 +56,7 @@ pub(crate) struct Failure {
 }
 
 impl Step {
-    pub(crate) fn checks_something(&self) -> bool {
+    pub(crate) fn has_one_expectation(&self) -> bool {
         [&self.expect, &self.error, &self.reply].into_iter().flatten().count() == 1
     }
 
@@ -99,7 +100,7 @@ impl Step {
             };
 
         if let Some(store) = &store {
-            // By rename, as Knowtation does it.
+            // Replace the file by renaming, as Knowtation does.
             let (new, text) = (
                 folder.join("new"),
                 store.as_str().map_or_else(|| format!("{store:#}\n"), String::from),
@@ -176,6 +177,6 @@ fn no_args() -> Value {
     json!({})
 }
 
-fn even_null<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Value>, D::Error> {
+fn null_as_some<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Value>, D::Error> {
     Value::deserialize(from).map(Some)
 }

@@ -136,10 +136,10 @@ impl Suite {
             {
                 return Err(faulty(
                     &case.id,
-                    "the id is repeated, or a clause is missing or unknown",
+                    "the id is a duplicate, or a clause is missing or unknown",
                 ));
             }
-            if !case.steps.iter().all(|step| step.checks_something()) {
+            if !case.steps.iter().all(|step| step.has_one_expectation()) {
                 return Err(faulty(
                     &case.id,
                     "each step needs exactly one of `expect`, `error` and `reply`",

@@ -3,8 +3,8 @@
 use std::io;
 use std::process::{Child, Command, ExitStatus};
 
-/// An adapter often stands behind `sh -c` or `npm`, so ending the child alone would leave it running.
-/// Outside Unix there are no process groups, and only the child is ended.
+/// An adapter is often started through `sh -c` or `npm`, so killing the child alone would leave it
+/// running. Outside Unix there are no process groups, and only the child is killed.
 #[derive(Debug)]
 pub(super) struct Group {
     pub(super) leader: Child,
@@ -19,7 +19,7 @@ impl Group {
     }
 
     pub(super) fn end(&mut self) -> io::Result<ExitStatus> {
-        // Once the leader has been waited for, its number may be another process's.
+        // Once the leader has been waited for, its process id may be reused.
         if !std::mem::replace(&mut self.ended, true) {
             #[cfg(unix)]
             {

@@ -13,8 +13,8 @@ use super::serve::read_line;
 use crate::interrupt::interrupted;
 use crate::{Adapter, Hello, Reply};
 
-/// How long a wait for an answer goes without a look at whether the run was interrupted.
-const PATIENCE: Duration = Duration::from_millis(50);
+/// How often to check for an interrupt while waiting for an answer.
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// An adapter that is a program, spoken to in JSON Lines on its stdin and stdout.
 ///
@@ -73,7 +73,8 @@ impl Process {
                 std::iter::from_fn(|| read_line(&mut stdout).transpose())
                     .try_for_each(|line| received.send(line))
             });
-            // Passed on, not inherited, so that a stray grandchild cannot hold our stderr open.
+            // Stderr is copied instead of inherited, so that a stray grandchild cannot hold our
+            // stderr open.
             thread::spawn(move || io::copy(&mut stderr, &mut io::stderr()));
         }
         let mut running = Running { group, requests: Some(requests), lines };
@@ -92,14 +93,15 @@ impl Adapter for Process {
     }
 
     fn call(&mut self, operation: &str, args: &Value) -> io::Result<Reply> {
-        // It is put back only after a sound answer.
+        // The process is put back only after a valid reply. Otherwise it is dropped, which kills
+        // it.
         let mut running = match self.running.take() {
             Some(running) => running,
             None => self.start()?.0,
         };
         self.last_id += 1;
         let request = json!({"id": self.last_id, "op": operation, "args": args});
-        // If the program has gone, reading says so.
+        // If the program has exited, the read below reports that.
         let _ = running.requests.as_ref().map(|requests| requests.send(format!("{request}\n")));
         let line = running.next_line(self.timeout)?;
         let reply = Reply::parse(&line, self.last_id).ok_or_else(|| {
@@ -110,7 +112,7 @@ impl Adapter for Process {
     }
 }
 
-/// A sound program gets a moment to end by itself, once its input has ended.
+/// Closes the program's stdin, and gives it a second to exit before it is killed.
 impl Drop for Process {
     fn drop(&mut self) {
         if let Some(running) = &mut self.running {
@@ -124,7 +126,7 @@ impl Running {
     fn next_line(&mut self, timeout: Duration) -> io::Result<Vec<u8>> {
         let start = Instant::now();
         loop {
-            match self.lines.recv_timeout(PATIENCE.min(timeout)) {
+            match self.lines.recv_timeout(POLL_INTERVAL.min(timeout)) {
                 Ok(line) => return line,
                 Err(RecvTimeoutError::Timeout) if interrupted() => {
                     return Err(ErrorKind::Interrupted.into());

@@ -21,7 +21,7 @@ pub(super) const LONGEST_LINE: usize = 16 << 20;
 /// ```
 ///
 /// # Errors
-/// If reading or writing fails, the adapter breaks down, or a line is over 16 MiB.
+/// If reading or writing fails, the adapter returns an error, or a line is over 16 MiB.
 pub fn serve(
     adapter: &mut dyn Adapter,
     mut input: impl BufRead,
