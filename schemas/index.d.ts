@@ -141,11 +141,11 @@ export type DraftLoop = {
   recurrence: Recurrence;
   /** The IANA zone of its occurrences. */
   timezone: NonBlank;
-  /** The most that an agent may do in a pass. */
+  /** How much an agent may do in one run. */
   boundary_policy: BoundaryPolicy;
   /** When the record was made. */
   created?: Timestamp;
-  /** The flow that an agent runs in a pass. */
+  /** The flow that an agent follows in each run. */
   flow_id?: string | null;
   /** The graphs that it takes part in. */
   handoff_refs?: Array<GraphId> | null;
@@ -170,7 +170,7 @@ export type Due = {
   due: Array<DueLoop>;
   /** How many invalid, visible rows could have changed this answer. */
   left_out: number;
-  /** The earliest occurrence after that, of any visible, active loop. */
+  /** The earliest occurrence after `now`, of any visible, active loop. */
   next_wake_at: Instant | null;
   /** The time that was asked about. */
   now: Instant;
@@ -196,7 +196,7 @@ export type Edge = {
   from: LoopId;
   /** The loop that it wakes. */
   to: LoopId;
-  /** The outcome on which it does. */
+  /** The outcome of `from` that wakes `to`. */
   trigger: Trigger;
   [key: string]: unknown;
 };
@@ -225,7 +225,7 @@ export type EscalationSummary = {
 /** One reference, or a list of them. */
 export type Evidence = Stated | Array<string>;
 
-/** ISO 8601, or a date alone. Without Z or an offset, it is on the clock of the series' zone. */
+/** ISO 8601, or a date alone. Without Z or an offset, it is local time in the loop's time zone. */
 export type ExactTimestamp = string;
 
 /** The sender's own reference for a request. An editor needs one to approve their own request. */
@@ -244,7 +244,7 @@ export type Failure = {
   column?: number;
   /** The line at fault, from 1. */
   line?: number;
-  /** An equal rule, or a zone's name, that would be taken. */
+  /** An equivalent rule, or the name of a time zone, to use instead. */
   suggestion?: string;
 };
 
@@ -258,11 +258,11 @@ export type Finding = {
   file: string | null;
   /** The line, from 1. */
   line: number | null;
-  /** What is wrong, and how to mend it. */
+  /** What is wrong, and how to fix it. */
   message: string;
   /** A JSON Pointer to the value at fault, or to where a missing one belongs. */
   path: string;
-  /** How grave it is. */
+  /** Whether it is an error or a warning. */
   severity: Severity;
 };
 
@@ -286,7 +286,7 @@ export type History = {
 export type HistoryEntry = {
   /** The same instant, with the offset that the loop's zone has then. */
   local: LocalTime;
-  /** When it occurred. For a task with no `occurrence_at`, that is when it was due, or else made. */
+  /** When it occurred. For a task with no `occurrence_at`, that is its `due_at`, or else its `created`. */
   occurrence_at: Instant;
   /** The occurrence's key, or else the task's. */
   occurrence_key: OccurrenceKey | null;
@@ -360,7 +360,7 @@ export type InstanceProposal = {
   occurrence_at: Instant;
   /** When its task is due, which is the same instant. */
   due_at: Instant;
-  /** A hash of the loop, by which Knowtation refuses a proposal for a loop that has changed. */
+  /** A hash of the loop. Knowtation refuses the request if the loop has changed since. */
   base_state_id: string;
   /** The sender's own reference for the request. */
   external_ref?: ExternalRef | null;
@@ -444,7 +444,7 @@ export type LoopHistory = {
   counts: OutcomeCounts;
   /** Oldest first. Empty unless this loop alone was asked for. */
   entries: Array<HistoryEntry>;
-  /** Whether there is more before the newest 10,000 entries, which are all that is counted. */
+  /** Whether older entries were left out. Only the newest 10,000 are counted. */
   truncated: boolean;
   /** The newest outcomes, oldest first, if any were asked for. */
   latest?: Array<Outcome>;
@@ -517,7 +517,7 @@ export type MaterializeProposal = {
   occurrence_at: Instant;
   /** When its task is due, which is the same instant. */
   due_at: Instant;
-  /** A hash of the loop, by which Knowtation refuses a proposal for a loop that has changed. */
+  /** A hash of the loop. Knowtation refuses the request if the loop has changed since. */
   base_state_id: string;
 };
 
@@ -683,7 +683,7 @@ export type RruleRecurrence = {
   rrule: (string & NonBlank);
   /** The start of the series, which also gives its local time of day. */
   dtstart: ExactTimestamp;
-  /** An IANA zone, which must be the series' own. */
+  /** An IANA time zone, which must equal the loop's `timezone`. */
   anchor_tz: NonBlank;
   /** The occurrences that are left out. */
   exdates?: Array<ExactTimestamp> | null;
@@ -722,7 +722,7 @@ export type SeedReport = {
   seeded: number;
   /** How many records were skipped, because they are duplicates or have an error. */
   skipped: number;
-  /** Each of those, in the order in which they were offered. */
+  /** The skipped records, in the order in which they were offered. */
   skipped_records: Array<SkippedRecord>;
   /** The faults of the records that were offered. */
   findings: Array<Finding>;
@@ -831,13 +831,13 @@ export type StatusChange = "task_loop_pause" | "task_loop_cancel";
 
 /** The body of a request that asks Knowtation to pause or cancel a loop. */
 export type StatusProposal = {
-  /** Which of the two. */
+  /** Whether to pause or to cancel. */
   proposal_kind: StatusChange;
   /** A sentence for the reviewer. It never holds the loop's title. */
   intent: string;
   /** The loop. */
   loop_id: LoopId;
-  /** A hash of the loop, by which Knowtation refuses a proposal for a loop that has changed. */
+  /** A hash of the loop. Knowtation refuses the request if the loop has changed since. */
   base_state_id: string;
   /** The sender's own reference for the request. Set it before sending, if you need one. */
   external_ref?: ExternalRef | null;
@@ -901,7 +901,7 @@ export type StoredLoop = {
   recurrence: unknown;
   /** The IANA zone of its occurrences. */
   timezone: NonBlank;
-  /** The most that an agent may do in a pass. */
+  /** How much an agent may do in one run. */
   boundary_policy: BoundaryPolicy;
   /** Pointers to what the series remembers. */
   memory_links: Array<MemoryLink>;
@@ -909,7 +909,7 @@ export type StoredLoop = {
   created: Timestamp;
   /** When the record last changed. */
   updated: Timestamp;
-  /** The flow that an agent runs in a pass. */
+  /** The flow that an agent follows in each run. */
   flow_id?: string | null;
   /** The graphs that it takes part in. */
   handoff_refs?: Array<GraphId> | null;
@@ -1027,7 +1027,7 @@ export type TaskLoop = {
   recurrence: Recurrence;
   /** The IANA zone of its occurrences. */
   timezone: NonBlank;
-  /** The most that an agent may do in a pass. */
+  /** How much an agent may do in one run. */
   boundary_policy: BoundaryPolicy;
   /** Pointers to what the series remembers. */
   memory_links: Array<MemoryLink>;
@@ -1035,7 +1035,7 @@ export type TaskLoop = {
   created: Timestamp;
   /** When the record last changed. */
   updated: Timestamp;
-  /** The flow that an agent runs in a pass. */
+  /** The flow that an agent follows in each run. */
   flow_id?: string | null;
   /** The graphs that it takes part in. */
   handoff_refs?: Array<GraphId> | null;
@@ -1080,7 +1080,7 @@ export type TaskLoopListTag = "knowtation.task_loop_list/v0";
 
 /** A loop as a list shows it. */
 export type TaskLoopSummary = {
-  /** The most that an agent may do in a pass. */
+  /** How much an agent may do in one run. */
   boundary_policy: BoundaryPolicy;
   /** What sort of work it is. */
   kind: TaskKind;
@@ -1088,7 +1088,7 @@ export type TaskLoopSummary = {
   loop_id: LoopId;
   /** The stored recurrence's kind, known or not. Null if it names none. */
   recurrence_kind: string | null;
-  /** The type of the record that is summed up. */
+  /** The type and version of the full record. */
   schema: TaskLoopTag;
   /** Who may see it. */
   scope: Scope;
@@ -1096,7 +1096,7 @@ export type TaskLoopSummary = {
   status: LoopStatus;
   /** Untrusted text for display. */
   title: NonBlank;
-  /** The record's own flag. */
+  /** The `truncated` flag of the full record. */
   truncated: boolean;
   /** The workspace that it belongs to. */
   workspace_id: NonBlank;
@@ -1138,17 +1138,17 @@ export type TaskSummary = {
   occurrence_key: OccurrenceKey | null;
   /** The flow run that works on it. */
   run_ref: RunId | null;
-  /** The type of the record that is summed up. */
+  /** The type and version of the full record. */
   schema: TaskTag;
   /** Who may see it. */
   scope: Scope;
-  /** How far it has come. */
+  /** The task's status. */
   status: TaskStatus;
   /** The task's id. */
   task_id: TaskId;
   /** Untrusted text for display. */
   title: NonBlank;
-  /** The record's own flag. */
+  /** The `truncated` flag of the full record. */
   truncated: boolean;
   /** The workspace that it belongs to. */
   workspace_id: NonBlank;
@@ -1206,7 +1206,7 @@ export type Wake = {
 
 /** A loop to wake. */
 export type WakeTarget = {
-  /** The most that an agent may do in its pass. */
+  /** How much an agent may do in a run of that loop. */
   boundary_policy: BoundaryPolicy;
   /** The first graph, by id, that has an edge to it. In a records folder it is `graph_implicit` if the loop wakes through its `source_loop_ref` alone. */
   graph_id: GraphId;
