@@ -2,7 +2,9 @@
 // the valid values to fixtures.ts for tsc. Usage: node check.mjs PATH_OF_LOOPS
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import Ajv from "ajv/dist/2020.js";
 
@@ -54,6 +56,7 @@ for (const [name, args] of [
   ["due", "due"],
   ["history", "history loop_piano"],
   ["status-proposal", "propose loop_piano --pause"],
+  ["task-proposal", "propose --task task_someday --status done"],
   ["wake", "wake loop_piano --on on_pass --key k"],
   ["impact", "impact loop_piano"],
   ["findings", "check"],
@@ -62,7 +65,16 @@ for (const [name, args] of [
   expect(name, loops(["--data-dir", path(store), "--no-seed", "--now", "2026-12-15", ...args.split(" ")]), true);
 }
 
-// The docs' example for the shapes alone must compile too.
-const example = readFileSync(path("docs/schemas.md"), "utf8").split("## The shapes alone")[1].split("```ts\n")[1].split("```")[0];
+const records = mkdtempSync(join(tmpdir(), "loops-"));
+const inRecords = (args) => loops(["--records", records, "--now", "2026-12-15T09:00Z", ...args.split(" ")]);
+inRecords("new loop_a --title A --tz UTC --cron @daily --save");
+expect("status", inRecords("status"), true);
+expect("run", inRecords("run loop_a -- true"), true);
+expect("run", inRecords("run loop_a --key 2026-12-15T00:00 -- false"), true);
+expect("status", inRecords("status"), true);
+rmSync(records, { recursive: true });
+
+// The docs' example for Ajv must compile too.
+const example = readFileSync(path("docs/schemas.md"), "utf8").split("## Without the npm package")[1].split("```ts\n")[1].split("```")[0];
 writeFileSync(path("consumers/fixtures.ts"), [...typed, example.replaceAll("./vendor/task-loops", "../schemas")].join("\n"));
 console.log(`${Object.keys(schemas).length} schemas compile, and ${typed.length - 1} valid values go to tsc.`);
