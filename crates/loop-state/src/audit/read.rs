@@ -106,16 +106,11 @@ impl Walk<'_> {
             .insert(reference, if self.has_failed { Standing::FailedReference } else { standing });
     }
 
-    /// The record of one action. It counts only if the action was not denied, and succeeded.
+    /// Reads the record of one action.
     fn action(&mut self, record: Json<'_>) -> Result<()> {
-        let members = record.members();
-        let field = |name| {
-            members.as_ref().and_then(|members| scalar(members.get(name)?)).unwrap_or_default()
-        };
-        let is = |name, value| field(name).trim().eq_ignore_ascii_case(value);
-        let has_failed = is("permission_decision", "deny") || !is("observation_status", "success");
+        let has_failed = self.has_failed || is_failed_action(record);
         let own = if has_failed { Standing::FailedExecution } else { Standing::Execution };
-        self.index.insert(&field("action_id"), own);
+        self.index.insert(&field(record, "action_id"), own);
         self.within(record, has_failed)
     }
 
@@ -148,7 +143,7 @@ impl Walk<'_> {
         let has_failed = has_failed(&members).ok_or_else(|| {
             fault("an audit record's `gate` must be a mapping with a `gate_result`")
         })?;
-        let (own, listed) = match has_failed {
+        let (own, listed) = match has_failed || self.has_failed || is_failed_action(record) {
             true => (Standing::FailedExecution, Standing::FailedReference),
             false => (Standing::Execution, Standing::Id),
         };
@@ -179,6 +174,17 @@ fn is_action(object: Json<'_>) -> bool {
         let has = |name| members.get(name).is_some();
         has("action_id") && (has("permission_decision") || has("observation_status"))
     })
+}
+
+/// Whether this is the record of an action that was denied, or did not succeed.
+fn is_failed_action(record: Json<'_>) -> bool {
+    let is = |name, words| is_in(words, &field(record, name).trim().to_ascii_lowercase());
+    is_action(record)
+        && (is("permission_decision", "deny denied") || !is("observation_status", "success"))
+}
+
+fn field(record: Json<'_>, name: &str) -> String {
+    record.get(name).and_then(scalar).unwrap_or_default()
 }
 
 /// Whether the record has a gate that did not pass. None if its result cannot be read.

@@ -262,6 +262,7 @@ fn an_action_counts_only_if_it_was_allowed_and_succeeded() {
     for (fields, expected) in [
         ("permission_decision: allow, observation_status: success", ""),
         ("permission_decision: deny, observation_status: success", "failed_gate"),
+        ("permission_decision: Denied, observation_status: success", "failed_gate"),
         ("permission_decision: allow, observation_status: timeout", "failed_gate"),
         ("permission_decision: allow", "failed_gate"),
     ] {
@@ -272,6 +273,22 @@ fn an_action_counts_only_if_it_was_allowed_and_succeeded() {
             [expected; 2],
             "{fields}"
         );
+    }
+}
+
+#[test]
+fn nothing_in_a_denied_action_is_evidence() {
+    for inner in [
+        "execution_audit_extension: {execution_id: OPS-7}",
+        "execution_id: OPS-7, gate: {gate_result: allow}",
+        "step: {action_id: OPS-7, observation_status: success}",
+    ] {
+        for (decision, expected) in [("allow", ""), ("deny", "failed_gate")] {
+            let index = format!(
+                "- {{action_id: a1, permission_decision: {decision}, observation_status: success, {inner}}}"
+            );
+            assert_eq!(audited(&index, "OPS-7"), expected, "{index}");
+        }
     }
 }
 
