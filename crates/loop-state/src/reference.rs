@@ -57,8 +57,8 @@ pub(crate) fn names_loop(text: &str, loop_id: &str) -> bool {
 
 fn is_reference(word: &Word<'_>) -> bool {
     let is_within = || {
-        word.text.contains(is_unspaced)
-            && word.text.split(is_unspaced).any(|run| references(run).next().is_some())
+        word.text.contains(is_cjk)
+            && word.text.split(is_cjk).any(|run| references(run).next().is_some())
     };
     !word.is_in_template()
         && explicit::verdict(word.text)
@@ -68,6 +68,6 @@ fn is_reference(word: &Word<'_>) -> bool {
 
 /// Whether a character is Chinese, Japanese or Korean. These scripts may touch a reference with no
 /// space between.
-pub(crate) fn is_unspaced(character: char) -> bool {
+pub(crate) fn is_cjk(character: char) -> bool {
     ('\u{3000}'..='\u{d7af}').contains(&character)
 }

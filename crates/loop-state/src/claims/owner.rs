@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::reference::{is_unspaced, names_loop};
+use crate::reference::{is_cjk, names_loop};
 
 /// An owner that starts with one of these words names nobody, whatever follows.
 const NOBODY: &str = "nobody noone awaiting unassigned unowned unknown undecided undefined unspecified \
@@ -149,7 +149,7 @@ fn kind_of(word: &str) -> Option<Kind> {
 fn halves(word: &str) -> Vec<&str> {
     let mut cuts = word.char_indices().take(LONGEST).map(|(at, _)| word.split_at(at));
     match cuts.find(|(one, other)| KINDS.contains_key(*one) && KINDS.contains_key(*other)) {
-        Some((one, other)) if word.contains(is_unspaced) => vec![one, other],
+        Some((one, other)) if word.contains(is_cjk) => vec![one, other],
         _ => vec![word],
     }
 }
