@@ -114,3 +114,15 @@ fn an_edit_of_many_small_entries_stays_within_the_bound() {
         run.complete("a7".parse().unwrap(), "pr:7".parse().unwrap()).write().unwrap();
     });
 }
+
+#[test]
+fn a_record_with_too_many_values_is_not_edited() {
+    let many_values = format!(r#"{{"loop_id": "a", "x": [{}1]}}"#, "1,".repeat(4_150_000));
+    for last in [junk(600_000), Document::parse(&many_values).unwrap()] {
+        let policy = Policy::default();
+        let run = last.next_run("2026-01-01".parse().unwrap(), &policy);
+        let error =
+            run.complete("c".parse().unwrap(), "pr:7".parse().unwrap()).write().unwrap_err();
+        assert_eq!((error.code(), error.detail()), (Code::LimitExceeded, "values"));
+    }
+}

@@ -196,6 +196,16 @@ fn what_is_restricted_or_unproven_is_never_stated() {
 }
 
 #[test]
+fn the_list_leaves_out_a_record_with_too_many_entries() {
+    let record = format!(
+        r#"{{"loop_state": {{"loop_id": "a", "escalated": [{}"b"]}}}}"#,
+        r#""a","#.repeat(500_000)
+    );
+    let list = Folder::with("states/a.json", record).json("state list states", 0);
+    assert_eq!(list["skipped"][0]["code"], "limit_exceeded");
+}
+
+#[test]
 fn the_list_shows_each_loop_and_says_what_it_left_out() {
     let fresh = Folder::new().json("state new loop_a --goal Win --next Try", 0);
     let folder = Folder::with("states/triage.yaml", good())
