@@ -14,10 +14,6 @@ use crate::input;
 
 const PIECE_BYTES: usize = 1 << 20;
 
-/// How gzip, zip, zstd, xz and bzip2 files start.
-const COMPRESSED: [&[u8]; 5] =
-    [b"\x1f\x8b", b"PK\x03\x04", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ", b"BZh91AY"];
-
 /// The findings of each piece of the logs at a path, or why a log could not be read.
 pub(super) fn check<'a>(
     path: &Path,
@@ -88,9 +84,7 @@ impl<'a> Log<'a> {
         let mut bytes = Vec::with_capacity(PIECE_BYTES);
         let read = self.input.by_ref().take(PIECE_BYTES as u64).read_to_end(&mut bytes);
         let is_last = read.map_err(|error| unreadable(&self.path, &error))? < PIECE_BYTES;
-        if std::mem::take(&mut self.is_at_start)
-            && COMPRESSED.iter().any(|start| bytes.starts_with(start))
-        {
+        if std::mem::take(&mut self.is_at_start) && is_compressed(&bytes) {
             let message = "this log is compressed; unpack it, or pipe it in, as in `zcat FILE | loops check --logs -`";
             return Err(
                 Error::new(Code::ParseError, "logs", message).in_file(input::name(&self.path))
@@ -107,6 +101,13 @@ impl<'a> Log<'a> {
         findings.extend(self.scanner.finish());
         Ok((input::in_file(findings, &self.path), None))
     }
+}
+
+/// Whether a file starts with the signature of gzip, zip, zstd, xz or bzip2.
+fn is_compressed(start: &[u8]) -> bool {
+    let signatures: [&[u8]; 4] = [b"\x1f\x8b", b"PK\x03\x04", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ"];
+    signatures.iter().any(|signature| start.starts_with(signature))
+        || matches!(start, [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..])
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> Error {

@@ -34,6 +34,9 @@ fn logs_come_from_several_places_and_one_that_cannot_be_read_fails() {
     let report =
         folder.json("check --logs b.log.gz --logs absent --logs a.log --policy policy.yaml", 3);
     assert_eq!(codes(&report), "parse_error io_error restricted_content");
+    for bzip2 in [b"BZh11AY&SY", b"BZh91AY&SY"] {
+        assert_eq!(run(&mut folder.command("check --logs -"), bzip2).status, 3);
+    }
 
     let secret = format!("token: ghp_{}", "aB3dE5gH7j".repeat(4));
     let ran = run(&mut folder.command("check --logs -"), secret.as_bytes());
