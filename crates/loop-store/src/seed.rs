@@ -151,8 +151,10 @@ impl Seeds {
                     continue;
                 }
             };
-            if vault.has_id(seed.kind, &seed.id) || ids.contains(&seed.id) {
+            if vault.has_id(seed.kind, &seed.id) {
                 skipped.push(seed.skip(Code::DuplicateId, "the vault has a record with this id"));
+            } else if ids.contains(&seed.id) {
+                skipped.push(seed.skip(Code::DuplicateId, "an earlier record to seed has this id"));
             } else if seed.occurrence.as_ref().is_some_and(is_taken) {
                 let message = "the vault has a task with this `loop_ref` and `occurrence_key`";
                 skipped.push(seed.skip(Code::DuplicateOccurrence, message));

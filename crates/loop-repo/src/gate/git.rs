@@ -271,7 +271,7 @@ fn lacks_object() -> Error {
 
 fn cannot_run(error: io::Error) -> Error {
     no_history(format!(
-        "cannot run `git`, which --since needs: {error}; install it, or use --previous"
+        "cannot run `git`, which --since and --staged need: {error}; install it, or compare with --previous instead"
     ))
 }
 
