@@ -90,14 +90,11 @@ pub(super) fn read(text: &str) -> Result<Vec<Line<'_>>> {
 impl Line<'_> {
     /// The parameters, and the value.
     pub(super) fn split(&self) -> Result<(Parameters<'_>, &str)> {
-        let colon = match self.name {
-            _ if self.is_bare_rule => return Ok((Parameters(""), &self.rest)),
-            Name::Rrule | Name::Exrule if self.rest.starts_with(':') => Some(0),
-            // Split at the last colon: a value never has one, but an unquoted zone such as +05:30
-            // does.
-            _ if self.rest.starts_with(';') => self.rest.rfind(':'),
-            _ => Some(0),
-        };
+        if self.is_bare_rule {
+            return Ok((Parameters(""), &self.rest));
+        }
+        // Split at the last colon: a value never has one, but an unquoted zone such as +05:30 does.
+        let colon = if self.rest.starts_with(';') { self.rest.rfind(':') } else { Some(0) };
         let colon = colon.ok_or_else(|| {
             let message = format!("{} needs a `:` before its value", self.name.as_str());
             Error::new(ErrorKind::Syntax, self.name.as_str(), message)
