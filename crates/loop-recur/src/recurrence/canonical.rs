@@ -70,7 +70,8 @@ impl Definition {
                 *date = Moment::Local(date.civil());
             }
         }
-        let earliest = self.rdates.iter().copied().min_by_key(|date| date.civil());
+        let earliest =
+            self.rdates.iter().copied().min_by_key(|&date| self.extra_date(date).instant);
         earliest.filter(|_| self.rules.is_empty() && self.exrules.is_empty()).ok_or_else(|| {
             let message = "the recurrence has no start; give one, or add a line such as `DTSTART:20260105T090000Z`";
             Error::new(ErrorKind::Missing, "DTSTART", message)

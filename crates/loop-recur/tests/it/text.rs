@@ -87,3 +87,11 @@ fn serde_stores_the_text() {
             .contains("FREQ")
     );
 }
+
+#[test]
+fn dates_alone_start_at_the_earliest_instant() {
+    // Midnight in UTC is 09:00 in Tokyo.
+    let text = "RDATE;TZID=Asia/Tokyo:20260105T080000\nRDATE:20260105T000000Z";
+    let start = text.parse::<Recurrence>().unwrap().start();
+    assert_eq!(start, Some(date(2026, 1, 5).at(8, 0, 0, 0).into()));
+}
