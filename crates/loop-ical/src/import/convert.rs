@@ -93,7 +93,7 @@ impl<'a> Converter<'a> {
         };
 
         let Import { loops, tasks, notes, .. } = &self.answer;
-        let lengths = (loops.len(), tasks.len(), notes.len());
+        let (lengths, past) = ((loops.len(), tasks.len(), notes.len()), self.past);
         let converted = match (events().find_map(|event| event.fault.clone()), &head) {
             (Some(fault), _) => Err(fault),
             (None, Some(head)) => self.add_series(head, &overrides, &series),
@@ -106,6 +106,7 @@ impl<'a> Converter<'a> {
         self.answer.loops.truncate(lengths.0);
         self.answer.tasks.truncate(lengths.1);
         self.answer.notes.truncate(lengths.2);
+        self.past = past;
         self.answer.skipped.push(Skipped {
             line: self.file.line_at(offset),
             uid: family.uid().into(),

@@ -110,6 +110,8 @@ fn is_same_pattern(rule: &Rule, other: &Rule) -> bool {
     (rule.frequency(), rule.interval()) == (other.frequency(), other.interval())
         && (rule.by_day(), rule.by_month_day()) == (other.by_day(), other.by_month_day())
         && rule.by_month().is_empty()
+        && rule.by_year_day().is_empty()
+        && rule.by_week_no().is_empty()
         && rule.by_set_pos().is_empty()
         && !has_times(rule)
 }

@@ -137,6 +137,7 @@ fn rules_outside_the_subset_become_loops_an_interval_or_a_cron() {
     let twice = of("20260601", "FREQ=DAILY;BYHOUR=9,17;COUNT=3 | EXDATE:20260601T170000Z");
     assert_shows(&twice, "2026-06-01T09:00 2026-06-02T09:00");
     assert_eq!(kinds(&twice), [NoteKind::Rewritten]);
+    assert_eq!(kinds(&of("20260101", "FREQ=YEARLY;BYYEARDAY=1")), [NoteKind::Rewritten]);
 
     let clamped = "FREQ=MONTHLY;BYMONTHDAY=28,29,30;BYSETPOS=-1";
     assert_shows(&of("20260130", clamped), "2026-01-30T09:00 2026-02-28T09:00 2026-03-30T09:00 …");
