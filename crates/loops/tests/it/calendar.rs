@@ -111,8 +111,23 @@ fn export_takes_every_page_of_a_store() {
     let copy =
         |index| piano.replace("loop_piano", &format!("loop_{index}")).parse::<Value>().unwrap();
     *loops = (0..450).map(copy).collect();
-    let text = Folder::with(STORE, store.to_string()).run("export").stdout;
-    assert_eq!(text.matches("BEGIN:VEVENT").count(), 450);
+    // In the order of ids, these are on the first page and on the last.
+    for invalid in [0, 99] {
+        loops[invalid]["title"] = json!("");
+    }
+    let ran = Folder::with(STORE, store.to_string()).run("export");
+    assert_eq!(ran.stdout.matches("BEGIN:VEVENT").count(), 448);
+    assert!(ran.stderr.contains("2 invalid"), "{}", ran.stderr);
+}
+
+#[test]
+fn export_finds_the_loops_of_a_records_folder() {
+    let folder = Folder::new();
+    let write = |args| folder.json(&format!("{args} --records .loops --now 2026-01-02"), 0);
+    write("new loop_a --title A --tz UTC --cron @daily --save");
+    write("mark loop_a 2026-01-02T00:00 done");
+    let ran = folder.run("export .loops");
+    assert_eq!((ran.stdout.matches("UID:loop_a@").count(), &*ran.stderr), (1, ""));
 }
 
 #[test]

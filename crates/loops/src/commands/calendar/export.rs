@@ -1,12 +1,12 @@
 //! `export`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use loop_json::Json;
 use loop_schema::check::{Recurrences, faults_of};
 use loop_schema::input::Limit;
 use loop_schema::{Code, Error, LoopId, LoopStatus, RecordKind, Result, TaskLoop};
+use loop_store::internal::files_under;
 use loop_store::{LoopFilter, Mode, View};
 use serde_json::Value;
 
@@ -43,15 +43,15 @@ pub(super) fn run(context: &Context, targets: &[PathBuf]) -> Result<Status> {
 fn active(view: &View) -> Result<Loops> {
     let (mut loops, mut filter) = (Loops::new(), LoopFilter::default());
     filter.status = Some(LoopStatus::Active);
+    let mut left_out = 0;
     loop {
         let mut page = view.list_task_loops(&filter)?;
-        if filter.after_id.is_none() {
-            note_left_out(page.left_out);
-        }
+        left_out += page.left_out;
         for summary in &page.loops {
             loops.push(stored(view, &summary.loop_id)?);
         }
         if !page.truncated {
+            note_left_out(left_out);
             return Ok(loops);
         }
         filter.after_id = page.loops.pop().map(|last| last.loop_id);
@@ -62,18 +62,20 @@ fn stored(view: &View, id: &LoopId) -> Result<TaskLoop<Value>> {
     Ok(view.get_task_loop(id, Mode::Stored)?.task_loop.into_record())
 }
 
-/// Adds the loops of a file, or of the JSON files in a directory.
+/// Adds the loops of a file, or of the JSON files in a directory and below it.
 fn read(path: &Path, loops: &mut Loops) -> Result<()> {
-    if !path.is_dir() {
+    let files = if path.is_dir() { files_under(path, &["json"]) } else { vec![Ok(path.into())] };
+    for file in files {
+        let file = file?;
         // What `import --json` prints can be as large as a store.
-        let (text, _) = input::read(path, |_| Limit::Store)?;
-        return records(path, &text, loops).map_err(|error| error.in_file(input::name(path)));
+        let (text, _) = input::read(&file, |_| Limit::Store)?;
+        // The subdirectories of a records folder hold runs and state records too.
+        let is_nested = file != path && file.parent() != Some(path);
+        if !is_nested || file.ends_with("loop.json") || text.contains(RecordKind::Loop.schema()) {
+            records(&file, &text, loops).map_err(|error| error.in_file(input::name(&file)))?;
+        }
     }
-    let files = fs::read_dir(path).and_then(|entries| entries.map(|it| Ok(it?.path())).collect());
-    let mut files: Vec<_> = files.map_err(|error| Error::io("read", &error).in_file(path))?;
-    files.retain(|file| file.is_file() && file.extension().is_some_and(|it| it == "json"));
-    files.sort();
-    files.iter().try_for_each(|file| read(file, loops))
+    Ok(())
 }
 
 /// A file holds a record, a list of them, or what `get` or `import` printed.
