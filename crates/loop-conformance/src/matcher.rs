@@ -48,9 +48,13 @@ fn holds(condition: &str, operand: &Value, actual: Option<&Value>) -> bool {
         }
         "$length" => items.is_some_and(|items| *operand == items.len()),
         "$contains" => items.is_some() && operands.iter().all(has),
-        "$set" => {
-            items.is_some_and(|items| items.len() == operands.len()) && operands.iter().all(has)
-        }
+        "$set" => items.is_some_and(|items| {
+            let is_there_as_often = |wanted| {
+                items.iter().filter(|item| matches(wanted, Some(item))).count()
+                    >= operands.iter().filter(|other| *other == wanted).count()
+            };
+            items.len() == operands.len() && operands.iter().all(is_there_as_often)
+        }),
         "$each" => items.is_some_and(|items| items.iter().all(|item| matches(operand, Some(item)))),
         "$unique" => items.zip(operand.as_str()).is_some_and(|(items, key)| {
             let mut seen = HashSet::new();
@@ -151,6 +155,7 @@ mod tests {
             (json!({"$length": 0}), json!([]), json!(null)),
             (json!({"$contains": [2]}), json!([1, 2]), json!([1])),
             (json!({"$set": [1, 2]}), json!([2, 1]), json!([2, 1, 1])),
+            (json!({"$set": [1, 1, 2]}), json!([1, 2, 1]), json!([1, 2, 2])),
             (json!({"$each": 1}), json!([1, 1]), json!([1, 2])),
             (json!({"$unique": "a"}), json!([{"a": 1}, {"a": 2}]), json!([{"a": 1}, {"a": 1}])),
             (json!({"$lacks_text": "Hush"}), json!({"a": "b"}), json!({"a": ["HUSH!"]})),
