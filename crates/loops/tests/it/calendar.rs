@@ -123,7 +123,9 @@ fn export_takes_every_page_of_a_store() {
 #[test]
 fn export_finds_the_loops_of_a_records_folder() {
     let folder = Folder::new();
-    let write = |args| folder.json(&format!("{args} --records .loops --now 2026-01-02"), 0);
+    let write = |args| {
+        assert_eq!(folder.run(&format!("{args} --records .loops --now 2026-01-02")).status, 0)
+    };
     write("new loop_a --title A --tz UTC --cron @daily --save");
     write("mark loop_a 2026-01-02T00:00 done");
     let ran = folder.run("export .loops");
