@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use loop_conformance::Suite;
-use loop_store::internal::files_under;
+use loop_files::files_under;
 
 use crate::workspace::Files;
 

@@ -116,7 +116,7 @@ fn run(args: RunArgs) -> Result<bool> {
     (options.level, options.tiers, options.filter, options.budget) =
         (args.level, args.tier, args.filter, args.budget_ms);
     if let Some(path) = &args.known_failures {
-        let (text, _) = loop_store::internal::read_text(path, Limit::Record)?;
+        let (text, _) = loop_files::read_text(path, Limit::Record)?;
         let ids = text.lines().filter_map(|line| line.split('#').next()).map(str::trim);
         options.known_failures = ids.filter(|id| !id.is_empty()).map(String::from).collect();
     }

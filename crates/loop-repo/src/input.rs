@@ -8,11 +8,11 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
+use loop_files::{read_bytes, read_text};
 use loop_schema::input::{Encoding, Limit, Syntax, decode, read_limited};
 use loop_schema::{Code, Error, Finding, Result};
 use loop_state::{Document, Policy, PolicyFile, Search};
 use loop_store::STORE_FILE;
-use loop_store::internal::{read_bytes, read_text};
 
 pub(crate) use kind::FileKind;
 pub use kind::is_calendar;

@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::time::Duration;
 
+use loop_files::{create_folder, write};
 use loop_json::Json;
 use loop_schema::input::{Mark, decode};
 use loop_schema::{Code, Error, Result};
-use loop_store::internal::{create_folder, write};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -29,7 +29,7 @@ pub(crate) fn replace(
 
 /// Replaces a file that must exist and must not be read-only.
 pub(crate) fn rewrite(path: &Path, change: impl FnMut(Vec<u8>) -> Result<Vec<u8>>) -> Result<()> {
-    loop_store::internal::rewrite(path, LOCK_TIMEOUT, change)
+    loop_files::rewrite(path, LOCK_TIMEOUT, change)
 }
 
 /// Creates a file, and fails with `code` if it exists.

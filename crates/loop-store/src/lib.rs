@@ -3,10 +3,8 @@
 mod bucket;
 mod check;
 mod document;
-mod file;
 mod filter;
 mod lookup;
-mod parallel;
 mod query;
 mod scopes;
 mod seed;
@@ -42,9 +40,5 @@ pub use view::{Seeded, View};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::check::{check_folder_within, check_records_within, kind_of};
-    pub use crate::file::{
-        create_folder, files_under, files_where, read_bytes, read_text, rewrite, write,
-    };
-    pub use crate::parallel::map as parallel_map;
     pub use crate::query::runs::InstanceRow;
 }

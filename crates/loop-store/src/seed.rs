@@ -15,7 +15,7 @@ use loop_schema::{Code, Error, Finding, RecordKind, Result};
 use crate::bucket::Field;
 use crate::check::{Checked, Purpose, check_each, kind_of};
 use crate::document::{Document, Vault};
-use crate::file::{files_under, read_text};
+use loop_files::{files_under, read_text};
 pub(crate) use report::LOCK_TIMEOUT;
 pub use report::{Notice, SeedReport, SkippedRecord};
 

@@ -14,9 +14,9 @@ use loop_schema::wire::is_blank;
 use loop_schema::{Code, Error, Result};
 
 use crate::document::{Document, EMPTY_STORE};
-use crate::file::{Version, create_folder, dangling_link};
 use crate::seed::Notice;
 use crate::{Scopes, View};
+use loop_files::{Version, create_folder, dangling_link};
 
 /// The name of the store's file in its data directory.
 pub const STORE_FILE: &str = "hub_flow_store.json";

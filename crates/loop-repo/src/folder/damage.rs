@@ -5,10 +5,10 @@
 
 use std::path::Path;
 
+use loop_files::read_bytes;
 use loop_json::Members;
 use loop_schema::input::{Limit, Syntax};
 use loop_schema::{Error, LoopId, RecordKind};
-use loop_store::internal::read_bytes;
 
 use super::LOOP_FILE;
 use super::read::is_among_runs;

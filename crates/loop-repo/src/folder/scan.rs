@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use loop_files::{files_where, parallel};
 use loop_schema::{Code, LoopId, OccurrenceKey, RecordKind, Result};
 use loop_state::{Document, Policy};
 use loop_store::Store;
-use loop_store::internal::{files_where, parallel_map};
 
 use super::read::Part;
 use super::{Damage, Holds, duplicate};
@@ -57,7 +57,7 @@ impl Scan {
     pub(crate) fn with_store(root: &Path) -> Result<(Self, Store)> {
         let paths = files_where(root, |path| Look::at(&file_name(path)) != Look::Not);
         let (mut scan, mut texts) = (Self::default(), Vec::new());
-        for part in parallel_map(paths.chunks(FILES_IN_A_PART), |paths| Part::read(root, paths)) {
+        for part in parallel::map(paths.chunks(FILES_IN_A_PART), |paths| Part::read(root, paths)) {
             scan.files.extend(part.scan.files);
             scan.states.extend(part.scan.states);
             scan.damage.extend(part.scan.damage);

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use loop_files::files_where;
 use loop_schema::input::{Limit, Syntax};
 use loop_schema::{Code, Error, Result};
 use loop_state::AuditIndex;
-use loop_store::internal::files_where;
 
 use super::Notes;
 use crate::input;

@@ -5,9 +5,9 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use loop_files::files_where;
 use loop_schema::input::Encoding;
 use loop_schema::{Finding, Result};
-use loop_store::internal::files_where;
 
 use super::staged::{Stage, Staged};
 use super::{Gate, Notes};

@@ -4,12 +4,12 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use loop_files::read_bytes;
 use loop_schema::chrono::{DateTime, Utc};
 use loop_schema::input::{Limit, Mark, decode};
 use loop_schema::{Code, Error, Finding, Result};
 use loop_state::internal::new_errors;
 use loop_state::{Checker, Document, Policy};
-use loop_store::internal::read_bytes;
 
 use crate::input;
 use crate::write::{replace, rewrite};

@@ -5,8 +5,8 @@ use loop_schema::{Code, LoopId, LoopStatus};
 
 use super::ledger::{Ledger, Origin, Purpose};
 use super::rows::{Loop, Name, Task};
-use crate::parallel;
 use crate::query::pairing::{Claim, pair};
+use loop_files::parallel;
 
 const LOOPS_IN_A_PART: usize = 512;
 

@@ -12,7 +12,7 @@ use super::ledger::{Ledger, Origin, Purpose, STORE};
 use super::links::check_links;
 use super::rows::Rows;
 use crate::document::{Document, STRIDE, wrong_type_message};
-use crate::parallel;
+use loop_files::parallel;
 
 pub(crate) fn check_store(
     document: &Document,

@@ -9,8 +9,8 @@ use loop_json::{Reader, Result};
 use loop_schema::input::narrow;
 
 use crate::bucket::Bucket;
-use crate::parallel;
 use crate::span::Span;
+use loop_files::parallel;
 
 /// The offset of one row in this many is recorded, so that a bucket can be divided between threads.
 pub(crate) const STRIDE: usize = 1024;

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::bucket::{Field, Row, Standing};
 use crate::document::Loop;
-use crate::parallel;
 use crate::view::View;
+use loop_files::parallel;
 
 const LOOPS_IN_A_PART: usize = 256;
 

@@ -7,9 +7,9 @@ use loop_schema::input::{Encoding, Limit};
 
 use super::{Backing, Store, lock, non_blank, parse};
 use crate::document::Document;
-use crate::file::{Failure, Replacement};
 use crate::seed::{LOCK_TIMEOUT, Notice, SeedReport, Seeds};
 use crate::{Scopes, Seeded, View};
+use loop_files::{Failure, Replacement};
 
 impl Store {
     /// Registers a function that is called with each [`Notice`](crate::Notice) during seeding.

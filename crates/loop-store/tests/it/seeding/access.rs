@@ -4,8 +4,8 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::process::Command;
 use std::sync::Mutex;
 
+use loop_files::{files_under, rewrite};
 use loop_store::Notice;
-use loop_store::internal::{files_under, rewrite};
 
 use super::*;
 

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use loop_files::files_under;
 use loop_json::Json;
 use loop_schema::check::{Recurrences, faults_of};
 use loop_schema::input::Limit;
 use loop_schema::{Code, Error, LoopId, LoopStatus, RecordKind, Result, TaskLoop};
-use loop_store::internal::files_under;
 use loop_store::{LoopFilter, Mode, View};
 use serde_json::Value;
 

@@ -4,11 +4,11 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
+use loop_files::rewrite;
 use loop_schema::input::{Limit, Mark, decode};
 use loop_schema::{Code, Error, NonBlank, Result, Timestamp, inert};
 use loop_state::internal::open_counts;
 use loop_state::{Checker, Document, Evidence, NextRun};
-use loop_store::internal::rewrite;
 
 use super::{given, policy};
 use crate::args::state::{Edit, Target};

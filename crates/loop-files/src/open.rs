@@ -43,7 +43,7 @@ pub(super) fn missing(path: &Path) -> Error {
 
 /// The error for a path that is missing because it, or a directory above it, is a dangling link.
 /// The file may then exist on an unmounted volume, so it must not count as empty.
-pub(crate) fn dangling_link(path: &Path) -> Option<Error> {
+pub fn dangling_link(path: &Path) -> Option<Error> {
     // A slash at the end would make the system follow the link.
     let link = path.components().as_path().ancestors().find(|up| up.symlink_metadata().is_ok())?;
     let target = fs::read_link(link).ok()?;

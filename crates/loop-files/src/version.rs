@@ -37,7 +37,7 @@ pub fn read_text(path: &Path, limit: Limit) -> Result<(String, Encoding)> {
 
 /// What is needed to tell whether a path still holds the bytes that were read from it.
 #[derive(Debug, Default)]
-pub(crate) struct Version {
+pub struct Version {
     /// `None` if there was no file.
     metadata: Option<Metadata>,
     /// The hash of the bytes, if they were read within a tick of their last write.
@@ -51,7 +51,7 @@ pub(crate) struct Version {
 
 impl Version {
     /// The bytes of a file, or `None` if there is none. A read that overlaps a change starts over.
-    pub(crate) fn read(path: &Path, limit: Limit) -> Result<(Self, Option<Vec<u8>>)> {
+    pub fn read(path: &Path, limit: Limit) -> Result<(Self, Option<Vec<u8>>)> {
         let start = Instant::now();
         while start.elapsed() < READ_TIMEOUT {
             let (file, metadata) = match open(path) {
@@ -74,7 +74,7 @@ impl Version {
     }
 
     /// Costs one `stat`, unless the file was read within a tick of its last write.
-    pub(crate) fn is_current(&self, path: &Path) -> bool {
+    pub fn is_current(&self, path: &Path) -> bool {
         let Some(known) = &self.metadata else {
             return matches!(path.try_exists(), Ok(false)) && dangling_link(path).is_none();
         };

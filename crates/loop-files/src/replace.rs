@@ -1,5 +1,6 @@
 //! Replacing a file: locked, atomic, and only if nobody has changed it meanwhile.
 
+use std::fmt;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -59,27 +60,32 @@ pub fn write(
 }
 
 /// Which file to replace, and on what terms.
-pub(crate) struct Replacement<'a> {
-    pub(crate) path: &'a Path,
+pub struct Replacement<'a> {
+    /// The file, which need not exist.
+    pub path: &'a Path,
     /// The directory that is locked and holds the temporary file, if not the file's own.
-    pub(crate) staging: Option<&'a Path>,
-    /// The words for the operation and the file in error messages, such as "seed" and "store".
-    pub(crate) verb: &'a str,
-    pub(crate) noun: &'a str,
-    pub(crate) limit: Limit,
+    pub staging: Option<&'a Path>,
+    /// The word for the operation in error messages, such as "seed".
+    pub verb: &'a str,
+    /// The word for the file in error messages, such as "store".
+    pub noun: &'a str,
+    /// The size limit for reading the old content.
+    pub limit: Limit,
     /// The name of the temporary file. Only the holder of the lock writes it, so a fixed name is
     /// safe, and lets the next holder remove a leftover.
-    pub(crate) temporary: &'a str,
+    pub temporary: &'a str,
     /// How long to wait for the lock.
-    pub(crate) lock_timeout: Duration,
-    /// Called once if the wait for the lock is longer than [`NOTICE_DELAY`].
-    pub(crate) on_wait: &'a dyn Fn(),
+    pub lock_timeout: Duration,
+    /// Called once if the wait for the lock is long enough for a user to notice.
+    pub on_wait: &'a dyn Fn(),
 }
 
+/// Why a file was not replaced.
 #[derive(Debug)]
-pub(crate) enum Failure {
+pub enum Failure {
     /// The directory is not writable, so a read may seed in memory instead.
     Unwritable(Error),
+    /// Any other cause.
     Other(Error),
 }
 
@@ -97,7 +103,7 @@ impl Replacement<'_> {
     /// `change` gets the file's bytes if it exists, and returns the new bytes, or `None` to leave
     /// the file unchanged. The result is the number of other hard links to the old file, which keep
     /// the old content.
-    pub(crate) fn run(
+    pub fn run(
         &self,
         change: impl FnMut(Option<Vec<u8>>) -> Result<Option<Vec<u8>>>,
     ) -> Result<u64, Failure> {
@@ -195,6 +201,12 @@ impl Replacement<'_> {
             | ErrorKind::ResourceBusy => Failure::Unwritable(described.in_file(self.path)),
             _ => Failure::Other(described.in_file(self.path)),
         }
+    }
+}
+
+impl fmt::Debug for Replacement<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Replacement").field("path", &self.path).finish_non_exhaustive()
     }
 }
 

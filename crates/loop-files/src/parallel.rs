@@ -34,6 +34,6 @@ pub fn map<T, R: Send>(
 }
 
 /// How many parts can be worked on at once.
-pub(crate) fn threads() -> usize {
+pub fn threads() -> usize {
     thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS)
 }
