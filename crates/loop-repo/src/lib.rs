@@ -1,9 +1,5 @@
 #![doc = include_str!("../README.md")]
 
-pub mod gate;
-#[doc(hidden)]
-pub mod input;
-
 mod edit;
 mod folder;
 mod lock;
@@ -14,8 +10,11 @@ mod status;
 mod task;
 mod write;
 
+use loop_gate::input;
+
 pub use edit::{SaveOptions, Saved};
 pub use folder::{FOLDER_NAME, Folder};
+pub use loop_gate as gate;
 pub use loop_schema::{Code, Error, Result};
 pub use run::{Ending, Reason, Run, RunOptions, RunReport, Start};
 pub use status::{Health, LastRun, LoopHealth, OpenEscalation, Status, StatusOptions};

@@ -11,7 +11,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::FromArgMatches;
-use loop_repo::input;
+use loop_gate::input;
 use loop_schema::{Code, Error, inert};
 
 use args::Args;

@@ -1,12 +1,15 @@
 //! `state list`.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
 use loop_repo::gate::Listed;
+use loop_repo::{Folder, Health, StatusOptions};
 use loop_schema::{Code, Error, Result, inert};
 use loop_state::Policy;
+use loop_store::Scopes;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -46,11 +49,19 @@ pub(super) fn list(
     std::fs::read_dir(dir).map_err(|error| Error::io("read the folder", &error).in_file(dir))?;
     let unwritable = |error| Error::io("write the answer", &error);
     let (mut loops, mut skipped) = (Vec::new(), Vec::new());
+    let healths = unusual_healths(context);
     with_gate(context, |mut gate| {
         gate.max_age = max_age;
         for listed in gate.list(dir, policy) {
             match listed {
-                Ok(listed) => loops.push(Printed::of(listed, context.output.is_json())?),
+                Ok(mut listed) => {
+                    let health =
+                        listed.summary.loop_id.as_ref().and_then(|id| healths.get(id.trim()));
+                    if let ("running", Some(health)) = (listed.state, health) {
+                        listed.state = health.as_str();
+                    }
+                    loops.push(Printed::of(listed, context.output.is_json())?);
+                }
                 Err(error) => {
                     note(format_args!("left out {error}"));
                     let file = error.file().unwrap_or(dir).to_string_lossy().into();
@@ -75,6 +86,18 @@ pub(super) fn list(
     let loops = loops.into_iter().filter_map(|printed| printed.json).collect();
     let answer = Answer { text: &String::from_utf8_lossy(&text), loops, skipped };
     context.output.answer(&answer, |out| out.write_all(&text))
+}
+
+/// The health of each loop in the records folder that has ended or needs attention. A loop's runs
+/// show problems that `last_run` does not.
+fn unusual_healths(context: &Context) -> BTreeMap<String, Health> {
+    let status = |root| {
+        Folder::open(root)?.status(Scopes::of_role("admin"), &StatusOptions::default(), context.now)
+    };
+    // An unreadable folder is noted when the schedules are looked up.
+    let loops = context.records.iter().flat_map(status).flat_map(|status| status.loops);
+    let unusual = loops.filter(|it| it.health.needs_attention() || it.health == Health::Ended);
+    unusual.map(|it| (it.loop_id.into(), it.health)).collect()
 }
 
 impl Printed {

@@ -9,47 +9,47 @@ use loop_files::files_where;
 use loop_schema::input::Encoding;
 use loop_schema::{Finding, Result};
 
-use super::staged::{Stage, Staged};
-use super::{Gate, Notes};
-use crate::folder::{Folder, Holds};
+use crate::folder::Scan;
 use crate::input::content::{CALENDAR, Content, Look, kind_by_opening, sniff_version};
 use crate::input::{self, FileKind};
+use crate::staged::{Stage, Staged};
+use crate::{Gate, Notes};
 
 /// Only text is kept, since a parsed file can be many times its size.
 #[derive(Default)]
-pub(super) struct Files {
+pub(crate) struct Files {
     /// Errors for the files that could not be read, and warnings about policies.
-    pub(super) found: Vec<Result<Vec<Finding>>>,
+    pub(crate) found: Vec<Result<Vec<Finding>>>,
     /// File names and texts, in groups that are checked together. The records of a directory form
     /// one group, and a file that was named directly is its own group.
-    pub(super) records: Vec<Vec<(String, String)>>,
-    pub(super) stores: Vec<(PathBuf, String, Encoding)>,
-    pub(super) states: Vec<State>,
+    pub(crate) records: Vec<Vec<(String, String)>>,
+    pub(crate) stores: Vec<(PathBuf, String, Encoding)>,
+    pub(crate) states: Vec<State>,
     /// Paths that are not there, and may be in the history.
-    pub(super) missing: Vec<PathBuf>,
+    pub(crate) missing: Vec<PathBuf>,
     seen: HashSet<PathBuf>,
     /// If present, files are read as they are staged.
     stage: Option<Stage>,
 }
 
-pub(super) struct State {
-    pub(super) path: PathBuf,
+pub(crate) struct State {
+    pub(crate) path: PathBuf,
     /// The path with its links resolved.
-    pub(super) real: PathBuf,
-    pub(super) text: String,
-    pub(super) loop_id: Option<String>,
+    pub(crate) real: PathBuf,
+    pub(crate) text: String,
+    pub(crate) loop_id: Option<String>,
 }
 
 impl Files {
-    pub(super) fn read(args: &Gate<'_>, policy_warnings: Vec<Finding>) -> Self {
+    pub(crate) fn read(args: &Gate<'_>, policy_warnings: Vec<Finding>) -> Self {
         let mut files = Self { found: vec![Ok(policy_warnings)], ..Self::default() };
         files.stage = args.staged.then(Stage::default);
         // A policy in a checked folder has been read, and is not warned of twice.
         files.seen.extend(args.policies.iter().map(|path| real(path)));
         let may_be_missing = args.since.is_some();
         args.roots().for_each(|path| files.add(path, may_be_missing, args.note));
-        if let Some(Ok(folder)) = args.whole_folder().map(Folder::open) {
-            files.add_rest_of(&folder, args.note);
+        if let Some(folder) = args.whole_folder().filter(|folder| folder.is_dir()) {
+            files.add_rest_of(&Scan::of(folder), args.note);
         }
         // A store that happens to lie among the states is not one of those to check.
         let stores = files.stores.len();
@@ -60,13 +60,11 @@ impl Files {
 
     /// Adds what the directory walk missed in a records folder: records with unusual names, and
     /// other files in places where a record belongs.
-    fn add_rest_of(&mut self, folder: &Folder, note: Notes<'_>) {
+    fn add_rest_of(&mut self, scan: &Scan, note: Notes<'_>) {
         let known: HashSet<_> =
             self.records.iter().flatten().map(|(name, _)| name.clone()).collect();
-        for file in
-            folder.scan.files.iter().filter(|it| !known.contains(&*it.path.to_string_lossy()))
-        {
-            self.add(&file.path, false, note);
+        for file in scan.records.iter().filter(|path| !known.contains(&*path.to_string_lossy())) {
+            self.add(file, false, note);
         }
         self.records = vec![self.records.drain(..).flatten().collect()];
         // The folder is what is on disk, which need not be what is staged.
@@ -74,22 +72,21 @@ impl Files {
             return;
         }
         let reported: Vec<_> = self.found.iter().filter_map(|it| it.clone().err()).collect();
-        for damage in folder.scan.damage.iter().filter(|damage| damage.holds != Holds::State) {
-            if !damage.is_parsed && reported.iter().all(|error| error.file() != damage.error.file())
-            {
-                self.found.push(Ok(vec![Finding::from(&damage.error)]));
+        for damage in &scan.damage {
+            if reported.iter().all(|error| error.file() != damage.file()) {
+                self.found.push(Ok(vec![Finding::from(damage)]));
             }
         }
     }
 
     /// The files of one directory.
-    pub(super) fn under(folder: &Path, note: Notes<'_>) -> Self {
+    pub(crate) fn under(folder: &Path, note: Notes<'_>) -> Self {
         let mut files = Self::default();
         files.add(folder, false, note);
         files
     }
 
-    pub(super) fn has_failure(&self) -> bool {
+    pub(crate) fn has_failure(&self) -> bool {
         self.found.iter().any(Result::is_err)
     }
 
@@ -149,7 +146,7 @@ impl Files {
 }
 
 /// A path with its links resolved, as far as it exists.
-pub(super) fn real(path: &Path) -> PathBuf {
+pub(crate) fn real(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
     let resolved =
         |known: &Path| Some((fs::canonicalize(known).ok()?, path.strip_prefix(known).ok()?));

@@ -1,7 +1,11 @@
-//! The gate: checks records and state files, and compares each state record with its past.
+#![doc = include_str!("../README.md")]
+
+#[doc(hidden)]
+pub mod input;
 
 mod audit;
 mod files;
+mod folder;
 mod git;
 mod jobs;
 mod leaks;
@@ -25,8 +29,6 @@ use loop_schema::{Finding, Result};
 use loop_state::Checker;
 use loop_store::Store;
 
-use crate::input;
-#[doc(hidden)]
 pub use audit::read as read_audit;
 use files::Files;
 use jobs::Jobs;
@@ -36,7 +38,7 @@ use past::Past;
 /// What to check, and against what. This is `loops check` as a library.
 ///
 /// ```no_run
-/// # use loop_repo::gate::Gate;
+/// # use loop_gate::Gate;
 /// let mut gate = Gate::new(std::time::SystemTime::now().into());
 /// gate.paths.push(".loops".into());
 /// gate.since = Some("origin/main".into());

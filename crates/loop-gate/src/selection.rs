@@ -5,24 +5,24 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use loop_schema::{Code, Error, Result};
 use loop_state::Version;
 
-use super::Notes;
-use super::files::{Files, real};
-use super::git::{Entry, no_history};
-use super::moves::Moves;
-use super::range::Range;
-use super::scope::{Read, Scope, below, may_be_record};
+use crate::Notes;
+use crate::files::{Files, real};
+use crate::git::{Entry, no_history};
+use crate::moves::Moves;
+use crate::range::Range;
+use crate::scope::{Read, Scope, below, may_be_record};
 
-pub(super) struct Selection {
+pub(crate) struct Selection {
     /// The files of each start, and those that each commit changed.
     entries: HashMap<String, Vec<Entry>>,
     /// The loops that are followed in files outside the scope too.
     followed: HashSet<String>,
     /// The records that are on disk and in `HEAD`, but that the next commit will delete.
-    pub(super) untracked: Vec<Vec<u8>>,
+    pub(crate) untracked: Vec<Vec<u8>>,
 }
 
 impl Selection {
-    pub(super) fn new(
+    pub(crate) fn new(
         scope: &Scope,
         range: &Range,
         files: &Files,
@@ -65,12 +65,12 @@ impl Selection {
         Ok(Self { entries, followed: moves.loops, untracked })
     }
 
-    pub(super) fn of(&self, commit: &str) -> &[Entry] {
+    pub(crate) fn of(&self, commit: &str) -> &[Entry] {
         self.entries.get(commit).map_or(&[], Vec::as_slice)
     }
 
     /// Whether a version that lies outside the scope counts.
-    pub(super) fn follows(&self, version: &Version) -> bool {
+    pub(crate) fn follows(&self, version: &Version) -> bool {
         version.loop_id().is_some_and(|id| self.followed.contains(id))
     }
 }

@@ -14,7 +14,8 @@ use crate::input::{self, FileKind};
 const LEFTOVERS: [&str; 8] =
     [".loops.editing", "~", ".bak", ".orig", ".rej", ".swp", ".tmp", ".old"];
 
-pub(crate) enum Content {
+#[derive(Debug)]
+pub enum Content {
     Store(String, Encoding),
     Record(String),
     State(String, Document),
@@ -25,8 +26,8 @@ pub(crate) enum Content {
 }
 
 /// How much of a file in a directory is examined, which depends on its name.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Look {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Look {
     /// It may be any kind of file that we read.
     Whole,
     /// It is read only if it starts like a state record.
@@ -35,7 +36,7 @@ pub(crate) enum Look {
 }
 
 impl Look {
-    pub(crate) fn at(name: &str) -> Self {
+    pub fn at(name: &str) -> Self {
         match Syntax::of_name(name) {
             _ if LEFTOVERS.iter().any(|ending| name.ends_with(ending)) => Self::Not,
             _ if name.ends_with(".jsonl") || name.ends_with(".ndjson") => Self::Opening,
@@ -47,7 +48,7 @@ impl Look {
 
 /// Recognises a state record or a calendar by the start of a file with an unusual name. Source code
 /// that only quotes a record does not count.
-pub(crate) fn kind_by_opening(name: &str, opening: &[u8]) -> Option<FileKind> {
+pub fn kind_by_opening(name: &str, opening: &[u8]) -> Option<FileKind> {
     let text = ascii_only(opening);
     let lines =
         text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with(['#', '-']));
@@ -60,16 +61,12 @@ pub(crate) fn kind_by_opening(name: &str, opening: &[u8]) -> Option<FileKind> {
 
 /// Reads a file and detects its kind. A file that the user named is never skipped. An unrelated
 /// file that was found in a directory is skipped.
-pub(crate) fn sniff(path: &Path, is_named: bool) -> Result<Content> {
+pub fn sniff(path: &Path, is_named: bool) -> Result<Content> {
     sniff_version(path, is_named, None)
 }
 
 /// Like [`sniff`], for the given content of a file in place of what is on disk.
-pub(crate) fn sniff_version(
-    path: &Path,
-    is_named: bool,
-    bytes: Option<Vec<u8>>,
-) -> Result<Content> {
+pub fn sniff_version(path: &Path, is_named: bool, bytes: Option<Vec<u8>>) -> Result<Content> {
     read(path, is_named, bytes).map_err(|error| error.in_file(input::name(path)))
 }
 
@@ -157,7 +154,7 @@ fn read(path: &Path, is_named: bool, given: Option<Vec<u8>>) -> Result<Content> 
 }
 
 const FOREIGN: &str = "it is not a store, record or state file";
-pub(crate) const CALENDAR: &str = "it is a calendar; `loops import` turns its series into loops";
+pub const CALENDAR: &str = "it is a calendar; `loops import` turns its series into loops";
 
 fn calendar(is_named: bool) -> Result<Content> {
     match is_named {
@@ -175,13 +172,13 @@ fn is_other(kind: FileKind) -> bool {
     }
 }
 
-pub(crate) fn is_misencoded(bytes: &[u8]) -> bool {
+pub fn is_misencoded(bytes: &[u8]) -> bool {
     let is_utf16 = matches!(Mark::of(bytes), Mark::Utf16(_));
     !is_utf16 && (bytes.contains(&0) || std::str::from_utf8(bytes).is_err())
 }
 
 /// Keeps only the ASCII bytes other than NUL. Keys are ASCII, so this makes them readable in any
 /// encoding. It also drops a byte-order mark.
-pub(crate) fn ascii_only(bytes: &[u8]) -> String {
+pub fn ascii_only(bytes: &[u8]) -> String {
     bytes.iter().filter(|byte| (1..0x80).contains(*byte)).map(|&byte| char::from(byte)).collect()
 }

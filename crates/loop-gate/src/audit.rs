@@ -7,11 +7,11 @@ use loop_schema::input::{Limit, Syntax};
 use loop_schema::{Code, Error, Result};
 use loop_state::AuditIndex;
 
-use super::Notes;
 use crate::input;
 
-/// Reads an audit file, or all the audit files of a directory.
-pub fn read(path: &Path, note: Notes<'_>) -> Result<AuditIndex> {
+/// Reads an audit file, or all the audit files of a directory. `note` is told of the files that
+/// are skipped.
+pub fn read(path: &Path, note: &dyn Fn(&str)) -> Result<AuditIndex> {
     if !input::is_folder(path) {
         return read_file(path);
     }

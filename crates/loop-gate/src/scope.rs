@@ -9,14 +9,14 @@ use loop_schema::{Code, Error, Result};
 use loop_state::Version;
 use loop_store::STORE_FILE;
 
-use super::files::{Files, real};
-use super::git::{Entry, Repository, no_history};
+use crate::files::{Files, real};
+use crate::git::{Entry, Repository, no_history};
 use crate::input::FileKind;
 use crate::input::content::{Look, ascii_only, is_misencoded, kind_by_opening};
 
 /// The checked part of one repository. Its paths are spelt as Git spells them.
-pub(super) struct Scope {
-    pub(super) repository: Repository,
+pub(crate) struct Scope {
+    pub(crate) repository: Repository,
     /// The files and directories that were named.
     named: Vec<Vec<u8>>,
     /// The files that hold a record today.
@@ -25,7 +25,7 @@ pub(super) struct Scope {
 }
 
 /// What a version of a file turned out to be.
-pub(super) enum Read {
+pub(crate) enum Read {
     Record(Version),
     /// It is meant as a record, and cannot be followed.
     Unreadable(Vec<u8>),
@@ -35,7 +35,7 @@ pub(super) enum Read {
 impl Scope {
     /// One scope for each repository, since a directory may contain other repositories or link into
     /// them.
-    pub(super) fn all(paths: &[&Path], files: &Files) -> Result<Vec<Self>> {
+    pub(crate) fn all(paths: &[&Path], files: &Files) -> Result<Vec<Self>> {
         if paths.is_empty() || paths.iter().any(|path| path.as_os_str() == "-") {
             let message =
                 "--since needs the files or directories of the state records, and not stdin";
@@ -71,12 +71,12 @@ impl Scope {
         Ok(scopes.into_values().collect())
     }
 
-    pub(super) fn records(&self) -> impl Iterator<Item = &Vec<u8>> {
+    pub(crate) fn records(&self) -> impl Iterator<Item = &Vec<u8>> {
         self.records.iter()
     }
 
     /// Whether today's check would have looked at a file of this name.
-    pub(super) fn covers(&self, path: &[u8]) -> bool {
+    pub(crate) fn covers(&self, path: &[u8]) -> bool {
         let is_under = |named: &Vec<u8>| match below(named, path) {
             Some([]) => true,
             Some(rest) => is_walked(rest) && may_be_record(path),
@@ -86,14 +86,14 @@ impl Scope {
     }
 
     /// Whether to read a file that no commit has changed. That spares most source code.
-    pub(super) fn may_have_been_record(&self, path: &[u8]) -> bool {
+    pub(crate) fn may_have_been_record(&self, path: &[u8]) -> bool {
         self.records.contains(path)
             || is_likely_record(path)
             || !self.repository.on_disk(path).exists()
     }
 
     /// Reads a version of a file, through Git's filter if it has one.
-    pub(super) fn load(&self, entry: &Entry) -> Result<Read> {
+    pub(crate) fn load(&self, entry: &Entry) -> Result<Read> {
         let (path, stored) = (&*entry.path, self.repository.blob(&entry.blob)?);
         let is_record = self.records.contains(path);
         if !self.repository.is_filtered(path) || !(is_record || is_likely_record(path)) {
@@ -112,11 +112,11 @@ impl Scope {
     }
 
     /// The part of `path` below a checked directory that contains it.
-    pub(super) fn within_named<'p>(&self, path: &'p [u8]) -> Option<&'p [u8]> {
+    pub(crate) fn within_named<'p>(&self, path: &'p [u8]) -> Option<&'p [u8]> {
         self.named.iter().filter_map(|named| below(named, path)).find(|rest| !rest.is_empty())
     }
 
-    pub(super) fn read(&self, path: &[u8], bytes: Vec<u8>) -> Read {
+    pub(crate) fn read(&self, path: &[u8], bytes: Vec<u8>) -> Read {
         let name = name(path);
         let is_known = self.records.contains(path) || self.named.iter().any(|named| named == path);
         let opening = &bytes[..bytes.len().min(1 << 12)];
@@ -144,7 +144,7 @@ impl Scope {
 
     /// A file's path for messages: relative to the current directory if it is below it, or else
     /// absolute.
-    pub(super) fn show(&self, path: &[u8]) -> String {
+    pub(crate) fn show(&self, path: &[u8]) -> String {
         let path = self.repository.on_disk(path);
         path.strip_prefix(&self.current_dir).unwrap_or(&path).to_string_lossy().into()
     }
@@ -172,7 +172,7 @@ fn linked_or_nested(paths: &[&Path]) -> Vec<PathBuf> {
 }
 
 /// Whether a walk from a directory reaches this path below it.
-pub(super) fn is_walked(path: &[u8]) -> bool {
+pub(crate) fn is_walked(path: &[u8]) -> bool {
     path.rsplit(|&byte| byte == b'/').skip(1).all(is_entered)
 }
 
@@ -181,18 +181,18 @@ fn is_entered(name: &[u8]) -> bool {
     !name.starts_with(b".") || name == b".loops"
 }
 
-pub(super) fn may_be_record(path: &[u8]) -> bool {
+pub(crate) fn may_be_record(path: &[u8]) -> bool {
     let name = name(path);
     name != STORE_FILE && Look::at(&name) != Look::Not
 }
 
 /// Whether a file has a usual name for a record.
-pub(super) fn is_likely_record(path: &[u8]) -> bool {
+pub(crate) fn is_likely_record(path: &[u8]) -> bool {
     may_be_record(path) && Look::at(&name(path)) == Look::Whole
 }
 
 /// Whether a file is binary or encoded, as an encrypted one is, and not merely damaged.
-pub(super) fn is_garbled(bytes: &[u8]) -> bool {
+pub(crate) fn is_garbled(bytes: &[u8]) -> bool {
     let text = ascii_only(bytes);
     let is_one_word = !text.trim().is_empty() && !text.contains([' ', ':', '{', '[', '#']);
     is_one_word
@@ -201,7 +201,7 @@ pub(super) fn is_garbled(bytes: &[u8]) -> bool {
 
 /// The part of `path` below `folder`. It is empty if the two are equal, and `None` if `path` is
 /// outside `folder`.
-pub(super) fn below<'a>(folder: &[u8], path: &'a [u8]) -> Option<&'a [u8]> {
+pub(crate) fn below<'a>(folder: &[u8], path: &'a [u8]) -> Option<&'a [u8]> {
     match path.strip_prefix(folder)? {
         rest if folder.is_empty() || rest.is_empty() => Some(rest),
         rest => rest.strip_prefix(b"/"),

@@ -10,25 +10,25 @@ use loop_schema::{Finding, Result};
 use loop_state::internal::restricted_in;
 use loop_state::{History, Policy, Version};
 
-use super::Notes;
-use super::files::Files;
-use super::git::{Entry, no_history};
-use super::leaks::Leaks;
-use super::range::{Range, short, too_shallow};
-use super::scope::{Read, Scope, is_garbled};
-use super::selection::Selection;
+use crate::Notes;
+use crate::files::Files;
+use crate::git::{Entry, no_history};
+use crate::leaks::Leaks;
+use crate::range::{Range, short, too_shallow};
+use crate::scope::{Read, Scope, is_garbled};
+use crate::selection::Selection;
 
 /// What the commits since a ref show.
-pub(super) struct Since<'a> {
-    pub(super) history: History<'a>,
+pub(crate) struct Since<'a> {
+    pub(crate) history: History<'a>,
     /// Versions that could not be read, and restricted content that is only in the history.
-    pub(super) warnings: Vec<Finding>,
+    pub(crate) warnings: Vec<Finding>,
     /// The records that are on disk, but that the next commit will delete.
-    pub(super) untracked: Vec<PathBuf>,
+    pub(crate) untracked: Vec<PathBuf>,
 }
 
 /// Follows the records under some paths.
-pub(super) fn follow<'a>(
+pub(crate) fn follow<'a>(
     reference: &str,
     paths: &[&Path],
     files: &Files,

@@ -11,49 +11,49 @@ use std::{env, thread};
 
 use loop_schema::{Code, Error, Result};
 
-use super::files::real;
+use crate::files::real;
 use blobs::BlobReader;
 
-pub(super) struct Repository {
-    pub(super) root: PathBuf,
+pub(crate) struct Repository {
+    pub(crate) root: PathBuf,
     reader: Mutex<Option<BlobReader>>,
     /// The paths that are known to pass through a filter, such as git-crypt.
     filtered: Mutex<HashSet<Vec<u8>>>,
 }
 
-pub(super) struct Commit {
-    pub(super) id: String,
-    pub(super) parents: Vec<String>,
+pub(crate) struct Commit {
+    pub(crate) id: String,
+    pub(crate) parents: Vec<String>,
 }
 
 /// A file as a commit has it.
 #[derive(PartialEq, Eq, Hash)]
-pub(super) struct Entry {
+pub(crate) struct Entry {
     /// From the root, with `/`. It need not be UTF-8.
-    pub(super) path: Vec<u8>,
-    pub(super) blob: String,
+    pub(crate) path: Vec<u8>,
+    pub(crate) blob: String,
 }
 
 #[derive(Default)]
-pub(super) struct Changes {
+pub(crate) struct Changes {
     /// For each commit, the files that differ from its first parent's.
-    pub(super) entries: HashMap<String, Vec<Entry>>,
+    pub(crate) entries: HashMap<String, Vec<Entry>>,
     /// All of their paths, and those of the deleted files.
-    pub(super) paths: HashSet<Vec<u8>>,
+    pub(crate) paths: HashSet<Vec<u8>>,
     /// The paths at which some commit left no file.
-    pub(super) deleted: HashSet<Vec<u8>>,
+    pub(crate) deleted: HashSet<Vec<u8>>,
 }
 
 impl Repository {
     /// The innermost repository that contains `path`, whose symbolic links must already be
     /// resolved.
-    pub(super) fn around(path: &Path) -> Option<Self> {
+    pub(crate) fn around(path: &Path) -> Option<Self> {
         let root = path.ancestors().find(|folder| folder.join(".git").exists())?;
         Some(Self { root: root.into(), reader: Mutex::default(), filtered: Mutex::default() })
     }
 
     /// The id of the commit that a ref names, if it names one.
-    pub(super) fn resolve(&self, reference: &str) -> Result<Option<String>> {
+    pub(crate) fn resolve(&self, reference: &str) -> Result<Option<String>> {
         // No ref starts with a dash, and Git would take it for an option.
         if reference.starts_with('-') {
             return Ok(None);
@@ -63,18 +63,18 @@ impl Repository {
         Ok(id.filter(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit())))
     }
 
-    pub(super) fn is_shallow(&self) -> Result<bool> {
+    pub(crate) fn is_shallow(&self) -> Result<bool> {
         Ok(self.find(&["rev-parse", "--is-shallow-repository"])?.is_some_and(|is| is == "true"))
     }
 
     /// The last commit that `start` shares with a merge of the tips.
-    pub(super) fn merge_base(&self, start: &str, tips: &[String]) -> Result<Option<String>> {
+    pub(crate) fn merge_base(&self, start: &str, tips: &[String]) -> Result<Option<String>> {
         let tips = tips.iter().map(String::as_str);
         self.find(&["merge-base", start].into_iter().chain(tips).collect::<Vec<_>>())
     }
 
     /// The commits that are reachable from the tips but not from `start`, parents first.
-    pub(super) fn commits(&self, start: &str, tips: &[String]) -> Result<Vec<Commit>> {
+    pub(crate) fn commits(&self, start: &str, tips: &[String]) -> Result<Vec<Commit>> {
         let input = format!("^{start}\n{}\n", tips.join("\n"));
         let listed =
             self.run(&["rev-list", "--parents", "--topo-order", "--reverse", "--stdin"], &input)?;
@@ -86,13 +86,13 @@ impl Repository {
     }
 
     /// The commits that changed `file`, from `last` backwards.
-    pub(super) fn commits_of(&self, file: &str, last: &str) -> Result<Vec<String>> {
+    pub(crate) fn commits_of(&self, file: &str, last: &str) -> Result<Vec<String>> {
         let listed = self.run(&["rev-list", last, "--", file], "")?;
         Ok(String::from_utf8_lossy(&listed).lines().map(String::from).collect())
     }
 
     /// The files of a commit: all of them, or one.
-    pub(super) fn files(&self, commit: &str, only: Option<&str>) -> Result<Vec<Entry>> {
+    pub(crate) fn files(&self, commit: &str, only: Option<&str>) -> Result<Vec<Entry>> {
         let args: Vec<_> = ["ls-tree", "-r", "-z", commit, "--"].into_iter().chain(only).collect();
         Ok(self
             .run(&args, "")?
@@ -101,7 +101,7 @@ impl Repository {
             .collect())
     }
 
-    pub(super) fn changes(&self, commits: &[Commit]) -> Result<Changes> {
+    pub(crate) fn changes(&self, commits: &[Commit]) -> Result<Changes> {
         let pair = |commit: &Commit| match commit.parents.first() {
             Some(parent) => format!("{} {parent}\n", commit.id),
             None => format!("{}\n", commit.id),
@@ -126,27 +126,27 @@ impl Repository {
     }
 
     /// The tracked files that may differ from those of `HEAD`.
-    pub(super) fn uncommitted(&self) -> Result<Vec<Vec<u8>>> {
+    pub(crate) fn uncommitted(&self) -> Result<Vec<Vec<u8>>> {
         let listed =
             self.run(&["diff-index", "--no-renames", "--name-only", "-z", "HEAD", "--"], "")?;
         Ok(listed.split(|&byte| byte == 0).map(Vec::from).collect())
     }
 
     /// The tracked files that may differ from what is staged.
-    pub(super) fn unstaged(&self) -> Result<Vec<Vec<u8>>> {
+    pub(crate) fn unstaged(&self) -> Result<Vec<Vec<u8>>> {
         let listed = self.run(&["diff-files", "--no-renames", "--name-only", "-z"], "")?;
         Ok(listed.split(|&byte| byte == 0).map(Vec::from).collect())
     }
 
     /// The staged files, each with whether a sparse checkout may leave it out.
-    pub(super) fn index(&self) -> Result<Vec<(Entry, bool)>> {
+    pub(crate) fn index(&self) -> Result<Vec<(Entry, bool)>> {
         let listed = self.run(&["ls-files", "--stage", "-t", "-z"], "")?;
         let lines = listed.split(|&byte| byte == 0);
         Ok(lines.filter_map(|line| Some((entry(line, 1, 2)?, line.starts_with(b"S")))).collect())
     }
 
     /// Finds out which of some paths pass through a filter.
-    pub(super) fn find_filters<'a>(&self, paths: impl Iterator<Item = &'a [u8]>) -> Result<()> {
+    pub(crate) fn find_filters<'a>(&self, paths: impl Iterator<Item = &'a [u8]>) -> Result<()> {
         let input: Vec<u8> = HashSet::<&[u8]>::from_iter(paths)
             .into_iter()
             .flat_map(|path| [path, b"\0"].concat())
@@ -162,29 +162,29 @@ impl Repository {
         Ok(())
     }
 
-    pub(super) fn is_filtered(&self, path: &[u8]) -> bool {
+    pub(crate) fn is_filtered(&self, path: &[u8]) -> bool {
         lock(&self.filtered).contains(path)
     }
 
     /// The content of a file as a checkout would write it.
-    pub(super) fn checked_out(&self, entry: &Entry) -> Result<Vec<u8>> {
+    pub(crate) fn checked_out(&self, entry: &Entry) -> Result<Vec<u8>> {
         let path = format!("--path={}", String::from_utf8_lossy(&entry.path));
         self.run(&["cat-file", "--filters", &path, &entry.blob], "")
     }
 
     /// Converts a path with its links resolved to Git's form: relative to the root, with `/`.
     /// `None` if the path is outside this repository.
-    pub(super) fn git_path(&self, real: &Path) -> Option<Vec<u8>> {
+    pub(crate) fn git_path(&self, real: &Path) -> Option<Vec<u8>> {
         let parts = real.strip_prefix(&self.root).ok()?.iter();
         Some(parts.map(|part| part.as_encoded_bytes()).collect::<Vec<_>>().join(&b'/'))
     }
 
-    pub(super) fn on_disk(&self, path: &[u8]) -> PathBuf {
+    pub(crate) fn on_disk(&self, path: &[u8]) -> PathBuf {
         self.root.join(&*String::from_utf8_lossy(path))
     }
 
     /// The content of a blob, cut just past a record's limit.
-    pub(super) fn blob(&self, id: &str) -> Result<Vec<u8>> {
+    pub(crate) fn blob(&self, id: &str) -> Result<Vec<u8>> {
         let mut reader = lock(&self.reader);
         let reader = match &mut *reader {
             Some(reader) => reader,
@@ -239,7 +239,7 @@ impl Repository {
 }
 
 /// The error for Git history that the check needs and cannot get.
-pub(super) fn no_history(message: impl Into<String>) -> Error {
+pub(crate) fn no_history(message: impl Into<String>) -> Error {
     Error::new(Code::IoError, "since", message)
 }
 

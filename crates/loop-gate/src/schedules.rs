@@ -8,10 +8,10 @@ use loop_schema::{LoopId, LoopStatus, Result, TaskLoop, TaskLoopGet};
 use loop_state::{Checker, Document};
 use loop_store::{Mode, Scopes, Store};
 
-use super::Gate;
+use crate::Gate;
 
 /// If several active loops have the same id, the first one added is used.
-pub(super) struct Schedules {
+pub(crate) struct Schedules {
     wanted: BTreeSet<LoopId>,
     found: BTreeMap<String, Schedule>,
     statuses: BTreeMap<String, LoopStatus>,
@@ -21,20 +21,20 @@ pub(super) struct Schedules {
 }
 
 impl Schedules {
-    pub(super) fn new<'a>(gate: &Gate<'_>, loop_ids: impl IntoIterator<Item = &'a str>) -> Self {
+    pub(crate) fn new<'a>(gate: &Gate<'_>, loop_ids: impl IntoIterator<Item = &'a str>) -> Self {
         let wanted = loop_ids.into_iter().filter_map(|id| id.trim().parse().ok()).collect();
         let updated = gate.records.is_some().then(BTreeMap::new);
         Self { wanted, found: BTreeMap::new(), statuses: BTreeMap::new(), updated }
     }
 
     /// The status of a loop whose record was found.
-    pub(super) fn status(&self, loop_id: &str) -> Option<LoopStatus> {
+    pub(crate) fn status(&self, loop_id: &str) -> Option<LoopStatus> {
         let is_active = self.found.contains_key(loop_id).then_some(LoopStatus::Active);
         is_active.or(self.statuses.get(loop_id).copied())
     }
 
     /// Runs a checker that knows the schedule of a record's loop.
-    pub(super) fn with<T>(
+    pub(crate) fn with<T>(
         &self,
         checker: Checker<'_>,
         record: &Document,
@@ -50,7 +50,7 @@ impl Schedules {
         }
     }
 
-    pub(super) fn add_data_dir(&mut self, gate: &Gate<'_>) {
+    pub(crate) fn add_data_dir(&mut self, gate: &Gate<'_>) {
         let Some(open) = gate.schedules.filter(|_| !self.wanted.is_empty()) else {
             return;
         };
@@ -60,7 +60,7 @@ impl Schedules {
     }
 
     /// Looks in the caller's vault first.
-    pub(super) fn add_store(&mut self, store: &Store, gate: &Gate<'_>) -> Result<()> {
+    pub(crate) fn add_store(&mut self, store: &Store, gate: &Gate<'_>) -> Result<()> {
         if self.wanted.is_empty() {
             return Ok(());
         }
@@ -86,7 +86,7 @@ impl Schedules {
     }
 
     /// Takes the text of any record, and keeps it if it is a wanted loop.
-    pub(super) fn add_record(&mut self, text: &str) {
+    pub(crate) fn add_record(&mut self, text: &str) {
         let record = (!self.wanted.is_empty()).then(|| serde_json::from_str::<TaskLoop>(text));
         let Some(Ok(task_loop)) = record else { return };
         self.statuses.entry(task_loop.loop_id.to_string()).or_insert(task_loop.status);

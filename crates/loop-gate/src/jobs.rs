@@ -10,14 +10,14 @@ use loop_state::{Checker, Duplicates, Policy};
 use loop_store::Store;
 use loop_store::internal::{check_folder_within, check_records_within};
 
-use super::files::{Files, State};
-use super::past::Past;
-use super::schedules::Schedules;
-use super::{Gate, logs};
+use crate::files::{Files, State};
 use crate::input;
+use crate::past::Past;
+use crate::schedules::Schedules;
+use crate::{Gate, logs};
 
 /// The findings of each file in turn, or why it could not be read.
-pub(super) struct Jobs<'a> {
+pub(crate) struct Jobs<'a> {
     gate: &'a Gate<'a>,
     checker: Checker<'a>,
     past: &'a Past<'a>,
@@ -41,7 +41,7 @@ enum Job<'a> {
 }
 
 impl<'a> Jobs<'a> {
-    pub(super) fn new(
+    pub(crate) fn new(
         gate: &'a Gate<'a>,
         files: Files,
         checker: Checker<'a>,

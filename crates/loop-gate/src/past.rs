@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use loop_schema::{Code, Error, Finding, Result};
 use loop_state::{Checker, Document, History, Policy, Version};
 
-use super::files::{Files, State, real};
-use super::{Gate, since};
+use crate::files::{Files, State, real};
 use crate::input;
+use crate::{Gate, since};
 
 #[derive(Default)]
-pub(super) struct Past<'a> {
+pub(crate) struct Past<'a> {
     /// The previous record, if `--previous` names a file. The flag is set if only one current
     /// record is checked, in which case the two are compared whatever their `loop_id`.
     record: Option<(Document, bool)>,
@@ -22,11 +22,11 @@ pub(super) struct Past<'a> {
     untracked: Vec<PathBuf>,
     /// Findings that belong to no current record: deleted records, and warnings about the Git
     /// history.
-    pub(super) findings: Vec<Finding>,
+    pub(crate) findings: Vec<Finding>,
 }
 
 impl<'a> Past<'a> {
-    pub(super) fn read(args: &Gate<'_>, files: &Files, policy: &'a Policy) -> Result<Self> {
+    pub(crate) fn read(args: &Gate<'_>, files: &Files, policy: &'a Policy) -> Result<Self> {
         let Gate { now, note, .. } = *args;
         let paths: Vec<_> = args.roots().chain(&args.states).map(PathBuf::as_path).collect();
         let is_checked = |previous: &PathBuf| {
@@ -83,7 +83,7 @@ impl<'a> Past<'a> {
     }
 
     /// The checker for one record.
-    pub(super) fn compare(&'a self, checker: Checker<'a>, state: &State) -> Checker<'a> {
+    pub(crate) fn compare(&'a self, checker: Checker<'a>, state: &State) -> Checker<'a> {
         match (&self.record, &self.history) {
             (Some((record, is_for_any)), _) if *is_for_any || is_same_loop(record, state) => {
                 checker.previous(record)
@@ -95,7 +95,7 @@ impl<'a> Past<'a> {
 
     /// Whether a checked record lies under `--previous`, and so is not a duplicate of the current
     /// one.
-    pub(super) fn is_previous(&self, state: &State) -> bool {
+    pub(crate) fn is_previous(&self, state: &State) -> bool {
         self.path.as_ref().is_some_and(|path| state.real.starts_with(path))
     }
 

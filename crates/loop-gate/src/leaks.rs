@@ -7,28 +7,28 @@ use loop_schema::{Code, Finding, Severity};
 use loop_state::Policy;
 use loop_state::internal::restricted_in;
 
-pub(super) struct Leaks<'a> {
+pub(crate) struct Leaks<'a> {
     policy: &'a Policy,
     /// The restricted texts that need no further warning.
     known: HashSet<String>,
-    pub(super) warnings: Vec<Finding>,
+    pub(crate) warnings: Vec<Finding>,
 }
 
 impl<'a> Leaks<'a> {
-    pub(super) fn new(policy: &'a Policy) -> Self {
+    pub(crate) fn new(policy: &'a Policy) -> Self {
         Self { policy, known: HashSet::new(), warnings: Vec::new() }
     }
 
     /// Suppresses warnings for the restricted content in this text. Use it for current versions,
     /// and for versions from before the checked range.
-    pub(super) fn ignore(&mut self, text: &str) {
+    pub(crate) fn ignore(&mut self, text: &str) {
         self.known.extend(
             restricted_in(self.policy, text).into_iter().map(|(span, _)| text[span].into()),
         );
     }
 
     /// Warns of each restricted text that this version is the first to hold.
-    pub(super) fn scan(&mut self, commit: &str, file: &str, text: &str) {
+    pub(crate) fn scan(&mut self, commit: &str, file: &str, text: &str) {
         let mut cursor = Cursor::new(text);
         for (span, what) in restricted_in(self.policy, text) {
             let (line, _) = cursor.advance(span.start);

@@ -9,13 +9,13 @@ use loop_schema::{Code, Error, Finding, Result};
 use loop_state::{LogScanner, Policy};
 use walkdir::WalkDir;
 
-use super::Notes;
+use crate::Notes;
 use crate::input;
 
 const PIECE_BYTES: usize = 1 << 20;
 
 /// The findings of each piece of the logs at a path, or why a log could not be read.
-pub(super) fn check<'a>(
+pub(crate) fn check<'a>(
     path: &Path,
     policy: &'a Policy,
     note: Notes<'_>,

@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 
 use loop_schema::Result;
 
-use super::files::real;
-use super::git::{Entry, Repository, no_history};
-use super::scope::{below, is_likely_record, is_walked, may_be_record};
+use crate::files::real;
+use crate::git::{Entry, Repository, no_history};
 use crate::input::content::kind_by_opening;
 use crate::input::{FileKind, file_name};
+use crate::scope::{below, is_likely_record, is_walked, may_be_record};
 
 /// The index of each repository that holds a checked file, by its root.
 #[derive(Default)]
-pub(super) struct Stage(BTreeMap<PathBuf, Index>);
+pub(crate) struct Stage(BTreeMap<PathBuf, Index>);
 
 struct Index {
     repository: Repository,
@@ -23,14 +23,14 @@ struct Index {
 }
 
 /// The state of a file in the index.
-pub(super) enum Staged {
+pub(crate) enum Staged {
     Absent,
     AsOnDisk,
     Content(Vec<u8>),
 }
 
 impl Stage {
-    pub(super) fn read(&mut self, file: &Path) -> Result<Staged> {
+    pub(crate) fn read(&mut self, file: &Path) -> Result<Staged> {
         let (index, path) = self.index_of(file)?;
         Ok(match index.entries.get(&path) {
             None => Staged::Absent,
@@ -42,7 +42,7 @@ impl Stage {
     }
 
     /// The staged files at or below a path that may be ours, and that a walk of the disk may miss.
-    pub(super) fn changed_under(&mut self, root: &Path) -> Result<Vec<PathBuf>> {
+    pub(crate) fn changed_under(&mut self, root: &Path) -> Result<Vec<PathBuf>> {
         let (index, folder) = self.index_of(root)?;
         let mut found = Vec::new();
         for entry in index.unstaged.iter().filter_map(|path| index.entries.get(path)) {

@@ -4,23 +4,23 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use loop_schema::Result;
 
-use super::Notes;
-use super::files::Files;
-use super::git::Entry;
-use super::scope::{Read, Scope, below, is_likely_record};
+use crate::Notes;
+use crate::files::Files;
+use crate::git::Entry;
 use crate::input;
+use crate::scope::{Read, Scope, below, is_likely_record};
 
 /// What must be followed outside the scope.
-pub(super) struct Moves {
-    pub(super) loops: HashSet<String>,
+pub(crate) struct Moves {
+    pub(crate) loops: HashSet<String>,
     /// The files that may have held their records.
-    pub(super) origins: HashSet<Vec<u8>>,
+    pub(crate) origins: HashSet<Vec<u8>>,
 }
 
 impl Moves {
     /// `stayed` are the scope's files that have been there from the start, `all` the versions of
     /// every file, and `outside` the paths beyond the scope that have changed.
-    pub(super) fn find<'a>(
+    pub(crate) fn find<'a>(
         scope: &Scope,
         files: &Files,
         stayed: impl Iterator<Item = &'a Entry>,

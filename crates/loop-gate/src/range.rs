@@ -4,21 +4,21 @@ use std::collections::HashSet;
 
 use loop_schema::{Error, Result};
 
-use super::Notes;
-use super::git::{Commit, Repository, no_history};
+use crate::Notes;
+use crate::git::{Commit, Repository, no_history};
 
-pub(super) struct Range {
+pub(crate) struct Range {
     /// In topological order, parents first.
-    pub(super) commits: Vec<Commit>,
+    pub(crate) commits: Vec<Commit>,
     /// The baselines. The first is the merge base of the ref and the tips. The rest are the older
     /// commits from which merged branches forked.
-    pub(super) starts: Vec<String>,
+    pub(crate) starts: Vec<String>,
     /// The parents of the working tree, of which there are two during a merge.
-    pub(super) tips: Vec<String>,
+    pub(crate) tips: Vec<String>,
 }
 
 impl Range {
-    pub(super) fn since(repository: &Repository, reference: &str, note: Notes<'_>) -> Result<Self> {
+    pub(crate) fn since(repository: &Repository, reference: &str, note: Notes<'_>) -> Result<Self> {
         let lacking = |what: String, advice: &str| match repository.is_shallow() {
             Ok(true) => too_shallow(&what),
             Ok(false) => no_history(format!("{what}; {advice}")),
@@ -56,11 +56,11 @@ impl Range {
 }
 
 /// A commit's id, as findings give it.
-pub(super) fn short(id: &str) -> &str {
+pub(crate) fn short(id: &str) -> &str {
     id.get(..12).unwrap_or(id)
 }
 
-pub(super) fn too_shallow(what: &str) -> Error {
+pub(crate) fn too_shallow(what: &str) -> Error {
     no_history(format!(
         "{what}, and the clone is shallow; run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
     ))

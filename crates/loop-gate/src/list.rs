@@ -1,18 +1,16 @@
 //! Where each loop of a directory of state records stands.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use loop_schema::{Code, Error, LoopStatus, Result};
 use loop_state::internal::summary_size;
 use loop_state::{Checker, Policy, Summary};
-use loop_store::Scopes;
 use serde::Serialize;
 
-use super::Gate;
-use super::files::{Files, State};
-use super::schedules::Schedules;
-use crate::{Folder, Health, StatusOptions, input};
+use crate::Gate;
+use crate::files::{Files, State};
+use crate::input;
+use crate::schedules::Schedules;
 
 /// A summary of more values would break the memory bound. No record of real entries has as many.
 const MAX_VALUES: usize = 500_000;
@@ -26,8 +24,7 @@ pub struct Listed {
     /// Whether a check would warn of `stale_state`.
     pub stale: bool,
     /// The first that applies of `stopped`, `unproven stop`, `paused`, `cancelled`, `never ran`,
-    /// `stale` and `running`. In a records folder, `running` gives way to the health `invalid`, `stuck`,
-    /// `late`, `failing` or `ended`.
+    /// `stale` and `running`.
     pub state: &'static str,
     /// What the record says.
     #[serde(flatten)]
@@ -51,39 +48,13 @@ impl Gate<'_> {
                 files.states.len()
             ));
         }
-        let healths = self.healths();
         let failures = files.found.into_iter().filter_map(Result::err).map(Err);
         failures.chain(
-            files
-                .states
-                .into_iter()
-                .map(move |state| self.listed(&state, &schedules, &healths, policy)),
+            files.states.into_iter().map(move |state| self.listed(&state, &schedules, policy)),
         )
     }
 
-    /// The health of each loop in the records folder that has ended or needs attention. A loop's
-    /// runs show problems that `last_run` does not.
-    fn healths(&self) -> BTreeMap<String, Health> {
-        let status = |root| {
-            Folder::open(root)?.status(
-                Scopes::of_role("admin"),
-                &StatusOptions::default(),
-                self.now,
-            )
-        };
-        // An unreadable folder was already noted when the schedules were looked up.
-        let loops = self.records.iter().flat_map(status).flat_map(|status| status.loops);
-        let unusual = loops.filter(|it| it.health.needs_attention() || it.health == Health::Ended);
-        unusual.map(|it| (it.loop_id.into(), it.health)).collect()
-    }
-
-    fn listed(
-        &self,
-        state: &State,
-        schedules: &Schedules,
-        healths: &BTreeMap<String, Health>,
-        policy: &Policy,
-    ) -> Result<Listed> {
+    fn listed(&self, state: &State, schedules: &Schedules, policy: &Policy) -> Result<Listed> {
         let record = input::state(&state.path, &state.text)?;
         if summary_size(&record) > MAX_VALUES {
             let message =
@@ -100,11 +71,7 @@ impl Gate<'_> {
             (_, Some(status)) if status != LoopStatus::Active => status.as_str(),
             _ if summary.last_run.is_none() => "never ran",
             _ if stale => "stale",
-            _ => state
-                .loop_id
-                .as_ref()
-                .and_then(|id| healths.get(id))
-                .map_or("running", |it| it.as_str()),
+            _ => "running",
         };
         Ok(Listed { file: state.path.to_string_lossy().into(), stale, state: name, summary })
     }
