@@ -1,6 +1,6 @@
 #![no_main]
 
-use loop_rrule::{Rule, Schedule, Series};
+use loop_rrule::{Schedule, Series, check_subset, parse_rule};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some((zone, start, text)) = loop_fuzz::split(data) else { return };
@@ -9,9 +9,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         "kind": "rrule", "rrule": text, "dtstart": local.to_string(), "anchor_tz": zone,
     });
     let stored = Schedule::new(&recurrence, Series::new(zone, None));
-    let Ok(rule) = text.parse::<Rule>() else { return assert!(stored.is_err()) };
+    let Ok(rule) = parse_rule(text) else { return assert!(stored.is_err()) };
     assert_eq!(rule.to_string().parse().as_ref(), Ok(&rule));
-    assert_eq!(rule.check_subset().is_ok(), stored.is_ok());
+    assert_eq!(check_subset(&rule).is_ok(), stored.is_ok());
 
     let whole = Schedule::rfc5545(&rule, local, zone).unwrap();
     loop_fuzz::assert_consistent(&whole, start);

@@ -14,7 +14,7 @@ use crate::time::Time;
 pub(crate) struct Event<'a> {
     pub(crate) title: Cow<'a, str>,
     pub(crate) sequence: u32,
-    pub(crate) status: Status,
+    pub(crate) status: EventStatus,
     /// `DTSTART`, or else `DUE`.
     pub(crate) start: Option<Time>,
     pub(crate) rule: Option<WrittenRule>,
@@ -30,7 +30,7 @@ pub(crate) struct Event<'a> {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) enum Status {
+pub(crate) enum EventStatus {
     #[default]
     Open,
     Completed,
@@ -51,11 +51,11 @@ impl<'a> Event<'a> {
         }
         // A to-do that is still open may keep the time at which it was last completed.
         event.status = match status {
-            _ if file.cancels(entry) => Status::Cancelled,
-            Some(it) if it.eq_ignore_ascii_case("CANCELLED") => Status::Cancelled,
-            Some(it) if it.eq_ignore_ascii_case("COMPLETED") => Status::Completed,
-            None if has_completion_time => Status::Completed,
-            Some(_) | None => Status::Open,
+            _ if file.cancels(entry) => EventStatus::Cancelled,
+            Some(it) if it.eq_ignore_ascii_case("CANCELLED") => EventStatus::Cancelled,
+            Some(it) if it.eq_ignore_ascii_case("COMPLETED") => EventStatus::Completed,
+            None if has_completion_time => EventStatus::Completed,
+            Some(_) | None => EventStatus::Open,
         };
         if let Some(due) = due.filter(|_| event.start.is_none()) {
             event.add(&due, entry);

@@ -8,13 +8,14 @@ mod writer;
 
 use std::collections::{BTreeMap, HashSet};
 
-use chrono::{DateTime, Utc};
-use loop_rrule::internal::Zone;
+use loop_recur::jiff::Timestamp;
+use loop_recur::{Moment, Zone};
+use loop_rrule::internal::to_jiff;
 use loop_schema::{LoopStatus, TaskLoop};
 use serde::Serialize;
 
 use events::{Event, events_of};
-use writer::{Writer, local, utc};
+use writer::Writer;
 
 /// A calendar, and what it leaves out.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -45,7 +46,7 @@ pub struct Export {
 /// ```
 pub fn export<'a, R: Serialize + 'a>(loops: impl IntoIterator<Item = &'a TaskLoop<R>>) -> Export {
     let (mut body, mut notes, mut ids) = (Writer::default(), Vec::new(), HashSet::new());
-    let mut zones = BTreeMap::<&str, (Zone, DateTime<Utc>)>::new();
+    let mut zones = BTreeMap::<String, (Zone, Timestamp)>::new();
     for task_loop in loops {
         let id = &task_loop.loop_id;
         let events = if ids.insert(id) {
@@ -57,9 +58,10 @@ pub fn export<'a, R: Serialize + 'a>(loops: impl IntoIterator<Item = &'a TaskLoo
             Ok(events) => {
                 for (index, event) in events.iter().enumerate() {
                     write_event(&mut body, task_loop, index, event);
-                    if let Some(zone) = event.zone {
-                        let start = zone.to_instant(event.start);
-                        let (_, since) = zones.entry(zone.name()).or_insert((zone, start));
+                    if let Some(zone) = &event.zone {
+                        let start = zone.to_timestamp(event.start);
+                        let (_, since) =
+                            zones.entry(zone.name().into()).or_insert((zone.clone(), start));
                         *since = start.min(*since);
                     }
                 }
@@ -73,24 +75,25 @@ pub fn export<'a, R: Serialize + 'a>(loops: impl IntoIterator<Item = &'a TaskLoo
     out.line("VERSION:2.0");
     out.line("PRODID:-//task-loops//loop-ical//EN");
     for (zone, since) in zones.into_values() {
-        timezone::write(&mut out, zone, since);
+        timezone::write(&mut out, &zone, since);
     }
     body.line("END:VCALENDAR");
     Export { text: out.finish() + &body.finish(), notes }
 }
 
 fn write_event<R>(out: &mut Writer, task_loop: &TaskLoop<R>, index: usize, event: &Event) {
-    let time = |name: &str, time| match event.zone {
-        Some(zone) => format!("{name};TZID={}:{}", zone.name(), local(time)),
-        None => format!("{name}:{}Z", local(time)),
+    let time = |name: &str, time| match &event.zone {
+        Some(zone) => format!("{name};TZID={}:{}", zone.name(), Moment::Local(time)),
+        None => format!("{name}:{}", Moment::Utc(time)),
     };
     let part = if index == 0 { String::new() } else { format!("-{}", index + 1) };
     out.line("BEGIN:VEVENT");
     out.line(&format!("UID:{}{part}@task-loops", task_loop.loop_id));
-    out.line(&format!("DTSTAMP:{}", utc(task_loop.updated.instant())));
+    out.line(&format!("DTSTAMP:{}", Moment::from(to_jiff(task_loop.updated.instant()))));
     out.text("SUMMARY", task_loop.title.as_str());
     out.line(&time("DTSTART", event.start));
-    let until = event.until.map(|until| format!(";UNTIL={}", utc(until))).unwrap_or_default();
+    let until =
+        event.until.map(|until| format!(";UNTIL={}", Moment::from(until))).unwrap_or_default();
     out.line(&format!("RRULE:{}{until}", event.rule));
     for &exdate in &event.exdates {
         out.line(&time("EXDATE", exdate));

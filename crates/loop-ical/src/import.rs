@@ -9,11 +9,12 @@ mod shift;
 mod times;
 
 use chrono::{DateTime, Utc};
+use loop_rrule::internal::load_zone;
 use loop_schema::Result;
 
 use crate::file::{File, encoding};
 use crate::report::{Import, Note, NoteKind};
-use crate::zones::{Zone, Zones};
+use crate::zones::Zones;
 use convert::Converter;
 
 /// What an [`import`] needs to know beside the calendar.
@@ -96,8 +97,8 @@ impl ImportOptions {
 /// - [`UnknownTimezone`](crate::Code::UnknownTimezone) if a zone of the options is not an IANA zone.
 /// - [`Usage`](crate::Code::Usage) if a series has no zone, and neither the file nor the options do.
 pub fn import(calendar: &[u8], options: &ImportOptions) -> Result<Import> {
-    let given = options.timezone.as_deref().map(load).transpose()?;
-    let mapped = options.zones.iter().map(|(name, iana)| Ok((name.as_str(), load(iana)?)));
+    let given = options.timezone.as_deref().map(load_zone).transpose()?;
+    let mapped = options.zones.iter().map(|(name, iana)| Ok((name.as_str(), load_zone(iana)?)));
     let mapped = mapped.collect::<Result<_>>()?;
     let text = encoding::text(calendar)?;
     let (file, mut entries) = File::scan(&text)?;
@@ -132,8 +133,4 @@ pub fn import(calendar: &[u8], options: &ImportOptions) -> Result<Import> {
         import.notes.push(Note::new(kind, format!("left out {count} {what}")));
     }
     Ok(import)
-}
-
-fn load(name: &str) -> Result<Zone> {
-    loop_rrule::internal::Zone::load(name).map(|zone| zone.0)
 }

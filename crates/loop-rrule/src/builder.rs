@@ -8,13 +8,15 @@ use std::num::NonZeroU32;
 use std::ops::RangeInclusive;
 
 use chrono::{DateTime, NaiveDate, TimeDelta, Utc};
+use loop_recur::Zone;
 use loop_schema::tag::TaskLoopTag;
 use loop_schema::{
     BoundaryPolicy, Code, Error, Extra, GraphId, IntervalUnit, LoopId, LoopStatus, MemoryLink,
     NonBlank, Recurrence, Result, Scope, TaskKind, TaskLoop, Timestamp,
 };
 
-use crate::zone::Zone;
+use crate::time::resolve;
+use crate::zone_name::load_zone;
 use crate::{EqualLoop, Rule, Schedule};
 use equal::timestamp;
 use skips::Skips;
@@ -183,7 +185,7 @@ impl LoopBuilder {
     /// kind. Skipping dates is an error unless the schedule is a rule. If a rule needs several
     /// loops, the error lists them.
     pub fn build(self, now: DateTime<Utc>) -> Result<TaskLoop> {
-        let zone = Zone::load(&self.zone)?;
+        let zone = load_zone(&self.zone)?;
         if matches!(&self.timing, Timing::OnWake(source) if *source == self.loop_id) {
             let message = "a loop cannot wake itself; name another loop";
             return Err(Error::new(Code::InvalidRecurrence, "source_loop_ref", message));
@@ -233,12 +235,12 @@ impl LoopBuilder {
 }
 
 /// The last instant of a series that ends at this time, or on this day.
-fn last_instant(until: &Timestamp, zone: Zone) -> DateTime<Utc> {
+fn last_instant(until: &Timestamp, zone: &Zone) -> DateTime<Utc> {
     match until.wall() {
         Some(day) if until.is_date() => {
-            zone.to_instant(day + TimeDelta::days(1)) - TimeDelta::seconds(1)
+            resolve(day + TimeDelta::days(1), zone) - TimeDelta::seconds(1)
         }
-        Some(wall) => zone.to_instant(wall),
+        Some(wall) => resolve(wall, zone),
         None => until.instant(),
     }
 }

@@ -5,13 +5,14 @@ use std::num::NonZeroU32;
 use chrono::{DateTime, NaiveDateTime, Utc};
 use chrono_tz::Tz;
 use loop_recur::jiff::civil;
-use loop_recur::{Cron, Frequency, Moment, Recurrence, Skip};
+use loop_recur::{Cron, Frequency, Moment, Recurrence, Rule, Skip, Zone};
 use loop_schema::{Code, Error, IntervalUnit, MAX_RULE_BYTES, Result};
 
-use crate::rule::{Rule, from_engine};
+use crate::rewrite::with_offer;
+use crate::rule::{from_engine, parse_subset};
 use crate::schedule::{Schedule, Trigger};
-use crate::time::{self, EARLIEST, civil, timestamp};
-use crate::zone::Zone;
+use crate::time::{EARLIEST, civil, timestamp};
+use crate::zone_name::{load_zone, zone_of_field};
 
 impl Schedule {
     /// Compiles a rule of the subset that a stored loop may use. `dtstart` gives the time of day,
@@ -29,10 +30,10 @@ impl Schedule {
     /// # Errors
     /// [`Code::InvalidRrule`], whose detail names the part at fault.
     pub fn rrule(rule: &str, dtstart: DateTime<Utc>, zone: Tz) -> Result<Self> {
-        let zone = Zone::of_field(zone.name(), Code::InvalidRrule, "anchor_tz")?;
+        let zone = zone_of_field(zone.name(), Code::InvalidRrule, "anchor_tz")?;
         let start = timestamp(dtstart.timestamp()).into();
         let subset = subset_rule(rule, start, zone).map_err(|error| mention_engine(error, rule))?;
-        Self::of_rule(subset.inner, start, zone)
+        Self::of_rule(subset, start, zone)
     }
 
     /// Compiles any rule of RFC 5545, from a start on the clock of an IANA zone.
@@ -54,7 +55,7 @@ impl Schedule {
     /// # Errors
     /// [`Code::UnknownTimezone`], with the nearest name as its suggestion.
     pub fn rfc5545(rule: &Rule, start: NaiveDateTime, zone: &str) -> Result<Self> {
-        Self::of_rule(rule.inner.clone(), civil(start).into(), Zone::load(zone)?)
+        Self::of_rule(rule.clone(), civil(start).into(), load_zone(zone)?)
     }
 
     /// Compiles a five-field cron expression, or a nickname such as `@daily`.
@@ -95,11 +96,11 @@ impl Schedule {
             every,
             unit,
             timestamp(anchor.timestamp()).into(),
-            Zone::load(zone.name())?,
+            load_zone(zone.name())?,
         )
     }
 
-    pub(crate) fn of_rule(rule: loop_recur::Rule, start: Moment, zone: Zone) -> Result<Self> {
+    pub(crate) fn of_rule(rule: Rule, start: Moment, zone: &'static Zone) -> Result<Self> {
         Self::build(Recurrence::builder().start(start).rule(rule), Trigger::Clock, zone)
     }
 
@@ -107,25 +108,23 @@ impl Schedule {
         every: NonZeroU32,
         unit: IntervalUnit,
         start: Moment,
-        zone: Zone,
+        zone: &'static Zone,
     ) -> Result<Self> {
         let rule = match unit {
-            IntervalUnit::Day => loop_recur::Rule::builder(Frequency::Daily),
-            IntervalUnit::Week => loop_recur::Rule::builder(Frequency::Weekly),
-            IntervalUnit::Month => {
-                loop_recur::Rule::builder(Frequency::Monthly).skip(Skip::Backward)
-            }
+            IntervalUnit::Day => Rule::builder(Frequency::Daily),
+            IntervalUnit::Week => Rule::builder(Frequency::Weekly),
+            IntervalUnit::Month => Rule::builder(Frequency::Monthly).skip(Skip::Backward),
         };
         Self::of_rule(rule.interval(every.get()).build().map_err(from_engine)?, start, zone)
     }
 
     /// A stored cron expression has no start, so it also fires before 1970.
-    pub(crate) fn of_cron(cron: Cron, zone: Zone) -> Result<Self> {
+    pub(crate) fn of_cron(cron: Cron, zone: &'static Zone) -> Result<Self> {
         let builder = Recurrence::builder().start(timestamp(EARLIEST)).cron(cron);
         Self::build(builder, Trigger::Clock, zone)
     }
 
-    pub(crate) fn untimed(trigger: Trigger, zone: Zone) -> Result<Self> {
+    pub(crate) fn untimed(trigger: Trigger, zone: &'static Zone) -> Result<Self> {
         Self::build(Recurrence::builder().start(timestamp(EARLIEST)), trigger, zone)
     }
 }
@@ -137,7 +136,7 @@ impl Schedule {
 pub fn cron(expression: &str, zone: &str) -> Result<Schedule> {
     Schedule::of_cron(
         stored_cron(expression)?,
-        Zone::of_field(zone, Code::InvalidCron, "anchor_tz")?,
+        zone_of_field(zone, Code::InvalidCron, "anchor_tz")?,
     )
 }
 
@@ -151,16 +150,13 @@ pub(crate) fn stored_cron(expression: &str) -> Result<Cron> {
 }
 
 /// Reads a rule of the subset. An error suggests an equivalent rule, if there is one.
-pub(crate) fn subset_rule(text: &str, start: Moment, zone: Zone) -> Result<Rule> {
-    Rule::parse_subset(text).map_err(|error| {
-        let start = time::naive(local_time(start, zone.0));
-        crate::rewrite::with_offer(error, text, start, zone.name())
-    })
+pub(crate) fn subset_rule(text: &str, start: Moment, zone: &'static Zone) -> Result<Rule> {
+    parse_subset(text).map_err(|error| with_offer(error, text, local_time(start, zone), zone))
 }
 
 /// Points to the engine, if a rule was refused only because a loop cannot store it.
 fn mention_engine(error: Error, rule: &str) -> Error {
-    if rule.parse::<loop_recur::Rule>().is_err() {
+    if rule.parse::<Rule>().is_err() {
         return error;
     }
     let message = format!("{}. The `loop-recur` crate reads this rule as it is", error.message());
@@ -168,7 +164,7 @@ fn mention_engine(error: Error, rule: &str) -> Error {
 }
 
 /// A start on the clock of its zone.
-pub(crate) fn local_time(start: Moment, zone: &loop_recur::Zone) -> civil::DateTime {
+pub(crate) fn local_time(start: Moment, zone: &Zone) -> civil::DateTime {
     match start {
         Moment::Utc(_) => zone.to_datetime(zone.to_timestamp(start)),
         Moment::Date(_) | Moment::Local(_) => start.civil(),

@@ -1,6 +1,6 @@
 //! Handing a schedule to the `rrule` crate.
 
-use loop_recur::jiff::civil::Date;
+use loop_recur::jiff::civil::{Date, Weekday};
 use loop_recur::{Frequency, Moment, Rule, Skip};
 use loop_schema::{Code, Error, Result};
 use rrule::{NWeekday, RRule, RRuleSet, Tz, Unvalidated};
@@ -8,7 +8,7 @@ use rrule::{NWeekday, RRule, RRuleSet, Tz, Unvalidated};
 use crate::constructors::local_time;
 use crate::recurrence::last_second;
 use crate::schedule::Schedule;
-use crate::time::{LATEST, chrono_weekday, utc};
+use crate::time::{LATEST, utc};
 
 /// The same rule, start, end and dates, for code that already uses the `rrule` crate.
 ///
@@ -115,6 +115,10 @@ fn parts(rule: &Rule, start: Date) -> Result<RRule<Unvalidated>> {
         Some(count) => theirs.count(count.get()),
         None => theirs,
     })
+}
+
+fn chrono_weekday(weekday: Weekday) -> chrono::Weekday {
+    weekday.to_monday_zero_offset().unsigned_abs().try_into().unwrap_or(chrono::Weekday::Mon)
 }
 
 fn refuse(detail: &str, why: &str) -> Error {

@@ -7,7 +7,7 @@ pub use crate::recurrence::{
     check_schedule, compile, compile_rrule, compile_without_offer, rfc5545,
 };
 pub use crate::rewrite::rewrite_since;
-pub use crate::rule::{from_engine, of_engine as rule};
-pub use crate::time::{naive, timestamp, utc};
+pub use crate::rule::from_engine;
+pub use crate::time::{civil, naive, timestamp, to_chrono, to_jiff, utc};
 pub use crate::unstored::{after, of_cron, of_text};
-pub use crate::zone::{Transition, Zone, zone_names};
+pub use crate::zone_name::{exact_zone, load_zone};

@@ -16,7 +16,7 @@ mod schedule;
 mod spec;
 mod time;
 mod unstored;
-mod zone;
+mod zone_name;
 
 pub use builder::LoopBuilder;
 #[doc(no_inline)]
@@ -25,16 +25,17 @@ pub use chrono;
 pub use chrono_tz::Tz;
 #[doc(no_inline)]
 pub use loop_recur;
+#[doc(no_inline)]
+pub use loop_recur::{ByDay, Frequency, Rule, tzdb_version};
 pub use loop_schema::{
     Code, Error, IntervalUnit, OccurrenceKey, OccurrenceProjection, Result, ValidationResult,
 };
 pub use occurrence::Occurrence;
 pub use recurrence::Series;
 pub use rewrite::{EqualLoop, rewrite, rewrite_as_rules};
-pub use rule::{ByDay, Frequency, Rule, Until};
-pub use schedule::{IntoOccurrences, Occurrences, Schedule};
+pub use rule::{check_subset, parse_rule};
+pub use schedule::{Occurrences, Schedule};
 pub use spec::{
     TASK_LOOP_RRULE_ENABLED, project_next_occurrence, validate_recurrence,
     validate_task_loop_rrule, validate_task_loop_rrule_in_series,
 };
-pub use zone::tzdb_version;

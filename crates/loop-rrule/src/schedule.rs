@@ -8,7 +8,7 @@ mod words;
 use std::mem::ManuallyDrop;
 
 use chrono::{DateTime, Utc};
-use loop_recur::{Moment, Recurrence, RecurrenceBuilder};
+use loop_recur::{Moment, Recurrence, RecurrenceBuilder, Zone};
 use loop_schema::check::too_many_exdates;
 use loop_schema::{LoopId, MAX_EXDATES, Result};
 
@@ -16,8 +16,7 @@ use crate::key::KeyStyle;
 use crate::occurrence::Occurrence;
 use crate::rule::{from_engine, invalid};
 use crate::time::{EARLIEST, LATEST, Second, timestamp};
-use crate::zone::Zone;
-pub use occurrences::{IntoOccurrences, Occurrences};
+pub use occurrences::Occurrences;
 
 /// A recurrence of any kind, compiled for searching.
 ///
@@ -58,7 +57,7 @@ pub use occurrences::{IntoOccurrences, Occurrences};
 pub struct Schedule {
     pub(crate) recurrence: Recurrence,
     pub(crate) trigger: Trigger,
-    pub(crate) zone: Zone,
+    pub(crate) zone: &'static Zone,
     /// The last instant at which anything may occur.
     pub(crate) end: Second,
     style: KeyStyle,
@@ -131,8 +130,18 @@ impl Schedule {
         self.rebuild(|builder| builder.rdates(all))
     }
 
-    pub(crate) fn build(builder: RecurrenceBuilder, trigger: Trigger, zone: Zone) -> Result<Self> {
-        let recurrence = builder.zone(zone.0).build().map_err(from_engine)?;
+    /// The engine's recurrence, for questions in jiff's types. It lacks the end that
+    /// [`until`](Self::until) or the loop's `until_at` sets.
+    pub fn recurrence(&self) -> &Recurrence {
+        &self.recurrence
+    }
+
+    pub(crate) fn build(
+        builder: RecurrenceBuilder,
+        trigger: Trigger,
+        zone: &'static Zone,
+    ) -> Result<Self> {
+        let recurrence = builder.zone(zone).build().map_err(from_engine)?;
         Ok(Self { style: KeyStyle::of(&recurrence), recurrence, trigger, zone, end: LATEST })
     }
 

@@ -1,9 +1,10 @@
 //! Conversions between chrono's types, which this crate's API has, and jiff's, which the engine has.
 //!
 //! Chrono supports a wider range of years than jiff. Nothing occurs outside jiff's range, so we
-//! clamp times to it. Fractions of a second are dropped.
+//! clamp times to it. Only [`to_jiff`] keeps a fraction of a second.
 
 use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveDateTime, Offset, Timelike, Utc};
+use loop_recur::Zone;
 use loop_recur::jiff::{Timestamp, civil};
 
 /// Seconds since 1970 in UTC.
@@ -25,7 +26,31 @@ pub fn utc(second: Second) -> DateTime<Utc> {
     DateTime::from_timestamp(second, 0).unwrap_or_default()
 }
 
-pub(crate) fn civil(time: NaiveDateTime) -> civil::DateTime {
+/// An instant in jiff's type.
+pub fn to_jiff(at: DateTime<Utc>) -> Timestamp {
+    // Chrono counts a leap second as a fraction of over one second.
+    let fraction = at.timestamp_subsec_nanos().min(999_999_999).cast_signed();
+    Timestamp::new(at.timestamp().clamp(EARLIEST, LATEST), fraction).unwrap_or_default()
+}
+
+/// An instant of the engine, which has whole seconds, in chrono's type.
+#[inline]
+pub fn to_chrono(at: Timestamp) -> DateTime<Utc> {
+    utc(at.as_second())
+}
+
+/// An instant with the offset that a zone has then.
+pub(crate) fn in_zone(at: DateTime<Utc>, zone: &Zone) -> DateTime<FixedOffset> {
+    at.with_timezone(&fixed_offset(zone.to_offset(timestamp(at.timestamp())).seconds()))
+}
+
+/// The instant of a local time: its first pass, or moved forward by the length of its gap.
+pub(crate) fn resolve(wall: NaiveDateTime, zone: &Zone) -> DateTime<Utc> {
+    to_chrono(zone.to_timestamp(civil(wall)))
+}
+
+/// A local time in jiff's type.
+pub fn civil(time: NaiveDateTime) -> civil::DateTime {
     let exact = || {
         let [month, day, hour, minute, second] =
             [time.month(), time.day(), time.hour(), time.minute(), time.second()]
@@ -50,12 +75,4 @@ pub fn naive(time: civil::DateTime) -> NaiveDateTime {
 
 pub(crate) fn fixed_offset(seconds: i32) -> FixedOffset {
     FixedOffset::east_opt(seconds).unwrap_or(Utc.fix())
-}
-
-pub(crate) fn jiff_weekday(weekday: chrono::Weekday) -> civil::Weekday {
-    civil::Weekday::Monday.wrapping_add(weekday.num_days_from_monday())
-}
-
-pub(crate) fn chrono_weekday(weekday: civil::Weekday) -> chrono::Weekday {
-    weekday.to_monday_zero_offset().unsigned_abs().try_into().unwrap_or(chrono::Weekday::Mon)
 }

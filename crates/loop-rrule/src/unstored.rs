@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Utc};
 use loop_recur::jiff::tz::Offset;
-use loop_recur::{Cron, Dialect, Moment, Recurrence};
+use loop_recur::{Cron, Dialect, Moment, Recurrence, Zone};
 use loop_schema::wire::{Clock, Written};
 use loop_schema::{Code, Result};
 
@@ -10,7 +10,7 @@ use crate::key::KeyStyle;
 use crate::occurrence::Occurrence;
 use crate::rule::{from_engine, invalid};
 use crate::time::{civil, timestamp};
-use crate::zone::Zone;
+use crate::zone_name::zone_of_field;
 
 /// Reads any iCalendar text. The start and the zone are used only if the text lacks them.
 ///
@@ -58,8 +58,8 @@ pub fn after(recurrence: &Recurrence, instant: DateTime<Utc>) -> impl Iterator<I
 }
 
 /// A fixed offset, or an IANA name. The error suggests the nearest name.
-fn any_zone(name: &str, code: Code) -> Result<loop_recur::Zone> {
-    name.parse().or_else(|_| Ok(Zone::of_field(name, code, "anchor_tz")?.0.clone()))
+fn any_zone(name: &str, code: Code) -> Result<Zone> {
+    name.parse().or_else(|_| Ok(zone_of_field(name, code, "anchor_tz")?.clone()))
 }
 
 fn moment(text: &str, detail: &str) -> Result<Moment> {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use chrono::{DateTime, Utc};
 use loop_request::{Arguments, ScheduleRequest};
-use loop_rrule::internal::Zone;
+use loop_rrule::internal::{civil, exact_zone, to_chrono};
 use loop_rrule::{Occurrence, Schedule};
 use loop_schema::wire::format_local;
 use loop_schema::{Timestamp, format_instant};
@@ -111,7 +111,9 @@ pub fn with_offset(text: String, zone: &str) -> String {
     let time = Timestamp::read(&text).ok().filter(|time| !time.is_date());
     let Some(local) = time.and_then(|time| time.wall()) else { return text };
     // `compile` refuses an unknown zone by name.
-    format_instant(Zone::get(zone).map_or(local.and_utc(), |zone| zone.to_instant(local)))
+    format_instant(
+        exact_zone(zone).map_or(local.and_utc(), |zone| to_chrono(zone.to_timestamp(civil(local)))),
+    )
 }
 
 /// The version of the zone data.

@@ -1,14 +1,13 @@
 //! A cron expression as calendar rules.
 
-use chrono::{NaiveDateTime, Weekday};
-use loop_recur::Cron;
-use loop_rrule::ByDay;
+use loop_recur::jiff::civil::{DateTime, Weekday};
+use loop_recur::{ByDay, Cron};
 
-use super::rules::{Part, days, frequency, monthly, weekly};
+use super::rules::{RuleWithStart, days, frequency, monthly, weekly};
 use super::writer::part;
 
 /// One part for each day field, given the first occurrence. The error says why there are none.
-pub(super) fn parts(cron: &Cron, first: NaiveDateTime) -> Result<Vec<Part>, &'static str> {
+pub(super) fn parts(cron: &Cron, first: DateTime) -> Result<Vec<RuleWithStart>, &'static str> {
     match cron.nearest_weekdays() {
         [] => plain_parts(cron, first)
             .ok_or("no calendar rules can express its two day fields without overlap"),
@@ -28,13 +27,8 @@ fn last_weekday(cron: &Cron) -> Option<String> {
     (times <= 366).then(|| rule + &part("BYSETPOS", -times..0))
 }
 
-fn plain_parts(cron: &Cron, first: NaiveDateTime) -> Option<Vec<Part>> {
-    let in_chrono = |day: &loop_recur::ByDay| {
-        let weekday = day.weekday.to_monday_zero_offset().unsigned_abs().try_into().ok()?;
-        Some(ByDay { nth: day.nth, weekday })
-    };
-    let weekdays: Vec<_> = cron.weekdays().iter().filter_map(in_chrono).collect();
-    let (weekdays, month_days) = (&weekdays[..], cron.month_days());
+fn plain_parts(cron: &Cron, first: DateTime) -> Option<Vec<RuleWithStart>> {
+    let (weekdays, month_days) = (cron.weekdays(), cron.month_days());
     let part = |weekdays: &[_], month_days: &[_]| (rule(cron, weekdays, month_days), first);
     if weekdays.is_empty() || month_days.is_empty() {
         return Some(vec![part(weekdays, month_days)]);
@@ -113,7 +107,7 @@ fn can_match(weekdays: &[ByDay], day: i8) -> bool {
 /// weekday from both ends of the month.
 fn other_weekdays(chosen: &[ByDay]) -> Option<Vec<ByDay>> {
     let mut others = Vec::new();
-    for weekday in (0..7).filter_map(|number| Weekday::try_from(number).ok()) {
+    for weekday in Weekday::Monday.cycle_forward().take(7) {
         let nths: Vec<_> =
             chosen.iter().filter(|it| it.weekday == weekday).map(|it| it.nth).collect();
         let rest = match (nths.contains(&Some(-1)), nths.len()) {

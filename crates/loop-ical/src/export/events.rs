@@ -1,116 +1,88 @@
 //! The events of one loop: where each starts and ends, and what it leaves out.
 
-use chrono::{DateTime, NaiveDateTime, Utc};
-use loop_rrule::internal::Zone;
-use loop_rrule::{Occurrence, Rule, Schedule};
-use loop_schema::{Error, ExactTimestamp, Recurrence, TaskLoop};
-use serde::{Deserialize, Serialize};
+use loop_recur::jiff::Timestamp;
+use loop_recur::jiff::civil::DateTime;
+use loop_recur::{Occurrence, Recurrence, Zone};
+use loop_rrule::Schedule;
+use loop_rrule::internal::to_jiff;
+use loop_schema::TaskLoop;
+use serde::Serialize;
 
-use super::rules;
+use super::{cron, rules};
 
 pub(super) struct Event {
     /// None for UTC, which needs no `VTIMEZONE`.
     pub(super) zone: Option<Zone>,
-    pub(super) start: NaiveDateTime,
+    pub(super) start: DateTime,
     pub(super) rule: String,
     /// The last occurrence. `COUNT` is also exported as an `UNTIL`, because the start may have
     /// moved past excluded occurrences.
-    pub(super) until: Option<DateTime<Utc>>,
-    pub(super) exdates: Vec<NaiveDateTime>,
+    pub(super) until: Option<Timestamp>,
+    pub(super) exdates: Vec<DateTime>,
 }
 
 /// At least one event, or else why there is none.
 pub(super) fn events_of<R: Serialize>(task_loop: &TaskLoop<R>) -> Result<Vec<Event>, String> {
-    let unreadable = |error: Error| format!("its schedule cannot be read: {}", error.message());
     let json = serde_json::to_value(&task_loop.recurrence).map_err(|error| error.to_string())?;
-    let schedule = Schedule::new(&json, task_loop.into()).map_err(unreadable)?;
-    let recurrence = Recurrence::deserialize(&json).map_err(|error| error.to_string())?;
+    let schedule = Schedule::new(&json, task_loop.into())
+        .map_err(|error| format!("its schedule cannot be read: {}", error.message()))?;
+    if !schedule.is_timed() {
+        return Err("it has no schedule of its own".into());
+    }
+    let series = schedule.recurrence();
     let ended = || String::from("it has no occurrence");
-    let first = || schedule.range(..).next().ok_or_else(ended);
 
-    let (zone, is_cron) = match &recurrence {
-        Recurrence::Cron(cron) => (&cron.anchor_tz, true),
-        _ => (&task_loop.timezone, false),
+    // A cron expression has no start, so we start when the loop was created.
+    let from = series.cron().map_or(Timestamp::MIN, |_| to_jiff(task_loop.created.instant()));
+    let end = task_loop.until_at.as_ref().map(|end| to_jiff(end.instant()));
+    let mut all = series.range(from..=end.unwrap_or(Timestamp::MAX));
+    let first = all.clone().next().ok_or_else(ended)?;
+    let last = all.next_back().filter(|_| end.is_some() || series.is_finite());
+    let parts = match series.cron() {
+        Some(fields) => cron::parts(fields, first.scheduled())?,
+        None => {
+            series.rules().iter().flat_map(|it| rules::of_rule(it, first.scheduled())).collect()
+        }
     };
-    let (mut has_end, mut exdates) = (task_loop.until_at.is_some(), &[][..]);
-    let (first, parts) = match &recurrence {
-        Recurrence::Rrule(recurrence) => {
-            let rule: Rule = recurrence.rrule.as_str().parse().map_err(unreadable)?;
-            has_end |= rule.count().is_some() || rule.until().is_some();
-            exdates = &recurrence.exdates;
-            let first = first()?;
-            (first, rules::of_rule(&rule, first.scheduled()))
-        }
-        Recurrence::Interval(interval) => {
-            let (first, every) = (first()?, interval.every.get().into());
-            (first, rules::of_interval(every, interval.unit, first.scheduled()))
-        }
-        Recurrence::Cron(cron) => {
-            // A cron expression has no start, so we start when the loop was created.
-            let first = schedule.range(task_loop.created.instant()..).next().ok_or_else(ended)?;
-            let fields = cron.expression.as_str().parse::<loop_recur::Cron>();
-            let parts =
-                super::cron::parts(&fields.map_err(|error| error.to_string())?, first.scheduled());
-            (first, parts?)
-        }
-        _ => return Err("it has no schedule of its own".into()),
-    };
-    let zone = Zone::load(zone.as_str()).map_err(unreadable)?;
-    let last = schedule.range(..).next_back().filter(|_| has_end).map(|last| last.at());
-    let whole = Whole { schedule: (!is_cron).then_some(&schedule), zone, last, exdates };
 
     let mut events = Vec::new();
     // A local time cannot name the second pass of a fold, where a start may be.
-    if !is_cron && zone.to_instant(first.scheduled()) != first.at() {
-        let (start, rule) = (first.at().naive_utc(), "FREQ=DAILY;COUNT=1".into());
+    if series.cron().is_none() && series.zone().to_timestamp(first.scheduled()) != first.timestamp()
+    {
+        let (start, rule) =
+            (Zone::utc().to_datetime(first.timestamp()), "FREQ=DAILY;COUNT=1".into());
         events.push(Event { zone: None, start, rule, until: None, exdates: Vec::new() });
     }
     for (rule, origin) in parts {
-        events.extend(whole.event(rule, origin, first).map_err(unreadable)?);
+        let event = event(series, rule, origin, &first, last.as_ref());
+        events.extend(event.map_err(|error| format!("its schedule cannot be read: {error}"))?);
     }
     if events.is_empty() { Err(ended()) } else { Ok(events) }
 }
 
-/// The loop that the parts add up to.
-struct Whole<'a> {
-    /// `None` for a cron loop, which has no exdates and handles clock changes differently.
-    schedule: Option<&'a Schedule>,
-    zone: Zone,
-    last: Option<DateTime<Utc>>,
-    exdates: &'a [ExactTimestamp],
-}
+/// One part of a series, from its first real occurrence to its last, if it has any.
+fn event(
+    series: &Recurrence,
+    rule: String,
+    origin: DateTime,
+    first: &Occurrence,
+    last: Option<&Occurrence>,
+) -> loop_recur::Result<Option<Event>> {
+    let zone = series.zone();
+    let part = Recurrence::builder().start(origin).zone(zone).rule(rule.parse()?).build()?;
+    // A cron loop has no exdates, and handles clock changes differently.
+    let is_real = |it: &Occurrence| series.cron().is_some() || series.contains(it);
+    let end = last.map_or(Timestamp::MAX, Occurrence::timestamp);
+    let mut real = part.range(first.timestamp()..=end).filter(is_real);
+    let Some(start) = real.next() else { return Ok(None) };
+    let until = last.map(|_| real.next_back().as_ref().unwrap_or(&start).timestamp());
 
-impl Whole<'_> {
-    /// A part from its first real occurrence to its last, if it has any.
-    fn event(
-        &self,
-        rule: String,
-        origin: NaiveDateTime,
-        first: Occurrence,
-    ) -> Result<Option<Event>, Error> {
-        let part = Schedule::rfc5545(&rule.parse()?, origin, self.zone.name())?;
-        let part = match self.last {
-            Some(last) => part.until(last),
-            None => part,
-        };
-        let is_real = |it: &Occurrence| {
-            self.schedule.is_none_or(|whole| whole.range(it.at()..=it.at()).next().is_some())
-        };
-        let Some(start) = part.range(first.at()..).find(is_real) else { return Ok(None) };
-        let until =
-            self.last.and_then(|_| part.range(start.at()..).rfind(is_real)).map(|it| it.at());
-
-        let day_of = |exdate: &ExactTimestamp| {
-            exdate.wall().unwrap_or_else(|| self.zone.to_local(exdate.instant())).date()
-        };
-        let mut exdates: Vec<_> = (self.exdates.iter().flat_map(|it| part.on_day(day_of(it))))
-            .filter(|it| it.at() > start.at() && until.is_none_or(|until| it.at() < until))
-            .filter(|it| !is_real(it))
-            .map(|it| it.scheduled())
-            .collect();
-        exdates.sort_unstable();
-        exdates.dedup();
-        let zone = Some(self.zone).filter(|zone| zone.name() != "UTC");
-        Ok(Some(Event { zone, start: start.scheduled(), rule, until, exdates }))
-    }
+    let mut exdates: Vec<_> = (series.exdates().iter().flat_map(|&it| part.range(it..=it)))
+        .filter(|it| *it > start && until.is_none_or(|until| it.timestamp() < until))
+        .map(|it| it.scheduled())
+        .collect();
+    exdates.sort_unstable();
+    exdates.dedup();
+    let zone = (zone != Zone::utc()).then(|| zone.clone());
+    Ok(Some(Event { zone, start: start.scheduled(), rule, until, exdates }))
 }

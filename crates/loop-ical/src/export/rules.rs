@@ -4,23 +4,30 @@
 //! with an `INTERVAL`, and on plain and numbered weekdays in one list. The rules here avoid those
 //! forms where they can.
 
-use chrono::{Datelike, Months, NaiveDateTime, Weekday};
-use loop_rrule::{ByDay, Frequency, Rule};
-use loop_schema::IntervalUnit;
+use loop_recur::jiff::Span;
+use loop_recur::jiff::civil::DateTime;
+use loop_recur::{ByDay, Frequency, Rule, Skip};
 
-use super::writer::{part, weekday};
+use super::writer::part;
 
 /// A rule with no end, and a start in its first period.
-pub(super) type Part = (String, NaiveDateTime);
+pub(super) type RuleWithStart = (String, DateTime);
 
-/// The parts of a rule of the subset, given one of its occurrences.
-pub(super) fn of_rule(rule: &Rule, first: NaiveDateTime) -> Vec<Part> {
+/// The parts of a rule of the subset or an interval, given one of its occurrences.
+pub(super) fn of_rule(rule: &Rule, first: DateTime) -> Vec<RuleWithStart> {
     let every = u64::from(rule.interval().get());
     let (weekdays, month_days) = (rule.by_day(), rule.by_month_day());
-    let own_day = [day_of(first)];
+    let own_day = [first.day()];
     let text = match rule.frequency() {
-        Frequency::Weekly if weekdays.is_empty() => weekly(every, &[plain(first.weekday())]),
+        Frequency::Weekly if weekdays.is_empty() => weekly(every, &[first.weekday().into()]),
         Frequency::Weekly => weekly(every, weekdays),
+        // An interval in months falls back to the last day of a shorter month.
+        Frequency::Monthly if rule.skip() == Skip::Backward && first.day() == 31 => {
+            monthly(every, &[], &[-1])
+        }
+        Frequency::Monthly if rule.skip() == Skip::Backward && first.day() > 28 => {
+            return clamped(every, first);
+        }
         Frequency::Monthly if weekdays.is_empty() && month_days.is_empty() => {
             monthly(every, &[], &own_day)
         }
@@ -35,7 +42,7 @@ pub(super) fn of_rule(rule: &Rule, first: NaiveDateTime) -> Vec<Part> {
             frequency("YEARLY", every) + &part("BYMONTH", 1..=12) + &days(&[], month_days)
         }
         Frequency::Yearly => {
-            let starts = (1..=12).filter_map(|month| first.with_day(1)?.with_month(month));
+            let starts = (1..=12).filter_map(|month| first.with().day(1).month(month).build().ok());
             return starts.map(|start| (monthly(12 * every, &[], month_days), start)).collect();
         }
         // The subset has nothing under a day.
@@ -46,22 +53,14 @@ pub(super) fn of_rule(rule: &Rule, first: NaiveDateTime) -> Vec<Part> {
     vec![(text, first)]
 }
 
-pub(super) fn of_interval(every: u64, unit: IntervalUnit, anchor: NaiveDateTime) -> Vec<Part> {
-    let text = match (unit, day_of(anchor)) {
-        (IntervalUnit::Day, _) => frequency("DAILY", every),
-        (IntervalUnit::Week, _) => weekly(every, &[plain(anchor.weekday())]),
-        (IntervalUnit::Month, 31) => monthly(every, &[], &[-1]),
-        (IntervalUnit::Month, day @ (29 | 30)) => return clamped(every, day, anchor),
-        (IntervalUnit::Month, day) => monthly(every, &[], &[day]),
-    };
-    vec![(text, anchor)]
-}
-
 /// The 29th or 30th of every so many months, which in February is the last day.
-fn clamped(every: u64, day: i8, anchor: NaiveDateTime) -> Vec<Part> {
+fn clamped(every: u64, anchor: DateTime) -> Vec<RuleWithStart> {
+    let day = anchor.day();
     // After this many steps the series is back in the anchor's month of the year.
     let cycle = (1..12).find(|steps| (steps * every).is_multiple_of(12)).unwrap_or(12);
-    let start = |step| anchor.checked_add_months(Months::new(u32::try_from(step * every).ok()?));
+    let start = |step| {
+        anchor.checked_add(Span::new().try_months(i64::try_from(step * every).ok()?).ok()?).ok()
+    };
     let (february, others): (Vec<_>, Vec<_>) =
         (0..cycle).filter_map(start).partition(|start| start.month() == 2);
     let mut parts = if day == 30 || february.is_empty() {
@@ -105,20 +104,9 @@ pub(super) fn days(weekdays: &[ByDay], month_days: &[i8]) -> String {
             _ => entries.push(*day),
         }
     }
-    entries.sort_by_key(|day| (day.weekday.num_days_from_monday(), day.nth));
+    entries.sort_by_key(|day| (day.weekday.to_monday_zero_offset(), day.nth));
     entries.dedup();
-    let spell =
-        |day: &ByDay| day.nth.map(|nth| nth.to_string()).unwrap_or_default() + weekday(day.weekday);
     let mut month_days = month_days.to_vec();
     month_days.sort_by_key(|&day| (day < 0, day));
-    part("BYDAY", entries.iter().map(spell)) + &part("BYMONTHDAY", month_days)
-}
-
-fn plain(weekday: Weekday) -> ByDay {
-    ByDay { nth: None, weekday }
-}
-
-/// The day of the month, as `BYMONTHDAY` holds it.
-fn day_of(date: impl Datelike) -> i8 {
-    i8::try_from(date.day()).unwrap_or(i8::MAX)
+    part("BYDAY", entries) + &part("BYMONTHDAY", month_days)
 }

@@ -2,94 +2,109 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use chrono::{DateTime, Datelike, Days, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, Utc};
-use loop_rrule::internal::{Transition, Zone};
+use loop_recur::jiff::civil::{Date, DateTime, Time, date};
+use loop_recur::jiff::tz::Offset;
+use loop_recur::jiff::{SignedDuration, Timestamp};
+use loop_recur::{ByDay, Moment, Zone};
 
-use super::writer::{Writer, local, part, weekday};
+use super::writer::{Writer, part};
 
 /// By 2110 every zone follows yearly rules, and 28 years include every shape of year.
-const SETTLED: std::ops::Range<i32> = 2110..2138;
+const SETTLED: std::ops::Range<i16> = 2110..2138;
+
+/// A moment at which a zone moves its clock.
+struct Change {
+    /// Its local time, with the offset from before it.
+    wall: DateTime,
+    /// The offsets before and after it.
+    offsets: [Offset; 2],
+    is_dst: bool,
+    abbreviation: String,
+}
 
 /// What the changes of one yearly rule share.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Pattern {
-    month: u32,
-    weekday: u32,
-    time: NaiveTime,
-    offsets: [i32; 2],
+    month: i8,
+    weekday: i8,
+    time: Time,
+    offsets: [Offset; 2],
 }
 
 impl Pattern {
-    fn of(change: &Transition) -> Self {
-        let wall = wall(change);
-        Self {
-            month: wall.month(),
-            weekday: wall.weekday().num_days_from_monday(),
-            time: wall.time(),
-            offsets: [change.offset_before, change.offset_after].map(|it| it.local_minus_utc()),
-        }
+    fn of(&Change { wall, offsets, .. }: &Change) -> Self {
+        let weekday = wall.weekday().to_monday_zero_offset();
+        Self { month: wall.month(), weekday, time: wall.time(), offsets }
     }
 }
 
 /// The days of the month on which each rule can fall.
-type Rules = BTreeMap<Pattern, BTreeSet<u32>>;
+type Rules = BTreeMap<Pattern, BTreeSet<i8>>;
 
 /// Writes what a reader needs for the times from `since` on.
-pub(super) fn write(out: &mut Writer, zone: Zone, since: DateTime<Utc>) {
+pub(super) fn write(out: &mut Writer, zone: &Zone, since: Timestamp) {
     // Some readers need a change before the first time, and look at no earlier offset.
-    let since = since.min(new_year(SETTLED.start)) - Days::new(366);
-    let changes: Vec<_> = zone
-        .transitions_after(since)
-        .take_while(|change| wall(change).year() < SETTLED.end)
-        .filter(|change| change.offset_before != change.offset_after)
-        .collect();
+    let settled = Zone::utc().to_timestamp(date(SETTLED.start, 1, 1));
+    let since = since.min(settled) - SignedDuration::from_hours(366 * 24);
+    let changes = changes_after(zone, since);
     let mut rules = Rules::new();
-    for change in changes.iter().filter(|change| SETTLED.contains(&wall(change).year())) {
-        rules.entry(Pattern::of(change)).or_default().insert(wall(change).day());
+    for change in changes.iter().filter(|change| SETTLED.contains(&change.wall.year())) {
+        rules.entry(Pattern::of(change)).or_default().insert(change.wall.day());
     }
-    let is_irregular = |&year: &i32| !follows(&rules, &changes, year);
-    let last_irregular = (since.year()..SETTLED.end).rev().find(is_irregular);
+    let is_irregular = |&year: &i16| !follows(&rules, &changes, year);
+    let last_irregular =
+        (Offset::UTC.to_datetime(since).year()..SETTLED.end).rev().find(is_irregular);
 
     out.line("BEGIN:VTIMEZONE");
     out.line(&format!("TZID:{}", zone.name()));
-    let first = zone.offset_at(since);
-    let is_dst = changes.first().is_some_and(|it| {
-        !it.is_dst && it.offset_after.local_minus_utc() < first.local_minus_utc()
-    });
-    let start = zone.to_local(since).date().max(new_year(1).date_naive());
+    let first = zone.to_offset(since);
+    let is_dst = changes.first().is_some_and(|it| !it.is_dst && it.offsets[1] < first);
+    let start = zone.to_datetime(since).date().max(date(1, 1, 1));
     observance(out, is_dst, start.into(), [first, first], &[]);
     for change in &changes {
         let mut lines = vec![format!("TZNAME:{}", change.abbreviation)];
-        if Some(wall(change).year()) > last_irregular {
+        if Some(change.wall.year()) > last_irregular {
             let Some(days) = rules.remove(&Pattern::of(change)) else { continue };
-            lines.push(format!("RRULE:{}", yearly(wall(change), &days)));
+            lines.push(format!("RRULE:{}", yearly(change.wall, &days)));
         }
-        let offsets = [change.offset_before, change.offset_after];
-        observance(out, change.is_dst, wall(change), offsets, &lines);
+        observance(out, change.is_dst, change.wall, change.offsets, &lines);
     }
     out.line("END:VTIMEZONE");
 }
 
+/// The changes of offset after an instant, until the zone has settled.
+fn changes_after(zone: &Zone, since: Timestamp) -> Vec<Change> {
+    let (time_zone, mut before) = (zone.time_zone(), zone.to_offset(since));
+    let changes = time_zone.following(since).map(|change| Change {
+        wall: before.to_datetime(change.timestamp()),
+        offsets: [std::mem::replace(&mut before, change.offset()), change.offset()],
+        is_dst: change.dst().is_dst(),
+        abbreviation: change.abbreviation().into(),
+    });
+    let changes = changes.take_while(|change| change.wall.year() < SETTLED.end);
+    changes.filter(|change| change.offsets[0] != change.offsets[1]).collect()
+}
+
 /// Whether the changes of a year are just those that the rules give.
-fn follows(rules: &Rules, changes: &[Transition], year: i32) -> bool {
-    let real = changes.iter().filter(|change| wall(change).year() == year);
+fn follows(rules: &Rules, changes: &[Change], year: i16) -> bool {
+    let real = changes.iter().filter(|change| change.wall.year() == year);
     let by_rule = rules.iter().flat_map(|(pattern, days)| {
-        let falls = move |&&day: &&u32| {
-            NaiveDate::from_ymd_opt(year, pattern.month, day)
-                .is_some_and(|date| date.weekday().num_days_from_monday() == pattern.weekday)
+        let falls = move |&&day: &&i8| {
+            Date::new(year, pattern.month, day)
+                .is_ok_and(|date| date.weekday().to_monday_zero_offset() == pattern.weekday)
         };
         days.iter().filter(falls).map(move |&day| (pattern, day))
     });
-    let real: Vec<_> = real.map(|change| (Pattern::of(change), wall(change).day())).collect();
+    let real: Vec<_> = real.map(|change| (Pattern::of(change), change.wall.day())).collect();
     real.iter().map(|(pattern, day)| (pattern, *day)).eq(by_rule)
 }
 
-fn yearly(first: NaiveDateTime, days: &BTreeSet<u32>) -> String {
-    let (month, day) = (first.month(), weekday(first.weekday()));
+fn yearly(first: DateTime, days: &BTreeSet<i8>) -> String {
+    let (month, day) = (first.month(), ByDay::from(first.weekday()));
     let week = days.last().filter(|_| days.len() == 7);
     let choice = match week {
         Some(&end) if end % 7 == 0 => format!("{}{day}", end / 7),
-        Some(&end) if end == u32::from(first.num_days_in_month()) => format!("-1{day}"),
+        Some(&end) if end == first.days_in_month() => format!("-1{day}"),
         _ => format!("{day}{}", part("BYMONTHDAY", days)),
     };
     format!("FREQ=YEARLY;BYMONTH={month};BYDAY={choice}")
@@ -98,24 +113,22 @@ fn yearly(first: NaiveDateTime, days: &BTreeSet<u32>) -> String {
 fn observance(
     out: &mut Writer,
     is_dst: bool,
-    start: NaiveDateTime,
-    [before, after]: [FixedOffset; 2],
+    start: DateTime,
+    [before, after]: [Offset; 2],
     lines: &[String],
 ) {
     let name = if is_dst { "DAYLIGHT" } else { "STANDARD" };
     out.line(&format!("BEGIN:{name}"));
-    out.line(&format!("DTSTART:{}", local(start)));
-    out.line(&format!("TZOFFSETFROM:{}", before.to_string().replace(':', "")));
-    out.line(&format!("TZOFFSETTO:{}", after.to_string().replace(':', "")));
+    out.line(&format!("DTSTART:{}", Moment::Local(start)));
+    out.line(&format!("TZOFFSETFROM:{}", spell(before)));
+    out.line(&format!("TZOFFSETTO:{}", spell(after)));
     lines.iter().for_each(|line| out.line(line));
     out.line(&format!("END:{name}"));
 }
 
-/// The local time of a change, with the offset from before it.
-fn wall(change: &Transition) -> NaiveDateTime {
-    change.at.naive_utc() + change.offset_before
-}
-
-fn new_year(year: i32) -> DateTime<Utc> {
-    NaiveDateTime::from(NaiveDate::from_yo_opt(year, 1).unwrap_or_default()).and_utc()
+/// An offset as `+0530`, with seconds only if it has any.
+fn spell(offset: Offset) -> String {
+    let (sign, total) = (if offset.is_negative() { '-' } else { '+' }, offset.seconds().abs());
+    let seconds = if total % 60 == 0 { String::new() } else { format!("{:02}", total % 60) };
+    format!("{sign}{:02}{:02}{seconds}", total / 3600, total / 60 % 60)
 }

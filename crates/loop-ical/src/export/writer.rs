@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 
-use chrono::{DateTime, Datelike, NaiveDateTime, Timelike, Utc, Weekday};
 use loop_schema::inert;
 
 /// The longest line, in bytes.
@@ -44,19 +43,6 @@ impl Writer {
     pub(super) fn finish(self) -> String {
         self.0
     }
-}
-
-pub(super) fn local(time: NaiveDateTime) -> String {
-    let date = format!("{:04}{:02}{:02}", time.year(), time.month(), time.day());
-    format!("{date}T{:02}{:02}{:02}", time.hour(), time.minute(), time.second())
-}
-
-pub(super) fn utc(instant: DateTime<Utc>) -> String {
-    local(instant.naive_utc()) + "Z"
-}
-
-pub(super) fn weekday(day: Weekday) -> &'static str {
-    ["MO", "TU", "WE", "TH", "FR", "SA", "SU"][day.num_days_from_monday() as usize]
 }
 
 /// A part of a rule, such as `;BYMONTH=3,9`, or nothing for an empty list.

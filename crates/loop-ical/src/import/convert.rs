@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use loop_recur::{Moment, Recurrence, Rule, jiff};
 use loop_rrule::LoopBuilder;
-use loop_rrule::internal::{timestamp, utc};
+use loop_rrule::internal::{to_chrono, to_jiff};
 use loop_schema::{Code, Error, MAX_ANSWER_BYTES, MAX_RECORD_BYTES, Result, Timestamp};
 
 use super::ImportOptions;
@@ -14,7 +14,7 @@ use super::records::{one_time_task, title};
 use super::rule;
 use super::series::Family;
 use super::times::{OneTime, Reader};
-use crate::event::{Event, Status};
+use crate::event::{Event, EventStatus};
 use crate::file::File;
 use crate::line::{Fault, excerpt};
 use crate::report::{Import, Note, NoteKind, Skipped};
@@ -73,9 +73,9 @@ impl<'a> Converter<'a> {
         let head = family.head.map(|entry| Event::read(self.file, entry));
         match head.as_ref().map(|head| head.status) {
             _ if family.is_cancelled => self.cancelled += 1,
-            Some(Status::Cancelled) => self.cancelled += 1,
-            Some(Status::Completed) => self.completed += 1,
-            Some(Status::Open) | None => return self.convert(family, head),
+            Some(EventStatus::Cancelled) => self.cancelled += 1,
+            Some(EventStatus::Completed) => self.completed += 1,
+            Some(EventStatus::Open) | None => return self.convert(family, head),
         }
         Ok(())
     }
@@ -160,7 +160,9 @@ impl<'a> Converter<'a> {
                 format!("exceptions that name no occurrence are dropped: {}", times.unused.len());
             self.note(offset, NoteKind::NoOccurrence, series, &message);
         }
-        for end in overrides.iter().filter(|it| it.changes_following && it.status != Status::Open) {
+        for end in
+            overrides.iter().filter(|it| it.changes_following && it.status != EventStatus::Open)
+        {
             let offset = end.recurrence_id.as_ref().map_or(series.offset, |id| id.offset);
             let message =
                 "this and all following occurrences are cancelled or completed, and are left out";
@@ -215,15 +217,15 @@ impl<'a> Converter<'a> {
             self.note(offset, NoteKind::NoOccurrence, series, message);
             return Ok(());
         }
-        if from.is_some_and(|from| !occurs_from(timestamp(from.timestamp()))) {
+        if from.is_some_and(|from| !occurs_from(to_jiff(from))) {
             self.past += 1;
             return Ok(());
         }
-        let equal = rule::equal_loops(stretch, rule, now)?;
+        let equal = rule::equal_loops(stretch, rule, to_jiff(now))?;
         if let Some((kind, message)) = rule::change(rule, &equal) {
             self.note(offset, kind, series, &message);
         }
-        let exdates = stretch.exdates().iter().map(|&it| utc(zone.to_timestamp(it).as_second()));
+        let exdates = stretch.exdates().iter().map(|&it| to_chrono(zone.to_timestamp(it)));
         let is_split = equal.len() > 1;
         for part in equal {
             // Even a part that is left out uses up an id, so that no id depends on `from`.
@@ -276,7 +278,7 @@ impl<'a> Converter<'a> {
             let stem = stem.get_or_insert_with(|| {
                 self.ids.stem(series.title, &format!("task {}", series.key))
             });
-            if self.options.from.is_some_and(|from| utc(time.at.as_second()) < from) {
+            if self.options.from.is_some_and(|from| to_chrono(time.at) < from) {
                 self.past += 1;
                 continue;
             }

@@ -2,7 +2,7 @@
 
 use loop_recur::Moment;
 use loop_recur::jiff;
-use loop_rrule::internal::utc;
+use loop_rrule::internal::to_chrono;
 use loop_schema::tag::TaskTag;
 use loop_schema::{Extra, NonBlank, Result, Scope, Task, TaskKind, TaskStatus, Timestamp};
 
@@ -30,7 +30,7 @@ pub(super) fn one_time_task(
         status: if time.is_done { TaskStatus::Done } else { TaskStatus::Pending },
         title,
         workspace_id: "ws-personal".parse()?,
-        due_at: Some(utc(time.at.as_second()).try_into()?),
+        due_at: Some(to_chrono(time.at).try_into()?),
         assignee_ref: None,
         assigner_ref: None,
         run_ref: None,

@@ -1,10 +1,9 @@
 //! A series' rule as the calendar means it, and the loops that have the same occurrences.
 
-use chrono::{DateTime, Utc};
-use loop_recur::jiff::SignedDuration;
 use loop_recur::jiff::civil;
+use loop_recur::jiff::{SignedDuration, Timestamp};
 use loop_recur::{ByDay, Frequency, Moment, Recurrence, Rule};
-use loop_rrule::internal::{self, rewrite_since};
+use loop_rrule::internal::{naive, rewrite_since};
 use loop_rrule::{EqualLoop, rewrite_as_rules};
 use loop_schema::{Code, Error, Result};
 
@@ -49,17 +48,17 @@ pub(super) fn span(rule: &Rule, start: civil::DateTime) -> Span {
 pub(super) fn equal_loops(
     series: &Recurrence,
     rule: &Rule,
-    now: DateTime<Utc>,
+    now: Timestamp,
 ) -> Result<Vec<EqualLoop>> {
     let (zone, start) = (series.zone(), series.start().map(Moment::civil).unwrap_or_default());
-    let stored = internal::rule(with_numbered_weekday(rule).unwrap_or_else(|| rule.clone()))?;
+    let stored = with_numbered_weekday(rule).unwrap_or_else(|| rule.clone());
     if !series.exdates().is_empty() {
-        return rewrite_as_rules(&stored, internal::naive(start), zone.name());
+        return rewrite_as_rules(&stored, naive(start), zone.name());
     }
-    let equal = rewrite_since(&stored, internal::naive(start), zone.name(), now)?;
+    let equal = rewrite_since(&stored, start, zone, now)?;
     let cause = match equal[..] {
         [EqualLoop::Cron { .. }] if rule.count().is_some() => "cron has no COUNT",
-        [EqualLoop::Cron { .. }] if zone.to_timestamp(start).as_second() > now.timestamp() => {
+        [EqualLoop::Cron { .. }] if zone.to_timestamp(start) > now => {
             "cron would fire before the series begins; import it again once it has begun"
         }
         _ => return Ok(equal),
@@ -71,7 +70,7 @@ pub(super) fn equal_loops(
 /// A note on how a rule was rewritten, unless it was stored as it is.
 pub(super) fn change(rule: &Rule, equal: &[EqualLoop]) -> Option<(NoteKind, String)> {
     let (kind, result) = match equal {
-        [EqualLoop::Rule { rule: stored, .. }] if is_same_pattern(rule, stored.as_ref()) => {
+        [EqualLoop::Rule { rule: stored, .. }] if is_same_pattern(rule, stored) => {
             return None;
         }
         [EqualLoop::Rule { rule, .. }] => (NoteKind::Rewritten, rule.to_string()),

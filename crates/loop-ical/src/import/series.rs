@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::event::{Event, Status};
+use crate::event::{Event, EventStatus};
 use crate::file::{Entry, File};
 use crate::report::{Note, NoteKind};
 
@@ -99,5 +99,5 @@ fn cancels_up_to(file: &File<'_>, entry: &Entry<'_>, relatives: usize) -> Option
         return Some(entry.sequence);
     }
     let earlier = entry.sequence.checked_sub(1).filter(|_| relatives > 1)?;
-    (Event::read(file, entry).status == Status::Cancelled).then_some(earlier)
+    (Event::read(file, entry).status == EventStatus::Cancelled).then_some(earlier)
 }

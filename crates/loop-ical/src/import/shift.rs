@@ -8,7 +8,7 @@ use loop_recur::{ByDay, Frequency, Moment, Recurrence, Rule};
 use loop_schema::{Code, Error};
 
 use super::rule::has_times;
-use crate::event::{Event, Status};
+use crate::event::{Event, EventStatus};
 use crate::line::Fault;
 
 /// An override that changes an occurrence and all that follow it.
@@ -35,7 +35,7 @@ pub(super) fn cut<'a>(
         };
         let tail;
         (rest, tail) = whole.split_at(at).map_err(|_| refusal())?;
-        if let Some(tail) = tail.filter(|_| shift.event.status == Status::Open) {
+        if let Some(tail) = tail.filter(|_| shift.event.status == EventStatus::Open) {
             stretches.push((shifted(&tail, shift.by).ok_or_else(refusal)?, &*shift.event.title));
         }
     }

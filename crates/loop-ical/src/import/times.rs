@@ -9,7 +9,7 @@ use loop_rrule::internal::from_engine;
 use loop_schema::{Code, Error, MAX_EXDATES};
 
 use super::shift::{Shift, cut};
-use crate::event::{Event, Status};
+use crate::event::{Event, EventStatus};
 use crate::line::Fault;
 use crate::time::Time;
 use crate::zones::{Span, Zone, Zones};
@@ -111,11 +111,11 @@ impl Reader<'_, '_> {
             let shift = shifts.range(..=slot.at).next_back();
             if shift.is_some_and(|(&at, it)| {
                 it.event.sequence > event.sequence
-                    && (at == slot.at || it.event.status != Status::Open)
+                    && (at == slot.at || it.event.status != EventStatus::Open)
             }) {
                 continue;
             }
-            if event.status == Status::Cancelled {
+            if event.status == EventStatus::Cancelled {
                 removed.entry(slot).or_insert(Some(id.offset));
                 continue;
             }
@@ -126,7 +126,7 @@ impl Reader<'_, '_> {
             let old: Vec<_> = occurrences(series, slot).map(shown).collect();
             let own_start = event.start.as_ref().map(|start| self.own_start(start)).transpose()?;
             let Some(at) = own_start.or(old.first().copied()) else { continue };
-            let is_done = event.status == Status::Completed;
+            let is_done = event.status == EventStatus::Completed;
             if is_done || !old.contains(&at) {
                 // It is shown even if the series has since lost its old time.
                 removed.entry(slot).or_insert(None);
@@ -148,9 +148,9 @@ impl Reader<'_, '_> {
         let mut times = BTreeMap::new();
         for is_range in [true, false] {
             for (slot, (id, event)) in self.latest(overrides, is_range)? {
-                if event.status != Status::Cancelled {
+                if event.status != EventStatus::Cancelled {
                     let at = self.own_start(event.start.as_ref().unwrap_or(id))?;
-                    let is_done = event.status == Status::Completed;
+                    let is_done = event.status == EventStatus::Completed;
                     times.insert(slot.at, OneTime { at, title: &event.title, is_done });
                 }
             }
@@ -174,7 +174,7 @@ impl Reader<'_, '_> {
                 found.next().filter(|_| found.next().is_none())
             };
             let first = occurrences(series, slot).next().or_else(only_one_that_day);
-            let start = event.start.as_ref().filter(|_| event.status == Status::Open);
+            let start = event.start.as_ref().filter(|_| event.status == EventStatus::Open);
             let by = match (start, &first) {
                 (None, _) => SignedDuration::ZERO,
                 (Some(start), Some(first)) => {

@@ -122,7 +122,7 @@ fn of_a_start_in_a_gap_or_in_a_second_pass() {
 
 #[test]
 fn of_a_zone_that_is_known_by_its_definition_alone() {
-    for zone in loop_rrule::internal::zone_names().filter(|&name| name != "UTC").step_by(12) {
+    for zone in loop_recur::Zone::names().filter(|&name| name != "UTC").step_by(12) {
         let rule = json!({"kind": "rrule", "rrule": "FREQ=DAILY", "dtstart": "1995-01-15T12:00"});
         let text = loop_ical::export([&task_loop(zone, rule)]).text;
         let text = ["TZID:", "TZID="].iter().fold(text, |text, name| {

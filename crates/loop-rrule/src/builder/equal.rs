@@ -1,12 +1,14 @@
 //! Converting one result of the rewriter into a stored recurrence.
 
 use chrono::{DateTime, Utc};
+use loop_recur::Zone;
 use loop_schema::{
     Code, CronRecurrence, Error, ExactTimestamp, Extra, IntervalRecurrence, Recurrence, Result,
     RruleRecurrence,
 };
 
-use crate::zone::Zone;
+use crate::time::in_zone;
+use crate::zone_name::load_zone;
 use crate::{EqualLoop, Schedule, Series};
 
 impl EqualLoop {
@@ -23,11 +25,11 @@ impl EqualLoop {
     /// # Errors
     /// The errors of [`Schedule::new`].
     pub fn schedule(&self, zone: &str) -> Result<Schedule> {
-        let recurrence = self.recurrence(Zone::load(zone)?)?;
+        let recurrence = self.recurrence(load_zone(zone)?)?;
         Schedule::new(&(&recurrence).into(), Series::new(zone, self.until()))
     }
 
-    pub(super) fn recurrence(&self, zone: Zone) -> Result<Recurrence> {
+    pub(super) fn recurrence(&self, zone: &Zone) -> Result<Recurrence> {
         let extra = Extra::default();
         Ok(match self {
             Self::Rule { rule, start, exdates } => Recurrence::Rrule(RruleRecurrence {
@@ -54,6 +56,6 @@ impl EqualLoop {
 }
 
 /// An instant as a record holds it, on the clock of a zone.
-pub(super) fn timestamp(instant: DateTime<Utc>, zone: Zone) -> Result<ExactTimestamp> {
-    instant.with_timezone(&zone.offset_at(instant)).try_into()
+pub(super) fn timestamp(instant: DateTime<Utc>, zone: &Zone) -> Result<ExactTimestamp> {
+    in_zone(instant, zone).try_into()
 }

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use chrono::{DateTime, NaiveDate, Utc};
+use loop_recur::Zone;
 use loop_schema::{Code, Error, MAX_EXDATES, Result};
 
 use crate::Schedule;
-use crate::zone::Zone;
+use crate::time::resolve;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Skips {
@@ -24,7 +25,7 @@ impl Skips {
     pub(super) fn occurrences(
         &self,
         schedule: &Schedule,
-        zone: Zone,
+        zone: &Zone,
     ) -> Result<BTreeSet<DateTime<Utc>>> {
         if let Some(days) = self.days.iter().find(|days| days.is_empty()) {
             let (first, last) = (days.start(), days.end());
@@ -35,7 +36,7 @@ impl Skips {
         let on_days = self.days.iter().flat_map(|days| {
             // A gap over midnight moves the start of a day past some of its occurrences.
             let eve = days.start().pred_opt().unwrap_or(*days.start());
-            let from_eve = schedule.range(zone.to_instant(eve.into())..);
+            let from_eve = schedule.range(resolve(eve.into(), zone)..);
             from_eve
                 .take_while(|it| it.scheduled().date() <= *days.end())
                 .filter(|it| days.contains(&it.scheduled().date()))

@@ -3,13 +3,14 @@
 use std::num::NonZeroU32;
 
 use chrono::{DateTime, Datelike, FixedOffset, NaiveDateTime, SubsecRound, Utc};
+use loop_recur::Zone;
 use loop_schema::{
     Code, Error, Extra, IntervalUnit, LoopId, ManualRecurrence, OnWakeRecurrence, Recurrence,
     Result, Timestamp,
 };
 
 use crate::rewrite::{offered, unstorable};
-use crate::zone::Zone;
+use crate::time::{civil, in_zone, resolve};
 use crate::{EqualLoop, Frequency, Rule, rewrite, rewrite_as_rules};
 
 #[derive(Debug, Clone)]
@@ -33,7 +34,7 @@ impl Timing {
     /// The recurrence, and the `until_at` that the loop needs in order to end with it.
     pub(super) fn settle(
         self,
-        zone: Zone,
+        zone: &Zone,
         has_skips: bool,
         now: DateTime<Utc>,
     ) -> Result<(Recurrence, Option<DateTime<Utc>>)> {
@@ -82,10 +83,10 @@ impl Timing {
 }
 
 impl Start {
-    fn new(start: &Timestamp, zone: Zone) -> Self {
+    fn new(start: &Timestamp, zone: &Zone) -> Self {
         let instant =
-            start.wall().map_or(start.instant(), |wall| zone.to_instant(wall.trunc_subsecs(0)));
-        let local = instant.trunc_subsecs(0).with_timezone(&zone.offset_at(instant));
+            start.wall().map_or(start.instant(), |wall| resolve(wall.trunc_subsecs(0), zone));
+        let local = in_zone(instant.trunc_subsecs(0), zone);
         let wall = start.wall().map_or(local.naive_local(), |wall| wall.trunc_subsecs(0));
         Self { wall, exact: (local.naive_local() == wall).then_some(local) }
     }
@@ -94,7 +95,7 @@ impl Start {
 fn one_loop(
     rule: &Rule,
     start: &Start,
-    zone: Zone,
+    zone: &Zone,
     has_skips: bool,
     now: DateTime<Utc>,
 ) -> Result<EqualLoop> {
@@ -110,15 +111,14 @@ fn one_loop(
             None
         }
         [cron @ EqualLoop::Cron { .. }] => {
-            let too_soon =
-                cron.schedule(zone.name())?.range(now..zone.to_instant(start.wall)).next();
+            let too_soon = cron.schedule(zone.name())?.range(now..resolve(start.wall, zone)).next();
             too_soon.map(|_| "this rule can be stored only as a cron expression, which would fire before the rule's start")
         }
         _ => Some("this rule cannot be stored as a single loop"),
     };
     match obstacle {
         None => Ok(loops.remove(0)),
-        Some(obstacle) => Err(offered(unstorable(rule, obstacle), rule, start.wall, &loops)),
+        Some(obstacle) => Err(offered(unstorable(rule, obstacle), rule, civil(start.wall), &loops)),
     }
 }
 

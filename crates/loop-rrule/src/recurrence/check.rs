@@ -5,13 +5,14 @@ use std::fmt::Display;
 
 use chrono::TimeDelta;
 use loop_json::{Json, Pointer};
+use loop_recur::Zone;
 use loop_schema::check::{MOST_UNKNOWN_FIELDS, RecurrenceFields};
 use loop_schema::wire::{Clock, Written};
 use loop_schema::{Code, Error, Timestamp};
 
 use super::draft::{Compiler, Draft, Grammar, from_loop};
-use crate::time::{LATEST, timestamp};
-use crate::zone::Zone;
+use crate::time::{LATEST, in_zone, timestamp};
+use crate::zone_name::{exact_zone, load_zone};
 
 /// Every error and warning in a loop's schedule, each with a pointer relative to the loop.
 ///
@@ -24,7 +25,7 @@ pub fn check_schedule(
     let mut found = Findings(Vec::new());
     // A bad zone is reported once, and the rule is still checked.
     let zone = timezone.and_then(|name| {
-        let zone = Zone::load(name);
+        let zone = load_zone(name);
         zone.map_err(|error| found.0.push(from_loop(error))).ok()
     });
     match recurrence.map(RecurrenceFields::read) {
@@ -44,12 +45,12 @@ impl Findings {
     fn recurrence(
         &mut self,
         fields: RecurrenceFields<'_>,
-        zone: Option<Zone>,
+        zone: Option<&Zone>,
         until_at: Option<&Timestamp>,
     ) {
         let rule_field = match &fields {
             RecurrenceFields::Rrule(rrule) => {
-                let own_zone = rrule.anchor_tz.as_deref().ok().and_then(Zone::get);
+                let own_zone = rrule.anchor_tz.as_deref().ok().and_then(exact_zone);
                 rrule.dtstart.iter().for_each(|&start| self.start("dtstart", start, own_zone));
                 self.exdates(rrule.exdates.as_deref().unwrap_or_default());
                 "/recurrence/rrule"
@@ -59,7 +60,7 @@ impl Findings {
                 "/recurrence"
             }
             RecurrenceFields::Cron { anchor_tz, .. } => {
-                let own_zone = anchor_tz.as_deref().ok().and_then(Zone::get);
+                let own_zone = anchor_tz.as_deref().ok().and_then(exact_zone);
                 if own_zone.zip(zone).is_some_and(|(own, zone)| own.name() != zone.name()) {
                     let message = "the expression is read in `anchor_tz`, which is not the series' `timezone`; make them the same, unless that is intended";
                     self.warn(Code::SurprisingSchedule, "/recurrence/anchor_tz", message);
@@ -106,9 +107,9 @@ impl Findings {
         }
     }
 
-    fn start(&mut self, field: &str, start: Written, zone: Option<Zone>) {
-        let is_foreign = |offset: TimeDelta, zone: Zone| {
-            let own = zone.offset_at(start.instant()).local_minus_utc();
+    fn start(&mut self, field: &str, start: Written, zone: Option<&Zone>) {
+        let is_foreign = |offset: TimeDelta, zone: &Zone| {
+            let own = in_zone(start.instant(), zone).offset().local_minus_utc();
             !offset.is_zero() && offset.num_seconds() != i64::from(own)
         };
         let (code, message) = match start.clock {

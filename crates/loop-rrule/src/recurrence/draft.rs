@@ -3,16 +3,16 @@
 use std::borrow::Cow;
 
 use chrono::{DateTime, NaiveDate, Utc};
-use loop_recur::Moment;
+use loop_recur::{Moment, Rule, Zone};
 use loop_schema::check::{RecurrenceFields, RruleFields};
 use loop_schema::wire::{Clock, Written};
 use loop_schema::{Code, Error, Result};
 
 use crate::constructors::{self, local_time};
-use crate::rule::{Rule, invalid};
+use crate::rule::{invalid, parse_rule, parse_subset};
 use crate::schedule::{Schedule, Trigger};
 use crate::time::{self, Second, civil, timestamp};
-use crate::zone::Zone;
+use crate::zone_name::{load_zone, zone_of_field};
 
 /// Which rules are valid.
 #[derive(Clone, Copy)]
@@ -109,18 +109,23 @@ impl<'a> Compiler<'a> {
         }
         let rule = text.and_then(|text| self.rule(&text, start, zone));
         self.keep(fields.source_ical);
-        self.keep(Schedule::of_rule(rule?.inner, start?, zone?))
+        self.keep(Schedule::of_rule(rule?, start?, zone?))
     }
 
-    fn rule(&mut self, text: &str, start: Option<Moment>, zone: Option<Zone>) -> Option<Rule> {
+    fn rule(
+        &mut self,
+        text: &str,
+        start: Option<Moment>,
+        zone: Option<&'static Zone>,
+    ) -> Option<Rule> {
         let rule = match (self.grammar, start.zip(zone)) {
-            (Grammar::Whole, _) => text.parse(),
+            (Grammar::Whole, _) => parse_rule(text),
             (Grammar::Subset, Some((start, zone))) => constructors::subset_rule(text, start, zone),
-            (Grammar::Subset, None) | (Grammar::SubsetWithoutOffer, _) => Rule::parse_subset(text),
+            (Grammar::Subset, None) | (Grammar::SubsetWithoutOffer, _) => parse_subset(text),
         };
         let rule = self.keep(rule.map_err(|error| error.with_pointer("/rrule")))?;
-        if let (Some(until), Some(zone), Some(end)) = (rule.inner.until(), zone, self.until_at)
-            && last_second(until, zone.0) > end.timestamp()
+        if let (Some(until), Some(zone), Some(end)) = (rule.until(), zone, self.until_at)
+            && last_second(until, zone) > end.timestamp()
         {
             let message =
                 "UNTIL is later than the series' `until_at`; move one of them, or drop UNTIL";
@@ -129,7 +134,12 @@ impl<'a> Compiler<'a> {
         Some(rule)
     }
 
-    fn exdates(&mut self, written: &[Written], start: Option<Moment>, zone: Zone) -> Vec<Exdate> {
+    fn exdates(
+        &mut self,
+        written: &[Written],
+        start: Option<Moment>,
+        zone: &'static Zone,
+    ) -> Vec<Exdate> {
         let mut times: Vec<_> = written.iter().map(|&it| instant_of(it, start, zone)).collect();
         let exdate = |(written, &time): (&Written, _)| Exdate {
             instant: time,
@@ -147,13 +157,13 @@ impl<'a> Compiler<'a> {
         exdates
     }
 
-    fn anchor_zone(&mut self, name: Result<Cow<'_, str>>, code: Code) -> Option<Zone> {
-        let zone = name.and_then(|name| Zone::of_field(&name, code, "anchor_tz"));
+    fn anchor_zone(&mut self, name: Result<Cow<'_, str>>, code: Code) -> Option<&'static Zone> {
+        let zone = name.and_then(|name| zone_of_field(&name, code, "anchor_tz"));
         self.keep(zone.map_err(|error| error.with_pointer("/anchor_tz")))
     }
 
-    fn series_zone(&mut self) -> Option<Zone> {
-        self.keep(Zone::load(self.timezone?))
+    fn series_zone(&mut self) -> Option<&'static Zone> {
+        self.keep(load_zone(self.timezone?))
     }
 
     fn keep<T>(&mut self, result: Result<T>) -> Option<T> {
@@ -187,7 +197,7 @@ pub(super) fn from_loop(error: Error) -> Error {
 }
 
 /// The last instant that an `UNTIL` includes. A date lasts through its local day.
-pub(crate) fn last_second(until: Moment, zone: &loop_recur::Zone) -> Second {
+pub(crate) fn last_second(until: Moment, zone: &Zone) -> Second {
     match until {
         Moment::Date(date) => zone.to_timestamp(date.at(23, 59, 59, 0)).as_second(),
         Moment::Local(time) => zone.to_timestamp(time).as_second(),
@@ -204,8 +214,8 @@ fn start(written: Written) -> Moment {
 }
 
 /// A time with no offset is a local time in `zone`. A date alone takes the start's time of day.
-fn instant_of(written: Written, start: Option<Moment>, zone: Zone) -> DateTime<Utc> {
-    let local_start = start.map(|start| local_time(start, zone.0));
+fn instant_of(written: Written, start: Option<Moment>, zone: &'static Zone) -> DateTime<Utc> {
+    let local_start = start.map(|start| local_time(start, zone));
     let local = match written.clock {
         Clock::Utc | Clock::Offset(_) => return written.instant(),
         Clock::Local => civil(written.wall),
@@ -215,7 +225,7 @@ fn instant_of(written: Written, start: Option<Moment>, zone: Zone) -> DateTime<U
     };
     // The start may be in the second pass of a fold, which its local time does not say.
     let moment = start.filter(|_| local_start == Some(local)).unwrap_or(local.into());
-    time::utc(zone.0.to_timestamp(moment).as_second())
+    time::utc(zone.to_timestamp(moment).as_second())
 }
 
 fn cron(expression: Result<Cow<'_, str>>) -> Result<loop_recur::Cron> {

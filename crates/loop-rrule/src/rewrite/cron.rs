@@ -1,23 +1,29 @@
 //! Fitting a cron expression to a rule that has too many times for loops.
 
-use chrono::{DateTime, Datelike, NaiveDateTime, NaiveTime, TimeDelta, Timelike, Utc};
+use loop_recur::jiff::Timestamp;
+use loop_recur::jiff::civil::{DateTime, Time};
+use loop_recur::{ByDay, Recurrence};
 use loop_schema::Result;
 
 use super::equal::EqualLoop;
-use super::gaps::{SETTLED_YEAR, differs};
+use super::gaps::{SETTLED, differs};
 use super::grid::Grid;
 use super::lap::Lap;
 use super::source::SourceRule;
 use crate::constructors::stored_cron;
-use crate::{ByDay, Schedule};
+use crate::rule::from_engine;
+use crate::time::{EARLIEST, timestamp, to_chrono};
+
+/// A little over 400 years, after which the calendar repeats.
+const CYCLE_SECONDS: i64 = 401 * 366 * 86_400;
 
 /// The expression that has the rule's occurrences from its start on, or from `since` if that is later.
 ///
 /// # Errors
 /// If an expression fits the rule's local times, but differs from the rule at a clock change.
-pub(super) fn equal(source: &SourceRule, since: DateTime<Utc>) -> Result<Option<EqualLoop>> {
-    let Some(first) = source.schedule.range(..).next() else { return Ok(None) };
-    let from = first.at().min(source.zone.to_instant(source.start)).max(since);
+pub(super) fn equal(source: &SourceRule, since: Timestamp) -> Result<Option<EqualLoop>> {
+    let Some(first) = source.series.iter().next() else { return Ok(None) };
+    let from = first.timestamp().min(source.zone.to_timestamp(source.start)).max(since);
     let fit = |clock| {
         let expression = expression(source, first.scheduled(), clock);
         expression.map(|expression| checked(source, expression, from)).transpose()
@@ -40,33 +46,34 @@ enum Clock {
 }
 
 /// Checks that an expression agrees with the rule at every clock change.
-fn checked(source: &SourceRule, expression: String, from: DateTime<Utc>) -> Result<EqualLoop> {
-    let (until, zone) = (source.end(), source.zone);
-    let cron = Schedule::of_cron(stored_cron(&expression)?, zone)?;
-    let cron = until.into_iter().fold(cron, Schedule::until);
+fn checked(source: &SourceRule, expression: String, from: Timestamp) -> Result<EqualLoop> {
+    let until = source.end();
+    let cron = Recurrence::builder().start(timestamp(EARLIEST)).zone(&source.zone);
+    let cron = cron.cron(stored_cron(&expression)?).build().map_err(from_engine)?;
 
-    // From SETTLED_YEAR on, the zone repeats every 400 years, so one such cycle is enough.
-    let last_year = from.year().max(SETTLED_YEAR) + 400;
-    let matters = |&at: &DateTime<Utc>| at.year() <= last_year && until.is_none_or(|it| at <= it);
-    for at in source.changes().take_while(matters) {
-        let second = TimeDelta::seconds(1);
-        let end = at + (zone.to_local(at) - zone.to_local(at - second) - second).abs();
-        let instants =
-            |it: &Schedule| -> Vec<_> { it.range(at.max(from)..=end).map(|it| it.at()).collect() };
-        if from <= end && instants(&cron) != instants(&source.schedule) {
+    // Once it has settled, the zone repeats with the calendar, so one such cycle is enough.
+    let last = until.unwrap_or(Timestamp::MAX);
+    let horizon = last.min(timestamp(from.max(SETTLED).as_second() + CYCLE_SECONDS));
+    for at in source.changes().take_while(|&at| at <= horizon) {
+        let around = at.max(from)..=last.min(at + source.jump(at).1.abs());
+        if !cron.range(around.clone()).eq(source.series.range(around)) {
             return Err(differs(source, at));
         }
     }
-    Ok(EqualLoop::Cron { expression, until })
+    Ok(EqualLoop::Cron { expression, until: until.map(to_chrono) })
 }
 
-fn expression(source: &SourceRule, first: NaiveDateTime, clock: Clock) -> Option<String> {
+fn expression(source: &SourceRule, first: DateTime, clock: Clock) -> Option<String> {
     let [group] = &source.sample()?.0[..] else { return None };
-    let values = |of: fn(&NaiveTime) -> u32| -> Vec<_> {
-        (0..60).filter(|&value| group.times.iter().any(|time| of(time) == value)).collect()
+    let values = |of: fn(Time) -> i8| -> Vec<u32> {
+        (0..60)
+            .filter(|&value| {
+                group.times.iter().any(|&time| u32::from(of(time).unsigned_abs()) == value)
+            })
+            .collect()
     };
-    let (hours, minutes) = (values(NaiveTime::hour), values(NaiveTime::minute));
-    if values(NaiveTime::second) != [0] || hours.len() * minutes.len() != group.times.len() {
+    let (hours, minutes) = (values(Time::hour), values(Time::minute));
+    if values(Time::second) != [0] || hours.len() * minutes.len() != group.times.len() {
         return None;
     }
     let lap = Lap::new(&source.rule, group, first).filter(|lap| lap.length == 12)?;
@@ -117,7 +124,7 @@ fn ranges(values: &[u32]) -> Vec<String> {
 }
 
 fn weekday(day: &ByDay) -> String {
-    let number = day.weekday.num_days_from_sunday();
+    let number = day.weekday.to_sunday_zero_offset();
     match day.nth {
         None => number.to_string(),
         Some(..0) => format!("{number}L"),

@@ -4,9 +4,12 @@ use std::fmt;
 use std::num::NonZeroU32;
 
 use chrono::{DateTime, FixedOffset, Utc};
+use loop_recur::Zone;
+use loop_recur::jiff::civil;
 use loop_schema::{ExactTimestamp, IntervalUnit};
 
 use crate::Rule;
+use crate::time::{in_zone, to_chrono};
 
 /// The schedule of one of the loops that [`rewrite`](crate::rewrite()) gives.
 ///
@@ -72,6 +75,11 @@ impl fmt::Display for EqualLoop {
         }
         self.until().map_or(Ok(()), |until| write!(f, " until {}", spell(until.fixed_offset())))
     }
+}
+
+/// A wall time that the zone's clock shows, with its offset.
+pub(super) fn with_offset(wall: civil::DateTime, zone: &Zone) -> DateTime<FixedOffset> {
+    in_zone(to_chrono(zone.to_timestamp(wall)), zone)
 }
 
 fn spell(time: DateTime<FixedOffset>) -> String {

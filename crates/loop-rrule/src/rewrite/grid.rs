@@ -4,12 +4,20 @@
 use std::array;
 use std::cmp::Reverse;
 
-use chrono::Weekday::{self, Fri, Mon, Sat, Sun, Thu, Tue, Wed};
+use loop_recur::jiff::civil::Weekday::{
+    self, Friday, Monday, Saturday, Sunday, Thursday, Tuesday, Wednesday,
+};
 
 use super::row::{ALL_DAYS, LAST_DAYS, Row, all_numbers, any_of, bit, number, week};
 use crate::{ByDay, Rule};
 
-pub(super) const WEEKDAYS: [Weekday; 7] = [Mon, Tue, Wed, Thu, Fri, Sat, Sun];
+pub(super) const WEEKDAYS: [Weekday; 7] =
+    [Monday, Tuesday, Wednesday, Thursday, Friday, Saturday, Sunday];
+
+/// The position of a weekday in [`WEEKDAYS`].
+pub(super) fn weekday_index(weekday: Weekday) -> usize {
+    weekday.to_monday_zero_offset().unsigned_abs().into()
+}
 
 /// The chosen days of some months.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -32,7 +40,7 @@ impl Grid {
     pub(super) fn add(&mut self, length: u32, first: Weekday, days: u32) {
         self.possible |= bit(length, length) - bit(length, 0);
         for day in (0..length).filter(|day| days >> day & 1 == 1) {
-            self.rows[(first.num_days_from_monday() + day) as usize % 7] |= bit(length, day);
+            self.rows[(weekday_index(first) + day as usize) % 7] |= bit(length, day);
         }
     }
 

@@ -1,12 +1,12 @@
 //! A lap is the months that a rule visits until it returns to the same month of the year. A class
 //! is an evenly spaced subset of those months, which one stored rule can cover.
 
-use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime};
+use loop_recur::jiff::civil::{Date, DateTime, Time};
 use loop_schema::Result;
 
 use super::grid::{Choice, Grid};
 use super::sample::Group;
-use super::source::{every, gcd};
+use super::source::{every, gcd, with_days};
 use crate::{Frequency, Rule};
 
 /// The months that a rule visits before it comes back to the same month of the year.
@@ -31,7 +31,7 @@ pub(super) struct Class {
 
 impl Lap {
     /// The lap that holds the rule's first time.
-    pub(super) fn new(rule: &Rule, group: &Group, first: NaiveDateTime) -> Option<Self> {
+    pub(super) fn new(rule: &Rule, group: &Group, first: DateTime) -> Option<Self> {
         let (month, interval) = (month_of(first.date()), u64::from(rule.interval().get()));
         let (origin, step, count, length) = match rule.frequency() {
             Frequency::Yearly => (month - month % 12, 1, 12, 12 * interval),
@@ -109,24 +109,25 @@ impl Class {
         } else {
             every(self.interval, Frequency::Monthly)
         };
-        rule.with_days(&choice.weekdays, &choice.numbers)
+        with_days(&rule, &choice.weekdays, &choice.numbers)
     }
 
     /// The earliest date and time with this time of day that is in one of the class's months, and
     /// not before `first`.
-    pub(super) fn start(&self, first: NaiveDateTime, time: NaiveTime) -> Option<NaiveDateTime> {
-        let day = if time < first.time() { first.date().succ_opt()? } else { first.date() };
+    pub(super) fn start(&self, first: DateTime, time: Time) -> Option<DateTime> {
+        let day = if time < first.time() { first.date().tomorrow().ok()? } else { first.date() };
         let late = (month_of(day) + self.interval - self.month % self.interval) % self.interval;
         if late == 0 || (self.is_whole_years && late < 12) {
-            return Some(day.and_time(time));
+            return Some(day.to_datetime(time));
         }
-        let month = u32::try_from(month_of(day) + self.interval - late).ok()?;
-        let day = NaiveDate::from_ymd_opt(i32::try_from(month / 12).ok()?, month % 12 + 1, 1)?;
-        Some(day.and_time(time))
+        let month = month_of(day) + self.interval - late;
+        let day =
+            Date::new((month / 12).try_into().ok()?, (month % 12 + 1).try_into().ok()?, 1).ok()?;
+        Some(day.to_datetime(time))
     }
 }
 
 /// Months since January of the year 0. No occurrence is that early, so the year is positive.
-fn month_of(day: NaiveDate) -> u64 {
-    u64::from(day.year().unsigned_abs() * 12 + day.month0())
+fn month_of(day: Date) -> u64 {
+    u64::from(day.year().unsigned_abs()) * 12 + u64::from(day.month().unsigned_abs()) - 1
 }

@@ -2,7 +2,7 @@
 
 use loop_schema::{Code, Error};
 
-use crate::Rule;
+use crate::{Rule, check_subset};
 
 /// The most loops that one rule may become.
 pub(super) const MAX_LOOPS: usize = 12;
@@ -19,6 +19,6 @@ pub(super) fn too_many_loops() -> Error {
 /// validator. If the rule is within the subset, only its start can be at fault, so the detail is
 /// `dtstart`.
 pub(crate) fn unstorable(rule: &Rule, message: &str) -> Error {
-    let refusal = rule.check_subset().err();
+    let refusal = check_subset(rule).err();
     Error::new(Code::InvalidRrule, refusal.as_ref().map_or("dtstart", Error::detail), message)
 }

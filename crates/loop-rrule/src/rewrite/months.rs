@@ -1,15 +1,15 @@
 //! Fitting monthly and yearly rules, or an interval, to days that depend on the month.
 
-use chrono::Datelike;
 use loop_schema::{IntervalUnit, Result};
 
-use super::equal::EqualLoop;
+use super::equal::{EqualLoop, with_offset};
 use super::grid::{Choice, Grid};
 use super::lap::{Class, Lap};
 use super::limit::{MAX_LOOPS, because, too_many_loops};
 use super::piece::Piece;
 use super::source::{SourceRule, every};
 use super::walls::Walls;
+use crate::time::to_chrono;
 use crate::{Frequency, Rule};
 
 type Cover = Vec<(Class, Vec<Choice>)>;
@@ -48,21 +48,22 @@ pub(super) fn fit(source: &SourceRule) -> Result<Vec<Piece>> {
 /// The interval in months that equals the rule, if the rule chooses the 29th or 30th and falls back
 /// to the last day of a shorter month.
 pub(super) fn interval(source: &SourceRule) -> Option<EqualLoop> {
-    let first = source.schedule.range(..).next()?.scheduled();
+    let first = source.series.iter().next()?.scheduled();
     if source.rule.frequency() < Frequency::Monthly || !matches!(first.day(), 29 | 30) {
         return None;
     }
     let [group] = &source.sample()?.0[..] else { return None };
     let lap = Lap::new(&source.rule, group, first).filter(|_| group.times.len() == 1)?;
-    let day = i8::try_from(first.day()).ok()?;
     let fits = |class: &Class| {
-        class.members == lap.members() && !class.is_whole_years && class.grid.is_clamped(day)
+        class.members == lap.members()
+            && !class.is_whole_years
+            && class.grid.is_clamped(first.day())
     };
     Some(EqualLoop::Interval {
         every: every(lap.classes().find(fits)?.interval, Frequency::Monthly).interval(),
         unit: IntervalUnit::Month,
-        anchor: source.with_offset(first)?,
-        until: source.end(),
+        anchor: source.shows(first).then(|| with_offset(first, &source.zone))?,
+        until: source.end().map(to_chrono),
     })
 }
 

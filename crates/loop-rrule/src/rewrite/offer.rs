@@ -1,18 +1,20 @@
 //! When a rule is outside the subset, suggesting equivalent loops in the error.
 
-use chrono::{NaiveDateTime, Timelike};
-use loop_recur::RuleBuilder;
+use loop_recur::jiff::Timestamp;
+use loop_recur::jiff::civil::DateTime;
+use loop_recur::{RuleBuilder, Zone};
 use loop_schema::{Code, Error};
 
 use super::equal::EqualLoop;
-use super::search::rewrite;
-use crate::rule::without_prefix;
+use super::search::rewrite_since;
+use crate::rule::{parse_rule, without_prefix};
+use crate::time::civil;
 use crate::{Frequency, Rule};
 
 /// Adds the equivalent loops, if there are any, to the error for a rule outside the subset.
-pub(crate) fn with_offer(refusal: Error, text: &str, start: NaiveDateTime, zone: &str) -> Error {
+pub(crate) fn with_offer(refusal: Error, text: &str, start: DateTime, zone: &Zone) -> Error {
     let Some(rule) = read(text, start) else { return refusal };
-    match rewrite(&rule, start, zone) {
+    match rewrite_since(&rule, start, zone, Timestamp::MIN) {
         Ok(loops) => offered(refusal, &rule, start, &loops),
         Err(error) if error.code() == Code::NeverFires => {
             let message = format!("{}. From this `dtstart` it never fires", refusal.message());
@@ -24,15 +26,10 @@ pub(crate) fn with_offer(refusal: Error, text: &str, start: NaiveDateTime, zone:
 
 /// Adds the equivalent loops to an error. A single rule with the same start also becomes its
 /// suggestion.
-pub(crate) fn offered(
-    refusal: Error,
-    rule: &Rule,
-    start: NaiveDateTime,
-    loops: &[EqualLoop],
-) -> Error {
+pub(crate) fn offered(refusal: Error, rule: &Rule, start: DateTime, loops: &[EqualLoop]) -> Error {
     let (offer, suggestion) = match loops {
         [EqualLoop::Rule { rule, start: own, exdates }]
-            if own.naive_local() == start && exdates.is_empty() =>
+            if civil(own.naive_local()) == start && exdates.is_empty() =>
         {
             (format!("For this `dtstart`, `{rule}` says the same"), Some(rule.to_string()))
         }
@@ -58,15 +55,15 @@ pub(crate) fn offered(
 
 /// Parses a rule leniently. It accepts an `RRULE:` prefix, and a `BYSETPOS` with no other `BY`
 /// part. RFC 5545 forbids the latter, so we add a `BYSECOND` that repeats the start's second.
-fn read(text: &str, start: NaiveDateTime) -> Option<Rule> {
+fn read(text: &str, start: DateTime) -> Option<Rule> {
     let text = without_prefix(text).unwrap_or(text).trim();
     let with_by_second = || {
-        let refusal = text.parse::<Rule>().err()?;
+        let refusal = parse_rule(text).err()?;
         let parts: RuleBuilder = text.parse().ok().filter(|_| refusal.detail() == "BYSETPOS")?;
         let rule = parts.by_second(u8::try_from(start.second())).build().ok()?;
-        Some(Rule::wrap(rule)).filter(|it| it.frequency() >= Frequency::Daily)
+        Some(rule).filter(|it| it.frequency() >= Frequency::Daily)
     };
-    text.parse().ok().or_else(with_by_second)
+    parse_rule(text).ok().or_else(with_by_second)
 }
 
 /// Whether the rule looks yearly, but in fact occurs in every month.

@@ -1,30 +1,33 @@
 //! Giving each rewritten rule a start that a record can store, and the right end.
 
-use chrono::{DateTime, Datelike, Days, FixedOffset, Months, NaiveDateTime, Utc};
+use loop_recur::jiff::civil::DateTime;
+use loop_recur::jiff::{Span, Timestamp};
+use loop_recur::{Frequency, Recurrence, Rule, Zone};
 use loop_schema::Result;
 
-use super::equal::EqualLoop;
+use super::equal::{EqualLoop, with_offset};
 use super::limit::because;
-use super::source::{SourceRule, every};
+use super::source::{SourceRule, every, series};
 use super::walls::Walls;
-use crate::rule::is_in_subset;
-use crate::{Frequency, Rule, Schedule, Until};
+use crate::rule::{from_engine, is_in_subset};
+use crate::time::to_chrono;
 
 /// A rule of the subset that spells out its days, and the first time that it must schedule.
 pub(super) struct Piece {
     pub(super) rule: Rule,
-    pub(super) first: NaiveDateTime,
+    pub(super) first: DateTime,
 }
 
 /// A piece as it is stored.
-pub(super) struct Part {
+pub(super) struct StoredRule {
     pub(super) rule: Rule,
-    pub(super) start: DateTime<FixedOffset>,
-    pub(super) exdates: Vec<DateTime<Utc>>,
+    /// A time that the clock shows.
+    pub(super) start: DateTime,
+    pub(super) exdates: Vec<Timestamp>,
 }
 
 /// The pieces that fire before the rule ends.
-pub(super) fn parts(source: &SourceRule, pieces: Vec<Piece>) -> Result<Vec<Part>> {
+pub(super) fn parts(source: &SourceRule, pieces: Vec<Piece>) -> Result<Vec<StoredRule>> {
     let keeps_count = pieces.len() == 1 && !source.is_under_a_day();
     let last = if keeps_count { None } else { last_wall(source)? };
     let mut firing = Vec::new();
@@ -35,7 +38,7 @@ pub(super) fn parts(source: &SourceRule, pieces: Vec<Piece>) -> Result<Vec<Part>
         } else if source.has_end() {
             let Some(end) = piece.last_occurrence(source, last)? else { continue };
             if last.is_some() {
-                piece.rule = piece.rule.with_until(Some(Until::Instant(end)));
+                piece.rule = piece.rule.with_until(Some(end.into()));
             }
         }
         firing.push(piece);
@@ -46,28 +49,27 @@ pub(super) fn parts(source: &SourceRule, pieces: Vec<Piece>) -> Result<Vec<Part>
 
 /// The last local time of the original rule, if copying its `UNTIL` would not end the pieces
 /// correctly.
-fn last_wall(source: &SourceRule) -> Result<Option<NaiveDateTime>> {
-    let last = |schedule: &Schedule| schedule.range(..).next_back().map(|last| last.scheduled());
+fn last_wall(source: &SourceRule) -> Result<Option<DateTime>> {
+    let last = |series: &Recurrence| series.iter().next_back().map(|last| last.scheduled());
     if source.is_under_a_day() && source.has_end() {
-        return Ok(last(&source.schedule));
+        return Ok(last(&source.series));
     }
     // A time that a gap moves still counts, and so counts as it would in UTC.
-    let counted = |_| Schedule::rfc5545(&source.rule.clone().with_until(None), source.start, "UTC");
+    let counted = |_| series(source.rule.clone().with_until(None), source.start, Zone::utc());
     Ok(source.rule.count().map(counted).transpose()?.as_ref().and_then(last))
 }
 
 impl Piece {
     /// Gives the piece a start: the original rule's if possible, or else the piece's first
     /// occurrence.
-    pub(super) fn into_part(self, source: &SourceRule, is_alone: bool) -> Result<Part> {
+    pub(super) fn into_part(self, source: &SourceRule, is_alone: bool) -> Result<StoredRule> {
         let own = Some(source.start).filter(|own| is_alone && own.time() == self.first.time());
-        for wall in own.into_iter().chain([self.first]) {
-            let Some(start) = source.with_offset(wall) else { continue };
+        for wall in own.into_iter().chain([self.first]).filter(|&wall| source.shows(wall)) {
             for rule in self.implied(source).into_iter().chain([self.rule.clone()]) {
                 // If two starts give the same first occurrence, INTERVAL picks the same periods
                 // from both.
                 if wall == self.first || Walls::new(&rule, wall)?.first() == Some(self.first) {
-                    return Ok(Part { rule, start, exdates: Vec::new() });
+                    return Ok(StoredRule { rule, start: wall, exdates: Vec::new() });
                 }
             }
         }
@@ -91,33 +93,30 @@ impl Piece {
 
     /// A stored start is an instant, so it cannot be a time in a gap. We start on an earlier day at
     /// that time of day, and exclude the occurrences that come too soon.
-    fn before_gap(self, source: &SourceRule) -> Result<Part> {
-        let periods_before = |periods: u32| {
-            let steps = self.rule.interval().get().checked_mul(periods)?;
-            match self.rule.frequency() {
-                Frequency::Yearly => {
-                    self.first.checked_sub_months(Months::new(steps.checked_mul(12)?))
-                }
-                Frequency::Monthly => self.first.checked_sub_months(Months::new(steps)),
-                Frequency::Weekly => self.first.checked_sub_days(Days::new(7 * u64::from(steps))),
+    fn before_gap(self, source: &SourceRule) -> Result<StoredRule> {
+        let periods_before = |periods: i64| {
+            let steps = i64::from(self.rule.interval().get()) * periods;
+            let span = match self.rule.frequency() {
+                Frequency::Yearly => Span::new().try_years(steps),
+                Frequency::Monthly => Span::new().try_months(steps),
+                Frequency::Weekly => Span::new().try_weeks(steps),
                 Frequency::Daily
                 | Frequency::Hourly
                 | Frequency::Minutely
-                | Frequency::Secondly => self.first.checked_sub_days(Days::new(steps.into())),
-            }
+                | Frequency::Secondly => Span::new().try_days(steps),
+            };
+            self.first.checked_sub(span.ok()?).ok()
         };
-        let day_before = self.first.checked_sub_days(Days::new(1));
         let earlier: Vec<_> =
-            day_before.into_iter().chain((1..=3).filter_map(periods_before)).collect();
-        for wall in earlier.into_iter().filter(|wall| wall.year() >= 1) {
-            let Some(start) = source.with_offset(wall) else { continue };
+            self.first.yesterday().into_iter().chain((1..=3).filter_map(periods_before)).collect();
+        for wall in earlier.into_iter().filter(|&wall| wall.year() >= 1 && source.shows(wall)) {
             let walls = Walls::new(&self.rule, wall)?;
             if walls.from(self.first).next() == Some(self.first) {
                 let too_soon = walls.from(wall).take_while(|&wall| wall < self.first);
-                let exdates: Vec<_> = too_soon.map(|wall| source.zone.to_instant(wall)).collect();
+                let exdates: Vec<_> = too_soon.map(|wall| source.zone.to_timestamp(wall)).collect();
                 let more = u32::try_from(exdates.len()).unwrap_or(u32::MAX);
                 let count = self.rule.count().map(|count| count.saturating_add(more));
-                return Ok(Part { rule: self.rule.with_count(count), start, exdates });
+                return Ok(StoredRule { rule: self.rule.with_count(count), start: wall, exdates });
             }
         }
         Err(because(
@@ -129,30 +128,32 @@ impl Piece {
     fn last_occurrence(
         &self,
         source: &SourceRule,
-        last: Option<NaiveDateTime>,
-    ) -> Result<Option<DateTime<Utc>>> {
-        let own =
-            Walls::new(&self.rule, self.first)?.last_until(last.unwrap_or(NaiveDateTime::MAX));
-        let schedule = Schedule::rfc5545(&self.rule, self.first, source.zone.name())?;
-        let found = own.and_then(|own| schedule.latest_at_or_before(source.zone.to_instant(own)));
-        Ok(found.map(|found| found.at()))
+        last: Option<DateTime>,
+    ) -> Result<Option<Timestamp>> {
+        let own = Walls::new(&self.rule, self.first)?.last_until(last.unwrap_or(DateTime::MAX));
+        let series = series(self.rule.clone(), self.first, &source.zone)?;
+        Ok(own.and_then(|own| series.range(..=own).next_back()).map(|found| found.timestamp()))
     }
 }
 
-impl Part {
+impl StoredRule {
     /// The rule itself, if a record can hold it and its start.
     pub(super) fn unchanged(source: &SourceRule) -> Option<Self> {
-        let start =
-            source.with_offset(source.start).filter(|_| is_in_subset(&source.rule.inner))?;
-        Some(Self { rule: source.rule.clone(), start, exdates: Vec::new() })
+        let is_storable = is_in_subset(&source.rule) && source.shows(source.start);
+        is_storable.then(|| Self {
+            rule: source.rule.clone(),
+            start: source.start,
+            exdates: Vec::new(),
+        })
     }
 
-    pub(super) fn schedule(&self, source: &SourceRule) -> Result<Schedule> {
-        Schedule::rfc5545(&self.rule, self.start.naive_local(), source.zone.name())?
-            .except(self.exdates.iter().copied())
+    pub(super) fn series(&self, zone: &Zone) -> Result<Recurrence> {
+        let builder = Recurrence::builder().start(self.start).zone(zone).rule(self.rule.clone());
+        builder.exdates(self.exdates.iter().copied()).build().map_err(from_engine)
     }
 
-    pub(super) fn into_loop(self) -> EqualLoop {
-        EqualLoop::Rule { rule: self.rule, start: self.start, exdates: self.exdates }
+    pub(super) fn into_loop(self, zone: &Zone) -> EqualLoop {
+        let exdates = self.exdates.into_iter().map(to_chrono).collect();
+        EqualLoop::Rule { rule: self.rule, start: with_offset(self.start, zone), exdates }
     }
 }

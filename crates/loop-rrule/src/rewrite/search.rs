@@ -1,15 +1,20 @@
 //! The order in which the forms of a loop are tried.
 
-use chrono::{DateTime, NaiveDateTime, Utc};
+use chrono::NaiveDateTime;
+use loop_recur::Zone;
+use loop_recur::jiff::Timestamp;
+use loop_recur::jiff::civil::DateTime;
 use loop_schema::{Error, Result};
 
 use super::cron;
 use super::equal::EqualLoop;
 use super::limit::{MAX_LOOPS, too_many_loops, unstorable};
-use super::piece::{self, Part};
+use super::piece::{self, StoredRule};
 use super::source::SourceRule;
 use super::{gaps, months, runs, weeks};
 use crate::Rule;
+use crate::time::civil;
+use crate::zone_name::load_zone;
 
 /// Loops that together have exactly the occurrences of a rule, and none twice.
 ///
@@ -42,7 +47,7 @@ use crate::Rule;
 /// [`NeverFires`](crate::Code::NeverFires) if the rule has no occurrence, or
 /// [`UnknownTimezone`](crate::Code::UnknownTimezone).
 pub fn rewrite(rule: &Rule, start: NaiveDateTime, zone: &str) -> Result<Vec<EqualLoop>> {
-    rewrite_since(rule, start, zone, DateTime::<Utc>::MIN_UTC)
+    rewrite_since(rule, civil(start), load_zone(zone)?, Timestamp::MIN)
 }
 
 /// Like [`rewrite()`], but a cron expression may differ from the rule before `since`.
@@ -51,9 +56,9 @@ pub fn rewrite(rule: &Rule, start: NaiveDateTime, zone: &str) -> Result<Vec<Equa
 /// The errors of [`rewrite()`].
 pub fn rewrite_since(
     rule: &Rule,
-    start: NaiveDateTime,
-    zone: &str,
-    since: DateTime<Utc>,
+    start: DateTime,
+    zone: &Zone,
+    since: Timestamp,
 ) -> Result<Vec<EqualLoop>> {
     let source = SourceRule::new(rule, start, zone)?;
     let rules = as_rules(&source);
@@ -81,11 +86,12 @@ pub fn rewrite_since(
 /// # Errors
 /// The errors of [`rewrite()`].
 pub fn rewrite_as_rules(rule: &Rule, start: NaiveDateTime, zone: &str) -> Result<Vec<EqualLoop>> {
-    as_rules(&SourceRule::new(rule, start, zone)?).map_err(|error| no_equal(rule, &error))
+    as_rules(&SourceRule::new(rule, civil(start), load_zone(zone)?)?)
+        .map_err(|error| no_equal(rule, &error))
 }
 
 fn as_rules(source: &SourceRule) -> Result<Vec<EqualLoop>> {
-    let mut parts = match Part::unchanged(source) {
+    let mut parts = match StoredRule::unchanged(source) {
         Some(unchanged) => vec![unchanged],
         None => match by_pattern(source) {
             Ok(parts) if parts.len() == 1 => parts,
@@ -94,11 +100,11 @@ fn as_rules(source: &SourceRule) -> Result<Vec<EqualLoop>> {
         },
     };
     parts.sort_by_key(|part| part.start);
-    Ok(parts.into_iter().map(Part::into_loop).collect())
+    Ok(parts.into_iter().map(|part| part.into_loop(&source.zone)).collect())
 }
 
 /// Fits rules to the pattern that repeats forever, and then gives them their ends.
-fn by_pattern(source: &SourceRule) -> Result<Vec<Part>> {
+fn by_pattern(source: &SourceRule) -> Result<Vec<StoredRule>> {
     let pieces = if source.is_weekly() { weeks::fit(source)? } else { months::fit(source)? };
     let parts = piece::parts(source, pieces)?;
     if parts.len() > MAX_LOOPS {

@@ -4,37 +4,44 @@ use std::cell::OnceCell;
 use std::iter;
 use std::num::NonZeroU32;
 
-use chrono::{DateTime, Days, FixedOffset, NaiveDateTime, Timelike, Utc};
+use loop_recur::jiff::civil::{DateTime, Time};
+use loop_recur::jiff::{SignedDuration, Timestamp};
+use loop_recur::{ByDay, Frequency, Recurrence, Rule, Skip, Zone};
 use loop_schema::{Code, Error, Result};
 
 use super::idle::without_idle_parts;
 use super::sample::Sample;
-use crate::zone::Zone;
-use crate::{Frequency, Rule, Schedule};
+use crate::rule::{from_engine, invalid};
+use crate::time::timestamp;
 
 const DAY_SECONDS: u64 = 86_400;
 
 pub(super) struct SourceRule {
     /// The rule, without the parts that have no effect.
     pub(super) rule: Rule,
-    pub(super) start: NaiveDateTime,
+    pub(super) start: DateTime,
     pub(super) zone: Zone,
     /// The occurrences that the loops must have.
-    pub(super) schedule: Schedule,
+    pub(super) series: Recurrence,
     sample: OnceCell<Option<Sample>>,
 }
 
 impl SourceRule {
-    pub(super) fn new(rule: &Rule, start: NaiveDateTime, zone: &str) -> Result<Self> {
-        let start = start.with_nanosecond(0).unwrap_or(start);
-        let (rule, zone) = (without_idle_parts(rule, start), Zone::load(zone)?);
-        let schedule = Schedule::rfc5545(&rule, start, zone.name())?;
-        if schedule.range(..).next().is_none() {
+    pub(super) fn new(rule: &Rule, start: DateTime, zone: &Zone) -> Result<Self> {
+        if rule.skip() != Skip::Omit {
+            return Err(invalid(
+                "RSCALE",
+                "a rule with RSCALE and SKIP cannot be stored as a loop",
+            ));
+        }
+        let rule = without_idle_parts(rule, start);
+        let series = series(rule.clone(), start, zone)?;
+        if series.iter().next().is_none() {
             let message =
                 "the rule has no occurrence at all; look at its days, its start and its end";
             return Err(Error::new(Code::NeverFires, "rrule", message));
         }
-        Ok(Self { rule, start, zone, schedule, sample: OnceCell::new() })
+        Ok(Self { rule, start, zone: zone.clone(), series, sample: OnceCell::new() })
     }
 
     /// Whether its times depend on the day of the week alone, and not on the month or the year.
@@ -82,23 +89,27 @@ impl SourceRule {
     }
 
     /// Its last occurrence, if it has an end.
-    pub(super) fn end(&self) -> Option<DateTime<Utc>> {
-        self.has_end().then(|| self.schedule.range(..).next_back())?.map(|last| last.at())
+    pub(super) fn end(&self) -> Option<Timestamp> {
+        self.has_end().then(|| self.series.iter().next_back())?.map(|last| last.timestamp())
     }
 
     /// The zone's clock changes. They begin two days before the start, which may itself lie in a
     /// gap.
-    pub(super) fn changes(&self) -> impl Iterator<Item = DateTime<Utc>> {
-        let start = self.zone.to_instant(self.start);
-        let first = self.zone.next_change(start.checked_sub_days(Days::new(2)).unwrap_or(start));
+    pub(super) fn changes(&self) -> impl Iterator<Item = Timestamp> {
+        let start = self.zone.to_timestamp(self.start);
+        let first = self.zone.next_change(timestamp(start.as_second() - 2 * 86_400));
         iter::successors(first, |&change| self.zone.next_change(change))
     }
 
-    /// A wall time with its offset, unless a gap skips it.
-    pub(super) fn with_offset(&self, wall: NaiveDateTime) -> Option<DateTime<FixedOffset>> {
-        let instant = self.zone.to_instant(wall);
-        Some(instant.with_timezone(&self.zone.offset_at(instant)))
-            .filter(|local| local.naive_local() == wall)
+    /// The time of day that the clock leaves at a change, and how far it moves forward.
+    pub(super) fn jump(&self, at: Timestamp) -> (Time, SignedDuration) {
+        let before = self.zone.to_offset(timestamp(at.as_second() - 1));
+        (before.to_datetime(at).time(), self.zone.to_offset(at).duration_since(before))
+    }
+
+    /// Whether the zone's clock shows a wall time, which it does unless a gap skips it.
+    pub(super) fn shows(&self, wall: DateTime) -> bool {
+        self.zone.to_datetime(self.zone.to_timestamp(wall)) == wall
     }
 
     fn step_seconds(&self) -> Option<u64> {
@@ -119,6 +130,21 @@ impl SourceRule {
 pub(super) fn every(interval: u64, frequency: Frequency) -> Rule {
     let interval = u32::try_from(interval).ok().and_then(NonZeroU32::new);
     Rule::new(frequency).with_interval(interval.unwrap_or(NonZeroU32::MAX))
+}
+
+/// The same rule with these as its `BYDAY` and `BYMONTHDAY`.
+pub(super) fn with_days(rule: &Rule, weekdays: &[ByDay], month_days: &[i8]) -> Result<Rule> {
+    let builder = rule.to_builder().by_day(weekdays.iter().copied());
+    builder.by_month_day(month_days.iter().copied()).build().map_err(from_engine)
+}
+
+pub(super) fn series(rule: Rule, start: DateTime, zone: &Zone) -> Result<Recurrence> {
+    Recurrence::builder().start(start).zone(zone).rule(rule).build().map_err(from_engine)
+}
+
+/// The whole days from one wall time to a later one.
+pub(super) fn days_between(from: DateTime, to: DateTime) -> u64 {
+    to.duration_since(from).as_secs().unsigned_abs() / DAY_SECONDS
 }
 
 pub(super) fn gcd(left: u64, right: u64) -> u64 {

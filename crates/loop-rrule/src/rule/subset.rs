@@ -1,71 +1,67 @@
 //! The subset of the grammar that a stored loop may use.
 
-use loop_recur::{ByDay, ErrorKind, Frequency};
+use loop_recur::{ByDay, ErrorKind, Frequency, Rule, Skip};
 use loop_schema::{Error, Result};
 
-use super::Rule;
-use super::parse::{check_text, from_engine, invalid, parts};
+use super::{check_text, from_engine, invalid, parts};
 
 const NUMBERED_DAY: &str = "a numbered BYDAY, such as 2MO, needs FREQ=MONTHLY";
 const MONTH_DAY: &str = "BYMONTHDAY needs FREQ=MONTHLY or FREQ=YEARLY";
 
-impl Rule {
-    /// Checks that a stored loop may have this rule: `FREQ` from daily to yearly, `INTERVAL`,
-    /// `BYDAY`, `BYMONTHDAY`, `COUNT` and `UNTIL`, each where the specification allows it.
-    ///
-    /// ```
-    /// # use loop_rrule::Rule;
-    /// assert!("FREQ=MONTHLY;BYDAY=4TH".parse::<Rule>()?.check_subset().is_ok());
-    /// let november: Rule = "FREQ=YEARLY;BYMONTH=11;BYDAY=4TH".parse()?;
-    /// assert_eq!(november.check_subset().unwrap_err().detail(), "BYMONTH");
-    /// # Ok::<(), loop_rrule::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// [`Code::InvalidRrule`](crate::Code::InvalidRrule), whose detail names the part at fault.
-    pub fn check_subset(&self) -> Result<()> {
-        match part_outside_subset(&self.inner) {
-            Some(name) => Err(refusal(name)),
-            None => {
-                bad_combination(&self.inner).map_or(Ok(()), |(name, why)| Err(invalid(name, why)))
-            }
-        }
-    }
-
-    /// Reads a rule of the subset. Of several faults, the validator must name the leftmost.
-    pub(crate) fn parse_subset(text: &str) -> Result<Self> {
-        check_text(text)?;
-        let parsed = text.parse::<loop_recur::Rule>();
-        let fault = parsed.as_ref().err();
-        if let Some(error) = fault.filter(|error| error.kind() == ErrorKind::Syntax) {
-            return Err(from_engine(error.clone()));
-        }
-        let mut seen = Vec::new();
-        for (name, value) in parts(text) {
-            if seen.contains(&name) {
-                return Err(invalid(&name, format!("{name} must be given only once")));
-            }
-            if !is_allowed(&name, value) {
-                return Err(refusal(&name));
-            }
-            if fault
-                .is_some_and(|it| it.kind() == ErrorKind::InvalidValue && it.part() == Some(&name))
-            {
-                break;
-            }
-            seen.push(name);
-        }
-        let rule = parsed.map(Self::wrap).map_err(|error| match (error.kind(), error.part()) {
-            (ErrorKind::Conflict, Some("BYDAY")) => invalid("BYDAY", NUMBERED_DAY),
-            (ErrorKind::Conflict, Some("BYMONTHDAY")) => invalid("BYMONTHDAY", MONTH_DAY),
-            _ => from_engine(error),
-        })?;
-        rule.check_subset().map(|()| rule)
+/// Checks that a stored loop may have this rule: `FREQ` from daily to yearly, `INTERVAL`, `BYDAY`,
+/// `BYMONTHDAY`, `COUNT` and `UNTIL`, each where the specification allows it.
+///
+/// ```
+/// # use loop_rrule::check_subset;
+/// assert!(check_subset(&"FREQ=MONTHLY;BYDAY=4TH".parse()?).is_ok());
+/// let november = "FREQ=YEARLY;BYMONTH=11;BYDAY=4TH".parse()?;
+/// assert_eq!(check_subset(&november).unwrap_err().detail(), "BYMONTH");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// [`Code::InvalidRrule`](crate::Code::InvalidRrule), whose detail names the part at fault.
+pub fn check_subset(rule: &Rule) -> Result<()> {
+    match (part_outside_subset(rule), bad_combination(rule)) {
+        _ if rule.skip() != Skip::Omit => Err(refusal("RSCALE")),
+        (Some(name), _) => Err(refusal(name)),
+        (None, Some((name, why))) => Err(invalid(name, why)),
+        (None, None) => Ok(()),
     }
 }
 
+/// Reads a rule of the subset. Of several faults, the validator must name the leftmost.
+pub(crate) fn parse_subset(text: &str) -> Result<Rule> {
+    check_text(text)?;
+    let parsed = text.parse::<Rule>();
+    let fault = parsed.as_ref().err();
+    if let Some(error) = fault.filter(|error| error.kind() == ErrorKind::Syntax) {
+        return Err(from_engine(error.clone()));
+    }
+    let mut seen = Vec::new();
+    for (name, value) in parts(text) {
+        if seen.contains(&name) {
+            return Err(invalid(&name, format!("{name} must be given only once")));
+        }
+        if !is_allowed(&name, value) {
+            return Err(refusal(&name));
+        }
+        if fault.is_some_and(|it| it.kind() == ErrorKind::InvalidValue && it.part() == Some(&name))
+        {
+            break;
+        }
+        seen.push(name);
+    }
+    let rule = parsed.map_err(|error| match (error.kind(), error.part()) {
+        (ErrorKind::Conflict, Some("BYDAY")) => invalid("BYDAY", NUMBERED_DAY),
+        (ErrorKind::Conflict, Some("BYMONTHDAY")) => invalid("BYMONTHDAY", MONTH_DAY),
+        _ => from_engine(error),
+    })?;
+    check_subset(&rule).map(|()| rule)
+}
+
 /// `SKIP` is not looked at, because a stored `interval` in months compiles to a rule that has it.
-pub(crate) fn is_in_subset(rule: &loop_recur::Rule) -> bool {
+pub(crate) fn is_in_subset(rule: &Rule) -> bool {
     part_outside_subset(rule).is_none() && bad_combination(rule).is_none()
 }
 
@@ -84,7 +80,7 @@ fn is_in_a_month(day: &ByDay) -> bool {
     matches!(day.nth, None | Some(-5..=-1 | 1..=5))
 }
 
-fn part_outside_subset(rule: &loop_recur::Rule) -> Option<&'static str> {
+fn part_outside_subset(rule: &Rule) -> Option<&'static str> {
     let allowed = [
         ("FREQ", rule.frequency() >= Frequency::Daily),
         ("BYMONTH", rule.by_month().is_empty()),
@@ -101,7 +97,7 @@ fn part_outside_subset(rule: &loop_recur::Rule) -> Option<&'static str> {
 }
 
 /// The part that the subset does not allow with this frequency, and the message that says so.
-fn bad_combination(rule: &loop_recur::Rule) -> Option<(&'static str, &'static str)> {
+fn bad_combination(rule: &Rule) -> Option<(&'static str, &'static str)> {
     use Frequency::{Monthly, Weekly};
     if !rule.by_day().is_empty() && !matches!(rule.frequency(), Weekly | Monthly) {
         Some(("BYDAY", "BYDAY needs FREQ=WEEKLY or FREQ=MONTHLY"))

@@ -1,4 +1,4 @@
-//! The lazy iterators.
+//! The lazy iterator.
 
 use std::iter::FusedIterator;
 use std::ops::{Bound, RangeBounds};
@@ -14,15 +14,6 @@ use crate::time::{EARLIEST, LATEST, Second};
 #[must_use = "iterators are lazy, and do nothing unless consumed"]
 pub struct Occurrences<'a> {
     pub(super) schedule: &'a Schedule,
-    pub(super) rest: Window,
-}
-
-/// Like [`Occurrences`], but it owns its schedule, so that it can be returned, stored or sent to
-/// another thread. [`Schedule::into_range`] makes one.
-#[derive(Debug, Clone)]
-#[must_use = "iterators are lazy, and do nothing unless consumed"]
-pub struct IntoOccurrences {
-    pub(super) schedule: Schedule,
     pub(super) rest: Window,
 }
 
@@ -49,51 +40,31 @@ impl Window {
         };
         Self { from, to }
     }
-
-    fn take_first(&mut self, schedule: &Schedule) -> Option<Occurrence> {
-        let found = schedule.first_from(self.from).filter(|found| found.second <= self.to)?;
-        self.from = found.second + 1;
-        Some(found)
-    }
-
-    fn take_last(&mut self, schedule: &Schedule) -> Option<Occurrence> {
-        let found = schedule.last_until(self.to).filter(|found| found.second >= self.from)?;
-        self.to = found.second - 1;
-        Some(found)
-    }
 }
 
-macro_rules! iterators {
-    ($($name:ty),*) => {$(
-        impl Iterator for $name {
-            type Item = Occurrence;
-
-            fn next(&mut self) -> Option<Occurrence> {
-                self.rest.take_first(&self.schedule)
-            }
-
-            fn last(mut self) -> Option<Occurrence> {
-                self.next_back()
-            }
-        }
-
-        impl DoubleEndedIterator for $name {
-            fn next_back(&mut self) -> Option<Occurrence> {
-                self.rest.take_last(&self.schedule)
-            }
-        }
-
-        impl FusedIterator for $name {}
-    )*};
-}
-
-iterators!(Occurrences<'_>, IntoOccurrences);
-
-impl IntoIterator for Schedule {
+impl Iterator for Occurrences<'_> {
     type Item = Occurrence;
-    type IntoIter = IntoOccurrences;
 
-    fn into_iter(self) -> IntoOccurrences {
-        self.into_range(..)
+    #[inline]
+    fn next(&mut self) -> Option<Occurrence> {
+        let found =
+            self.schedule.first_from(self.rest.from).filter(|it| it.second <= self.rest.to)?;
+        self.rest.from = found.second + 1;
+        Some(found)
+    }
+
+    fn last(mut self) -> Option<Occurrence> {
+        self.next_back()
     }
 }
+
+impl DoubleEndedIterator for Occurrences<'_> {
+    fn next_back(&mut self) -> Option<Occurrence> {
+        let found =
+            self.schedule.last_until(self.rest.to).filter(|it| it.second >= self.rest.from)?;
+        self.rest.to = found.second - 1;
+        Some(found)
+    }
+}
+
+impl FusedIterator for Occurrences<'_> {}

@@ -8,7 +8,7 @@ use chrono_tz::Tz;
 use loop_schema::OccurrenceKey;
 
 use super::occurrences::Window;
-use super::{IntoOccurrences, Occurrences, Schedule, Trigger};
+use super::{Occurrences, Schedule, Trigger};
 use crate::constructors::local_time;
 use crate::key::{self, Named};
 use crate::occurrence::Occurrence;
@@ -80,20 +80,6 @@ impl Schedule {
     /// ```
     pub fn range(&self, range: impl RangeBounds<DateTime<Utc>>) -> Occurrences<'_> {
         Occurrences { schedule: self, rest: Window::of(&range) }
-    }
-
-    /// Like [`range`](Self::range), but the iterator owns the schedule.
-    ///
-    /// ```
-    /// # use loop_rrule::{Schedule, Tz};
-    /// # let daily = Schedule::rrule("FREQ=DAILY", "2026-06-01T07:00:00Z".parse()?, Tz::Europe__Berlin)?;
-    /// let mut days = daily.into_range(..);
-    /// let first = std::thread::spawn(move || days.next()).join().unwrap().ok_or("none")?;
-    /// assert_eq!(first.key().as_str(), "2026-06-01");
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn into_range(self, range: impl RangeBounds<DateTime<Utc>>) -> IntoOccurrences {
-        IntoOccurrences { schedule: self, rest: Window::of(&range) }
     }
 
     /// The occurrences from the start of a local day to the start of the next.
@@ -192,6 +178,6 @@ impl Schedule {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn local_time(&self, instant: DateTime<Utc>) -> DateTime<FixedOffset> {
-        instant.with_timezone(&self.zone.offset_at(instant))
+        time::in_zone(instant, self.zone)
     }
 }

@@ -6,7 +6,7 @@ use loop_recur::{Moment, Recurrence};
 
 use super::{Schedule, Trigger};
 use crate::recurrence::last_second;
-use crate::time::{LATEST, timestamp};
+use crate::time::{LATEST, naive, timestamp};
 
 /// The schedule in words, such as "Every 2 weeks on Monday and Friday at 09:00 (Europe/Berlin),
 /// 10 times". The wording is for people, and may improve in any release.
@@ -20,7 +20,7 @@ impl fmt::Display for Schedule {
             }
         }
         if self.end < LATEST {
-            write!(f, ", until {}", self.zone.to_local(crate::time::utc(self.end)))?;
+            write!(f, ", until {}", naive(self.zone.to_datetime(timestamp(self.end))))?;
         }
         match self.recurrence.rdates().len() {
             0 => Ok(()),

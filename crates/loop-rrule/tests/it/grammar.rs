@@ -1,12 +1,10 @@
 //! The whole grammar: what it refuses, and the points on which libraries disagree.
 
-use loop_rrule::Rule;
-
 use crate::{at, keys, rfc5545};
 
 #[track_caller]
 fn assert_keys(rule: &str, start: &str, expected: &str) {
-    let found = keys(rfc5545(rule, start, "Europe/Berlin").into_iter(), 9);
+    let found = keys(rfc5545(rule, start, "Europe/Berlin").range(..), 9);
     assert_eq!(found.join(" "), expected, "{rule}");
 }
 
@@ -35,7 +33,7 @@ fn what_the_rfc_forbids_is_refused_by_the_name_of_the_part() {
         ("BYHOUR=1", "FREQ"),
         ("RRULE:FREQ=DAILY", "parse"),
     ] {
-        assert_eq!(rule.parse::<Rule>().unwrap_err().detail(), detail, "{rule}");
+        assert_eq!(loop_rrule::parse_rule(rule).unwrap_err().detail(), detail, "{rule}");
     }
 }
 
@@ -60,7 +58,7 @@ fn short_steps_pass_over_a_gap_and_a_second_pass() {
         "2026-03-29T01:30 2026-03-29T03:30 2026-03-29T04:30",
     );
     let autumn = rfc5545("FREQ=HOURLY;COUNT=2", "2026-10-25T02:30", "Europe/Berlin");
-    let instants: Vec<_> = autumn.into_iter().map(|it| it.at()).collect();
+    let instants: Vec<_> = autumn.range(..).map(|it| it.at()).collect();
     assert_eq!(instants, [at("2026-10-25T00:30Z"), at("2026-10-25T02:30Z")]);
 }
 

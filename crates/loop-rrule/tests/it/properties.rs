@@ -109,7 +109,7 @@ proptest! {
         assert_timeline(&schedule, expected, from, to, &probes);
         // Whether a loop may store it is one verdict, and changes no answer.
         let (typed, stored) = (rule.text.parse::<Rule>().unwrap(), stored(&rule));
-        prop_assert_eq!(typed.check_subset().is_ok(), stored.is_ok());
+        prop_assert_eq!(loop_rrule::check_subset(&typed).is_ok(), stored.is_ok());
         prop_assert!(stored.iter().all(|stored| stored.range(..).take(9).eq(schedule.range(..).take(9))));
         prop_assert_eq!(typed.to_string().parse(), Ok(typed));
     }

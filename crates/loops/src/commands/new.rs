@@ -18,7 +18,7 @@ const FIRST: usize = 5;
 
 pub(super) fn run(context: &Context, New::New(args): New) -> Result<Status> {
     let saving = args.saving;
-    let rule = args.timing.rrule.as_deref().map(str::parse::<Rule>).transpose()?;
+    let rule = args.timing.rrule.as_deref().map(loop_rrule::parse_rule).transpose()?;
     let builder = LoopBuilder::new(args.loop_id.parse()?, args.title, &args.tz);
     let builder = with_timing(with_fields(builder, args.fields)?, rule.clone(), &args.timing)?;
     let task_loop = builder.build(context.now)?;

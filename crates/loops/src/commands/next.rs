@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use loop_json::Json;
-use loop_rrule::loop_recur::{Dialect, Recurrence};
-use loop_rrule::{Frequency, Occurrence, Rule, Schedule, Series, Until, internal};
+use loop_rrule::loop_recur::{Dialect, Moment, Recurrence};
+use loop_rrule::{Frequency, Occurrence, Schedule, Series, check_subset, internal, parse_rule};
 use loop_schema::check::{Recurrences, faults_of};
 use loop_schema::{
     Code, Error, LoopId, LoopStatus, OccurrenceProjection, RecordKind, Result, Timestamp,
@@ -101,12 +101,12 @@ fn list(context: &Context, args: &Next) -> Result<Listing> {
 /// Whether this is one rule in a named zone. A UTC time on an all-day series is left to the engine,
 /// which reads it as a day.
 fn is_like_a_stored_rule(rule: &str, start: &str, zone: &str, exdates: &[&str]) -> bool {
-    let Ok(rule) = rule.parse::<Rule>() else { return false };
+    let Ok(rule) = parse_rule(rule) else { return false };
     let is_all_day = Timestamp::read(start).is_ok_and(|start| start.is_date())
         && rule.frequency() >= Frequency::Daily
         && [rule.by_hour(), rule.by_minute(), rule.by_second()].iter().all(|list| list.is_empty());
-    let has_utc_time = matches!(rule.until(), Some(Until::Instant(_)))
-        || exdates.iter().any(|it| it.ends_with('Z'));
+    let has_utc_time =
+        matches!(rule.until(), Some(Moment::Utc(_))) || exdates.iter().any(|it| it.ends_with('Z'));
     !(zone.starts_with(['+', '-']) || (is_all_day && has_utc_time))
 }
 
@@ -186,7 +186,7 @@ fn of_record(text: &str) -> Result<Schedule> {
 
 /// Suggests `--rfc5545` if a rule was refused only for being outside the subset.
 fn mention_flag(error: Error, rule: &str) -> Error {
-    let is_outside = rule.parse::<Rule>().is_ok_and(|rule| rule.check_subset().is_err());
+    let is_outside = parse_rule(rule).is_ok_and(|rule| check_subset(&rule).is_err());
     if !is_outside || error.pointer() != Some("/rrule") {
         return error;
     }

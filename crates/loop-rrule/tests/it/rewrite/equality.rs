@@ -139,7 +139,7 @@ fn the_loops_have_exactly_the_occurrences_of_their_rule() {
             [EqualLoop::Interval { .. }] => "interval",
             [EqualLoop::Cron { .. }] => "cron",
             _ if loops.iter().any(|it| it.to_string().contains("except")) => "exdates",
-            [_] if rule.check_subset().is_ok() => "subset",
+            [_] if loop_rrule::check_subset(&rule).is_ok() => "subset",
             [_] => "one rule",
             _ => "several rules",
         };

@@ -21,7 +21,7 @@ pub(super) fn run(context: &Context, args: args::Import) -> Result<Status> {
     let mut options = ImportOptions::new(context.now);
     // Checked here, so that the error does not blame the file for a wrong flag.
     for zone in args.tz.iter().chain(args.zone.iter().map(|(_, zone)| zone)) {
-        loop_rrule::internal::Zone::load(zone)?;
+        loop_rrule::internal::load_zone(zone)?;
     }
     if let Some(zone) = args.tz {
         options = options.timezone(zone);

@@ -1,13 +1,26 @@
-//! The zone that a person probably meant.
+//! The zone that a record names, or the one that its author probably meant.
 
 use std::sync::LazyLock;
 
-use loop_schema::{Code, Error};
+use loop_recur::Zone;
+use loop_schema::{Code, Error, Result};
 
-use super::zone_names as names;
+/// The zone with exactly this name. Unlike the engine, a record must get the letter case right.
+pub fn exact_zone(name: &str) -> Option<&'static Zone> {
+    Zone::get(name).filter(|zone| zone.name() == name)
+}
 
-/// Says that `field` names no zone, and offers the nearest name.
-pub(super) fn unknown_zone(name: &str, code: Code, field: &str) -> Error {
+/// The zone of a series, or [`Code::UnknownTimezone`] with the nearest name.
+pub fn load_zone(name: &str) -> Result<&'static Zone> {
+    zone_of_field(name, Code::UnknownTimezone, "timezone")
+}
+
+/// The zone that a field names, or an error that suggests the nearest name.
+pub(crate) fn zone_of_field(name: &str, code: Code, field: &str) -> Result<&'static Zone> {
+    exact_zone(name).ok_or_else(|| unknown_zone(name, code, field))
+}
+
+fn unknown_zone(name: &str, code: Code, field: &str) -> Error {
     let error = |advice: &str| {
         Error::new(code, field, format!("`{field}` is not an IANA zone name; {advice}"))
     };
@@ -35,8 +48,8 @@ struct Spelling {
 
 /// Each zone under its full name, and then under its city alone.
 static SPELLINGS: LazyLock<Vec<Spelling>> = LazyLock::new(|| {
-    let full = names().map(|zone| (zone, zone));
-    let cities = names().filter_map(|zone| Some((zone, zone.rsplit_once('/')?.1)));
+    let full = Zone::names().map(|zone| (zone, zone));
+    let cities = Zone::names().filter_map(|zone| Some((zone, zone.rsplit_once('/')?.1)));
     let spell = |(zone, text): (_, &str)| {
         let text = text.to_ascii_lowercase();
         Spelling { zone, pairs: letter_pairs(&text), text }
