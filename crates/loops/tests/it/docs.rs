@@ -8,8 +8,8 @@ fn every_command_in_the_docs_prints_what_they_show() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn every_command_in_a_repository_prints_what_the_docs_show() {
+    needs!("git");
     assert!(check_docs(LOOPS, |command| command.starts_with("git ")) > 0);
 }
 

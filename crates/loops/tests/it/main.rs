@@ -2,6 +2,16 @@
 
 #![allow(clippy::unwrap_used)]
 
+/// Ends a test early if this machine lacks one of these programs, or `"root"`. The tests need only
+/// Rust, so that is no failure, unless `LOOPS_TEST_NEEDS` lists the name, as it does in CI.
+macro_rules! needs {
+    ($($name:literal),+) => {
+        if $($crate::lacks($name))||+ {
+            return;
+        }
+    };
+}
+
 mod answers;
 mod calendar;
 mod check;
@@ -28,6 +38,19 @@ use serde_json::{Value, json};
 
 const LOOPS: &str = env!("CARGO_BIN_EXE_loops");
 const STORE: &str = "hub_flow_store.json";
+
+fn lacks(name: &str) -> bool {
+    let is_there = match name {
+        "root" => Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n"),
+        program => Command::new(program).arg("--version").output().is_ok(),
+    };
+    if !is_there {
+        let required = std::env::var("LOOPS_TEST_NEEDS").unwrap_or_default();
+        assert!(!required.split(' ').any(|it| it == name), "this test needs {name}");
+        eprintln!("skipped: this test needs {name}");
+    }
+    !is_there
+}
 
 fn fixture(path: &str) -> String {
     fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures").join(path))

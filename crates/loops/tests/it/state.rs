@@ -10,8 +10,8 @@ fn good() -> String {
 
 /// An agent with only a shell keeps its record for six runs, and the gate follows every commit.
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn six_runs_need_nothing_but_loops_and_git() {
+    needs!("git");
     let folder = Folder::new();
     let git = |args: &str| {
         let mut git = Command::new("git");

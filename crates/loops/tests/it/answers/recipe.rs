@@ -56,8 +56,8 @@ fn requests_of(commands: &str) -> (bool, Vec<(String, Value)>) {
 }
 
 #[test]
-#[cfg_attr(no_curl, ignore = "needs curl")]
 fn each_request_goes_to_its_route_with_the_vault_and_the_token() {
+    needs!("curl");
     let (succeeded, requests) = requests_of(block("send tasks/proposals"));
     let sent: Vec<_> =
         requests.iter().map(|(route, body)| (&**route, body["proposal_kind"].as_str())).collect();
@@ -73,14 +73,14 @@ fn each_request_goes_to_its_route_with_the_vault_and_the_token() {
 }
 
 #[test]
-#[cfg_attr(no_curl, ignore = "needs curl")]
 fn a_request_that_we_refuse_is_not_sent() {
+    needs!("curl");
     assert_eq!(requests_of("send task-loops/proposals loop_unknown --pause"), (false, Vec::new()));
 }
 
 #[test]
-#[cfg_attr(any(no_curl, no_jq), ignore = "needs curl and jq")]
 fn everything_that_is_due_is_sent() {
+    needs!("curl", "jq");
     let (succeeded, requests) = requests_of(block(".due[]"));
     let [(route, body)] = &*requests else { panic!("{requests:?}") };
     assert!(succeeded);

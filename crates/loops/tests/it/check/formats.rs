@@ -75,8 +75,8 @@ fn a_closed_pipe_does_not_hide_a_later_error() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn every_sarif_result_has_a_location() {
+    needs!("git");
     let ran = faulty().run("check . --previous absent --format sarif");
     let no_ref = Repository::with(&[]).0.run("check state --since nope --format sarif");
     for (ran, uri) in [(ran, "absent"), (no_ref, "state")] {

@@ -11,8 +11,8 @@ fn two_records() -> Repository {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_record_that_is_lost_while_its_folder_moves_is_dropped() {
+    needs!("git");
     for steps in [
         &["mv state agents", "rm -qf agents/b.yaml"][..],
         &["mv state agents", "rm -qf agents/b.yaml", "commit -qm both"],
@@ -29,8 +29,8 @@ fn a_record_that_is_lost_while_its_folder_moves_is_dropped() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_deleted_neighbour_of_a_named_file_gets_a_note() {
+    needs!("git");
     let repo = two_records();
     let check = || repo.0.run("check state/deps.yaml --since start");
     assert_eq!(check().stderr, "");
@@ -40,8 +40,8 @@ fn a_deleted_neighbour_of_a_named_file_gets_a_note() {
 
 #[cfg(unix)]
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_filtered_record_is_read_through_its_filter_or_fails() {
+    needs!("git");
     let repo = Repository::empty();
     let config = repo.0.read(".git/config");
     let filter = "[filter \"hide\"]\nclean = tr a-z n-za-m\n";
@@ -55,16 +55,16 @@ fn a_filtered_record_is_read_through_its_filter_or_fails() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_past_that_is_only_ciphertext_fails() {
+    needs!("git");
     let repo = Repository::empty();
     repo.write("state/deps.yaml", b"\0GITCRYPT\0\x93\x11\xfe").save().edit(&[], &[]);
     assert_eq!(repo.0.json("check state --since HEAD", 3)["code"], "io_error");
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_secret_that_was_committed_and_removed_is_warned_of_once() {
+    needs!("git");
     let token = format!("ghp_{}", "aB3dE5gH7j".repeat(4));
     let repo = Repository::with(&[]);
     let commit = run(
@@ -88,8 +88,8 @@ fn a_secret_that_was_committed_and_removed_is_warned_of_once() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn the_advice_after_a_revert_works() {
+    needs!("git");
     let repo = Repository::with(&[]);
     repo.0.json("state next state/deps.yaml Rest --now 2026-02-01", 0);
     let report = repo.save().git("revert --no-edit HEAD").0.json("check state --since start", 1);
@@ -100,8 +100,8 @@ fn the_advice_after_a_revert_works() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_sparse_checkout_drops_nothing() {
+    needs!("git");
     let repo = two_records();
     repo.git("sparse-checkout set --no-cone /state/deps.yaml");
     let failure = repo.0.json("check state --since start", 3);
@@ -110,8 +110,8 @@ fn a_sparse_checkout_drops_nothing() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_loop_is_followed_through_a_mistyped_id() {
+    needs!("git");
     for typo in ["loop_dpes", "deps", "loop_something_else"] {
         let repo = Repository::with(&[KEY]);
         repo.write("state/deps.yaml", record(typo, &[KEY, "Quota"], &[])).save();
@@ -124,8 +124,8 @@ fn a_loop_is_followed_through_a_mistyped_id() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn staged_files_are_checked_in_place_of_those_on_disk() {
+    needs!("git");
     let repo = Repository::with(&[KEY]);
     let staged = |status| repo.check("state --staged --since HEAD", status);
     repo.edit(&[], &[]);

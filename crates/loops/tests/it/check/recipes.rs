@@ -29,8 +29,8 @@ fn ci_passes(repo: &Repository, branch: &str, before: &str) -> bool {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn the_recipe_sees_every_commit_of_a_push_in_a_shallow_clone() {
+    needs!("git");
     let repo = Repository::with(&[]);
     let nothing = "0".repeat(40);
     repo.commit(&[KEY], &[]).save();
@@ -46,8 +46,8 @@ fn the_recipe_sees_every_commit_of_a_push_in_a_shallow_clone() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn the_hook_takes_a_first_commit_and_refuses_a_drop() {
+    needs!("git");
     let repo = Repository::empty();
     let hooks = fixture("../.pre-commit-hooks.yaml");
     let value = |key| hooks.lines().find_map(|line| line.trim().strip_prefix(key)).unwrap();

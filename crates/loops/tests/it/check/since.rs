@@ -5,8 +5,8 @@ const RETIRED: &str = "Signing key expired: it was replaced";
 pub(super) const DELETED: &str = "dropped_escalation dropped_risk";
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_drop_on_the_way_is_reported_until_it_is_mended() {
+    needs!("git");
     let repo = Repository::with(&[]);
     repo.commit(&[KEY], &[]).passes().edit(&[], &[]).drops().save().commit(&[], &["Other"]).drops();
     repo.edit(&[KEY], &[]).passes();
@@ -14,16 +14,16 @@ fn a_drop_on_the_way_is_reported_until_it_is_mended() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_lesson_from_an_earlier_commit_excuses_nothing() {
+    needs!("git");
     let repo = Repository::with(&[KEY]);
     repo.commit(&[KEY], &[RETIRED]).commit(&[], &[RETIRED]).drops();
     repo.commit(&[], &[RETIRED, RETIRED]).passes();
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_deleted_record_drops_all_that_it_held() {
+    needs!("git");
     let repo = Repository::with(&[KEY]);
     repo.git("rm -q state/deps.yaml");
     for path in ["state", "state/deps.yaml", "."] {
@@ -45,8 +45,8 @@ fn a_deleted_record_drops_all_that_it_held() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_moved_record_is_followed_whatever_its_name_and_form() {
+    needs!("git");
     let repo = Repository::with(&[KEY]);
     let odd = if cfg!(unix) { "new/-ü \"*\t:\n.state" } else { "new/-ü [x].state" };
     repo.git("rm -q state/deps.yaml").write(odd, record("loop_deps", &[KEY], &[]));
@@ -64,8 +64,8 @@ fn a_moved_record_is_followed_whatever_its_name_and_form() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn records_outside_the_paths_are_not_the_checks_business() {
+    needs!("git");
     let repo = Repository::with(&[KEY]);
     repo.write("other/new.yaml", record("loop_new", &[], &[]));
     repo.write("docs/example.yaml", record("loop_new", &[KEY], &[])).commit(&[], &[]);
@@ -73,8 +73,8 @@ fn records_outside_the_paths_are_not_the_checks_business() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_merge_must_keep_what_either_side_holds() {
+    needs!("git");
     let repo = Repository::with(&[]);
     repo.git("checkout -qb side")
         .commit(&[KEY], &[])
@@ -86,8 +86,8 @@ fn a_merge_must_keep_what_either_side_holds() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn what_one_side_retired_stays_retired_though_its_lesson_is_pruned() {
+    needs!("git");
     let repo = Repository::with(&[KEY]);
     repo.git("checkout -qb side").commit(&[], &[RETIRED]).commit(&[], &[]);
     repo.git("checkout -q main").commit(&[KEY, "Quota"], &[]);
@@ -99,8 +99,8 @@ fn what_one_side_retired_stays_retired_though_its_lesson_is_pruned() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_branch_from_before_the_ref_is_not_blamed_for_what_left_before_it() {
+    needs!("git");
     let repo = Repository::with(&[KEY]);
     repo.git("checkout -qb side").commit(&[KEY, "Quota"], &[]);
     repo.git("checkout -q main").commit(&[], &[]).git("tag -f start");
@@ -109,8 +109,8 @@ fn a_branch_from_before_the_ref_is_not_blamed_for_what_left_before_it() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_branch_is_not_blamed_for_what_the_ref_has_gained_since() {
+    needs!("git");
     let repo = Repository::with(&[KEY]);
     repo.commit(&[KEY, "Quota"], &[]).git("checkout -qb side start").commit(&[KEY], &["More"]);
     assert_eq!(repo.check("state --since main", 0), "");
@@ -118,8 +118,8 @@ fn a_branch_is_not_blamed_for_what_the_ref_has_gained_since() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_damaged_version_hides_no_drop_and_blocks_no_repair() {
+    needs!("git");
     let repo = Repository::with(&[KEY]);
     repo.write("state/deps.yaml", "loop_id: loop_deps\n\tescalated: [hush").save();
     repo.write("state/deps.yaml", b"\xff\xff").save();
@@ -132,8 +132,8 @@ fn a_damaged_version_hides_no_drop_and_blocks_no_repair() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn last_run_may_go_back_only_from_the_future() {
+    needs!("git");
     let repo = Repository::with(&[]);
     let ran_on = |day| record("loop_deps", &[], &[]).replace("run: 2026-01-01", day);
     repo.write("state/deps.yaml", ran_on("run: 2062-01-05")).save();
@@ -143,8 +143,8 @@ fn last_run_may_go_back_only_from_the_future() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn nothing_restricted_is_repeated_from_any_commit() {
+    needs!("git");
     let repo = Repository::with(&[]);
     repo.write("policy.yaml", fixture("state/policy.yaml"));
     repo.write("state/project-nightjar.yaml", record("loop_b", &[KEY], &[]));
@@ -163,8 +163,8 @@ fn nothing_restricted_is_repeated_from_any_commit() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_history_that_is_not_there_is_refused_with_the_cure() {
+    needs!("git");
     let repo = Repository::with(&[KEY]);
     let refusal = |folder: &Folder, args: &str, cure: &str| {
         let failure = folder.json(&format!("check {args}"), 3);
@@ -196,8 +196,8 @@ fn a_history_that_is_not_there_is_refused_with_the_cure() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_record_is_followed_in_the_repository_that_holds_it() {
+    needs!("git");
     let repo = Repository::with(&[]);
     repo.write("state/inner/b.yaml", record("loop_b", &[KEY], &[]));
     repo.git("-C state/inner init -q")
@@ -209,8 +209,8 @@ fn a_record_is_followed_in_the_repository_that_holds_it() {
 
 #[cfg(unix)]
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_record_deleted_from_a_linked_folder_is_dropped() {
+    needs!("git");
     let repo = Repository::with(&[]);
     repo.write("other/b.yaml", record("loop_b", &[KEY], &[]));
     std::os::unix::fs::symlink("../other", repo.0.path("state/linked")).unwrap();
@@ -220,8 +220,8 @@ fn a_record_deleted_from_a_linked_folder_is_dropped() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn a_record_is_followed_while_it_is_away() {
+    needs!("git");
     let repo = Repository::with(&[]);
     repo.git("mv state away").write("away/deps.yaml", record("loop_deps", &[KEY], &[])).save();
     repo.git("mv away state").save().passes();
@@ -232,8 +232,8 @@ fn a_record_is_followed_while_it_is_away() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn the_records_folder_is_entered_although_it_is_hidden() {
+    needs!("git");
     let repo = Repository::empty();
     repo.write(".loops/loop_a/state.yaml", record("loop_a", &[KEY], &[])).save();
     repo.write(".loops/loop_a/state.yaml", record("loop_a", &[], &[]));

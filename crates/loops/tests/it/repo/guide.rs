@@ -44,8 +44,8 @@ fn the_crontab_line_runs_the_agent_which_escalates_and_recovers() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn the_hook_takes_a_first_commit_and_refuses_a_drop() {
+    needs!("git");
     let (project, state) = (repository(), ".loops/loop_triage/state.yaml");
     project.shell("git init -q");
     project.write(".git/hooks/pre-commit", block("sh", "#!/bin/sh"));
@@ -88,8 +88,8 @@ fn job(project: &Project, clone: &str, now: &str, meanwhile: &str) -> Vec<i32> {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn the_workflow_runs_an_occurrence_once_from_two_stale_clones() {
+    needs!("git");
     let project = with_clones();
     let push = "echo notes > notes; git add notes; git commit -qm notes; git push -q";
     assert_eq!(job(&project, "one", "02T07:35", push), [0, 0, 0]);
@@ -108,8 +108,8 @@ fn the_workflow_runs_an_occurrence_once_from_two_stale_clones() {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn the_workflow_records_the_run_even_if_the_state_record_conflicts() {
+    needs!("git");
     let (project, state) = (with_clones(), ".loops/loop_triage/state.yaml");
     let edit = format!(
         "loops state next {state} 'Ask Ana' --keep-last-run; git commit -qam edit; git push -q"

@@ -17,8 +17,8 @@ fn morning(project: &Project, day: u32) {
 }
 
 #[test]
-#[cfg_attr(no_git, ignore = "needs Git")]
 fn four_weeks_end_in_a_folder_that_seeds_a_sound_store() {
+    needs!("git");
     let project = Project::empty();
     for schedule in ["loop_triage --cron 30~7~*~*~MON-FRI", "loop_report --wake-from loop_triage"] {
         project.json(

@@ -81,24 +81,24 @@ fn in_an_unwritable_folder_a_read_serves_from_memory_and_seed_fails() {
 }
 
 #[test]
-#[cfg_attr(no_root, ignore = "needs root")]
 fn a_member_of_its_group_does_not_take_a_store_over() {
+    needs!("root");
     let shared = Shared::of_a_group();
     shared.assert_unwritable_for(MEMBER);
     assert_eq!(shared.rights("data/hub_flow_store.json"), (OWNER, GROUP, 0o640));
 }
 
 #[test]
-#[cfg_attr(no_root, ignore = "needs root")]
 fn an_owner_who_cannot_keep_the_group_writes_nothing() {
+    needs!("root");
     let shared = Shared::of_a_group();
     chown(shared.0.path("data/hub_flow_store.json"), None, Some(GROUP + 1)).unwrap();
     shared.assert_unwritable_for(OWNER);
 }
 
 #[test]
-#[cfg_attr(no_root, ignore = "needs root")]
 fn the_owner_and_root_seed_a_store_and_leave_its_rights() {
+    needs!("root");
     for user in [OWNER, ROOT] {
         let shared = Shared::of_a_group();
         assert_eq!(shared.run_as(user, "list", "data").status, 0);
@@ -108,8 +108,8 @@ fn the_owner_and_root_seed_a_store_and_leave_its_rights() {
 }
 
 #[test]
-#[cfg_attr(no_root, ignore = "needs root")]
 fn what_root_creates_belongs_to_the_owner_of_the_folder() {
+    needs!("root");
     let shared = Shared::of_a_group();
     fs::remove_file(shared.0.path("data/hub_flow_store.json")).unwrap();
     assert_eq!(shared.run_as(ROOT, "list", "data").status, 0);
