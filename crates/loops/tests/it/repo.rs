@@ -6,6 +6,7 @@ mod gate;
 mod guide;
 mod health;
 mod processes;
+mod released;
 mod running;
 mod sources;
 mod weeks;
