@@ -2,6 +2,8 @@
 
 #[doc(hidden)]
 pub mod input;
+#[doc(hidden)]
+pub mod layout;
 
 mod audit;
 mod files;
