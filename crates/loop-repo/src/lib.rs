@@ -1,11 +1,16 @@
 #![doc = include_str!("../README.md")]
 
+mod attempt;
 mod edit;
+mod execute;
 mod folder;
 mod lock;
 mod mark;
+mod plan;
+mod read;
 mod run;
 mod series;
+mod settle;
 mod status;
 mod task;
 mod write;
@@ -13,6 +18,7 @@ mod write;
 use loop_gate::input;
 
 pub use edit::{SaveOptions, Saved};
+pub use execute::Supervisor;
 pub use folder::{FOLDER_NAME, Folder};
 pub use loop_gate as gate;
 pub use loop_schema::{Code, Error, Result};

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::Folder;
 use crate::folder::Holds;
-use crate::series::{Series, Slot, run_time};
+use crate::series::{Series, Slot};
 use crate::task::Change;
 use crate::write::invalid;
 
@@ -35,7 +35,7 @@ impl Folder {
         self.require_loop(id)?;
         self.scan.refuse_damage(id, Holds::Run)?;
         let view = self.whole_view()?;
-        let series = Series::new(&view, id, now)?;
+        let series = crate::read::series(&view, id, true, now)?;
         let slot = series.slot(key)?;
         if may_be_live(&series, &slot) && self.is_live(id)? {
             let message = format!("a process is running `{}`; wait for it, or stop it", slot.key);
@@ -53,13 +53,11 @@ impl Folder {
 
 /// Whether a live process could be running this occurrence. The lock covers the whole loop, so we
 /// attribute it to the in-progress run that `run` started last.
-fn may_be_live(series: &Series<'_>, slot: &Slot) -> bool {
-    let started = series.runs.iter().filter(|run| {
-        run.status == Some(TaskStatus::InProgress)
-            && run.json().get("run").is_some_and(|times| !times.is_null())
-    });
-    let last = started.clone().map(|run| run_time(*run, "started_at")).max();
+fn may_be_live(series: &Series, slot: &Slot) -> bool {
+    let started =
+        series.runs.iter().filter(|run| run.is(TaskStatus::InProgress) && run.attempt.is_some());
+    let last = started.clone().map(|run| run.started_at()).max();
     started
-        .filter(|run| Some(run_time(**run, "started_at")) == last)
-        .any(|run| run.key().as_ref() == Some(&slot.key))
+        .filter(|run| Some(run.started_at()) == last)
+        .any(|run| run.key.as_ref() == Some(&slot.key))
 }

@@ -1,26 +1,31 @@
 //! One run of a loop, from choosing its occurrence to recording its result.
 
-mod choose;
 mod report;
-mod state;
 
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
 use loop_schema::chrono::{DateTime, Utc};
-use loop_schema::{BoundaryPolicy, LoopId, OccurrenceKey, Result, TaskStatus, format_instant};
+use loop_schema::{
+    BoundaryPolicy, Code, Error, LoopId, LoopStatus, OccurrenceKey, Result, TaskStatus,
+    format_instant,
+};
 use loop_state::Checker;
+use loop_store::Mode;
 use serde_json::json;
 
 use crate::Folder;
+use crate::attempt::Attempt;
+use crate::folder::{Holds, STATE_FILE, StateFile};
 use crate::lock::RunLock;
-use crate::series::{Series, Slot};
+use crate::plan::{Plan, plan};
+use crate::read;
+use crate::series::Slot;
+use crate::settle::Baseline;
 use crate::task::Change;
 use crate::write::{replace, with_fields};
-use choose::Choice;
 pub use report::{Reason, RunReport};
-use state::Baseline;
 
 /// Which occurrence to run. The default is the one that is due.
 #[derive(Debug, Clone, Default)]
@@ -84,7 +89,7 @@ impl Folder {
     pub fn start(self, id: &LoopId, options: &RunOptions, now: DateTime<Utc>) -> Result<Start> {
         let skip = |reason| Ok(Start::Skipped(RunReport::skipped(id, reason)));
         // Most calls have nothing to do, and find that out without a lock or a write.
-        if let Choice::Nothing(reason) = self.choose(id, options, now, self.is_live(id)?)? {
+        if let Plan::Nothing(reason) = self.choose(id, options, now, self.is_live(id)?)? {
             return skip(reason);
         }
         let Some(lock) = self.lock(id)? else { return skip(Reason::Running) };
@@ -92,9 +97,9 @@ impl Folder {
         // Another process may have finished this run since the folder was read.
         let folder = Self::open(&self.root)?;
         match folder.choose(id, options, now, false)? {
-            Choice::Nothing(reason) => skip(reason),
-            Choice::TooLate(slot) => folder.cancel(id, slot, now).map(Start::Skipped),
-            Choice::Run(slot) => {
+            Plan::Nothing(reason) => skip(reason),
+            Plan::TooLate(slot) => folder.cancel(id, slot, now).map(Start::Skipped),
+            Plan::Run(slot) => {
                 folder.begin(id, slot, now, lock).map(|run| Start::Started(run.into()))
             }
         }
@@ -104,7 +109,7 @@ impl Folder {
         let (status, skip_reason) =
             (TaskStatus::Cancelled, Some(Reason::TooLate.as_str().parse()?));
         let change = Change { status, skip_reason, run: None, now };
-        self.record(&Series::new(&self.whole_view()?, id, now)?, &slot, &change)?;
+        self.record(&read::series(&self.whole_view()?, id, true, now)?, &slot, &change)?;
         let report = RunReport::skipped(id, Reason::TooLate);
         Ok(RunReport { occurrence_key: Some(slot.key), status: Some(status), ..report })
     }
@@ -116,9 +121,9 @@ impl Folder {
             .map(|state| Baseline::take(&self.root, &state.path))
             .transpose()?;
         let view = self.whole_view()?;
-        let series = Series::new(&view, id, now)?;
+        let series = read::series(&view, id, true, now)?;
         let times =
-            json!({"started_at": format_instant(now), "ended_at": null, "exit_status": null});
+            json!(Attempt { started_at: now.try_into()?, ended_at: None, exit_status: None });
         let change =
             Change { status: TaskStatus::InProgress, skip_reason: None, run: Some(times), now };
         let (file, text) = self.record(&series, &slot, &change)?;
@@ -133,6 +138,65 @@ impl Folder {
             state,
             _lock: lock,
         })
+    }
+}
+
+impl Folder {
+    /// `is_live` says whether another process is running the loop.
+    fn choose(
+        &self,
+        id: &LoopId,
+        options: &RunOptions,
+        now: DateTime<Utc>,
+        is_live: bool,
+    ) -> Result<Plan> {
+        let (loop_file, view) = (self.require_loop(id)?, self.whole_view()?);
+        if view.get_task_loop(id, Mode::Stored)?.task_loop.status != LoopStatus::Active {
+            return Ok(Plan::Nothing(Reason::NotActive));
+        }
+        // A live command may be halfway through writing the state record, so a read error is
+        // reported only if no run is live.
+        let state = self.scan.state(id);
+        if state.as_ref().is_ok_and(|state| state.is_some_and(StateFile::has_stopped)) {
+            return Ok(Plan::Nothing(Reason::Stopped));
+        }
+        if is_live {
+            return Ok(Plan::Nothing(Reason::Running));
+        }
+        let state = state?;
+
+        let series =
+            read::series(&view, id, true, now).map_err(|error| error.in_file(loop_file))?;
+        for id in std::iter::once(id.clone()).chain(series.source()) {
+            self.scan.refuse_damage(&id, Holds::Run).map_err(|error| {
+                let message =
+                    format!("{}. This may be a run of `{id}`, so nothing was run", error.message());
+                error.with_message(message)
+            })?;
+        }
+        let read::WithSource { series, source } =
+            read::with_source(&view, series, true).map_err(|error| error.in_file(loop_file))?;
+        let choice = plan(&series, source.as_ref(), options)?;
+        if state.is_none() && series.recurs() && !matches!(choice, Plan::Nothing(_)) {
+            return Err(self.missing_state(id));
+        }
+        Ok(choice)
+    }
+
+    pub(crate) fn missing_state(&self, id: &LoopId) -> Error {
+        // `import --out` makes no directory for a loop, so the file then goes at the top.
+        let home = self.home(id);
+        let path = if home.is_dir() { home.join(STATE_FILE) } else { home.with_extension("yaml") };
+        let quoted = path.to_string_lossy().replace('\'', r"'\''");
+        let advice = match path.metadata() {
+            // The command would overwrite this file.
+            Ok(file) if file.len() > 0 => format!("correct the `loop_id` in '{quoted}'"),
+            _ => format!(
+                "create one with `loops state new {id} --goal GOAL --next ACTION > '{quoted}'`"
+            ),
+        };
+        let message = format!("rule 1: `{id}` recurs, and has no state record; {advice}");
+        Error::new(Code::MissingState, "state", message)
     }
 }
 
@@ -176,9 +240,8 @@ impl Run {
             Ending::NotStarted => (None, Some(Reason::NotStarted)),
         };
         let status = if reason.is_none() { TaskStatus::Done } else { TaskStatus::Blocked };
-        let [started_at, ended_at] = [self.started_at, now].map(format_instant);
-        let times =
-            json!({"started_at": started_at, "ended_at": ended_at, "exit_status": exit_status});
+        let [started_at, ended_at] = [self.started_at.try_into()?, now.try_into()?];
+        let times = json!(Attempt { started_at, ended_at: Some(ended_at), exit_status });
         let change = Change { status, skip_reason: None, run: Some(times), now };
 
         // Our own copy is the base, since the command may have changed or removed the file.

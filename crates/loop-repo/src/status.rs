@@ -15,7 +15,7 @@ use loop_store::{HistoryOptions, Scopes, View};
 
 use crate::Folder;
 use crate::folder::{Holds, Scan, StateFile};
-use crate::series::Series;
+use crate::read;
 pub use answer::{Health, LastRun, LoopHealth, OpenEscalation, Status};
 
 const HOUR: Duration = Duration::from_secs(3600);
@@ -165,9 +165,11 @@ impl<'a> Survey<'a> {
     fn measure(&self, shown: &mut LoopHealth, state: Result<Option<&StateFile>>) -> Result<Health> {
         let id = &shown.loop_id.clone();
         self.folder.map(|folder| folder.require_loop(id)).transpose()?;
-        let series = Series::new(self.view, id, self.now)?;
+        let series = read::series(self.view, id, self.folder.is_some(), self.now)?;
+        let read::WithSource { series, source } =
+            read::with_source(self.view, series, self.folder.is_some())?;
         let has_stopped = state.iter().flatten().any(|state| state.has_stopped());
-        let health = health::of(&series, has_stopped, self.options, shown)?;
+        let health = health::of(&series, source.as_ref(), has_stopped, self.options, shown);
 
         match (state?, self.folder) {
             (Some(state), _) => self.require_valid(state)?,

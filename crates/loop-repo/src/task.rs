@@ -42,7 +42,7 @@ impl Folder {
     /// another process has created that run, or changed its status, since the folder was read.
     pub(crate) fn record(
         &self,
-        series: &Series<'_>,
+        series: &Series,
         slot: &Slot,
         change: &Change,
     ) -> Result<(PathBuf, String)> {
@@ -68,7 +68,7 @@ fn require_status(task: Json<'_>, expected: Option<TaskStatus>) -> Result<()> {
     Err(Error::new(Code::OccurrenceExists, "occurrence_key", message))
 }
 
-fn new_task(series: &Series<'_>, slot: &Slot, change: &Change) -> Result<Task> {
+fn new_task(series: &Series, slot: &Slot, change: &Change) -> Result<Task> {
     let (at, now) = (Timestamp::try_from(slot.at)?, Timestamp::try_from(change.now)?);
     let run = change.run.clone().filter(|run| !run.is_null());
     Ok(Task {

@@ -3,6 +3,10 @@
 //! Nothing here is public API: it may change in any release.
 
 pub use crate::constructors::cron;
+pub use crate::missed::{accounted_until, missed};
+pub use crate::pairing::{
+    Claim, MatchKind, Pairing, free_key, named_occurrence, occurrence_at, pair,
+};
 pub use crate::recurrence::{
     check_schedule, compile, compile_rrule, compile_without_offer, rfc5545,
 };

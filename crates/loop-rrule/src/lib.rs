@@ -8,7 +8,9 @@ mod constructors;
 #[cfg(feature = "rrule")]
 mod convert;
 mod key;
+mod missed;
 mod occurrence;
+mod pairing;
 mod recurrence;
 mod rewrite;
 mod rule;

@@ -2,6 +2,7 @@
 
 mod bucket;
 mod check;
+mod conventions;
 mod document;
 mod filter;
 mod lookup;
@@ -17,6 +18,7 @@ mod view;
 pub use check::{CreateKind, CreateProposal, Posture, check_records};
 #[doc(no_inline)]
 pub use chrono;
+pub use conventions::Conventions;
 pub use filter::{LoopFilter, Mode, TaskFilter};
 pub use loop_rrule;
 pub use loop_schema;
@@ -40,5 +42,4 @@ pub use view::{Seeded, View};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::check::{check_folder_within, check_records_within, kind_of};
-    pub use crate::query::runs::InstanceRow;
 }

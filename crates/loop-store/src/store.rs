@@ -13,6 +13,7 @@ use loop_schema::input::{Encoding, Limit, decode};
 use loop_schema::wire::is_blank;
 use loop_schema::{Code, Error, Result};
 
+use crate::conventions::Conventions;
 use crate::document::{Document, EMPTY_STORE};
 use crate::seed::Notice;
 use crate::{Scopes, View};
@@ -45,7 +46,7 @@ pub const DEFAULT_VAULT: &str = "default";
 pub struct Store {
     source: Backing,
     notify: fn(&Notice),
-    is_records_folder: bool,
+    conventions: Arc<Conventions>,
 }
 
 #[derive(Debug)]
@@ -127,7 +128,7 @@ impl Store {
         let document = self.document(Some(non_blank(vault_id)?))?;
         let mut view =
             View::new(&document, vault_id, scopes).map_err(|error| self.in_file(error))?;
-        view.is_records_folder = self.is_records_folder;
+        view.conventions = Arc::clone(&self.conventions);
         Ok(view)
     }
 
@@ -168,7 +169,7 @@ impl Store {
     }
 
     fn of(source: Backing) -> Self {
-        Self { source, notify: |_| {}, is_records_folder: false }
+        Self { source, notify: |_| {}, conventions: Arc::default() }
     }
 
     fn path(&self) -> Option<&Path> {

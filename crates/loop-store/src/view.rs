@@ -12,6 +12,7 @@ use loop_schema::{
 };
 
 use crate::bucket::{Bucket, Row};
+use crate::conventions::Conventions;
 use crate::document::{Document, Loop, Vault};
 use crate::filter::Mode;
 use crate::scopes::Scopes;
@@ -39,7 +40,7 @@ pub struct View {
     pub(crate) vault: Arc<Vault>,
     pub(crate) vault_id: Arc<str>,
     pub(crate) scopes: Scopes,
-    pub(crate) is_records_folder: bool,
+    pub(crate) conventions: Arc<Conventions>,
     seeded: Option<Seeded>,
 }
 
@@ -176,7 +177,7 @@ impl View {
             vault: document.vault(vault_id)?,
             vault_id: vault_id.into(),
             scopes,
-            is_records_folder: false,
+            conventions: Arc::default(),
             seeded: None,
         })
     }

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use loop_files::{files_where, parallel};
-use loop_schema::{Code, LoopId, OccurrenceKey, RecordKind, Result};
+use loop_schema::{Code, LoopId, OccurrenceKey, RecordKind, Result, StoredLoop};
 use loop_state::{Document, Policy};
-use loop_store::Store;
+use loop_store::{Conventions, Store};
 
 use super::read::Part;
 use super::{Damage, Holds, duplicate};
@@ -14,9 +14,6 @@ use crate::input::file_name;
 
 /// How many files a thread reads at a time.
 const FILES_IN_A_PART: usize = 256;
-
-/// A row that no query can use, so that an unreadable file counts in an answer's `left_out`.
-const DAMAGED_ROW: &str = r#"{"scope":"personal","loop_ref":false}"#;
 
 /// What a folder holds, in the order of its paths.
 #[derive(Debug, Default)]
@@ -64,16 +61,22 @@ impl Scan {
             texts.extend(part.texts);
         }
         scan.clear_unknown_owners();
-        let rows = |kind, holds| {
-            let texts = scan.files.iter().zip(&texts).filter(|(file, _)| file.kind == kind);
-            let lost = scan.damage.iter().filter(|it| Some(it.holds) == holds && !it.is_parsed);
-            texts.map(|(_, text)| &**text).chain(lost.map(|_| DAMAGED_ROW)).collect::<Vec<_>>()
+        let rows = |kind| {
+            let texts = scan.files.iter().zip(&texts).filter(move |(file, _)| file.kind == kind);
+            texts.map(|(_, text)| &**text)
         };
-        let store = Store::of_records_folder(
-            &rows(RecordKind::Loop, Some(Holds::Loop)),
-            &rows(RecordKind::Task, Some(Holds::Run)),
-            &rows(RecordKind::Graph, None),
-        )?;
+        let lost =
+            |holds| scan.damage.iter().filter(|it| it.holds == holds && !it.is_parsed).count();
+        let mut conventions = Conventions::default();
+        (conventions.sources_wake, conventions.has_no_classrooms) = (true, true);
+        conventions.unreadable_loops = lost(Holds::Loop);
+        conventions.unreadable_tasks = lost(Holds::Run);
+        let loops =
+            rows(RecordKind::Loop).filter_map(|text| serde_json::from_str::<StoredLoop>(text).ok());
+        conventions.due_from = loops.map(|it| (it.loop_id.clone(), it.updated.instant())).collect();
+        let [loops, tasks, graphs] =
+            [RecordKind::Loop, RecordKind::Task, RecordKind::Graph].map(rows);
+        let store = Store::from_json_records(loops, tasks, graphs)?.with_conventions(conventions);
         Ok((scan, store))
     }
 

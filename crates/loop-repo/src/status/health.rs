@@ -1,34 +1,33 @@
 //! The health of a loop whose records are valid.
 
 use loop_schema::chrono::TimeDelta;
-use loop_schema::{LoopStatus, Result, TaskStatus};
-use loop_store::{CatchUp, DueLoop};
+use loop_schema::{LoopStatus, TaskStatus};
+use loop_store::MAX_MISSED;
 
 use super::{Health, LastRun, LoopHealth, StatusOptions};
-use crate::Reason;
-use crate::series::{Series, is_older, run_time};
+use crate::series::{RunRecord, Series, is_older};
 
 /// The first health that applies. It also fills in `last_run`, `next_at` and `missed`.
 pub(super) fn of(
-    series: &Series<'_>,
+    series: &Series,
+    source: Option<&Series>,
     has_stopped: bool,
     options: &StatusOptions,
     shown: &mut LoopHealth,
-) -> Result<Health> {
-    let (now, newest) = (series.now, series.newest());
+) -> Health {
+    let (now, newest) = (series.now, series.past().next());
     let next = series.schedule.next_after(now).map(|next| next.at());
-    let missed = series.missed(CatchUp::All, now)?;
     shown.last_run = newest.and_then(|run| {
-        Some(LastRun { occurrence_key: run.key(), status: run.status?, at: run.at })
+        Some(LastRun { occurrence_key: run.key.clone(), status: run.status?, at: run.at })
     });
     shown.next_at = next.filter(|_| series.record.status == LoopStatus::Active && !has_stopped);
-    shown.missed = missed.as_ref().map_or(0, |due| due.missed);
+    shown.missed = series.missed().take(MAX_MISSED).count();
 
-    let is_late = is_late(series, missed, options)?;
+    let is_late = is_late(series, source, options);
     let status = newest.and_then(|run| run.status);
     let is_running = status == Some(TaskStatus::InProgress);
-    let is_slow = |run| is_older(run_time(run, "started_at"), options.stuck_after, now);
-    Ok(match series.record.status {
+    let is_slow = |run: &RunRecord| is_older(run.started_at(), options.stuck_after, now);
+    match series.record.status {
         LoopStatus::Paused => Health::Paused,
         LoopStatus::Cancelled => Health::Cancelled,
         LoopStatus::Active if has_stopped => Health::Stopped,
@@ -39,30 +38,18 @@ pub(super) fn of(
         LoopStatus::Active if series.schedule.is_timed() && next.is_none() => Health::Ended,
         LoopStatus::Active if newest.is_none() => Health::New,
         LoopStatus::Active => Health::Ok,
-    })
+    }
 }
 
-fn is_late(series: &Series<'_>, missed: Option<DueLoop>, options: &StatusOptions) -> Result<bool> {
-    let oldest = missed.as_ref().and_then(|due| due.proposals.first()).map(|it| it.occurrence_at);
-    let waiting = [oldest, series.wake()?.map(|it| it.at), series.pending().map(|it| it.at)];
+fn is_late(series: &Series, source: Option<&Series>, options: &StatusOptions) -> bool {
     let has_waited = |since| is_older(since, options.grace, series.now);
-    let was_too_late = series.newest().is_some_and(|run| {
-        let reason = run.json().get("skip_reason");
-        run.status == Some(TaskStatus::Cancelled)
-            && reason.is_some_and(|reason| reason.is(Reason::TooLate.as_str()))
-            && series.is_current(run.at)
-    });
-    if was_too_late || waiting.into_iter().flatten().any(has_waited) {
-        return Ok(true);
-    }
-
-    // `due` counts 200 occurrences at most, and those of a frequent loop may all be within the grace.
+    let mut waiting =
+        source.and_then(|source| series.wake(source)).into_iter().chain(series.pending());
+    let was_too_late =
+        series.past().next().is_some_and(|run| run.was_too_late && series.is_current(run.at));
     let grace = TimeDelta::from_std(options.grace).ok();
-    match grace.and_then(|grace| series.now.checked_sub_signed(grace)) {
-        Some(limit) if missed.is_some_and(|due| due.truncated) => {
-            let is_unanswered = series.newest().is_none_or(|run| has_waited(run.at));
-            Ok(is_unanswered && series.missed(CatchUp::Latest, limit)?.is_some())
-        }
-        Some(_) | None => Ok(false),
-    }
+    let limit = grace.and_then(|grace| series.now.checked_sub_signed(grace));
+    was_too_late
+        || waiting.any(|slot| has_waited(slot.at))
+        || limit.is_some_and(|limit| series.has_missed_before(limit))
 }

@@ -1,11 +1,11 @@
 //! Checks across the instances of one loop, and the check for missing state records.
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
+use loop_rrule::internal::{Claim, pair};
 use loop_schema::{Code, LoopId, LoopStatus};
 
 use super::ledger::{Ledger, Origin, Purpose};
 use super::rows::{Loop, Name, Task};
-use crate::query::pairing::{Claim, pair};
 use loop_files::parallel;
 
 const LOOPS_IN_A_PART: usize = 512;

@@ -1,14 +1,12 @@
 //! What was missed, and when to wake next.
 
-use std::ops::Bound::{Excluded, Included};
-
 use chrono::{DateTime, Utc};
 use loop_rrule::Schedule;
+use loop_rrule::internal::missed;
 use loop_schema::{LoopId, MaterializeProposal, OccurrenceKey, Result};
 use serde::{Deserialize, Serialize};
 
 use super::instances::{Instance, Instances};
-use super::pairing::{MatchKind, Pairing, occurrence_of_key};
 use super::propose::proposal;
 use super::scheduled::{SkippedLoop, Statuses};
 use super::wire::admit_answer;
@@ -156,12 +154,11 @@ impl View {
             }
             self.refuse_classroom(task_loop.row)?;
             let instances = Instances::new(self, task_loop, schedule);
-            let ends = |task: &Instance<'_>| ends_walk(task, schedule, now);
+            let ends = |task: &Instance<'_>| task.accounted_until(schedule, now);
             let end = instances.all().iter().filter_map(ends).max();
-            // In a records folder, resuming or rescheduling a loop must not start a stale run.
-            let since = since.max(task_loop.instant("updated").filter(|_| self.is_records_folder));
-            let (walk, mut taken) = (Walk { now, end, since, catch_up }, Vec::new());
-            let missed = walk.missed(task_loop, schedule, &instances, &mut taken);
+            let since = since.max(self.conventions.due_from.get(&task_loop.id).copied());
+            let (search, mut taken) = (MissedSearch { now, end, since, catch_up }, Vec::new());
+            let missed = search.missed(task_loop, schedule, &instances, &mut taken);
             let left_out = instances.damaged(|task| {
                 end.is_some() && ends(task) == end
                     || taken.iter().any(|key| task.row.is(Field::OccurrenceKey, key.as_str()))
@@ -179,8 +176,8 @@ impl View {
     }
 }
 
-/// The walk back through one loop's occurrences.
-struct Walk {
+/// The search back through one loop's occurrences.
+struct MissedSearch {
     now: DateTime<Utc>,
     /// The latest instant that a task accounts for.
     end: Option<DateTime<Utc>>,
@@ -188,7 +185,7 @@ struct Walk {
     catch_up: CatchUp,
 }
 
-impl Walk {
+impl MissedSearch {
     /// If another task already has the key of a proposed occurrence, that key is added to `taken`.
     fn missed(
         &self,
@@ -198,8 +195,7 @@ impl Walk {
         taken: &mut Vec<OccurrenceKey>,
     ) -> Option<DueLoop> {
         let first = task_loop.instant("created").max(self.since)?;
-        let start = self.end.filter(|end| *end >= first).map_or(Included(first), Excluded);
-        let mut walk = schedule.range((start, Included(self.now))).rev().fuse();
+        let mut walk = missed(schedule, first, self.end, self.now);
         let mut proposed = vec![walk.next()?];
         if self.catch_up == CatchUp::All {
             proposed.extend(walk.by_ref().take(MAX_MISSED - 1));
@@ -217,22 +213,4 @@ impl Walk {
         });
         Some(DueLoop { loop_id: id.clone(), missed, truncated, proposals: proposals.collect() })
     }
-}
-
-/// If this task stops the search for missed occurrences, the instant at which it does so.
-fn ends_walk(
-    task: &Instance<'_>,
-    schedule: &Schedule,
-    now: DateTime<Utc>,
-) -> Option<DateTime<Utc>> {
-    let past = |at: Option<DateTime<Utc>>| at.filter(|at| *at <= now);
-    let Some(Pairing { at, by }) = task.pairing else {
-        return past(task.row.instant(Field::OccurrenceAt));
-    };
-    // Knowtation created this task for whatever was due at that time.
-    let is_counted = by == MatchKind::Anchor && {
-        let key = task.row.text(Field::OccurrenceKey).unwrap_or_default();
-        occurrence_of_key(schedule, &key).is_none_or(|own| own.at() != at)
-    };
-    past(Some(at)).max(past(is_counted.then(|| task.created()).flatten()))
 }

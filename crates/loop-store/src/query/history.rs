@@ -4,10 +4,10 @@ mod answer;
 
 use chrono::{DateTime, Utc};
 use loop_rrule::Schedule;
+use loop_rrule::internal::occurrence_at;
 use loop_schema::{LoopStatus, Result, TaskStatus};
 
 use super::instances::{Instance, Instances};
-use super::pairing::occurrence_at;
 use super::scheduled::Statuses;
 use crate::bucket::{Field, Row};
 use crate::document::Loop;
@@ -54,7 +54,8 @@ impl View {
             let left_out = instances.damaged(|task| {
                 time_of(task).is_none_or(|at| options.from <= Some(at) && at <= now)
             });
-            let events = events(task_loop, schedule, &instances, options.from, now);
+            let recorded = self.conventions.recorded_from.get(&task_loop.id).copied();
+            let events = events(task_loop, schedule, &instances, options.from, recorded, now);
             Ok(events
                 .map(|events| (summarize(task_loop, schedule, events, options, now), left_out)))
         });
@@ -72,6 +73,7 @@ fn events<'a>(
     schedule: &'a Schedule,
     instances: &Instances<'a>,
     from: Option<DateTime<Utc>>,
+    recorded: Option<DateTime<Utc>>,
     now: DateTime<Utc>,
 ) -> Option<impl Iterator<Item = Event<'a>> + use<'a>> {
     let first = task_loop.instant("created").max(from)?;
@@ -90,6 +92,7 @@ fn events<'a>(
 
     let is_active = task_loop.status == LoopStatus::Active;
     let last = if is_active { now } else { task_loop.instant("updated")?.min(now) };
+    let first = recorded.map_or(first, |recorded| recorded.max(first));
     let mut scheduled = schedule.range(first..=last).rev().map(|it| it.at()).peekable();
     Some(std::iter::from_fn(move || {
         let newest = with_tasks.last().map(|event| event.at);

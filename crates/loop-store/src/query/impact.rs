@@ -40,8 +40,9 @@ impl View {
         let served = open().filter(|row| row.standing(self.scopes) == Standing::Served);
         let mut ids: Vec<_> = served.filter_map(|row| row.parsed(Field::Id)).collect();
         ids.sort();
-        let left_out =
-            self.damaged(open().chain(self.vault.tasks.loose(self.scopes).filter(may_be_open)));
+        let left_out = self
+            .damaged(open().chain(self.vault.tasks.loose(self.scopes).filter(may_be_open)))
+            + self.conventions.unreadable_tasks;
         Ok(Impact { loop_id: id.clone(), cascade_task_ids: ids, left_out })
     }
 }

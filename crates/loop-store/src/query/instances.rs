@@ -4,10 +4,12 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use chrono::{DateTime, Utc};
+use loop_rrule::internal::{
+    Claim, MatchKind, Pairing, accounted_until, free_key, named_occurrence, pair,
+};
 use loop_rrule::{Occurrence, Schedule};
-use loop_schema::{OccurrenceKey, Timestamp};
+use loop_schema::{OccurrenceKey, Result, Timestamp};
 
-use super::pairing::{Claim, MatchKind, Pairing, fallback_key, occurrence_of_key, pair};
 use crate::bucket::{Field, Row};
 use crate::document::Loop;
 use crate::view::View;
@@ -33,13 +35,8 @@ impl<'a> Instances<'a> {
         let rows = view.vault.tasks.of_loop(task_loop.id.as_str());
         let rows = rows.filter(|row| row.counts(view.scopes));
         let mut tasks: Vec<_> = rows.map(|row| Instance { row, pairing: None }).collect();
-        // In a records folder, a run from before a change of schedule is not a run of the new one.
-        let changed = task_loop.instant("updated").filter(|_| view.is_records_folder);
-        let claims = tasks.iter().map(|Instance { row, .. }| Claim {
-            key: row.text(Field::OccurrenceKey),
-            at: row.instant(Field::OccurrenceAt),
-            may_be_inexact: changed.is_none() || row.instant(Field::OccurrenceAt) >= changed,
-        });
+        let due_from = view.conventions.due_from.get(&task_loop.id).copied();
+        let claims = tasks.iter().map(|task| task.claim(due_from));
         let pairings = pair(schedule, task_loop.recurrence, claims);
         tasks.iter_mut().zip(pairings).for_each(|(task, pairing)| task.pairing = pairing);
         tasks.sort_unstable_by_key(|task| (task.pairing, task.row.json().span().start));
@@ -91,26 +88,33 @@ impl<'a> Instances<'a> {
         keys.binary_search_by_key(&key, |own| own).is_ok()
     }
 
-    /// The key under which to propose an occurrence: its own key if that is free, or else its local
-    /// date and time. If both are taken, `.2`, `.3` and so on is appended to the latter. For a cron
-    /// schedule, the two keys are the same.
+    /// The key under which to propose an occurrence.
     pub(super) fn free_key(&self, occurrence: &Occurrence) -> OccurrenceKey {
-        let own = occurrence.key();
-        if !self.has_key(own.as_str()) {
-            return own;
-        }
-        let fallback = fallback_key(occurrence);
-        let numbered = (2_u64..).map(|number| format!("{fallback}.{number}"));
-        let names_another_occurrence = |key: &str| {
-            occurrence_of_key(self.schedule, key).is_some_and(|it| it.at() != occurrence.at())
-        };
-        let mut keys = std::iter::once(fallback.clone()).chain(numbered);
-        let free = keys.find(|key| !self.has_key(key) && !names_another_occurrence(key));
-        free.and_then(|key| key.parse().ok()).unwrap_or(own)
+        free_key(self.schedule, occurrence, |key| self.has_key(key))
+    }
+
+    /// The occurrence that a caller's key names.
+    pub(super) fn named(&self, key: &OccurrenceKey, now: DateTime<Utc>) -> Result<Occurrence> {
+        named_occurrence(self.schedule, key, |key| self.has_key(key), now)
     }
 }
 
-impl Instance<'_> {
+impl<'a> Instance<'a> {
+    /// If this task stops the search for missed occurrences, the instant at which it does so.
+    pub(super) fn accounted_until(
+        &self,
+        schedule: &Schedule,
+        now: DateTime<Utc>,
+    ) -> Option<DateTime<Utc>> {
+        accounted_until(schedule, self.pairing, || self.claim(None), || self.created(), now)
+    }
+
+    /// A task from before `due_from` was made for an earlier schedule, so it must match exactly.
+    fn claim(&self, due_from: Option<DateTime<Utc>>) -> Claim<'a> {
+        let at = self.row.instant(Field::OccurrenceAt);
+        Claim { key: self.row.text(Field::OccurrenceKey), at, may_be_inexact: at >= due_from }
+    }
+
     /// The time of the occurrence that this task matches.
     pub(super) fn stands_at(&self) -> Option<DateTime<Utc>> {
         self.pairing.map(|pairing| pairing.at)

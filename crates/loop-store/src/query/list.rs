@@ -47,7 +47,7 @@ impl View {
 
         let scope = filter.scope.unwrap_or(self.scopes.highest());
         let mut list = TaskLoopList::new(&*self.vault_id, scope, page.summaries, page.truncated);
-        list.left_out = page.left_out;
+        list.left_out = page.left_out + self.conventions.unreadable_loops;
         Ok(list)
     }
 
@@ -90,7 +90,7 @@ impl View {
 
         let scope = filter.scope.unwrap_or(self.scopes.highest());
         let mut list = TaskList::new(&*self.vault_id, scope, page.summaries, page.truncated);
-        list.left_out = page.left_out;
+        list.left_out = page.left_out + self.conventions.unreadable_tasks;
         Ok(list)
     }
 

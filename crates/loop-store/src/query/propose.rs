@@ -1,7 +1,6 @@
 //! The requests about one stored loop: an instance, a pause and a cancel.
 
 use chrono::{DateTime, SubsecRound, Utc};
-use loop_rrule::{Occurrence, Schedule};
 use loop_schema::{
     Code, Error, ExternalRef, LoopId, LoopStatus, MaterializeProposal, OccurrenceKey, Result,
     Scope, TaskKind,
@@ -9,7 +8,6 @@ use loop_schema::{
 use serde::{Deserialize, Serialize};
 
 use super::instances::Instances;
-use super::pairing::occurrence_of_key;
 use crate::bucket::{Field, Row};
 use crate::document::Loop;
 use crate::state_id;
@@ -127,7 +125,7 @@ impl View {
                 next.map(|next| (instances.free_key(&next), next.at())).ok_or_else(ended)?
             }
             (true, Some(key)) => {
-                let wanted = wanted(&schedule, &instances, key, now)?;
+                let wanted = instances.named(key, now)?;
                 if instances.of(wanted.at()).is_some() {
                     return Err(exists(key));
                 }
@@ -201,10 +199,9 @@ impl View {
         self.refuse_classroom(task_loop.row).map(|()| task_loop)
     }
 
-    /// Knowtation refuses every request about an assignment outside the personal scope. A records
-    /// folder has no such rule.
+    /// Knowtation refuses every request about an assignment outside the personal scope.
     pub(super) fn refuse_classroom(&self, row: Row<'_>) -> Result<()> {
-        if !self.is_records_folder
+        if !self.conventions.has_no_classrooms
             && row.is(Field::Kind, TaskKind::Assignment.as_str())
             && !row.is(Field::Scope, Scope::Personal.as_str())
         {
@@ -242,24 +239,6 @@ fn change(task_loop: Loop<'_>, proposal_kind: StatusChange, intent: String) -> S
         base_state_id,
         external_ref: None,
     }
-}
-
-/// The occurrence that a caller's key names. A fallback key counts only if we would propose it.
-pub(super) fn wanted(
-    schedule: &Schedule,
-    instances: &Instances<'_>,
-    key: &OccurrenceKey,
-    now: DateTime<Utc>,
-) -> Result<Occurrence> {
-    let in_use = |found: &Occurrence| {
-        found.key() == *key || instances.has_key(key.as_str()) || instances.free_key(found) == *key
-    };
-    occurrence_of_key(schedule, key.as_str()).filter(in_use).ok_or_else(|| {
-        let sample = schedule.next_after(now).or_else(|| schedule.latest_at_or_before(now));
-        let hint = sample.map(|sample| format!("; its keys look like `{}`", sample.key()));
-        let message = format!("the series has no occurrence `{key}`{}", hint.unwrap_or_default());
-        Error::new(Code::NoOccurrence, "occurrence_key", message)
-    })
 }
 
 fn require_active(task_loop: &Loop<'_>, to: &str) -> Result<()> {

@@ -85,7 +85,11 @@ impl View {
             part
         });
 
-        let mut all = Survey { answers: Vec::new(), skipped: Vec::new(), left_out: self.loose() };
+        // An unreadable loop cannot be the one loop that a caller has named.
+        let is_about_all = rows.len() == self.vault.loops.rows().count();
+        let unreadable = if is_about_all { self.conventions.unreadable_loops } else { 0 };
+        let left_out = self.loose() + unreadable;
+        let mut all = Survey { answers: Vec::new(), skipped: Vec::new(), left_out };
         for part in parts {
             all.answers.extend(part.answers);
             all.skipped.extend(part.skipped);
@@ -96,7 +100,7 @@ impl View {
 
     /// How many visible tasks may belong to any loop, since their `loop_ref` cannot be read.
     pub(super) fn loose(&self) -> usize {
-        self.vault.tasks.damaged_loose(self.scopes)
+        self.vault.tasks.damaged_loose(self.scopes) + self.conventions.unreadable_tasks
     }
 
     pub(super) fn damaged<'a>(&self, rows: impl Iterator<Item = Row<'a>>) -> usize {

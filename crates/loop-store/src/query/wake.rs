@@ -13,8 +13,8 @@ use serde::{Deserialize, Serialize};
 use crate::bucket::{Field, Row, Standing};
 use crate::view::View;
 
-/// The graph id that is reported when no graph has the edge. In a records folder, `source_loop_ref`
-/// is enough to wake a loop.
+/// The graph id that is reported when no graph has the edge. With
+/// [`sources_wake`](crate::Conventions::sources_wake), `source_loop_ref` is enough to wake a loop.
 const IMPLICIT_GRAPH: &str = "graph_implicit";
 
 /// The loops that one outcome of a loop wakes.
@@ -132,7 +132,7 @@ impl View {
                 }
             }
         }
-        if self.is_records_folder && trigger == Trigger::OnPass {
+        if self.conventions.sources_wake && trigger == Trigger::OnPass {
             for to in self.implicit_targets(id) {
                 targets.entry(to).or_insert(None);
             }

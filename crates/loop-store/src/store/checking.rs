@@ -49,7 +49,7 @@ impl Store {
         has_state: impl Fn(&str) -> bool,
     ) -> Result<Vec<Finding>> {
         let file = self.path().map(|path| path.to_string_lossy());
-        let purpose = if self.is_records_folder { Purpose::Folder } else { Purpose::Store };
+        let purpose = if self.conventions.sources_wake { Purpose::Folder } else { Purpose::Store };
         Ok(check_store(&*self.document(None)?, purpose, file.as_deref(), &has_state, budget))
     }
 }

@@ -9,6 +9,7 @@ use loop_schema::{Code, Error, OrchestratorGraph, Result, Task, TaskLoop};
 use serde::Serialize;
 
 use super::{Backing, DEFAULT_VAULT, Store};
+use crate::conventions::Conventions;
 use crate::document::{Document, EMPTY_STORE};
 use crate::seed::Seeds;
 
@@ -117,21 +118,10 @@ impl Store {
         Ok(self.document(None)?.text.as_bytes().to_vec())
     }
 
-    /// A store in memory for `loop-repo`, from the JSON of the records in a records folder. The
-    /// caller has parsed each text. Its queries follow the rules of a records folder.
-    #[doc(hidden)]
-    pub fn of_records_folder(loops: &[&str], tasks: &[&str], graphs: &[&str]) -> Result<Self> {
-        let mut parts = vec![r#"{"vaults":{""#, DEFAULT_VAULT, r#"":{"#];
-        for (bucket, records) in BucketKind::ALL.into_iter().zip([tasks, loops, graphs]) {
-            parts.extend(["\"", bucket.name(), "\":["]);
-            parts.extend(records.iter().flat_map(|record| [",", record]).skip(1));
-            parts.extend(["]", ","]);
-        }
-        parts.pop();
-        parts.push("}}}");
-        Limit::Store.admit(parts.iter().map(|part| part.len() as u64).sum())?;
-        let document = Document::parse(parts.concat(), Encoding::Utf8, Some(DEFAULT_VAULT))?;
-        Ok(Self { is_records_folder: true, ..Self::of(Backing::Memory(Arc::new(document).into())) })
+    /// The same records, with queries that follow other rules than Knowtation's.
+    #[must_use]
+    pub fn with_conventions(self, conventions: Conventions) -> Self {
+        Self { conventions: conventions.into(), ..self }
     }
 
     #[doc(hidden)]

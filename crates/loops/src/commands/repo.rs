@@ -1,6 +1,5 @@
 //! The commands for a records folder: `run`, `status`, `mark`, `pause` and `resume`.
 
-mod process;
 mod run;
 mod status;
 

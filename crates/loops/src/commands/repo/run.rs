@@ -5,11 +5,10 @@ use std::process::Command;
 use std::time::SystemTime;
 
 use loop_repo::gate::read_audit;
-use loop_repo::{Ending, Reason, RunOptions, RunReport, Start};
+use loop_repo::{Ending, Reason, RunOptions, RunReport, Start, Supervisor};
 use loop_schema::{Error, Result, TaskStatus, format_instant};
 use loop_state::Checker;
 
-use super::process::Supervisor;
 use crate::args::repo::Run;
 use crate::args::values::parsed;
 use crate::context::{Context, NOW_VARIABLE};

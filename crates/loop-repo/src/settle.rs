@@ -1,4 +1,4 @@
-//! The gate of a run: the state record after the command, against the one before it.
+//! Step 4 of a run, the gate: the state record after the command, against the one before it.
 
 use std::fs::{self, File};
 use std::io;
@@ -15,9 +15,9 @@ use crate::input;
 use crate::write::{replace, rewrite};
 
 /// A state record as it was before the command.
-pub(super) struct Baseline {
+pub(crate) struct Baseline {
     /// Absolute, since the command may change its working directory.
-    pub(super) path: PathBuf,
+    pub(crate) path: PathBuf,
     /// The Git working tree, or else the records folder. A rejected version must lie outside it.
     repository: PathBuf,
     bytes: Vec<u8>,
@@ -25,15 +25,15 @@ pub(super) struct Baseline {
 }
 
 #[derive(Default)]
-pub(super) struct Verdict {
+pub(crate) struct Verdict {
     /// Why the record did not pass.
-    pub(super) findings: Vec<Finding>,
-    pub(super) notes: Vec<String>,
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) notes: Vec<String>,
 }
 
 impl Baseline {
     /// Reads the record and writes it back, to verify that it could be restored later.
-    pub(super) fn take(root: &Path, path: &Path) -> Result<Self> {
+    pub(crate) fn take(root: &Path, path: &Path) -> Result<Self> {
         let unreadable = |error| Error::io("read", &error).in_file(path);
         let root = root.canonicalize().map_err(unreadable)?;
         let repository =
@@ -48,7 +48,7 @@ impl Baseline {
     }
 
     /// Keeps the command's version of the record or restores this one, and sets `last_run`.
-    pub(super) fn settle(&self, checker: Result<Checker<'_>>, now: DateTime<Utc>) -> Verdict {
+    pub(crate) fn settle(&self, checker: Result<Checker<'_>>, now: DateTime<Utc>) -> Verdict {
         let mut verdict =
             checker.and_then(|checker| self.judge(checker.now(now))).unwrap_or_else(|error| {
                 Verdict { findings: vec![Finding::from(&error)], notes: Vec::new() }

@@ -8,32 +8,38 @@ use std::collections::{HashMap, HashSet};
 
 use chrono::{DateTime, Utc};
 use loop_json::Json;
-use loop_rrule::{Occurrence, Schedule};
-use loop_schema::Timestamp;
+use loop_schema::{Code, Error, OccurrenceKey, Result, Timestamp};
+
+use crate::{Occurrence, Schedule};
 
 /// How a key spells a local date and time.
 const FALLBACK: &str = "%Y-%m-%dT%H:%M";
 
 /// A task's `occurrence_key` and `occurrence_at`, where they are readable.
-pub(crate) struct Claim<'a> {
-    pub(crate) key: Option<Cow<'a, str>>,
-    pub(crate) at: Option<DateTime<Utc>>,
+#[derive(Debug)]
+pub struct Claim<'a> {
+    /// The task's key.
+    pub key: Option<Cow<'a, str>>,
+    /// The task's time.
+    pub at: Option<DateTime<Utc>>,
     /// Whether the task may match the nearest occurrence on the same local day, if nothing else
     /// matches.
-    pub(crate) may_be_inexact: bool,
+    pub may_be_inexact: bool,
 }
 
 /// The occurrence that a task matches. If two tasks match one occurrence, the one that sorts first
 /// wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Pairing {
-    pub(crate) at: DateTime<Utc>,
-    pub(crate) by: MatchKind,
+pub struct Pairing {
+    /// The time of the occurrence.
+    pub at: DateTime<Utc>,
+    /// Why the task matches it.
+    pub by: MatchKind,
 }
 
 /// Why a task stands for its occurrence. The first that applies decides.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum MatchKind {
+pub enum MatchKind {
     /// Its time is the interval's anchor, which Knowtation uses as a default. Such tasks get the
     /// earliest occurrences that no other task matches by time: one for each key, in the order of
     /// the file.
@@ -47,7 +53,7 @@ pub(crate) enum MatchKind {
 }
 
 /// For each task of one loop, in the order of the file, the occurrence that it stands for.
-pub(crate) fn pair<'a>(
+pub fn pair<'a>(
     schedule: &Schedule,
     recurrence: Json<'_>,
     claims: impl Iterator<Item = Claim<'a>>,
@@ -79,12 +85,54 @@ pub(crate) fn pair<'a>(
 }
 
 /// The occurrence at exactly this instant.
-pub(super) fn occurrence_at(schedule: &Schedule, at: DateTime<Utc>) -> Option<Occurrence> {
+pub fn occurrence_at(schedule: &Schedule, at: DateTime<Utc>) -> Option<Occurrence> {
     schedule.latest_at_or_before(at).filter(|found| found.at() == at)
 }
 
+/// The key for a new task of an occurrence: the occurrence's own key if no task of the loop has it,
+/// or else its local date and time. If both are taken, `.2`, `.3` and so on is appended to the
+/// latter. For a cron schedule, the two keys are the same.
+pub fn free_key(
+    schedule: &Schedule,
+    occurrence: &Occurrence,
+    is_taken: impl Fn(&str) -> bool,
+) -> OccurrenceKey {
+    let own = occurrence.key();
+    if !is_taken(own.as_str()) {
+        return own;
+    }
+    let fallback = fallback_key(occurrence);
+    let numbered = (2_u64..).map(|number| format!("{fallback}.{number}"));
+    let names_another_occurrence =
+        |key: &str| occurrence_of_key(schedule, key).is_some_and(|it| it.at() != occurrence.at());
+    let mut keys = std::iter::once(fallback.clone()).chain(numbered);
+    let free = keys.find(|key| !is_taken(key) && !names_another_occurrence(key));
+    free.and_then(|key| key.parse().ok()).unwrap_or(own)
+}
+
+/// The occurrence that a caller's key names. A local date and time names one only if a task has
+/// that key, or a new task would get it.
+pub fn named_occurrence(
+    schedule: &Schedule,
+    key: &OccurrenceKey,
+    is_taken: impl Fn(&str) -> bool,
+    now: DateTime<Utc>,
+) -> Result<Occurrence> {
+    let is_in_use = |found: &Occurrence| {
+        found.key() == *key
+            || is_taken(key.as_str())
+            || free_key(schedule, found, &is_taken) == *key
+    };
+    occurrence_of_key(schedule, key.as_str()).filter(is_in_use).ok_or_else(|| {
+        let sample = schedule.next_after(now).or_else(|| schedule.latest_at_or_before(now));
+        let hint = sample.map(|sample| format!("; its keys look like `{}`", sample.key()));
+        let message = format!("the series has no occurrence `{key}`{}", hint.unwrap_or_default());
+        Error::new(Code::NoOccurrence, "occurrence_key", message)
+    })
+}
+
 /// The occurrence that has this key, or has it as its [`fallback_key`].
-pub(super) fn occurrence_of_key(schedule: &Schedule, key: &str) -> Option<Occurrence> {
+pub(crate) fn occurrence_of_key(schedule: &Schedule, key: &str) -> Option<Occurrence> {
     schedule.occurrence(&key.parse().ok()?).or_else(|| {
         let wall = chrono::NaiveDateTime::parse_from_str(key, FALLBACK).ok()?.and_utc();
         // The offsets of a day before and after cover both sides of any daylight saving time
@@ -97,7 +145,7 @@ pub(super) fn occurrence_of_key(schedule: &Schedule, key: &str) -> Option<Occurr
 }
 
 /// The key to use if an occurrence's own key is taken: its local date and time.
-pub(super) fn fallback_key(occurrence: &Occurrence) -> String {
+fn fallback_key(occurrence: &Occurrence) -> String {
     occurrence.local().format(FALLBACK).to_string()
 }
 

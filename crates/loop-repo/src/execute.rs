@@ -1,29 +1,32 @@
-//! Starting a command, waiting for it, and passing signals on to it.
+//! Step 3 of a run: starting a command, waiting for it, and passing signals on to it.
 
 use std::io;
 use std::process::Command;
 
-use loop_repo::Ending;
+use crate::Ending;
 #[cfg(unix)]
 use rustix::process::{Pid, Signal, kill_process};
 #[cfg(unix)]
 use signal_hook::consts::{SIGCHLD, SIGINT, SIGTERM, SIGXFSZ};
 
 /// While it exists, SIGINT and SIGTERM do not end this process.
-pub(super) struct Supervisor {
+#[derive(Debug)]
+pub struct Supervisor {
     #[cfg(unix)]
     signals: signal_hook::iterator::Signals,
 }
 
 #[cfg(unix)]
 impl Supervisor {
-    pub(super) fn new() -> io::Result<Self> {
+    /// Starts to catch the signals.
+    pub fn new() -> io::Result<Self> {
         // With SIGXFSZ caught, a limit on file sizes is an ordinary write error.
         let signals = signal_hook::iterator::Signals::new([SIGCHLD, SIGINT, SIGTERM, SIGXFSZ])?;
         Ok(Self { signals })
     }
 
-    pub(super) fn run(&mut self, command: &mut Command) -> io::Result<Ending> {
+    /// Runs a command to its end.
+    pub fn run(&mut self, command: &mut Command) -> io::Result<Ending> {
         if self.signals.pending().any(|number| stop_signal(number).is_some()) {
             return Ok(Ending::Interrupted(None));
         }
@@ -53,11 +56,13 @@ fn stop_signal(number: i32) -> Option<Signal> {
 
 #[cfg(not(unix))]
 impl Supervisor {
-    pub(super) fn new() -> io::Result<Self> {
+    /// Starts to catch the signals.
+    pub fn new() -> io::Result<Self> {
         Ok(Self {})
     }
 
-    pub(super) fn run(&mut self, command: &mut Command) -> io::Result<Ending> {
+    /// Runs a command to its end.
+    pub fn run(&mut self, command: &mut Command) -> io::Result<Ending> {
         Ok(command.status()?.code().map_or(Ending::Interrupted(None), Ending::Exited))
     }
 }
