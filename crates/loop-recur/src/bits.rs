@@ -47,6 +47,11 @@ impl Bits {
         (self.0 & u64::MAX >> 63u32.saturating_sub(to)).checked_ilog2()
     }
 
+    /// Its members, in ascending order.
+    pub(crate) fn members(self) -> impl Iterator<Item = u32> {
+        std::iter::successors(self.first_from(0), move |member| self.first_from(member + 1))
+    }
+
     /// The member that has `index` others below it.
     #[inline]
     pub(crate) fn nth(self, index: u32) -> Option<u32> {

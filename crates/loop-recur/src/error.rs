@@ -22,13 +22,14 @@ pub struct Error {
     part: Option<Box<str>>,
     line: Option<usize>,
     message: String,
+    suggestion: Option<Box<str>>,
 }
 
 /// What kind of mistake an [`Error`] reports.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The text does not have the shape of a rule, a line or a cron expression.
+    /// The text does not have the shape of a rule, a line, a cron expression or a phrase.
     Syntax,
     /// A value is malformed or out of range.
     InvalidValue,
@@ -53,7 +54,7 @@ impl Error {
 
     /// An error that no single part is to blame for.
     pub(crate) fn of_whole(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, part: None, line: None, message: message.into() }
+        Self { kind, part: None, line: None, message: message.into(), suggestion: None }
     }
 
     /// Blames this part, unless the error already names one.
@@ -63,6 +64,10 @@ impl Error {
 
     pub(crate) fn at_line(self, line: usize) -> Self {
         Self { line: Some(line), ..self }
+    }
+
+    pub(crate) fn suggesting(self, suggestion: Option<&str>) -> Self {
+        Self { suggestion: suggestion.map(Into::into), ..self }
     }
 
     /// What kind of mistake it is.
@@ -79,6 +84,11 @@ impl Error {
     /// The line of the text that is at fault, counted from 1.
     pub fn line(&self) -> Option<usize> {
         self.line
+    }
+
+    /// A phrase that works, if the error is about a phrase in English.
+    pub fn suggestion(&self) -> Option<&str> {
+        self.suggestion.as_deref()
     }
 
     /// The sentence for people, without the line number.

@@ -6,6 +6,7 @@ mod error;
 mod moment;
 mod occurrence;
 mod pattern;
+mod phrase;
 mod recurrence;
 mod rule;
 mod set;

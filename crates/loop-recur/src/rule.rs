@@ -13,6 +13,7 @@ use crate::moment::Moment;
 use crate::units::weekday_number;
 pub use builder::RuleBuilder;
 use part::Part;
+pub(crate) use part::without_duplicates;
 
 /// A recurrence rule: the value of an `RRULE` line, in the whole grammar of RFC 5545.
 ///

@@ -63,16 +63,6 @@ impl Set {
         self.search(zone, Backward, to.clamp(Instant::EARLIEST, Instant::LATEST), from)
     }
 
-    pub(crate) fn extra_count(&self) -> usize {
-        self.extras.len()
-    }
-
-    /// How many dates it excludes. An excluded time before the start has no effect on a rule, so it
-    /// counts only if there are extra dates. An excluded day always counts.
-    pub(crate) fn exclusion_count(&self) -> usize {
-        self.exdates.count(self.extras.len() > 0) + self.excluded_days.len()
-    }
-
     /// The nearest occurrence from `from` to `limit`, both included.
     #[inline(always)]
     fn search(

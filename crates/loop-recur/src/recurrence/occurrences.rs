@@ -19,7 +19,7 @@ pub struct Occurrences {
 }
 
 impl Occurrences {
-    pub(super) fn new(recurrence: &Recurrence, from: Instant, to: Instant) -> Self {
+    pub(crate) fn new(recurrence: &Recurrence, from: Instant, to: Instant) -> Self {
         Self { recurrence: recurrence.clone(), from, to }
     }
 }

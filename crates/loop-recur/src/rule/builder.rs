@@ -140,7 +140,7 @@ impl RuleBuilder {
 
 impl Rule {
     /// Refuses what RFC 5545 forbids. The exception is `COUNT` with `UNTIL`, which real data has.
-    pub(super) fn check_combinations(&self) -> Result<()> {
+    pub(crate) fn check_combinations(&self) -> Result<()> {
         use Frequency::{Daily, Monthly, Weekly, Yearly};
         let (frequency, by_week) = (self.frequency, !self.by_week_no.is_empty());
         let has_candidates =

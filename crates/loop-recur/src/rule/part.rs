@@ -244,7 +244,7 @@ impl FromStr for Skip {
 }
 
 /// The entries in their order, without duplicates.
-pub(super) fn without_duplicates<T: PartialEq>(entries: impl IntoIterator<Item = T>) -> Vec<T> {
+pub(crate) fn without_duplicates<T: PartialEq>(entries: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut list = Vec::new();
     for entry in entries {
         if !list.contains(&entry) {

@@ -67,11 +67,6 @@ impl Exdates {
         found.exdates_passed = narrow(before.saturating_sub(self.before_start));
         Ok(found)
     }
-
-    /// How many there are, with or without those before the start of the recurrence.
-    pub(crate) fn count(&self, with_early: bool) -> usize {
-        self.instants.len() - if with_early { 0 } else { self.before_start }
-    }
 }
 
 #[inline]

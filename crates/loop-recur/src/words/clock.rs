@@ -1,6 +1,7 @@
 //! Times of day in English.
 
 use super::english::{self, join, numbers};
+use crate::rule::Frequency;
 use crate::sorted::distinct;
 use crate::units::{DAY, HOUR, MINUTE, Time};
 
@@ -12,6 +13,8 @@ const FEW_TIMES: usize = 4;
 pub(super) struct Clock {
     pub(super) is_shown: bool,
     pub(super) has_12_hours: bool,
+    /// Whether the words must hold with any start, and be a phrase that can be read back.
+    pub(super) is_phrase: bool,
 }
 
 impl Clock {
@@ -62,25 +65,46 @@ impl Clock {
             _ if step.is_multiple_of(MINUTE) => english::every(step / MINUTE, "minute"),
             _ => english::every(step, "second"),
         };
-        if first.0 == 0 && last.0 + step == DAY {
+        if first.0 == 0 && last.0 + step == DAY && !self.is_phrase {
             return Some(every);
         }
         Some(format!("{every} from {} to {}", self.time(first), self.time(last)))
     }
 
+    /// The times of a rule that steps by less than a day: "at minute 30 in hour 9 to 17". Its lists
+    /// from that `unit` up only filter the steps, so they cannot be given as times of day.
+    pub(super) fn within_steps(self, unit: Frequency, lists: [&[u8]; 3]) -> String {
+        let (mut set, mut filters) = (lists, lists);
+        let units = [(Frequency::Hourly, 24), (Frequency::Minutely, 60), (Frequency::Secondly, 60)];
+        for (index, (own, all)) in units.into_iter().enumerate() {
+            if own >= unit {
+                set[index] = &[];
+            }
+            if own < unit || (lists[index].len() == all && !lists[index].contains(&60)) {
+                filters[index] = &[];
+            }
+        }
+        let words = [self.by_unit(set[0], set[1], set[2]), self.names("in", filters)];
+        words.join(" ").trim().into()
+    }
+
     /// "at minute 0 and 45 of hour 9 to 11".
     fn by_unit(self, hours: &[u8], minutes: &[u8], seconds: &[u8]) -> String {
+        let link = if seconds.is_empty() && minutes.is_empty() { "in" } else { "at" };
+        let seconds = if seconds == [0] && !minutes.is_empty() { &[] } else { seconds };
+        self.names(link, [hours, minutes, seconds])
+    }
+
+    fn names(self, link: &str, [hours, minutes, seconds]: [&[u8]; 3]) -> String {
         let name = |unit, list: &[u8], all| match list.len() {
             0 => None,
             length if length == all && !list.contains(&60) => Some(format!("every {unit}")),
-            _ if unit == "hour" && self.has_12_hours => {
+            _ if unit == "hour" && self.has_12_hours && !self.is_phrase => {
                 let hour = |hour: i16| self.time(Time::new(hour.unsigned_abs().into(), 0, 0));
                 Some(format!("the hour from {}", join(english::runs(english::widen(list), hour))))
             }
             _ => Some(format!("{unit} {}", numbers(list))),
         };
-        let link = if seconds.is_empty() && minutes.is_empty() { "in" } else { "at" };
-        let seconds = if seconds == [0] && !minutes.is_empty() { &[] } else { seconds };
         let names =
             [name("second", seconds, 60), name("minute", minutes, 60), name("hour", hours, 24)];
         let names: Vec<_> = names.into_iter().flatten().collect();

@@ -4,10 +4,10 @@ use crate::rule::ByDay;
 use crate::sorted::distinct;
 use crate::units::weekday_number;
 
-const WEEKDAYS: [&str; 7] =
+pub(crate) const WEEKDAYS: [&str; 7] =
     ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
 
-const MONTHS: [&str; 12] = [
+pub(crate) const MONTHS: [&str; 12] = [
     "January",
     "February",
     "March",
@@ -95,7 +95,7 @@ pub(super) fn join(mut items: Vec<String>) -> String {
     if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
 }
 
-pub(super) fn ordinal(nth: i16) -> String {
+pub(crate) fn ordinal(nth: i16) -> String {
     match (nth % 100, nth % 10) {
         _ if nth == -1 => "last".into(),
         _ if nth < 0 => format!("{}-to-last", ordinal(-nth)),

@@ -5,19 +5,20 @@ use super::english::{self, kind_of_day, ordinals};
 use crate::rule::{Frequency, Rule, Skip};
 use crate::units::{Wall, weekday_number};
 
-/// The words for everything but the rule's `COUNT` and `UNTIL`.
-pub(super) fn describe(rule: &Rule, start: Wall, clock: Clock) -> String {
-    let rule = rule.explicit(start.civil());
+/// The words for everything but the rule's `COUNT` and `UNTIL`. They include what the rule
+/// takes from the start, if one is given.
+pub(super) fn describe(rule: &Rule, start: Option<Wall>, clock: Clock) -> String {
+    let rule = start.map_or_else(|| rule.clone(), |start| rule.explicit(start.civil()));
     // Every part is named here, so that a new one cannot be left out of the words.
     let Rule {
         frequency,
         interval,
         week_start,
         by_week_no,
-        by_hour,
-        by_minute,
-        by_second,
         by_set_pos,
+        by_hour: _,
+        by_minute: _,
+        by_second: _,
         by_month: _,
         by_year_day: _,
         by_day: _,
@@ -47,8 +48,7 @@ pub(super) fn describe(rule: &Rule, start: Wall, clock: Clock) -> String {
     let needs_times =
         *frequency < Frequency::Daily || (positions.is_some() && !has_one_time(&rule));
     if clock.is_shown || needs_times {
-        let is_implied = by_second[..] == [0] && *frequency == Frequency::Minutely;
-        let times = clock.times(by_hour, by_minute, if is_implied { &[] } else { by_second });
+        let times = times(&rule, clock);
         words += if times.starts_with("every") && !words.ends_with(',') { ", " } else { " " };
         words += &times;
     }
@@ -62,6 +62,21 @@ pub(super) fn describe(rule: &Rule, start: Wall, clock: Clock) -> String {
         words += &format!(", with weeks from {}", english::weekday(weekday_number(day)));
     }
     words
+}
+
+fn times(rule: &Rule, clock: Clock) -> String {
+    let Rule { frequency, by_hour, by_minute, by_second, .. } = rule;
+    let seconds: &[u8] = match (frequency, &by_second[..]) {
+        (Frequency::Minutely, [0]) if !clock.is_phrase => &[],
+        (_, []) if *frequency >= Frequency::Daily && !by_minute.is_empty() => &[0],
+        _ => by_second,
+    };
+    let skips_steps = rule.interval.get() > 1 || *frequency == Frequency::Secondly;
+    if *frequency < Frequency::Daily && (skips_steps || clock.is_phrase) {
+        clock.within_steps(*frequency, [by_hour, by_minute, seconds])
+    } else {
+        clock.times(by_hour, by_minute, seconds)
+    }
 }
 
 /// " on the 1st and 15th", " on 25 December" or " on Friday the 13th".
@@ -119,13 +134,17 @@ fn has_only_weekdays(rule: &Rule) -> bool {
 }
 
 fn has_one_time(rule: &Rule) -> bool {
-    rule.by_hour.len() * rule.by_minute.len() * rule.by_second.len() == 1
+    rule.by_hour.len() <= 1 && rule.by_minute.len() <= 1 && rule.by_second.len() <= 1
 }
 
 /// What `SKIP` does in a month that lacks one of the rule's days.
 fn missing_days(rule: &Rule) -> &'static str {
+    let has_late_day = match rule.by_month_day[..] {
+        [] => rule.frequency >= Frequency::Monthly,
+        _ => rule.by_month_day.iter().any(|&day| day > 28),
+    };
     match rule.skip {
-        _ if rule.by_month_day.iter().all(|&day| day <= 28) => "",
+        _ if !has_late_day => "",
         Skip::Backward => ", or the last day of a shorter month,",
         Skip::Forward => ", or the day after a shorter month ends,",
         Skip::Omit => "",

@@ -4,6 +4,7 @@
 
 mod cron;
 mod editing;
+mod english;
 mod properties;
 mod sets;
 mod strategies;

@@ -6,21 +6,15 @@ use loop_recur::jiff::Timestamp;
 use loop_recur::{ErrorKind, Moment, Occurrence, Recurrence};
 use proptest::prelude::*;
 use proptest::sample::Index;
-use proptest::test_runner::{Config, RngSeed};
 
-use crate::strategies::{recurrence, time};
+use crate::strategies::{config, recurrence, time};
 
 fn instants(occurrences: impl IntoIterator<Item = Occurrence>) -> Vec<Timestamp> {
     occurrences.into_iter().map(|it| it.timestamp()).collect()
 }
 
 proptest! {
-    #![proptest_config(Config {
-        cases: 1_500,
-        rng_seed: RngSeed::Fixed(2026),
-        failure_persistence: None,
-        ..Config::default()
-    })]
+    #![proptest_config(config(1_500))]
 
     #[test]
     fn text_round_trips(original in recurrence()) {
@@ -54,6 +48,18 @@ proptest! {
         if !times.is_empty() {
             let skipped = times.remove(index.index(times.len()));
             prop_assert_eq!(instants(whole.skip(skipped).unwrap()), times);
+        }
+    }
+
+    #[test]
+    fn a_description_says_never_exactly_when_nothing_occurs(whole in recurrence(), index: Index) {
+        // Few random recurrences are empty, so also try one with nearly everything left out.
+        let times = instants(&whole);
+        let kept = index.index(3).min(times.len());
+        let thinned = times[kept..].iter().fold(whole.to_builder(), |it, &time| it.exdate(time));
+        for recurrence in [thinned.build().unwrap(), whole] {
+            let says_never = recurrence.describe().to_string().contains("Never");
+            prop_assert_eq!(says_never, recurrence.iter().next().is_none(), "{:?}", recurrence);
         }
     }
 

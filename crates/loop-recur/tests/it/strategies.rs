@@ -5,6 +5,7 @@ use loop_recur::{Moment, Recurrence, Rule};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed};
 
 const ZONES: [&str; 6] = [
     "UTC",
@@ -34,6 +35,10 @@ const PATTERNS: [&str; 17] = [
     "YEARLY;BYWEEKNO=1,44",
     "YEARLY;BYMONTH=3,11;BYDAY=1SU,2SU",
 ];
+
+pub(crate) fn config(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(2026), failure_persistence: None, ..Config::default() }
+}
 
 pub(crate) fn time() -> impl Strategy<Value = DateTime> {
     let day =

@@ -7,25 +7,36 @@ use serde_json::Value;
 
 use crate::at;
 
-/// `read` finishes a builder that has the vector's zone.
-fn check(name: &str, read: impl Fn(RecurrenceBuilder, &Value) -> Recurrence) {
+/// The cases of a file, which has at least `count`.
+pub(crate) fn cases(name: &str, count: usize) -> Vec<Value> {
     let path = format!("{}/../../fixtures/recurrences/{name}.jsonl", env!("CARGO_MANIFEST_DIR"));
     let lines = std::fs::read_to_string(path).unwrap();
-    assert!(lines.lines().count() >= 200);
-    for line in lines.lines() {
-        let vector: Value = serde_json::from_str(line).unwrap();
+    assert!(lines.lines().count() >= count);
+    lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+pub(crate) fn expected(case: &Value) -> Vec<Timestamp> {
+    case["expect"].as_array().unwrap().iter().map(|it| at(it.as_str().unwrap())).collect()
+}
+
+/// `read` finishes a builder that has the vector's zone.
+fn check(name: &str, read: impl Fn(RecurrenceBuilder, &Value) -> Recurrence) {
+    for vector in cases(name, 200) {
         let zone = vector["zone"].as_str().unwrap_or("UTC");
         let recurrence = read(Recurrence::builder().zone(zone), &vector);
-        let expected = vector["expect"].as_array().unwrap().iter();
-        let expected: Vec<Timestamp> = expected.map(|it| at(it.as_str().unwrap())).collect();
+        let expected = expected(&vector);
         let take = vector["take"].as_u64().unwrap().try_into().unwrap();
 
         let found = recurrence.after(at(vector["after"].as_str().unwrap())).take(take);
-        assert_eq!(found.map(|it| it.timestamp()).collect::<Vec<_>>(), expected, "{line}");
+        assert_eq!(found.map(|it| it.timestamp()).collect::<Vec<_>>(), expected, "{vector}");
         for pair in expected.windows(2) {
-            assert_eq!(recurrence.previous_before(pair[1]).unwrap().timestamp(), pair[0], "{line}");
+            assert_eq!(
+                recurrence.previous_before(pair[1]).unwrap().timestamp(),
+                pair[0],
+                "{vector}"
+            );
         }
-        assert_eq!(recurrence.to_string().parse().as_ref(), Ok(&recurrence), "{line}");
+        assert_eq!(recurrence.to_string().parse().as_ref(), Ok(&recurrence), "{vector}");
     }
 }
 

@@ -35,8 +35,8 @@ fn cron_and_sets() {
         ("X-CRON:0 9-17 * * *", "Every hour from 09:00 to 17:00"),
         ("X-CRON:15 * * * *", "At minute 15 of every hour"),
         (
-            "DTSTART:20260105T235900|FREQ=DAILY;BYSECOND=60",
-            "Every day at second 60 of minute 59 of hour 23",
+            "DTSTART:20260105T235900|FREQ=DAILY;BYSECOND=0,60",
+            "Every day at second 0 and 60 of minute 59 of hour 23",
         ),
         ("X-CRON:0 0 L * *", "At 00:00 on the last day of the month"),
         ("X-CRON:0 9 LW * *", "At 09:00 on the last weekday of the month"),
@@ -58,6 +58,51 @@ fn cron_and_sets() {
         ("DTSTART:20260105T090000Z", "Never"),
     ] {
         assert_eq!(parse(text).describe().zone(false).to_string(), words);
+    }
+}
+
+#[test]
+fn the_words_are_true() {
+    for (lines, words) in [
+        (
+            "FREQ=HOURLY;INTERVAL=5;BYHOUR=9,10,11,12,13,14,15,16,17",
+            "Every 5 hours at minute 30 in hour 9 to 17",
+        ),
+        ("FREQ=HOURLY;INTERVAL=5;BYHOUR=9,10", "Every 5 hours at minute 30 in hour 9 and 10"),
+        ("FREQ=SECONDLY;BYMINUTE=5;BYSECOND=0", "Every second in second 0 of minute 5"),
+        ("FREQ=HOURLY;INTERVAL=2;BYHOUR=10,12", "Never"),
+        ("FREQ=DAILY;UNTIL=20260101", "Never"),
+        ("FREQ=DAILY;COUNT=1|EXDATE:20260107", "Never"),
+        ("FREQ=DAILY;UNTIL=20260101|FREQ=WEEKLY", "Every week on Wednesday at 09:30"),
+        ("FREQ=DAILY;UNTIL=20260101|RDATE:20260301", "On 2026-03-01 at 09:30"),
+        (
+            "FREQ=WEEKLY|EXDATE:20260108,20260114T100000|RDATE:20260121",
+            "Every week on Wednesday at 09:30",
+        ),
+        ("FREQ=DAILY|RDATE:20260108T120000|EXDATE:20260108T120000", "Every day at 09:30"),
+        ("FREQ=DAILY|EXDATE:20260108,20260108T093000", "Every day at 09:30, except 1 date"),
+    ] {
+        let recurrence = parse(&format!("DTSTART:20260107T093000|{lines}"));
+        assert_eq!(recurrence.describe().to_string(), words);
+    }
+    let three_in_all = "DTSTART;X-ALWAYS-OCCURS=TRUE:20260107T093000|FREQ=WEEKLY;BYDAY=MO;COUNT=3";
+    assert_eq!(
+        parse(three_in_all).describe().to_string(),
+        "Every week on Monday at 09:30, 2 times, plus 1 date"
+    );
+}
+
+#[test]
+fn a_rule_alone_says_nothing_that_comes_from_a_start() {
+    for (rule, words) in [
+        ("WEEKLY;INTERVAL=2", "Every 2 weeks"),
+        ("YEARLY;BYMONTH=6", "Every year in June"),
+        ("DAILY;BYHOUR=17", "Every day in hour 17"),
+        ("DAILY;BYHOUR=17;BYMINUTE=0;COUNT=3", "Every day at 17:00, 3 times"),
+        ("HOURLY;UNTIL=20260201T120000Z", "Every hour, until 2026-02-01 12:00 UTC"),
+    ] {
+        let rule: loop_recur::Rule = format!("FREQ={rule}").parse().unwrap();
+        assert_eq!(rule.describe().to_string(), words);
     }
 }
 
