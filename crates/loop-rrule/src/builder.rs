@@ -1,6 +1,7 @@
 //! Building a valid loop record.
 
 mod equal;
+mod phrase;
 mod skips;
 mod timing;
 
@@ -91,6 +92,23 @@ impl LoopBuilder {
     /// only if that expression does not fire between now and `start`.
     pub fn rrule(self, rule: Rule, start: Timestamp) -> Self {
         Self { timing: Timing::Rule { rule, start }, ..self }
+    }
+
+    /// Occurs as a [phrase in English](loop_recur#english) says. What the phrase leaves open comes
+    /// from `start`. The loop gets whichever kind of schedule has exactly those times, and
+    /// [`build`](Self::build) says why if there is none.
+    ///
+    /// ```
+    /// # use loop_rrule::LoopBuilder;
+    /// # use loop_schema::{Recurrence, Timestamp};
+    /// let payday = LoopBuilder::new("loop_payday".parse()?, "Payday".parse()?, "Europe/Berlin")
+    ///     .english("last weekday of the month at 5pm", Timestamp::read("2026-01-05")?)
+    ///     .build("2026-01-05T08:00:00Z".parse()?)?;
+    /// assert!(matches!(payday.recurrence, Recurrence::Cron(it) if it.expression.as_str() == "0 17 LW * *"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn english(self, phrase: impl Into<String>, start: Timestamp) -> Self {
+        Self { timing: Timing::Phrase { phrase: phrase.into(), start }, ..self }
     }
 
     /// Occurs by a five-field cron expression.

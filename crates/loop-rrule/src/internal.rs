@@ -13,5 +13,5 @@ pub use crate::recurrence::{
 pub use crate::rewrite::rewrite_since;
 pub use crate::rule::from_engine;
 pub use crate::time::{civil, naive, timestamp, to_chrono, to_jiff, utc};
-pub use crate::unstored::{after, of_cron, of_text};
+pub use crate::unstored::{after, of_cron, of_english, of_text};
 pub use crate::zone_name::{exact_zone, load_zone};

@@ -2,9 +2,9 @@
 
 use chrono::{DateTime, Utc};
 use loop_recur::jiff::tz::Offset;
-use loop_recur::{Cron, Dialect, Moment, Recurrence, Zone};
+use loop_recur::{Cron, Dialect, Moment, Recurrence, RecurrenceBuilder, Zone};
 use loop_schema::wire::{Clock, Written};
-use loop_schema::{Code, Result};
+use loop_schema::{Code, Error, Result};
 
 use crate::key::KeyStyle;
 use crate::occurrence::Occurrence;
@@ -22,6 +22,26 @@ pub fn of_text(
     zone: Option<&str>,
     exdates: &[&str],
 ) -> Result<Recurrence> {
+    builder(start, zone, exdates)?.parse(text).map_err(from_engine)
+}
+
+/// Reads a phrase in English.
+///
+/// # Errors
+/// [`Code::InvalidRrule`], which suggests a phrase that works.
+pub fn of_english(phrase: &str, start: &str, zone: &str, exdates: &[&str]) -> Result<Recurrence> {
+    builder(Some(start), Some(zone), exdates)?.english(phrase).map_err(from_english)
+}
+
+pub(crate) fn from_english(error: loop_recur::Error) -> Error {
+    if error.part().is_some() {
+        return from_engine(error);
+    }
+    let refusal = invalid("when", error.to_string());
+    error.suggestion().into_iter().fold(refusal, Error::with_suggestion)
+}
+
+fn builder(start: Option<&str>, zone: Option<&str>, exdates: &[&str]) -> Result<RecurrenceBuilder> {
     let mut builder = Recurrence::builder();
     if let Some(name) = zone {
         builder = builder.zone(any_zone(name, Code::InvalidRrule)?);
@@ -38,7 +58,7 @@ pub fn of_text(
     for exdate in exdates {
         builder = builder.exdate(moment(exdate, "exdate")?);
     }
-    builder.parse(text).map_err(from_engine)
+    Ok(builder)
 }
 
 /// Reads a cron expression of any dialect.

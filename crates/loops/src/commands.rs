@@ -12,6 +12,7 @@ mod repo;
 mod schema;
 mod seed;
 mod state;
+mod zone;
 
 use std::fs;
 

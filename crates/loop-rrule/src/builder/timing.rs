@@ -16,6 +16,7 @@ use crate::{EqualLoop, Frequency, Rule, rewrite, rewrite_as_rules};
 #[derive(Debug, Clone)]
 pub(super) enum Timing {
     Rule { rule: Rule, start: Timestamp },
+    Phrase { phrase: String, start: Timestamp },
     Interval { every: NonZeroU32, unit: IntervalUnit, start: Timestamp },
     Equal(EqualLoop),
     OnWake(LoopId),
@@ -23,11 +24,11 @@ pub(super) enum Timing {
 }
 
 /// A start on the clock of its zone.
-struct Start {
-    wall: NaiveDateTime,
+pub(super) struct Start {
+    pub(super) wall: NaiveDateTime,
     /// The start as an instant, or `None` in a gap. In a fold, a written offset may select the
     /// second pass.
-    exact: Option<DateTime<FixedOffset>>,
+    pub(super) exact: Option<DateTime<FixedOffset>>,
 }
 
 impl Timing {
@@ -41,6 +42,9 @@ impl Timing {
         let equal = match self {
             Self::Rule { rule, start } => {
                 one_loop(&rule, &Start::new(&start, zone), zone, has_skips, now)?
+            }
+            Self::Phrase { phrase, start } => {
+                super::phrase::equal(&phrase, &Start::new(&start, zone), zone, has_skips, now)?
             }
             Self::Interval { every, unit, start } => {
                 let Start { wall, exact } = Start::new(&start, zone);
@@ -92,7 +96,7 @@ impl Start {
     }
 }
 
-fn one_loop(
+pub(super) fn one_loop(
     rule: &Rule,
     start: &Start,
     zone: &Zone,

@@ -21,22 +21,23 @@ pub(crate) enum New {
 /// Print a valid record for a new loop, or save it in a records folder
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
+  loops new loop_triage --when 'every weekday at 7:30' --save
   loops new loop_swim --title Swimming --tz Europe/Berlin --rrule 'FREQ=WEEKLY;BYDAY=TU' --dtstart 2026-09-01T16:00 --skip 2026-10-19..2026-10-31 --until 2026-12-15
   loops new loop_rent --title 'Pay the rent' --tz Asia/Tokyo --every 1 --unit month --dtstart 2026-01-31T09:00
-  loops new loop_triage --title Triage --tz UTC --cron '30 7 * * MON-FRI' --scope project --save
+  loops new loop_backup --tz UTC --cron '30 2 * * *' --scope project --save
 
 A time with no offset is a local time in --tz. Without --save nothing is written: hand the
 record to `loops propose --create` or `loops seed --from`.")]
-#[command(group(ArgGroup::new("schedule").required(true).args(["rrule", "cron", "every", "wake_from", "manual"])))]
+#[command(group(ArgGroup::new("schedule").required(true).args(["when", "rrule", "cron", "every", "wake_from", "manual"])))]
 pub(crate) struct Record {
     /// loop_ and then lower-case letters, digits or underscores
     pub(crate) loop_id: String,
-    /// What to call it
+    /// What to call it [default: the words of the id]
     #[arg(long, value_name = "TEXT")]
-    pub(crate) title: NonBlank,
-    /// The IANA zone of its occurrences
+    pub(crate) title: Option<NonBlank>,
+    /// The IANA zone of its occurrences [default: this machine's]
     #[arg(long, value_name = "ZONE")]
-    pub(crate) tz: String,
+    pub(crate) tz: Option<String>,
     #[command(flatten)]
     pub(crate) timing: Timing,
     #[command(flatten)]
@@ -65,6 +66,9 @@ pub(crate) struct Saving {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Schedule")]
 pub(crate) struct Timing {
+    /// In English, such as 'every other Tuesday at 9:30'
+    #[arg(long, value_name = "TEXT")]
+    pub(crate) when: Option<String>,
     /// By a rule, such as FREQ=WEEKLY;BYDAY=MO; one outside the subset is rewritten
     #[arg(long, value_name = "RULE", requires = "dtstart")]
     pub(crate) rrule: Option<String>,
@@ -75,7 +79,7 @@ pub(crate) struct Timing {
     #[arg(long, value_name = "N", requires_all = ["unit", "dtstart"])]
     pub(crate) every: Option<NonZeroU32>,
     /// The unit of --every
-    #[arg(long, conflicts_with_all = ["rrule", "cron", "wake_from", "manual"], value_parser = one_of::<IntervalUnit>(&["day", "week", "month"]))]
+    #[arg(long, conflicts_with_all = ["when", "rrule", "cron", "wake_from", "manual"], value_parser = one_of::<IntervalUnit>(&["day", "week", "month"]))]
     pub(crate) unit: Option<IntervalUnit>,
     /// When this other loop wakes it
     #[arg(long, value_name = "LOOP_ID")]
@@ -83,7 +87,7 @@ pub(crate) struct Timing {
     /// Only on demand
     #[arg(long)]
     manual: bool,
-    /// The start of --rrule or --every, as a local time such as 2026-09-01T16:00
+    /// The start, as a local time such as 2026-09-01T16:00 [default with --when: the start of today]
     #[arg(long, value_name = "T", conflicts_with_all = ["cron", "wake_from", "manual"], value_parser = time)]
     pub(crate) dtstart: Option<Timestamp>,
     /// Local days on which a rule does not occur, both ends included; may be repeated

@@ -8,24 +8,28 @@ use loop_rrule::loop_recur::Dialect;
 
 use super::values::instant;
 
-/// Show the next occurrences of a loop or a rule
+/// Show the next occurrences of a loop, a phrase, a rule or a cron expression
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   loops next loop_weekly_checkin --after 2026-06-10
+  loops next --when 'last Friday of the month at 5pm'
   loops next --rrule 'FREQ=MONTHLY;BYDAY=-1FR' --dtstart 2026-01-30T09:00 --tz Europe/Berlin
   loops next --rfc5545 --rrule 'FREQ=YEARLY;BYMONTH=11;BYDAY=4TH' --dtstart 2026-01-01T12:00 --tz UTC
   loops next --cron '30 7 * * MON-FRI' --tz America/Vancouver
   loops next --cron '0 15 10 ? * 6#3' --dialect quartz --tz UTC")]
-#[command(group(ArgGroup::new("schedule").required(true).args(["target", "rrule", "cron"])))]
+#[command(group(ArgGroup::new("schedule").required(true).args(["target", "when", "rrule", "cron"])))]
 pub(crate) struct Next {
     /// A loop's id, a file with one loop record, or - for stdin
     #[arg(value_name = "LOOP_ID|FILE|-", conflicts_with_all = ["dtstart", "tz", "exdate", "rfc5545"])]
     pub(crate) target: Option<PathBuf>,
+    /// A schedule in English, such as 'every other Tuesday at 9:30'
+    #[arg(long, value_name = "TEXT", conflicts_with_all = ["rfc5545", "dialect"])]
+    pub(crate) when: Option<String>,
     /// A rule, such as FREQ=WEEKLY;BYDAY=MO. With --rfc5545, any iCalendar text
     #[arg(long, value_name = "RULE")]
     pub(crate) rrule: Option<String>,
-    /// The rule's start, with an offset, or as a local time in --tz
-    #[arg(long, value_name = "T", required_unless_present_any = ["target", "cron", "rfc5545"])]
+    /// The rule's start, with an offset, or as a local time in --tz [default with --when: the start of today]
+    #[arg(long, value_name = "T", required_unless_present_any = ["target", "when", "cron", "rfc5545"])]
     pub(crate) dtstart: Option<String>,
     /// An occurrence of the rule to leave out, as a time or as a local date; may be repeated
     #[arg(long, value_name = "T")]
@@ -40,8 +44,8 @@ pub(crate) struct Next {
     /// The dialect of --cron: unix, node, spring, quartz or aws [default: unix]
     #[arg(long, value_name = "NAME", requires = "cron", conflicts_with_all = ["target", "rrule"])]
     pub(crate) dialect: Option<Dialect>,
-    /// The IANA zone of the rule or the expression
-    #[arg(long, value_name = "ZONE", required_unless_present_any = ["target", "rfc5545"])]
+    /// The IANA zone of the schedule [default with --when: this machine's]
+    #[arg(long, value_name = "ZONE", required_unless_present_any = ["target", "when", "rfc5545"])]
     pub(crate) tz: Option<String>,
     /// Start strictly after this time [default: now]
     #[arg(long, value_name = "T", value_parser = instant)]

@@ -6,8 +6,11 @@ use std::path::Path;
 use chrono::{DateTime, NaiveDate, Utc};
 use loop_repo::{FOLDER_NAME, Folder, SaveOptions, Saved};
 use loop_rrule::{LoopBuilder, Rule, Schedule};
-use loop_schema::{LoopStatus, Recurrence, Result, Scope, TaskKind, TaskLoop, Timestamp, inert};
+use loop_schema::{
+    LoopId, LoopStatus, NonBlank, Recurrence, Result, Scope, TaskKind, TaskLoop, Timestamp, inert,
+};
 
+use super::zone;
 use crate::args::new::{Fields, New, Saving, Timing};
 use crate::context::Context;
 use crate::output::{Output, Status, note};
@@ -16,10 +19,16 @@ use crate::table::when;
 /// How many occurrences are shown.
 const FIRST: usize = 5;
 
-pub(super) fn run(context: &Context, New::New(args): New) -> Result<Status> {
+pub(super) fn run(context: &Context, New::New(mut args): New) -> Result<Status> {
     let saving = args.saving;
+    let loop_id = loop_id(&args.loop_id)?;
+    let title = args.title.map_or_else(|| title_of(&loop_id), Ok)?;
+    let tz = zone::or_machines(args.tz.as_deref())?;
     let rule = args.timing.rrule.as_deref().map(loop_rrule::parse_rule).transpose()?;
-    let builder = LoopBuilder::new(args.loop_id.parse()?, args.title, &args.tz);
+    let builder = LoopBuilder::new(loop_id, title, &tz);
+    if args.timing.when.is_some() && args.timing.dtstart.is_none() {
+        args.timing.dtstart = Some(Timestamp::read(&zone::today(&tz, context.now)?)?);
+    }
     let builder = with_timing(with_fields(builder, args.fields)?, rule.clone(), &args.timing)?;
     let task_loop = builder.build(context.now)?;
     let saved = saving.save.then(|| save(context, &task_loop, saving)).transpose()?;
@@ -27,6 +36,9 @@ pub(super) fn run(context: &Context, New::New(args): New) -> Result<Status> {
 
     if let Some((rule, start)) = rule.zip(args.timing.dtstart) {
         note_rewriting(&rule, &start, &task_loop.recurrence, &schedule);
+    }
+    if let (Some(_), Recurrence::Cron(stored)) = (&args.timing.when, &task_loop.recurrence) {
+        note(format_args!("it is stored as the cron expression `{}`", stored.expression));
     }
     note(&schedule);
     note_occurrences(&schedule, context.now);
@@ -40,6 +52,30 @@ pub(super) fn run(context: &Context, New::New(args): New) -> Result<Status> {
     }
     note_refusals(&task_loop);
     Output::new(true).answer(&task_loop, |_| Ok(()))
+}
+
+/// The error suggests the id that has the same words.
+fn loop_id(text: &str) -> Result<LoopId> {
+    text.parse().map_err(|error: loop_schema::Error| {
+        let lower = text.to_lowercase();
+        let words = lower.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty());
+        let words: Vec<_> = words.skip_while(|&word| word == "loop").collect();
+        match format!("loop_{}", words.join("_")).parse::<LoopId>() {
+            Ok(id) => {
+                let message = format!("{}; did you mean `{id}`?", error.message());
+                error.with_message(message).with_suggestion(id.as_str())
+            }
+            Err(_) => error,
+        }
+    })
+}
+
+/// "Daily triage" for `loop_daily_triage`.
+fn title_of(id: &LoopId) -> Result<NonBlank> {
+    let words: Vec<_> = id.as_str().split('_').skip(1).filter(|it| !it.is_empty()).collect();
+    let mut title = if words.is_empty() { id.to_string() } else { words.join(" ") };
+    title[..1].make_ascii_uppercase();
+    title.parse()
 }
 
 fn save(context: &Context, task_loop: &TaskLoop, args: Saving) -> Result<Saved> {
@@ -68,6 +104,8 @@ fn with_fields(builder: LoopBuilder, fields: Fields) -> Result<LoopBuilder> {
 fn with_timing(mut builder: LoopBuilder, rule: Option<Rule>, args: &Timing) -> Result<LoopBuilder> {
     if let Some((rule, start)) = rule.zip(args.dtstart.clone()) {
         builder = builder.rrule(rule, start);
+    } else if let Some((phrase, start)) = args.when.as_ref().zip(args.dtstart.clone()) {
+        builder = builder.english(phrase, start);
     } else if let Some(((every, unit), start)) = args.every.zip(args.unit).zip(args.dtstart.clone())
     {
         builder = builder.every(every, unit, start);

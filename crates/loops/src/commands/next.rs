@@ -13,6 +13,7 @@ use loop_schema::{
 use loop_store::Mode;
 use serde_json::json;
 
+use super::zone;
 use crate::args::next::Next;
 use crate::context::Context;
 use crate::input::{self, is_calendar};
@@ -79,6 +80,11 @@ fn list(context: &Context, args: &Next) -> Result<Listing> {
     let exdates: Vec<_> = args.exdate.iter().map(String::as_str).collect();
     if let Some(target) = &args.target {
         return of_target(context, target).map(with_one_rule);
+    }
+    if let Some(phrase) = &args.when {
+        let zone = zone::or_machines(zone)?;
+        let start = start.map_or_else(|| zone::today(&zone, context.now), |it| Ok(it.into()))?;
+        return internal::of_english(phrase, &start, &zone, &exdates).map(with_any);
     }
     if let (Some(expression), Some(zone)) = (&args.cron, zone) {
         return match args.dialect.unwrap_or_default() {

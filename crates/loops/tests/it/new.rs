@@ -120,3 +120,66 @@ fn a_flag_that_would_be_ignored_is_refused() {
         Folder::new().json(&format!("{NEW} {flags}"), status);
     }
 }
+
+/// The first 40 instants of a schedule, from the day on which `made` makes loops.
+fn instants(folder: &Folder, schedule: &str) -> Vec<Value> {
+    let next = folder.json(&format!("next {schedule} --after 2026-06-01T08:00Z -n 40"), 0);
+    next.as_array().unwrap().iter().map(|it| it["occurrenceAt"].clone()).collect()
+}
+
+#[test]
+fn a_phrase_is_stored_as_the_kind_that_has_exactly_its_times() {
+    for (phrase, field, stored) in [
+        ("every weekday at 7:30", "rrule", "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR"),
+        ("fourth Thursday of November", "rrule", "FREQ=MONTHLY;INTERVAL=12;BYDAY=4TH"),
+        ("last weekday of the month at 5pm", "expression", "0 17 LW * *"),
+        ("every quarter on the first workday at 9 and 17", "expression", "0 9,17 1W 3,6,9,12 *"),
+        ("every hour from 9 to 17 on Sundays", "expression", "0 9-17 * * 0"),
+        ("every 6 hours, 7 times", "expression", "0 */6 * * *"),
+        ("monthly on the 1st day and the last Friday", "expression", "0 0 1 * 5L"),
+    ] {
+        let (folder, when) = (Folder::new(), format!("--when {}", phrase.replace(' ', "~")));
+        let (record, notes) = made(&folder, &when);
+        assert_eq!(record["recurrence"][field], stored, "{phrase}");
+        assert_eq!(notes.matches("note: occurs").count(), 5, "{notes}");
+        let wanted = instants(&folder, &format!("{when} --dtstart 2026-06-01 --tz Europe/Berlin"));
+        assert_eq!(instants(&folder, "a.json"), wanted, "{phrase}");
+    }
+}
+
+#[test]
+fn a_phrase_that_one_loop_cannot_hold_is_refused_with_the_reason() {
+    for (flags, reason) in [
+        ("daily~at~9:30~and~17:00", "several loops"),
+        ("every~other~day~at~9~and~17", "several loops"),
+        ("every~2~hours", "when the clocks change"),
+        ("daily~at~9~and~17 --dtstart 2026-07-01", "before the start"),
+        ("daily~until~2026-01-01", "no occurrence"),
+        ("biweekly", "`every 2 weeks`"),
+    ] {
+        let refusal = Folder::new().json(&format!("{NEW} --when {flags}"), 1);
+        assert!(refusal["message"].as_str().unwrap().contains(reason), "{refusal}");
+    }
+}
+
+#[test]
+fn an_id_and_a_schedule_are_enough() {
+    let new = |id: &str, zone: &str| {
+        let args = format!("--now 2026-06-01T20:00Z new {id} --when daily --json");
+        run(Folder::new().command(&args).env("TZ", zone), b"")
+    };
+    let ran = new("loop_daily_triage", "Asia/Tokyo");
+    let record: Value = ran.stdout.parse().unwrap();
+    assert_eq!(
+        (&record["title"], &record["timezone"]),
+        (&json!("Daily triage"), &json!("Asia/Tokyo"))
+    );
+    assert_eq!(record["recurrence"]["dtstart"], "2026-06-02T00:00:00+09:00");
+    assert!(ran.stderr.contains("this machine's, Asia/Tokyo"), "{}", ran.stderr);
+
+    assert!(new("loop_a", "Mars/Olympus").stdout.contains("--tz"));
+    for id in ["daily_triage", "Daily-Triage", "loop-daily-triage"] {
+        let refusal: Value = new(id, "UTC").stdout.parse().unwrap();
+        assert_eq!(refusal["suggestion"], "loop_daily_triage");
+    }
+}

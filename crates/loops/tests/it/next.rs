@@ -140,3 +140,17 @@ fn cron_takes_a_dialect() {
     assert_eq!(answer[1]["occurrenceKey"], "2026-06-19T10:15:30");
     assert!(String::from_utf8(run(&[]).stderr).unwrap().contains("node, spring, quartz or aws"));
 }
+
+#[test]
+fn a_phrase_starts_today_in_the_machines_zone() {
+    let args = "--now 2026-01-04T20:00Z next --when every~other~Tuesday~at~9:30 -n 2";
+    let ran = crate::run(Folder::new().command(args).env("TZ", "Asia/Tokyo"), b"");
+    for expected in ["Every 2 weeks on Tuesday at 09:30", "2026-01-06T00:30", "2026-01-20T00:30"] {
+        assert!(ran.stdout.contains(expected), "{}", ran.stdout);
+    }
+    let refusal = Folder::new().json("next --when every~10~days~when~done --tz UTC", 1);
+    assert_eq!(
+        (&refusal["detail"], &refusal["suggestion"]),
+        (&json!("when"), &json!("every 10 days"))
+    );
+}
