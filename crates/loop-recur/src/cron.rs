@@ -8,12 +8,17 @@ mod timeline;
 use std::fmt;
 
 use crate::rule::ByDay;
+use crate::zone::Zone;
 pub use dialect::Dialect;
+pub(crate) use dialect::{Fold, Gap};
 pub(crate) use timeline::CronTimeline;
 
 /// A parsed cron expression.
 ///
 /// Each accessor lists what one field matches, in ascending order. `Display` gives the expression.
+///
+/// A recurrence that has an expression and no start begins in 1970, so a search from an earlier time
+/// finds 1970's first match. Give it a start to search earlier years.
 ///
 /// ```
 /// use loop_recur::Cron;
@@ -34,11 +39,15 @@ pub struct Cron {
     nearest_weekdays: Vec<i8>,
     weekdays: Vec<ByDay>,
     years: Vec<u16>,
-    follows_clock: bool,
+    needs_both_days: bool,
+    pub(crate) gap: Gap,
+    pub(crate) fold: Fold,
+    /// A recurrence takes this as its own zone, and so removes it from here.
+    pub(crate) zone: Option<Zone>,
 }
 
 impl Cron {
-    /// The expression, with single spaces between its fields.
+    /// The expression, with single spaces between its fields, and without its [zone](Self::zone).
     pub fn expression(&self) -> &str {
         &self.expression
     }
@@ -46,6 +55,12 @@ impl Cron {
     /// The dialect that it was read in.
     pub fn dialect(&self) -> Dialect {
         self.dialect
+    }
+
+    /// The zone that `CRON_TZ=` or `TZ=` names before the expression. It becomes the zone of a
+    /// recurrence, in place of any other.
+    pub fn zone(&self) -> Option<&Zone> {
+        self.zone.as_ref()
     }
 
     /// The seconds, from 0 to 59. It is `[0]` in a dialect with no field for seconds.
@@ -91,23 +106,29 @@ impl Cron {
         &self.years
     }
 
-    /// Whether the minute or hour field starts with `*`.
-    ///
-    /// Such an expression fires whenever the clock shows a match: never in a daylight saving gap,
-    /// and twice in a fold. Any other expression fires once for each match.
+    /// Whether a day must match both day fields, if both are set. Otherwise either will do.
+    pub fn needs_both_days(&self) -> bool {
+        self.needs_both_days
+    }
+
+    /// Whether it fires whenever the clock shows a match: never in a daylight saving gap, and twice
+    /// in a fold. That depends on the [`Dialect`].
     pub fn follows_clock(&self) -> bool {
-        self.follows_clock
+        (self.gap, self.fold) == (Gap::Skipped, Fold::Both)
     }
 }
 
 impl fmt::Display for Cron {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(zone) = &self.zone {
+            write!(f, "CRON_TZ={zone} ")?;
+        }
         f.write_str(&self.expression)
     }
 }
 
 impl fmt::Debug for Cron {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Cron({:?}, {:?})", self.expression, self.dialect)
+        write!(f, "Cron({:?}, {:?})", self.to_string(), self.dialect)
     }
 }

@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
 
 mod bits;
+#[cfg(feature = "chrono")]
+mod chrono;
 mod cron;
 mod error;
 mod moment;

@@ -13,7 +13,8 @@ use crate::zone::{Table, Zone};
 
 /// A date or a time that is part of a recurrence: its start, an `UNTIL`, or an extra or excluded date.
 ///
-/// Any of jiff's time types converts into one. It parses from and prints as iCalendar's form.
+/// Any of jiff's time types converts into one. It prints in iCalendar's form. It parses from that,
+/// and from ISO 8601 with dashes and colons, where a time with an offset becomes UTC.
 ///
 /// ```
 /// use loop_recur::Moment;
@@ -42,7 +43,8 @@ impl Moment {
         }
     }
 
-    /// The day that this names in an all-day series. It does not depend on the reader's zone.
+    /// The day that this names in the text of an all-day series. It does not depend on the reader's
+    /// zone.
     ///
     /// A date or a local time names the date that is written. A UTC time needs more care, because
     /// Exchange writes the start of a day as its own midnight in UTC, and other programs write
@@ -74,6 +76,15 @@ impl Moment {
             && (seconds >= 13 * HOUR
                 || (seconds >= 10 * HOUR && zones.into_iter().any(is_eastern_midnight)));
         (wall.day() + i64::from(names_next_day) - i64::from(is_end_of_day)).date()
+    }
+
+    /// Its date on the clock of a zone.
+    pub(crate) fn day_in(self, zone: &Table) -> Self {
+        let wall = match self {
+            Self::Date(_) | Self::Local(_) => Wall::of(self.civil()),
+            Self::Utc(time) => zone.wall(Instant::of_utc(time)),
+        };
+        Self::Date(wall.day().date()).writable()
     }
 
     /// The same moment without a fraction of a second, and no earlier than the year 0.
@@ -153,7 +164,7 @@ impl FromStr for Moment {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        read(text.as_bytes()).ok_or_else(|| {
+        read(text.as_bytes()).or_else(|| read_iso(text)).ok_or_else(|| {
             let message = format!(
                 "`{}` is not a valid date or time; write it like `20261231`, `20261231T170000` or `20261231T170000Z`",
                 excerpt(text)
@@ -174,6 +185,42 @@ impl fmt::Display for Moment {
         };
         write!(f, "T{:02}{:02}{:02}{suffix}", time.hour(), time.minute(), time.second())
     }
+}
+
+/// Splits a time before its `Z` or its offset.
+pub(crate) fn split_offset(text: &str) -> (&str, &str) {
+    let time = text.find(['T', 't', ' ']).unwrap_or(text.len());
+    text.split_at(text[time..].find(['Z', 'z', '+', '-']).map_or(text.len(), |at| time + at))
+}
+
+/// Respells ISO 8601 in iCalendar's form. jiff's parser would add a third to the size of the npm
+/// package's module.
+#[cold]
+fn read_iso(text: &str) -> Option<Moment> {
+    let (text, offset) = split_offset(text);
+    let Some((date, time)) = text.split_once(['T', 't', ' ']) else {
+        return read(joined(text, '-', 4)?.as_bytes());
+    };
+    let (time, fraction) = time.split_once(['.', ',']).unwrap_or((time, "0"));
+    let (date, time) = (joined(date, '-', 4)?, joined(time, ':', 2)?);
+    let is_whole = fraction.bytes().all(|digit| digit == b'0');
+    let has_seconds = time.len() == 6 && fraction.bytes().all(|digit| digit.is_ascii_digit());
+    (has_seconds || (matches!(time.len(), 2 | 4) && is_whole)).then_some(())?;
+    let local = read(format!("{date}T{time:0<6}").as_bytes())?;
+    Some(match offset {
+        "" => local,
+        "Z" | "z" => Moment::Utc(local.civil()),
+        offset => {
+            Moment::Utc(Zone::of_offset(offset)?.table().resolve(Wall::of(local.civil())).utc())
+        }
+    })
+}
+
+/// The fields without their separators. Each has two digits, but the first has `first_length`.
+fn joined(text: &str, separator: char, first_length: usize) -> Option<String> {
+    let lengths = std::iter::once(first_length).chain(std::iter::repeat(2));
+    let fits = text.split(separator).zip(lengths).all(|(field, length)| field.len() == length);
+    (fits || !text.contains(separator)).then(|| text.split(separator).collect())
 }
 
 fn read(text: &[u8]) -> Option<Moment> {

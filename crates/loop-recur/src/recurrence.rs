@@ -5,6 +5,7 @@ mod canonical;
 mod definition;
 mod edit;
 mod occurrences;
+mod retime;
 
 use std::hash::{Hash, Hasher};
 use std::ops::{Bound, RangeBounds};
@@ -56,7 +57,7 @@ pub use occurrences::Occurrences;
 /// ```
 ///
 /// Under `HOURLY`, `MINUTELY` and `SECONDLY`, a time in a gap does not occur, and does not count
-/// toward `COUNT`. Cron has Debian's rule, which [`Cron::follows_clock`] explains.
+/// toward `COUNT`. A cron expression does what the scheduler of its [`Dialect`](crate::Dialect) does.
 #[derive(Clone)]
 pub struct Recurrence(Arc<Compiled>);
 
@@ -67,7 +68,8 @@ struct Compiled {
 
 /// Searching. In the examples, `daily` occurs at 09:00 in Berlin from 1 June 2026 on.
 impl Recurrence {
-    /// The first occurrence strictly after a time.
+    /// The first occurrence strictly after a time. Nothing occurs before the start, and a cron
+    /// expression with no start begins in 1970.
     ///
     /// ```
     /// # use loop_recur::{Frequency, Recurrence, Rule, jiff::civil::date};
@@ -119,7 +121,8 @@ impl Recurrence {
         self.range(start.into()..end.into())
     }
 
-    /// The occurrences in any range of times, such as `from..`, `..to` or `from..=to`.
+    /// The occurrences in any range of times, such as `from..`, `..to` or `from..=to`. An included
+    /// end that is a date lasts through that day.
     ///
     /// ```
     /// # use loop_recur::{Frequency, Recurrence, Rule, jiff::civil::date};
@@ -135,7 +138,7 @@ impl Recurrence {
             Bound::Unbounded => Instant::EARLIEST,
         };
         let to = match range.end_bound().cloned().map(T::into) {
-            Bound::Included(to) => to.floor(zone),
+            Bound::Included(to) => to.last_second(zone),
             Bound::Excluded(to) => to.ceiling(zone) - 1,
             Bound::Unbounded => Instant::LATEST,
         };

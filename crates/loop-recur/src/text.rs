@@ -1,5 +1,6 @@
 //! A recurrence as iCalendar text.
 
+mod event;
 mod lines;
 mod parse;
 mod print;

@@ -132,6 +132,14 @@ impl Timeline {
         self.last_near_change(zone, to).or(self.repeated_start.filter(|start| start.instant <= to))
     }
 
+    /// About how many times as long as the simplest search one of its searches takes.
+    pub(crate) fn search_cost(&self) -> i64 {
+        match &self.pattern {
+            Pattern::Periods(periods) => periods.search_cost(),
+            Pattern::Product(_) | Pattern::Cycle(_) => 1,
+        }
+    }
+
     /// Whether it has more than this many occurrences.
     pub(crate) fn has_more_than(&self, zone: &Table, count: i64) -> bool {
         let is_within = |wall| wall <= self.last && zone.resolve(wall) <= self.end;

@@ -16,6 +16,8 @@ use crate::zone::Table;
 /// | civil `DateTime` | that time on the recurrence's clock |
 /// | civil `Date` | the first instant of that day on the recurrence's clock |
 /// | [`Moment`] | the same as the value that it holds |
+///
+/// With the feature `chrono`, its `DateTime`, `NaiveDateTime` and `NaiveDate` mean the same as jiff's.
 #[derive(Debug, Clone, Copy)]
 pub struct When {
     second: Second,
@@ -45,6 +47,14 @@ impl When {
     #[inline]
     pub(crate) fn ceiling(self, zone: &Table) -> Instant {
         self.floor(zone) + i64::from(self.has_fraction)
+    }
+
+    /// The last whole second of this time. A date lasts through its day.
+    pub(crate) fn last_second(self, zone: &Table) -> Instant {
+        match self.second {
+            Second::StartOf(day) => zone.reaches((day + 1).start()) - 1,
+            Second::Instant(_) | Second::Local(_) => self.floor(zone),
+        }
     }
 
     #[inline]

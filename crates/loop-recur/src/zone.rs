@@ -14,6 +14,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
+use windows_timezones::WindowsTimezone;
 
 use crate::error::{Error, ErrorKind, Result, excerpt};
 use crate::units::Instant;
@@ -148,12 +149,14 @@ impl Zone {
     }
 }
 
-/// Reads an IANA name such as `Europe/Berlin`, or a fixed offset such as `+05:30`.
+/// Reads an IANA name such as `Europe/Berlin`, a fixed offset such as `+05:30`, or a Windows name
+/// such as `W. Europe Standard Time`, which gives the IANA zone that stands for it.
 impl std::str::FromStr for Zone {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        Self::get(name).cloned().or_else(|| Self::of_offset(name)).ok_or_else(|| {
+        let windows = || Self::get(name.parse::<WindowsTimezone>().ok()?.tzdb_id());
+        Self::get(name).or_else(windows).cloned().or_else(|| Self::of_offset(name)).ok_or_else(|| {
             let message = format!(
                 "`{}` is not a known time zone; write an IANA name such as `Europe/Berlin`, or an offset such as `+05:30`",
                 excerpt(name)

@@ -146,7 +146,12 @@ pub(crate) fn stored_cron(expression: &str) -> Result<Cron> {
         let message = format!("the cron expression is over the limit of {MAX_RULE_BYTES} bytes");
         return Err(Error::new(Code::InvalidCron, "expression", message));
     }
-    expression.parse().map_err(from_engine)
+    let cron: Cron = expression.parse().map_err(from_engine)?;
+    if cron.zone().is_some() {
+        let message = "a stored loop has its zone in `anchor_tz`; remove it from the expression";
+        return Err(Error::new(Code::InvalidCron, "expression", message));
+    }
+    Ok(cron)
 }
 
 /// Reads a rule of the subset. An error suggests an equivalent rule, if there is one.

@@ -61,13 +61,21 @@ fn builder(start: Option<&str>, zone: Option<&str>, exdates: &[&str]) -> Result<
     Ok(builder)
 }
 
-/// Reads a cron expression of any dialect.
+/// Reads a cron expression of any dialect. The zone is used only if the expression names none.
 ///
 /// # Errors
 /// [`Code::InvalidCron`].
-pub fn of_cron(expression: &str, dialect: Dialect, zone: &str) -> Result<Recurrence> {
+pub fn of_cron(expression: &str, dialect: Dialect, zone: Option<&str>) -> Result<Recurrence> {
     let cron = Cron::parse(expression, dialect).map_err(from_engine)?;
-    let zone = any_zone(zone, Code::InvalidCron)?;
+    let zone = match (cron.zone(), zone) {
+        (Some(own), _) => own.clone(),
+        (None, Some(name)) => any_zone(name, Code::InvalidCron)?,
+        (None, None) => {
+            let message =
+                "the cron expression needs a zone; give --tz, or start it with CRON_TZ=ZONE";
+            return Err(Error::new(Code::Usage, "tz", message));
+        }
+    };
     Recurrence::builder().cron(cron).zone(zone).build().map_err(from_engine)
 }
 

@@ -4,11 +4,13 @@ use std::str::FromStr;
 
 use jiff::civil::Weekday;
 
+use super::dialect::{ClockChanges, DayFields, Row};
 use super::field;
-use super::{Cron, CronTimeline, Dialect};
+use super::{Cron, CronTimeline, Dialect, Fold, Gap};
 use crate::error::{Error, ErrorKind, Result, excerpt};
 use crate::rule::ByDay;
 use crate::sorted::{distinct, in_order};
+use crate::zone::Zone;
 
 const MAX_BYTES: usize = 16 << 10;
 
@@ -32,7 +34,8 @@ impl FromStr for Cron {
 }
 
 impl Cron {
-    /// Reads an expression in a dialect, or a nickname such as `@daily`.
+    /// Reads an expression in a dialect, or a nickname such as `@daily`. `CRON_TZ=ZONE` or `TZ=ZONE`
+    /// may come first.
     ///
     /// ```
     /// use loop_recur::{Cron, Dialect, Recurrence, jiff::civil::date};
@@ -44,32 +47,63 @@ impl Cron {
     /// ```
     ///
     /// # Errors
-    /// If the expression is malformed, has a range that wraps around, or can never fire.
+    /// If the expression is malformed, has a form that its dialect lacks, or can never fire.
     pub fn parse(expression: &str, dialect: Dialect) -> Result<Self> {
-        let expression = tidy(expression)?;
+        let (zone, expression) = split_zone(tidy(expression)?)?;
         let upper = expression.to_ascii_uppercase();
-        let (text, layout) = match expand_nickname(&upper)? {
-            Some(fields) => (fields, Dialect::Unix),
-            None => (unwrap_aws(&upper, dialect), dialect),
+        let (text, row) = match expand_nickname(&upper)? {
+            Some(fields) => (fields, &Dialect::Unix.row()),
+            None => (unwrap_aws(&upper, dialect), &dialect.row()),
         };
-        let [second, minute, hour, day, month, weekday, year] = layout.fields(text)?;
-        if layout.is_like_quartz() && (day == "?") == (weekday == "?") {
+        let [second, minute, hour, day, month, weekday, year] = row.split(text)?;
+        if row.day_fields == DayFields::OnlyOne && (day == "?") == (weekday == "?") {
             let message = format!(
                 "in the {dialect} dialect, exactly one of the day of month and the day of week must be `?`"
             );
             return Err(Error::new(ErrorKind::Conflict, "X-CRON", message));
         }
-        let (month_days, nearest_weekdays) = month_days(day)?;
+        let (seconds, minutes) =
+            (field::SECOND.list(second, row)?, field::MINUTE.list(minute, row)?);
+        let hours = field::HOUR.list(hour, row)?;
+        let (mut month_days, mut nearest_weekdays) = month_days(day, row)?;
+        let mut weekdays = weekdays(weekday, row)?;
+        if row.day_fields == DayFields::EitherUnlessWhole {
+            let is_whole =
+                |field: &str| field.split(',').any(|it| matches!(it, "*" | "*/1" | "/1"));
+            if is_whole(day) {
+                (month_days, nearest_weekdays) = Default::default();
+            }
+            if is_whole(weekday) {
+                weekdays.clear();
+            }
+        }
+        let is_starred = |field: &str| field.starts_with(['*', '/']);
+        let (gap, fold) = match dialect.row().clock_changes {
+            ClockChanges::Debian if is_starred(minute) || is_starred(hour) => {
+                (Gap::Skipped, Fold::Both)
+            }
+            ClockChanges::Debian => (Gap::AtEnd, Fold::First),
+            ClockChanges::CronParser if hours.len() == 24 => (Gap::Shifted, Fold::Both),
+            ClockChanges::CronParser => (Gap::Shifted, Fold::First),
+            ClockChanges::SkipsGaps(fold) => (Gap::Skipped, fold),
+        };
         let cron = Self {
-            seconds: field::SECOND.list(second)?,
-            minutes: field::MINUTE.list(minute)?,
-            hours: field::HOUR.list(hour)?,
+            months: field::MONTH.list(month, row)?,
+            years: if year == "*" { Vec::new() } else { field::YEAR.list(year, row)? },
+            needs_both_days: match row.day_fields {
+                DayFields::Both => true,
+                DayFields::EitherUnlessStarred => is_starred(day) || is_starred(weekday),
+                DayFields::Either | DayFields::EitherUnlessWhole | DayFields::OnlyOne => false,
+            },
+            seconds,
+            minutes,
+            hours,
             month_days,
             nearest_weekdays,
-            months: field::MONTH.list(month)?,
-            weekdays: weekdays(weekday, layout)?,
-            years: if year == "*" { Vec::new() } else { field::YEAR.list(year)? },
-            follows_clock: minute.starts_with('*') || hour.starts_with('*'),
+            weekdays,
+            gap,
+            fold,
+            zone,
             expression,
             dialect,
         };
@@ -93,7 +127,25 @@ fn tidy(expression: &str) -> Result<String> {
     Ok(expression.split_ascii_whitespace().collect::<Vec<_>>().join(" "))
 }
 
+/// Takes `CRON_TZ=ZONE` or `TZ=ZONE` off the front.
+fn split_zone(expression: String) -> Result<(Option<Zone>, String)> {
+    let (first, rest) = expression.split_once(' ').unwrap_or((&expression, ""));
+    match first.to_ascii_uppercase().split_once('=') {
+        Some((name @ ("CRON_TZ" | "TZ"), _)) => {
+            Ok((Some(first[name.len() + 1..].trim_matches(['"', '\'']).parse()?), rest.into()))
+        }
+        _ => Ok((None, expression)),
+    }
+}
+
 fn expand_nickname(text: &str) -> Result<Option<&str>> {
+    if let Some(duration) = text.strip_prefix("@EVERY") {
+        let rule = rule_of_duration(duration.trim());
+        return Err(syntax(format!(
+            "`@every` counts from when its scheduler starts, which a cron expression cannot; use a start and the rule `{}`",
+            rule.as_deref().unwrap_or("FREQ=HOURLY;INTERVAL=2")
+        )));
+    }
     let fields = NICKNAMES.iter().find(|(nickname, _)| *nickname == text).map(|(_, it)| *it);
     if fields.is_none() && text.starts_with('@') {
         return Err(syntax(format!(
@@ -102,6 +154,19 @@ fn expand_nickname(text: &str) -> Result<Option<&str>> {
         )));
     }
     Ok(fields)
+}
+
+/// The rule that steps by a duration such as `1H30M`.
+fn rule_of_duration(duration: &str) -> Option<String> {
+    let units = [('H', "HOURLY", 3_600), ('M', "MINUTELY", 60), ('S', "SECONDLY", 1)];
+    let mut seconds = 0_u64;
+    for part in duration.split_inclusive(char::is_alphabetic) {
+        let (_, _, length) = units.iter().find(|(letter, ..)| part.ends_with(*letter))?;
+        seconds += u64::from(part[..part.len() - 1].parse::<u32>().ok()?) * length;
+    }
+    let (_, name, length) =
+        units.iter().find(|(.., length)| seconds > 0 && seconds % length == 0)?;
+    Some(format!("FREQ={name};INTERVAL={}", seconds / length))
 }
 
 /// EventBridge writes its expressions as `cron(0 9 * * ? *)`.
@@ -117,14 +182,14 @@ fn day_entries(text: &str) -> impl Iterator<Item = String> {
 }
 
 /// The plain days, and those with a `W`.
-fn month_days(text: &str) -> Result<(Vec<i8>, Vec<i8>)> {
+fn month_days(text: &str, row: &Row) -> Result<(Vec<i8>, Vec<i8>)> {
     let (mut plain, mut nearest) = (Vec::new(), Vec::new());
     for entry in day_entries(text) {
         let invalid = || field::MONTH_DAY.invalid(&entry);
         match entry.strip_suffix('W') {
             Some(day) => nearest.push(single_day(day).ok_or_else(invalid)?),
             None if entry.starts_with('L') => plain.push(single_day(&entry).ok_or_else(invalid)?),
-            None => plain.extend(field::MONTH_DAY.list::<i8>(&entry)?),
+            None => plain.extend(field::MONTH_DAY.list::<i8>(&entry, row)?),
         }
     }
     Ok((in_month_order(plain), in_month_order(nearest)))
@@ -148,10 +213,10 @@ fn in_month_order(days: Vec<i8>) -> Vec<i8> {
         .collect()
 }
 
-fn weekdays(text: &str, dialect: Dialect) -> Result<Vec<ByDay>> {
-    let field = if dialect.is_like_quartz() { field::WEEKDAY_FROM_1 } else { field::WEEKDAY };
+fn weekdays(text: &str, row: &Row) -> Result<Vec<ByDay>> {
+    let field = &row.weekday;
     // In Quartz, a lone `L` is the last day of the week.
-    let text = if dialect.is_like_quartz() && text == "L" { "SAT" } else { text };
+    let text = if row.day_fields == DayFields::OnlyOne && text == "L" { "SAT" } else { text };
     let mut found = Vec::new();
     for entry in day_entries(text) {
         let (days, nth) = match entry.split_once('#') {
@@ -163,8 +228,10 @@ fn weekdays(text: &str, dialect: Dialect) -> Result<Vec<ByDay>> {
                 _ => (entry.as_str(), None),
             },
         };
-        let values = field.entry(days).filter(|_| nth.is_none() || days != "*");
-        for value in values.ok_or_else(|| field.invalid(&entry))? {
+        if nth.is_some() && matches!(days, "*" | "") {
+            return Err(field.invalid(&entry));
+        }
+        for value in field.entry(days, row)? {
             found.push(ByDay { nth, weekday: Weekday::Sunday.wrapping_add(value - field.first) });
         }
     }

@@ -1,9 +1,9 @@
-//! Searching a cron expression, with Debian's rule for daylight saving time.
+//! Searching a cron expression, with its dialect's rules for daylight saving time.
 
-use super::{Cron, Dialect};
+use super::{Cron, Fold, Gap};
 use crate::occurrence::Hit;
 use crate::pattern::{self, Days, MonthMasks, Monthly, Product, Times};
-use crate::units::{Instant, Month, Wall, Year};
+use crate::units::{DAY, Instant, Month, Wall, Year};
 use crate::zone::{Span, Table};
 
 /// The occurrences of a cron expression between two instants.
@@ -12,7 +12,8 @@ pub(crate) struct CronTimeline {
     matches: Product,
     /// In ascending order. It is empty if every year matches.
     years: Vec<Year>,
-    follows_clock: bool,
+    gap: Gap,
+    fold: Fold,
     /// The start and the end are both included.
     start: Instant,
     end: Instant,
@@ -26,7 +27,7 @@ impl CronTimeline {
         let times = Times::new(set(&cron.hours), set(&cron.minutes), set(&cron.seconds))?;
         let matches = Product { days: Days::Monthly(days), times };
         let years = cron.years.iter().map(|&year| Year(year.into())).collect();
-        Some(Self { matches, years, follows_clock: cron.follows_clock, start, end })
+        Some(Self { matches, years, gap: cron.gap, fold: cron.fold, start, end })
     }
 
     pub(super) fn can_fire(cron: &Cron) -> bool {
@@ -46,51 +47,94 @@ impl CronTimeline {
         let mut matched = None::<(Wall, Wall)>;
         loop {
             let span = zone.span(instant);
-            if instant == span.start
-                && let Some(found) = self.at_end_of_gap(span)
-            {
-                return Some(found);
-            }
             let from = (instant + span.offset).max(self.first_wall(span));
             // A match may lie many spans ahead, so reuse it instead of searching again in each
             // span.
             let wall = match matched {
-                Some((searched, wall)) if (searched..=wall).contains(&from) => wall,
-                _ => self.wall_from(from)?,
+                Some((searched, wall)) if (searched..=wall).contains(&from) => Some(wall),
+                _ => self.wall_from(from),
             };
-            if wall - span.offset < span.end {
-                return Some(Hit::shown(span, wall));
+            // If a moved time and an ordinary one share an instant, the ordinary one wins.
+            if !span.is_settled_at(instant)
+                && let Some(moved) = self.first_moved(span, instant)
+                && wall.is_none_or(|wall| moved.instant < wall - span.offset)
+            {
+                return Some(moved);
             }
-            (matched, instant) = (Some((from, wall)), span.end);
+            match wall {
+                Some(wall) if self.fires_in(zone, span, wall) => {
+                    return Some(Hit::shown(span, wall));
+                }
+                // The last match of all may still have a second pass to come.
+                None if self.fold == Fold::First || span.end - instant > DAY.into() => return None,
+                _ => (matched, instant) = (wall.map(|wall| (from, wall)), span.end),
+            }
         }
     }
 
     fn last_match(&self, zone: &Table, mut instant: Instant) -> Option<Hit> {
         loop {
             let span = zone.span(instant);
-            let wall = self.wall_until(instant + span.offset)?;
-            if wall >= self.first_wall(span) {
-                return Some(Hit::shown(span, wall));
+            let mut wall = self.wall_until(instant + span.offset);
+            if wall.is_some_and(|wall| !self.fires_in(zone, span, wall)) {
+                wall = self.wall_until(span.end + zone.span(span.end).offset - 1);
             }
-            if let Some(found) = self.at_end_of_gap(span) {
-                return Some(found);
+            let shown = wall.filter(|&wall| wall >= self.first_wall(span));
+            let shown = shown.map(|wall| Hit::shown(span, wall));
+            if shown.is_none_or(|shown| !span.is_settled_at(shown.instant))
+                && let Some(moved) = self.last_moved(span, instant)
+                && shown.is_none_or(|shown| shown.instant < moved.instant)
+            {
+                return Some(moved);
+            }
+            // The first match of all may have been in the first pass of this span's fold.
+            if shown.is_some() || (wall.is_none() && span.is_settled_at(instant)) {
+                return shown;
             }
             instant = span.start - 1;
         }
     }
 
-    /// The first wall time that can fire in a span. Unless the expression follows the clock, it
-    /// does not fire in the second pass of a fold.
+    /// The first wall time that can fire in a span.
     fn first_wall(&self, span: Span) -> Wall {
-        if self.follows_clock { span.start + span.offset } else { span.first_new_wall() }
+        if self.fold == Fold::First { span.first_new_wall() } else { span.start + span.offset }
     }
 
-    /// The occurrence at the end of the gap before a span. All matches in the gap, and a match at
-    /// the span's start, are merged into this one occurrence.
-    fn at_end_of_gap(&self, span: Span) -> Option<Hit> {
-        let gap = Some(span.gap()).filter(|gap| !gap.is_empty() && !self.follows_clock)?;
-        let wall = self.wall_until(gap.end).filter(|&wall| wall >= gap.start)?;
-        Some(Hit::moved(span, wall, span.start))
+    /// Whether a span reaches a wall time, and does not leave it to the second pass of a fold.
+    #[inline]
+    fn fires_in(&self, zone: &Table, span: Span, wall: Wall) -> bool {
+        match span.end - (wall - span.offset) {
+            ..=0 => false,
+            left if left > DAY.into() || self.fold != Fold::Second => true,
+            _ => !zone.span(span.end).repeats(wall),
+        }
+    }
+
+    /// The first occurrence from an instant on that the gap before a span has moved.
+    #[cold]
+    fn first_moved(&self, span: Span, from: Instant) -> Option<Hit> {
+        match self.gap {
+            Gap::Skipped => None,
+            Gap::AtEnd => self.last_moved(span, from).filter(|_| from == span.start),
+            Gap::Shifted => self.moved(span, self.wall_from(from + span.previous_offset)?),
+        }
+    }
+
+    /// The same, for the last one up to an instant. All that move to a gap's end are merged.
+    #[cold]
+    fn last_moved(&self, span: Span, to: Instant) -> Option<Hit> {
+        let last = match self.gap {
+            _ if span.gap().is_empty() => return None,
+            Gap::Skipped => return None,
+            Gap::AtEnd => span.gap().end - 1,
+            Gap::Shifted => (to + span.previous_offset).min(span.gap().end - 1),
+        };
+        self.moved(span, self.wall_until(last)?)
+    }
+
+    fn moved(&self, span: Span, wall: Wall) -> Option<Hit> {
+        let instant = if self.gap == Gap::AtEnd { span.start } else { wall - span.previous_offset };
+        span.gap().contains(&wall).then(|| Hit::moved(span, wall, instant))
     }
 
     fn wall_from(&self, mut wall: Wall) -> Option<Wall> {
@@ -126,7 +170,7 @@ fn day_masks(cron: &Cron) -> MonthMasks {
         return by_weekday;
     }
     let by_number = MonthMasks::with_nearest_weekdays(&cron.month_days, &cron.nearest_weekdays);
-    if cron.weekdays.is_empty() || cron.dialect == Dialect::Spring {
+    if cron.weekdays.is_empty() || cron.needs_both_days {
         by_number.intersection(&by_weekday)
     } else {
         by_number.union(&by_weekday)

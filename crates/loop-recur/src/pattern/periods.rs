@@ -50,6 +50,11 @@ impl Periods {
         }
     }
 
+    /// A search builds a period's set of days, and looks at each position.
+    pub(crate) fn search_cost(&self) -> i64 {
+        4 + i64::try_from(self.positions.len() / 16).unwrap_or_default()
+    }
+
     pub(super) fn first_from(&self, wall: Wall) -> Option<Wall> {
         self.walk(wall, 1).find_map(|period| {
             let (from, count) = (period.count_before(wall), period.len());

@@ -42,8 +42,10 @@ pub struct RecurrenceBuilder {
 /// The start of a recurrence. You never name this type: pass any value that converts into it.
 #[derive(Debug, Clone)]
 pub struct Start {
-    moment: Moment,
-    zone: Option<Result<Zone>>,
+    pub(crate) moment: Moment,
+    pub(crate) zone: Option<Result<Zone>>,
+    /// The zone to use if no other is named.
+    pub(crate) offset: Option<jiff::tz::Offset>,
 }
 
 impl RecurrenceBuilder {
@@ -55,8 +57,13 @@ impl RecurrenceBuilder {
     /// | civil `Date` | all-day |
     /// | `Timestamp` | at that instant, on the clock of its zone |
     /// | `ZonedDateTime` | at that time in that zone |
+    ///
+    /// To change the time of day of an existing recurrence, use [`Recurrence::with_start`].
     pub fn start(mut self, start: impl Into<Start>) -> Self {
-        let Start { moment, zone } = start.into();
+        let Start { moment, zone, offset } = start.into();
+        if let Some(offset) = offset.filter(|_| !self.has_zone) {
+            self.parts.zone = offset.into();
+        }
         if let Some(zone) = zone {
             self = self.with_zone(zone).floating(false);
         }
@@ -145,7 +152,7 @@ impl RecurrenceBuilder {
     }
 
     /// Sets a cron expression in place of rules, or removes it if given `None`. With no start, it
-    /// begins in 1970.
+    /// begins in 1970. If the expression [names a zone](Cron::zone), that is the recurrence's zone.
     pub fn cron(mut self, cron: impl Into<Option<Cron>>) -> Self {
         self.parts.cron = cron.into();
         self
@@ -230,7 +237,7 @@ impl From<Definition> for RecurrenceBuilder {
 
 impl From<Moment> for Start {
     fn from(moment: Moment) -> Self {
-        Self { moment, zone: None }
+        Self { moment, zone: None, offset: None }
     }
 }
 
@@ -254,7 +261,7 @@ impl From<Timestamp> for Start {
 
 impl From<&ZonedDateTime> for Start {
     fn from(time: &ZonedDateTime) -> Self {
-        Self { moment: time.into(), zone: Some(time.time_zone().try_into()) }
+        Self { moment: time.into(), zone: Some(time.time_zone().try_into()), offset: None }
     }
 }
 

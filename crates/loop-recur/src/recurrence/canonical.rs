@@ -15,6 +15,9 @@ impl Definition {
     /// `has_zone` says whether the caller or the text named a zone.
     pub(super) fn canonical(mut self, has_zone: bool) -> Result<Self> {
         self.check_kinds()?;
+        if let Some(zone) = self.cron.as_mut().and_then(|cron| cron.zone.take()) {
+            self.zone = zone;
+        }
         if self.start.is_none() && self.cron.is_none() {
             self.start = Some(self.start_from_dates()?);
         }
@@ -84,16 +87,14 @@ impl Definition {
                 let message = format!("FREQ={} needs a start with a time of day", rule.frequency);
                 return Err(Error::new(ErrorKind::Conflict, "FREQ", message));
             }
-            rule.until = rule.until.map(|until| until.all_day_date([&self.zone]).into());
+            rule.until = rule.until.map(|until| until.day_in(self.zone.table()));
         }
         Ok(())
     }
 
     fn localize(&self, moment: Moment) -> Moment {
         match moment.writable() {
-            moment if self.is_all_day() => {
-                Moment::Date(moment.all_day_date([&self.zone])).writable()
-            }
+            moment if self.is_all_day() => moment.day_in(self.zone.table()),
             Moment::Utc(time) => Moment::of_instant(Instant::of_utc(time), self.zone.table()),
             local => local,
         }

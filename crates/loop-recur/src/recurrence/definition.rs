@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::cron::Cron;
+use crate::cron::{Cron, Fold, Gap};
 use crate::moment::Moment;
 use crate::rule::Rule;
 use crate::timeline::{Anchor, Timeline};
@@ -81,13 +81,19 @@ impl Definition {
         }
     }
 
-    /// The instant that an excluded time stands for. In a gap, that is where the time is moved to.
+    /// The instant that an excluded time stands for. In a gap or a fold, that is where a match
+    /// at this time would occur.
     pub(crate) fn excluded_instant(&self, time: Moment) -> Instant {
-        match time {
-            Moment::Local(time) if self.cron.is_some() => self.zone.table().reaches(Wall::of(time)),
-            Moment::Date(_) | Moment::Local(_) | Moment::Utc(_) => {
-                Anchor::new(time, self.zone.table()).instant
+        let zone = self.zone.table();
+        let by_cron = match (time, &self.cron) {
+            (Moment::Local(time), Some(cron)) if cron.gap == Gap::AtEnd => {
+                Some(zone.reaches(Wall::of(time)))
             }
-        }
+            (Moment::Local(time), Some(cron)) if cron.fold == Fold::Second => {
+                zone.second_pass(Wall::of(time))
+            }
+            _ => None,
+        };
+        by_cron.unwrap_or_else(|| Anchor::new(time, zone).instant)
     }
 }

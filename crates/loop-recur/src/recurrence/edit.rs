@@ -10,7 +10,8 @@ use crate::units::{DAY, Day, HOUR, Instant, MINUTE, Wall};
 use crate::when::When;
 use crate::zone::Table;
 
-/// Editing. Each method returns new values. For other changes, use [`to_builder`](Self::to_builder).
+/// Editing. Each method returns new values. For other changes, use [`with_start`](Self::with_start)
+/// and [`to_builder`](Self::to_builder).
 impl Recurrence {
     /// The same recurrence without one occurrence. A date with no time leaves out that whole day.
     ///

@@ -12,14 +12,19 @@ use crate::zone::Table;
 
 /// With an `EXRULE`, a search may have to visit every occurrence, so we limit their number.
 const MAX_WALK: i64 = 5_000_000;
+/// Each rule is searched along the way, so we also limit the sum of their costs.
+const MAX_COST: i64 = 25_000_000;
 
 impl Set {
     pub(crate) fn new(definition: &Definition) -> Result<Self> {
         let (zone, start) = (definition.zone.table(), definition.anchor());
         let rules: Vec<_> =
             definition.rules.iter().filter_map(|it| definition.timeline(it)).collect();
+        let exrules: Vec<_> =
+            definition.exrules.iter().filter_map(|it| definition.exrule_timeline(it)).collect();
         if !definition.exrules.is_empty() {
             check_walk(zone, &rules)?;
+            check_cost(zone, &rules, &exrules)?;
         }
         let cron = definition.cron.as_ref().and_then(|cron| {
             let end = definition.end.map_or(Instant::LATEST, |end| end.last_instant(zone));
@@ -35,11 +40,7 @@ impl Set {
             extras: Extras::default(),
             exdates: Exdates::default(),
             excluded_days: Sorted::default(),
-            exrules: definition
-                .exrules
-                .iter()
-                .filter_map(|it| definition.exrule_timeline(it))
-                .collect(),
+            exrules,
         };
 
         let adds_start = definition.start_always_occurs
@@ -85,4 +86,22 @@ fn check_walk(zone: &Table, rules: &[Timeline]) -> Result<()> {
         "EXRULE cannot be used with rules that have over {MAX_WALK} occurrences in all; give the rules a COUNT or an UNTIL"
     );
     Err(Error::new(ErrorKind::LimitExceeded, "EXRULE", message))
+}
+
+/// A search for a rule is needed at most once for each of its occurrences, and once for each step.
+fn check_cost(zone: &Table, rules: &[Timeline], exrules: &[Timeline]) -> Result<()> {
+    let all = || rules.iter().chain(exrules);
+    if all().map(Timeline::search_cost).sum::<i64>() * MAX_WALK <= MAX_COST {
+        return Ok(());
+    }
+    let steps = rules.iter().map(|rule| rule.count_up_to(zone, MAX_WALK)).sum();
+    let mut left = MAX_COST;
+    for rule in all() {
+        left -= rule.count_up_to(zone, steps) * rule.search_cost();
+        if left < 0 {
+            let message = "these EXRULEs would make a search too slow; give the rules a COUNT or an UNTIL, or use fewer EXRULEs";
+            return Err(Error::new(ErrorKind::LimitExceeded, "EXRULE", message));
+        }
+    }
+    Ok(())
 }

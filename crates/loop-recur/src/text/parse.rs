@@ -3,10 +3,10 @@
 use std::str::FromStr;
 
 use super::lines::{self, Line, Name, Parameters};
-use super::parameter;
+use super::{event, parameter};
 use crate::cron::Cron;
 use crate::error::{Error, ErrorKind, Result};
-use crate::moment::Moment;
+use crate::moment::{Moment, split_offset};
 use crate::recurrence::{Recurrence, RecurrenceBuilder};
 use crate::sorted::in_order;
 use crate::units::Wall;
@@ -42,7 +42,10 @@ impl RecurrenceBuilder {
     /// If the text is invalid, the error names the line. The errors of [`build`](Self::build) apply
     /// too.
     pub fn parse(mut self, text: &str) -> Result<Recurrence> {
-        let lines = lines::read(text)?;
+        let text = lines::with_line_feeds(text);
+        let lines = lines::read(&text)?;
+        let parts = &self.parts;
+        let own = [parts.rules.len(), parts.exrules.len(), parts.rdates.len(), parts.exdates.len()];
         // Read X-CRON and DTSTART first, because the other lines depend on the start and its zone.
         let lines = in_order(&lines, |line| (line.name != Name::Cron, line.name != Name::Dtstart));
         for (index, line) in lines.iter().enumerate() {
@@ -50,12 +53,34 @@ impl RecurrenceBuilder {
             self.add(line, is_repeated)
                 .map_err(|error| error.or_part(line.name.as_str()).at_line(line.number))?;
         }
+        self.read_all_day_times(own);
+        // An event that does not repeat occurs once.
+        let parts = &mut self.parts;
+        let repeats = !(parts.rules.is_empty() && parts.rdates.is_empty() && parts.cron.is_none());
+        parts.start_always_occurs |= !repeats && event::is_begin(&text);
         self.build().map_err(|error| {
             match lines.iter().find(|it| error.part() == Some(it.name.as_str())) {
                 Some(line) => error.at_line(line.number),
                 None => error,
             }
         })
+    }
+
+    /// In the text of an all-day series, a UTC time often stands for a midnight somewhere else. The
+    /// builder's own rules and dates, of which there are `own`, are real instants.
+    fn read_all_day_times(&mut self, own: [usize; 4]) {
+        let parts = &mut self.parts;
+        let has_only_days = parts.start.is_none()
+            && parts.cron.is_none()
+            && parts.rdates.iter().all(|date| matches!(date, Moment::Date(_)));
+        if !(parts.is_all_day() || has_only_days) {
+            return;
+        }
+        let rules = parts.rules[own[0]..].iter_mut().chain(&mut parts.exrules[own[1]..]);
+        let dates = parts.rdates[own[2]..].iter_mut().chain(&mut parts.exdates[own[3]..]);
+        for time in rules.filter_map(|rule| rule.until.as_mut()).chain(dates) {
+            *time = time.all_day_date([&parts.zone]).into();
+        }
     }
 
     fn add(&mut self, line: &Line<'_>, is_repeated: bool) -> Result<()> {
@@ -65,7 +90,7 @@ impl RecurrenceBuilder {
                 let message = format!("{} must be given only once", line.name.as_str());
                 return Err(Error::of_whole(ErrorKind::Duplicate, message));
             }
-            Name::Dtstart => self.add_start(parameters, value.parse()?)?,
+            Name::Dtstart => self.add_start(parameters, value)?,
             Name::Cron => self.add_cron(parameters, value)?,
             Name::Rrule => self.parts.rules.push(value.parse()?),
             Name::Exrule => self.parts.exrules.push(value.parse()?),
@@ -90,10 +115,16 @@ impl RecurrenceBuilder {
         Ok(())
     }
 
-    fn add_start(&mut self, parameters: Parameters<'_>, start: Moment) -> Result<()> {
-        let tzid = parameters.get("TZID");
-        let utc = (matches!(start, Moment::Utc(_)) && self.parts.cron.is_none()).then_some("UTC");
-        self.take_zone(tzid.or(parameters.get(parameter::ZONE)).or(utc))?;
+    fn add_start(&mut self, parameters: Parameters<'_>, value: &str) -> Result<()> {
+        let (start, tzid) = (value.parse()?, parameters.get("TZID"));
+        // With no other zone, the start's own offset decides which day and time of day it is.
+        let own = match start {
+            Moment::Utc(_) if self.parts.cron.is_some() => None,
+            Moment::Utc(_) if value.ends_with(['Z', 'z']) => Some("UTC"),
+            Moment::Utc(_) if !self.has_zone => Some(split_offset(value).1),
+            Moment::Date(_) | Moment::Local(_) | Moment::Utc(_) => None,
+        };
+        self.take_zone(tzid.or(parameters.get(parameter::ZONE)).or(own))?;
         self.parts.is_floating = tzid.is_none() && matches!(start, Moment::Local(_));
         self.parts.start_always_occurs |= parameters.is(parameter::ALWAYS_OCCURS, "TRUE");
         let second_pass = match start {
@@ -108,10 +139,11 @@ impl RecurrenceBuilder {
 
     fn add_cron(&mut self, parameters: Parameters<'_>, expression: &str) -> Result<()> {
         let dialect = parameters.get(parameter::DIALECT).map(str::parse).transpose()?;
-        self.parts.cron = Some(Cron::parse(expression, dialect.unwrap_or_default())?);
+        let cron = self.parts.cron.insert(Cron::parse(expression, dialect.unwrap_or_default())?);
+        let own_zone = cron.zone().map(Zone::to_string);
         self.parts.end =
             parameters.get(parameter::END).map(str::parse).transpose()?.or(self.parts.end);
-        self.take_zone(parameters.get("TZID"))
+        self.take_zone(own_zone.as_deref().or(parameters.get("TZID")))
     }
 
     fn dates<'a>(

@@ -2,7 +2,7 @@
 
 use super::clock::Clock;
 use super::english::{self, ordinal};
-use crate::cron::{Cron, Dialect};
+use crate::cron::Cron;
 
 pub(super) fn describe(cron: &Cron, clock: Clock) -> String {
     let times = clock.times(cron.hours(), cron.minutes(), cron.seconds());
@@ -24,15 +24,28 @@ pub(super) fn describe(cron: &Cron, clock: Clock) -> String {
 }
 
 fn days(cron: &Cron) -> Option<String> {
-    let mut numbered: Vec<_> = english::ordinals(cron.month_days(), " day").into_iter().collect();
-    numbered.extend(cron.nearest_weekdays().iter().map(|&day| match day {
+    // A field that lists every day, as `1/1` does, restricts nothing.
+    let has_every_date = cron.month_days().iter().filter(|&&day| day > 0).count() == 31;
+    let has_every_weekday = cron.weekdays().iter().filter(|day| day.nth.is_none()).count() == 7;
+    if (has_every_date || has_every_weekday) && !cron.needs_both_days() {
+        return None;
+    }
+    let (dates, nearest) = if has_every_date {
+        Default::default()
+    } else {
+        (cron.month_days(), cron.nearest_weekdays())
+    };
+    let weekdays = if has_every_weekday { &[] } else { cron.weekdays() };
+
+    let mut numbered: Vec<_> = english::ordinals(dates, " day").into_iter().collect();
+    numbered.extend(nearest.iter().map(|&day| match day {
         -1 => "the last weekday".into(),
         ..0 => format!("the weekday nearest the {} day", ordinal(day.into())),
         _ => format!("the weekday nearest the {}", ordinal(day.into())),
     }));
     let numbered = (!numbered.is_empty()).then(|| english::join(numbered) + " of the month");
-    match (numbered, english::weekdays(cron.weekdays())) {
-        (Some(numbered), Some(weekdays)) if cron.dialect() == Dialect::Spring => {
+    match (numbered, english::weekdays(weekdays)) {
+        (Some(numbered), Some(weekdays)) if cron.needs_both_days() => {
             Some(format!("on {numbered} when that is {}", weekdays.replace(" and ", " or ")))
         }
         (Some(numbered), Some(weekdays)) => Some(format!("on {numbered} or on {weekdays}")),

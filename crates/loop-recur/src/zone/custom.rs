@@ -59,7 +59,7 @@ impl TryFrom<TimeZone> for Zone {
 
 impl Zone {
     /// Reads `+05:30`, `+0530`, `+05` or `+05:30:15`.
-    pub(super) fn of_offset(text: &str) -> Option<Self> {
+    pub(crate) fn of_offset(text: &str) -> Option<Self> {
         let (sign, clock) = match text.split_at_checked(1)? {
             ("+", clock) => (1, clock),
             ("-", clock) => (-1, clock),

@@ -1,6 +1,6 @@
 //! What sets the dialects of cron apart.
 
-use loop_recur::Dialect::{Aws, Node, Quartz, Spring, Unix};
+use loop_recur::Dialect::{Aws, CronRs, Kubernetes, Node, Quartz, Spring, Unix, Vixie};
 use loop_recur::jiff::civil::date;
 use loop_recur::{Cron, Dialect, Recurrence};
 
@@ -25,6 +25,13 @@ fn days_in_2026() {
         ("cron(0 9 ? 6 1L *)", Aws, &["2026-06-28"]),
         ("0 0 9 13 * FRI", Spring, &["2026-02-13", "2026-03-13", "2026-11-13"]),
         ("0 0 9 13 6 FRI#1", Node, &["2026-06-05", "2026-06-13"]),
+        ("0 9 /15 february *", Unix, &["2026-02-01", "2026-02-16"]),
+        ("0 9 */14 Sept tues", Vixie, &["2026-09-01", "2026-09-15", "2026-09-29"]),
+        ("0 9 */1 6 FRI#1", Unix, &["2026-06-05"]),
+        ("0 0 9 1-7 6 7-2", Spring, &["2026-06-01", "2026-06-02", "2026-06-07"]),
+        ("0 0 9 1-7 6 Saturday-Sunday", CronRs, &["2026-06-06", "2026-06-07"]),
+        ("0 9 31-1 DEC-JAN ? *", Aws, &["2026-01-01", "2026-01-31", "2026-12-01", "2026-12-31"]),
+        ("0 0 9 1 1 * 2026", Node, &["2026-01-01"]),
         ("@yearly", Quartz, &["2026-01-01"]),
     ] {
         let year = cron(expression, dialect).between(date(2026, 1, 1), date(2027, 1, 1));
@@ -40,6 +47,49 @@ fn a_list_of_years_ends_in_both_directions() {
     assert_eq!(times(twice.iter().rev()), [expected[1], expected[0]]);
     assert!(twice.is_finite());
     assert!(!cron("5 0 9 1 1 ? *", Quartz).is_finite());
+}
+
+#[test]
+fn aws_skips_a_gap_and_fires_in_the_first_pass() {
+    let nightly = cron("TZ=America/New_York 30 1,2 1,8 3,11 ? 2026", Aws);
+    assert_eq!(
+        times(nightly.between(date(2026, 3, 8), date(2026, 11, 2))),
+        ["2026-03-08T01:30:00-05:00", "2026-11-01T01:30:00-04:00", "2026-11-01T02:30:00-05:00"]
+    );
+}
+
+#[test]
+fn the_only_match_of_all_may_lie_in_a_gap_or_a_fold() {
+    for (fields, dialect, expected) in [
+        ("0 30 1 1 11 ?", CronRs, &["2026-11-01T01:30:00-04:00", "2026-11-01T01:30:00-05:00"][..]),
+        ("0 30 1 1 11 ?", Quartz, &["2026-11-01T01:30:00-05:00"]),
+        ("0 30 1 1 11 ?", Node, &["2026-11-01T01:30:00-04:00"]),
+        ("0 30 2 8 3 ?", Node, &["2026-03-08T03:30:00-04:00"]),
+        ("0 30 2 8 3 ?", Quartz, &[]),
+    ] {
+        let once = cron(&format!("CRON_TZ=America/New_York {fields} 2026"), dialect);
+        assert_eq!(times(&once), expected, "{dialect}");
+        assert!(times(once.iter().rev()).iter().rev().eq(expected), "{dialect}");
+        for minutes in (0..240).step_by(10) {
+            let at = crate::at("2026-11-01T04:00Z") + jiff::SignedDuration::from_mins(minutes);
+            assert_eq!(once.range(..at).rev().count() + once.range(at..).count(), expected.len());
+        }
+    }
+}
+
+#[test]
+fn a_local_time_skips_the_pass_in_which_the_dialect_fires() {
+    let once = cron("CRON_TZ=America/New_York 0 30 1 1 11 ? 2026", Quartz);
+    assert_eq!(once.skip(date(2026, 11, 1).at(1, 30, 0, 0)).unwrap().iter().next(), None);
+}
+
+#[test]
+fn the_zone_before_an_expression_wins_and_can_be_changed_afterwards() {
+    let named: Cron = "CRON_TZ=Asia/Tokyo @daily".parse().unwrap();
+    assert_eq!(named.to_string().parse().as_ref(), Ok(&named));
+    let daily = Recurrence::builder().cron(named).zone("UTC").build().unwrap();
+    assert_eq!(daily.to_string(), "X-CRON;TZID=Asia/Tokyo:@daily");
+    assert_eq!(daily.to_builder().zone("UTC").build().unwrap().zone().name(), "UTC");
 }
 
 #[test]
@@ -59,10 +109,21 @@ fn refusals_name_their_cause() {
         ("0 9 * * ? 1969", Aws, "year"),
         ("0 9 1-5W * *", Unix, "day of month"),
         ("0 9 L-31 * *", Unix, "day of month"),
+        ("0 22-2 * * *", Unix, "`22-23,0-2`"),
+        ("0 0 9 * NOV-FEB *", Spring, "`11-12,1-2`"),
+        ("0 0 20-4/3 * * *", CronRs, "`20,23,2`"),
+        ("0 9 * * 7", Kubernetes, "from 0 to 6"),
+        ("0 0 9 ? * MON-FRI/2", Quartz, "ignores a step"),
+        ("0 0 9 1 JAN/3 ?", Quartz, "ignores a step"),
+        ("@every 2h", Kubernetes, "`FREQ=HOURLY;INTERVAL=2`"),
+        ("@every 1h30m", Unix, "`FREQ=MINUTELY;INTERVAL=90`"),
+        ("H/15 * * * *", Unix, "Jenkins"),
+        ("0 H(0-7) * * *", Vixie, "Jenkins"),
+        ("TZ=Mars/Olympus 0 9 * * *", Unix, "time zone"),
         ("0 0 9 29 2 ? 2027", Quartz, "never fire"),
     ] {
         let message = Cron::parse(expression, dialect).unwrap_err().to_string();
         assert!(message.contains(cause), "{expression}: {message}");
     }
-    assert!("vixie".parse::<Dialect>().unwrap_err().message().contains("quartz"));
+    assert!("jenkins".parse::<Dialect>().unwrap_err().message().contains("quartz"));
 }

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod chrono;
 mod cron;
 mod editing;
 mod english;

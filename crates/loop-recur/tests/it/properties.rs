@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use loop_recur::jiff::Timestamp;
-use loop_recur::{ErrorKind, Moment, Occurrence, Recurrence};
+use loop_recur::{ErrorKind, Frequency, Moment, Occurrence, Recurrence, Rule};
 use proptest::prelude::*;
 use proptest::sample::Index;
 
@@ -64,6 +64,27 @@ proptest! {
     }
 
     #[test]
+    fn changing_the_time_of_day_keeps_the_days(
+        random in recurrence(),
+        skipped: Index,
+        new in proptest::option::weighted(0.9, time()),
+    ) {
+        // Extra dates stay where they are, and other rules set their own times of day.
+        let has_one_time = |rule: &&Rule| rule.frequency() >= Frequency::Daily && rule.by_hour().is_empty();
+        let ruled = random.to_builder().rdates(std::iter::empty::<Moment>()).cron(None).end(None);
+        let ruled = ruled.rules(random.rules().iter().filter(has_one_time).cloned());
+        let mut before = ruled.exrules(random.exrules().iter().filter(has_one_time).cloned()).build().unwrap();
+        if let times @ [_, ..] = &instants(&before)[..] {
+            before = before.skip(*skipped.get(times)).unwrap();
+        }
+        let start = before.start().unwrap();
+        let day = before.zone().to_datetime(before.zone().to_timestamp(start)).date();
+        let after = before.with_start(new.map_or(Moment::Date(day), |it| day.to_datetime(it.time()).into()));
+        let days = |it: &Recurrence| it.iter().map(|it| it.scheduled().date()).collect::<Vec<_>>();
+        prop_assert_eq!(days(after.as_ref().unwrap()), days(&before), "{:?} {:?}", before, after);
+    }
+
+    #[test]
     fn both_directions_agree(whole in recurrence()) {
         let mut backward = instants(whole.iter().rev());
         backward.reverse();
@@ -76,7 +97,7 @@ proptest! {
         let none = || std::iter::empty::<Moment>();
         let base = random.to_builder().rdates(none()).exdates(none()).start_always_occurs(false);
         let base = base.cron(None).end(None);
-        let each = |rules: &[loop_recur::Rule]| -> BTreeSet<_> {
+        let each = |rules: &[Rule]| -> BTreeSet<_> {
             let alone = rules.iter().map(|rule| base.clone().exrules([]).rules([rule.clone()]));
             alone.flat_map(|builder| instants(builder.build().unwrap())).collect()
         };

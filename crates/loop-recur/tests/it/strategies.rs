@@ -1,7 +1,7 @@
 //! Random recurrences. Their times cluster around the clock changes of 2026.
 
 use loop_recur::jiff::civil::{DateTime, date};
-use loop_recur::{Moment, Recurrence, Rule};
+use loop_recur::{Cron, Dialect, Moment, Recurrence, Rule};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -66,9 +66,17 @@ fn rule() -> impl Strategy<Value = Rule> {
     })
 }
 
+fn cron() -> impl Strategy<Value = Cron> {
+    let fields = select(vec!["30 2 ? * SUN", "*/30 1-3 1,8 * ?", "15,45 0-2,23 ? * SAT,SUN"]);
+    (fields, select(Dialect::ALL)).prop_map(|(fields, dialect)| {
+        let layouts = [fields.into(), format!("0 {fields}"), format!("{fields} *")];
+        layouts.iter().find_map(|it| Cron::parse(it, dialect).ok()).unwrap()
+    })
+}
+
 pub(crate) fn recurrence() -> impl Strategy<Value = Recurrence> {
     let rules = (vec(rule(), 0..3), prop_oneof![3 => Just(vec![]), 1 => vec(rule(), 1..3)]);
-    let cron = proptest::option::weighted(0.15, select(vec!["30 2 * * SUN", "*/30 1-3 1,8 * *"]));
+    let cron = proptest::option::weighted(0.25, cron());
     let dates = (vec(moment(), 0..3), vec(moment(), 0..4));
     let options = (select(&ZONES[..]), any::<bool>(), any::<bool>());
     (moment(), rules, cron, dates, options).prop_filter_map(
@@ -78,7 +86,7 @@ pub(crate) fn recurrence() -> impl Strategy<Value = Recurrence> {
                 Recurrence::builder().zone(zone).start(start).rdates(rdates).exdates(exdates);
             let builder = builder.floating(is_floating).start_always_occurs(always);
             let builder = match cron {
-                Some(cron) => builder.cron(cron.parse().ok()).end(Some(date(2026, 12, 1).into())),
+                Some(cron) => builder.cron(cron).end(Some(date(2026, 12, 1).into())),
                 None => builder.rules(rules).exrules(exrules),
             };
             builder.build().ok()

@@ -8,6 +8,53 @@ use crate::{parse, times};
 
 const CLEAN: &str = "DTSTART;TZID=Europe/Berlin:20260105T090000\nRRULE:FREQ=WEEKLY;BYDAY=MO,WE";
 
+const EVENT: &str = r"BEGIN:VEVENT
+DESCRIPTION:It was\nRRULE:FREQ=DAILY and then
+ RRULE:FREQ=YEARLY
+DTSTART;TZID=Europe/Berlin:20260105T090000
+DTEND;TZID=Europe/Berlin:20260105T100000
+BEGIN:VALARM
+RRULE:FREQ=MINUTELY
+END:VALARM
+RRULE:FREQ=WEEKLY;
+ BYDAY=MO,WE
+END:VEVENT";
+
+#[test]
+fn dates_may_be_parts_of_the_rule_or_have_dashes_and_colons() {
+    for (text, expected) in [
+        (
+            "FREQ=WEEKLY;DTSTART=20170829T220000Z;BYMONTH=2;COUNT=1",
+            &["2018-02-06T22:00:00+00:00"][..],
+        ),
+        (
+            "FREQ=DAILY;COUNT=3;DTSTART=20260105T090000Z;EXDATE=20260105,20260106T090000Z",
+            &["2026-01-07T09:00:00+00:00"],
+        ),
+        (
+            "DTSTART:2026-01-05T08:00:00+09:00|RRULE:FREQ=WEEKLY;BYDAY=MO;UNTIL=2026-01-11T23:00:00.000Z|EXDATE:2026-01-05",
+            &["2026-01-12T08:00:00+09:00"],
+        ),
+        (
+            "DTSTART;TZID=+05:30:2026-01-05 09:00|FREQ=DAILY;UNTIL=2026-01-05",
+            &["2026-01-05T09:00:00+05:30"],
+        ),
+        ("BEGIN:VEVENT|DTSTART:20260105T090000Z|END:VEVENT", &["2026-01-05T09:00:00+00:00"]),
+    ] {
+        assert_eq!(times(parse(text)), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_calendar_that_is_more_than_one_series_is_sent_to_import() {
+    let overridden = EVENT.replace("DTEND", "RECURRENCE-ID");
+    for (text, line) in [(format!("{EVENT}\n{EVENT}"), 12), (overridden, 5)] {
+        let error = text.parse::<Recurrence>().unwrap_err();
+        assert_eq!((error.kind(), error.line()), (Unsupported, Some(line)));
+        assert!(error.message().contains("import"), "{error}");
+    }
+}
+
 #[test]
 fn text_as_people_save_it_reads_like_clean_text() {
     for text in [
@@ -16,6 +63,16 @@ fn text_as_people_save_it_reads_like_clean_text() {
         "\n  DTSTART;TZID=\"Europe/Berlin\":20260105T090000\n\t RRULE:FREQ=WEEKLY;BYDAY=MO,WE\n ",
         "DTSTART;TZID=Europe/Ber\r\n lin:20260105T090000\r\nRRULE:FREQ=WEEKLY;BY\r\n DAY=MO,WE",
         "DTSTART;VALUE=DATE-TIME;TZID=Europe/Berlin:20260105T090000\nFREQ=WEEKLY;BYDAY=MO,WE;\nEXDATE:",
+        "DTSTART;TZID=Europe/Berlin:20260105T090000\rRRULE:FREQ=WEEKLY;BYDAY=MO,WE\r",
+        r"DTSTART;TZID=Europe/Berlin:20260105T090000\nRRULE:FREQ=WEEKLY;BYDAY=MO,WE\r\n",
+        "DTSTART;TZID=W. Europe Standard Time:2026-01-05T09:00:00\nRRULE:FREQ=WEEKLY;BYDAY=MO,WE",
+        "FREQ=WEEKLY;DTSTART=20260105T090000;DTEND=20260105T100000;TZID=Europe/Berlin;BYDAY=MO,WE",
+        "RRULE:dtstart=2026-01-05T09:00;TZID=Europe/Berlin;FREQ=WEEKLY;BYDAY=MO,WE",
+        EVENT,
+        &EVENT.replace('\n', "\r\n  "),
+        &format!(
+            "BEGIN:VCALENDAR\nBEGIN:VTIMEZONE\nBEGIN:STANDARD\nDTSTART:19701025T030000\nRRULE:FREQ=YEARLY\nEND:STANDARD\nEND:VTIMEZONE\n{EVENT}\nEND:VCALENDAR"
+        ),
     ] {
         assert_eq!(parse(text).to_string(), CLEAN, "{text:?}");
     }
@@ -46,6 +103,8 @@ fn an_error_names_the_line_and_the_part() {
         ("DTSTART:20260105|RRULE:FREQ=YEARLY;RSCALE=HEBREW", Unsupported, Some(2), "RSCALE"),
         ("DTSTART:20260105|EXDATE:20260106,soon", InvalidValue, Some(2), "EXDATE"),
         ("X-CRON:@daily|RRULE:FREQ=DAILY", Conflict, Some(2), "RRULE"),
+        ("DTSTART:20260105|FREQ=DAILY;DTSTART=20260106", Duplicate, Some(2), "DTSTART"),
+        ("DTSTART:2026-1-107", InvalidValue, Some(1), "DTSTART"),
         ("RRULE:FREQ=DAILY", Missing, None, "DTSTART"),
     ] {
         let error = text.replace('|', "\n").parse::<Recurrence>().unwrap_err();
@@ -65,7 +124,12 @@ fn limits() {
     assert_eq!(kind("RRULE:FREQ=DAILY\n".repeat(100)), None);
     assert_eq!(kind(dates(100_000)), None);
     assert_eq!(kind("RRULE:FREQ=DAILY\nEXRULE:FREQ=WEEKLY".into()), None);
+    assert_eq!(kind("RRULE:FREQ=DAILY\n".to_owned() + &"EXRULE:FREQ=MONTHLY\n".repeat(100)), None);
+    let positions: Vec<_> = (1..=350).map(|position| position.to_string()).collect();
+    let most_days =
+        format!("EXRULE:FREQ=YEARLY;BYDAY=MO,TU,WE,TH,FR,SA,SU;BYSETPOS={}\n", positions.join(","));
     for lines in [
+        "RRULE:FREQ=DAILY\n".to_owned() + &most_days.repeat(30),
         "RRULE:FREQ=DAILY\n".repeat(101),
         dates(100_001),
         format!("RRULE:FREQ=DAILY;BYDAY={}MO", "MO,".repeat(6_000)),

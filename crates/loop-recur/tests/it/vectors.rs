@@ -47,11 +47,11 @@ fn sets() {
 
 #[test]
 fn dialects() {
-    check("dialects", |builder, vector| {
-        let dialect = vector["dialect"].as_str().unwrap().parse().unwrap();
-        builder
-            .cron(Cron::parse(vector["cron"].as_str().unwrap(), dialect).unwrap())
-            .build()
-            .unwrap()
-    });
+    for name in ["dialects", "schedulers"] {
+        check(name, |builder, vector| {
+            let dialect = vector["dialect"].as_str().unwrap().parse().unwrap();
+            let cron = Cron::parse(vector["cron"].as_str().unwrap(), dialect).unwrap();
+            builder.cron(cron).build().unwrap()
+        });
+    }
 }

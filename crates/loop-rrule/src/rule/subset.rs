@@ -1,6 +1,6 @@
 //! The subset of the grammar that a stored loop may use.
 
-use loop_recur::{ByDay, ErrorKind, Frequency, Rule, Skip};
+use loop_recur::{ByDay, ErrorKind, Frequency, Moment, Rule, Skip};
 use loop_schema::{Error, Result};
 
 use super::{check_text, from_engine, invalid, parts};
@@ -45,6 +45,13 @@ pub(crate) fn parse_subset(text: &str) -> Result<Rule> {
         }
         if !is_allowed(&name, value) {
             return Err(refusal(&name));
+        }
+        // The engine also reads ISO 8601, which Knowtation does not.
+        if name == "UNTIL"
+            && let Ok(until) = value.parse::<Moment>()
+            && !until.to_string().eq_ignore_ascii_case(value.trim())
+        {
+            return Err(invalid("UNTIL", format!("UNTIL must be written `{until}`")));
         }
         if fault.is_some_and(|it| it.kind() == ErrorKind::InvalidValue && it.part() == Some(&name))
         {

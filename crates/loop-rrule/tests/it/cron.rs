@@ -62,7 +62,7 @@ fn forms_on_which_tools_disagree_are_refused() {
         "0 0 31 4,6 *",
         "60 * * * *",
         "*/0 * * * *",
-        "/5 * * * *",
+        "CRON_TZ=UTC 0 9 * * *",
         "? * * * *",
         "0 9 * * 1#6",
         "0 9 * * 1#2L",

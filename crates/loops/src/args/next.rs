@@ -38,14 +38,14 @@ pub(crate) struct Next {
     /// then needed only for what the text lacks
     #[arg(long, requires = "rrule")]
     pub(crate) rfc5545: bool,
-    /// A cron expression
-    #[arg(long, value_name = "EXPRESSION", requires = "tz", conflicts_with_all = ["dtstart", "exdate", "rfc5545"])]
+    /// A cron expression. It needs --tz, unless it starts with CRON_TZ=ZONE
+    #[arg(long, value_name = "EXPRESSION", conflicts_with_all = ["dtstart", "exdate", "rfc5545"])]
     pub(crate) cron: Option<String>,
-    /// The dialect of --cron: unix, node, spring, quartz or aws [default: unix]
+    /// The dialect of --cron: unix, vixie, kubernetes, node, spring, quartz, aws or cron-rs [default: unix]
     #[arg(long, value_name = "NAME", requires = "cron", conflicts_with_all = ["target", "rrule"])]
     pub(crate) dialect: Option<Dialect>,
     /// The IANA zone of the schedule [default with --when: this machine's]
-    #[arg(long, value_name = "ZONE", required_unless_present_any = ["target", "when", "rfc5545"])]
+    #[arg(long, value_name = "ZONE", required_unless_present_any = ["target", "when", "cron", "rfc5545"])]
     pub(crate) tz: Option<String>,
     /// Start strictly after this time [default: now]
     #[arg(long, value_name = "T", value_parser = instant)]

@@ -86,10 +86,13 @@ fn list(context: &Context, args: &Next) -> Result<Listing> {
         let start = start.map_or_else(|| zone::today(&zone, context.now), |it| Ok(it.into()))?;
         return internal::of_english(phrase, &start, &zone, &exdates).map(with_any);
     }
-    if let (Some(expression), Some(zone)) = (&args.cron, zone) {
-        return match args.dialect.unwrap_or_default() {
-            Dialect::Unix => internal::cron(expression, zone).map(with_one_rule),
-            dialect => internal::of_cron(expression, dialect, zone).map(with_any),
+    if let Some(expression) = &args.cron {
+        let (dialect, names_zone) = (args.dialect.unwrap_or_default(), expression.contains('='));
+        return match zone {
+            Some(zone) if dialect == Dialect::Unix && !names_zone => {
+                internal::cron(expression, zone).map(with_one_rule)
+            }
+            _ => internal::of_cron(expression, dialect, zone).map(with_any),
         };
     }
     match (start, zone) {

@@ -1,5 +1,7 @@
 //! `next`.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use crate::{Folder, STORE, fixture};
@@ -153,4 +155,44 @@ fn a_phrase_starts_today_in_the_machines_zone() {
         (&refusal["detail"], &refusal["suggestion"]),
         (&json!("when"), &json!("every 10 days"))
     );
+}
+
+#[test]
+fn an_expression_may_name_its_zone() {
+    for zone in ["", " --tz UTC"] {
+        assert_eq!(
+            next(&format!(
+                "--cron CRON_TZ=Asia/Tokyo~0~9~*~*~Monday --after 2026-01-01 -n 1{zone}"
+            )),
+            ["2026-01-05T09:00 2026-01-05T00:00"]
+        );
+    }
+    assert_eq!(Folder::new().run("next --cron @daily").status, 2);
+}
+
+#[test]
+fn keys_are_unique_in_every_dialect_when_the_clocks_change() {
+    for dialect in loop_rrule::loop_recur::Dialect::ALL.iter().map(ToString::to_string) {
+        for hours in ["*", "1-3"] {
+            let fields = match dialect.as_str() {
+                "unix" | "vixie" | "kubernetes" => format!("0,30~{hours}~*~*~*"),
+                "aws" => format!("0,30~{hours}~*~*~?~*"),
+                _ => format!("0~0,30~{hours}~*~*~?"),
+            };
+            for day in ["2026-03-08", "2026-11-01"] {
+                let found = next(&format!(
+                    "--cron {fields} --dialect {dialect} --tz America/New_York --after {day}T04:00Z -n 12"
+                ));
+                let keys: BTreeSet<_> = found.iter().map(|it| it.split(' ').next()).collect();
+                assert_eq!(keys.len(), 12, "{dialect}: {found:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn only_the_flag_reads_text_as_people_hold_it() {
+    let rule = "FREQ=DAILY;UNTIL=2026-01-01T09:00:00Z --dtstart 2026-01-01T09:00 --tz UTC";
+    assert_eq!(Folder::new().json(&format!("next --rrule {rule}"), 1)["detail"], "UNTIL");
+    assert_eq!(next(&format!("--rfc5545 --rrule {rule} --after 2025-01-01")).len(), 1);
 }
