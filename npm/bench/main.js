@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { gzipSync } from "node:zlib";
 import { Cron } from "croner";
 import { build } from "rolldown";
+import rrule from "rrule";
 import { RRuleSet } from "rrule-rust";
 import { RRuleTemporal } from "rrule-temporal";
 import { Recurrence } from "task-loops";
@@ -16,6 +17,7 @@ const zone = "America/New_York";
 const RULES = ["FREQ=DAILY", "FREQ=WEEKLY;BYDAY=MO,WE,FR", "FREQ=MONTHLY;BYDAY=2TU", "FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1"];
 const MONTH_RULES = [...RULES, "FREQ=WEEKLY", "FREQ=WEEKLY;INTERVAL=2;BYDAY=TU,TH", "FREQ=YEARLY"];
 const CRONS = ["30 7 * * MON-FRI", "*/15 * * * *", "0 9 1 * *"];
+const PHRASES = ["every day", "every 2 weeks on Monday and Friday", "every month on the 2nd last Friday for 7 times", "every weekday at 9"];
 /** Instants all over the eleventh year, so that nobody can repeat an answer. */
 const INSTANTS = Array.from({ length: 256 }, (_, index) => new Date(Date.UTC(2026, 0, 5) + index * 123_456_000));
 
@@ -77,6 +79,18 @@ const suites = {
     }
   },
 
+  english() {
+    const start = "2026-01-05T08:00";
+    for (const phrase of PHRASES) {
+      const ours = () => Recurrence.fromEnglish(phrase, { start, zone: "UTC" });
+      const theirs = () => rrule.RRule.fromText(phrase);
+      const started = new rrule.RRule({ ...theirs().origOptions, dtstart: new Date(`${start}Z`) });
+      assert.deepEqual(ours().take(4).map(({ at }) => at), started.all((_, index) => index < 4));
+      const times = race(ours, theirs);
+      atLeast(`"${phrase}": rrule.js / ours`, times[1], times[0], 1);
+    }
+  },
+
   import() {
     const scripts = [
       `const { Recurrence } = await import("task-loops");
@@ -95,7 +109,7 @@ const suites = {
     for (const name of ["index", "schedule", "store", "state", "calendar"]) {
       const { output } = await build({ input: `dist/browser/${name}.js`, write: false, output: { minify: true } });
       const size = gzipSync(output[0].code).length / 1000;
-      const verdict = name === "index" ? `  at most 140: ${size <= 140 ? "met" : "MISSED"}` : "";
+      const verdict = name === "index" ? `  at most 150: ${size <= 150 ? "met" : "MISSED"}` : "";
       console.log(`${name}, minified and gzipped: ${size.toFixed(1)} KB${verdict}`);
     }
   },

@@ -1,76 +1,111 @@
 import { Recurrence, TaskLoopsError, type Occurrence } from "task-loops";
 import { add, element } from "./dom.js";
-import { readForm, showForm } from "./form.js";
+import { change, replace, type CalendarEvent } from "./event.js";
+import { dialect, readForm, refused, showForm, text } from "./form.js";
 import { addMonths, monthOf, showMonth } from "./month.js";
 
-/** One event is several series once "this and following" has split it. The form edits `current`. */
-let current = Recurrence.from({
+const first = Recurrence.fromEnglish("every Monday and Wednesday", {
   start: `${new Date().toISOString().slice(0, 7)}-01T16:00`,
   zone: "Europe/Berlin",
-  rules: [{ freq: "weekly", byDay: ["MO", "WE"] }],
 });
-let series = [current];
+let event: CalendarEvent = { series: [first], current: first };
+const history: CalendarEvent[] = [];
 let month = monthOf(new Date().toISOString());
+/** The event before the keys that are being typed. It comes back if they lead to a refusal. */
+let typing: { field: Element; before: CalendarEvent } | undefined;
+/** Whether the whole text is being replaced, which starts a new event. */
+let isAfresh = false;
 
-/** Replaces one series with what an edit gives, and goes on editing the last part. */
-function edit(old: Recurrence, change: () => (Recurrence | null)[], typedIn?: EventTarget | null): void {
-  const refusal = element("refusal", HTMLElement);
+function commit(changed: CalendarEvent): void {
+  history.push(event);
+  event = changed;
+  typing = undefined;
+  show();
+}
+
+function input(field: Element, isKey: boolean): void {
+  if (typing?.field !== field || !isKey) typing = { field, before: event };
+  const { before } = typing;
   try {
-    const parts = change().filter((part) => part !== null);
-    series = series.flatMap((one) => (one === old ? parts : [one]));
-    current = parts.at(-1) ?? current;
-    refusal.textContent = "";
-    showForm(current, typedIn);
-    show();
+    const changed = readForm(before.current, field, isAfresh);
+    event = field === text && isAfresh ? { series: [changed], current: changed } : change(before, changed);
+    refused.delete(field);
+    if (history.at(-1) !== before) history.push(before);
+    // Turn to a month that has something to show.
+    const from = month.toISOString().slice(0, 10);
+    const nearest = changed.next(from, { inclusive: true }) ?? changed.previous(from);
+    if (nearest) month = monthOf(nearest.local);
   } catch (error) {
     if (!(error instanceof TaskLoopsError)) throw error;
-    refusal.textContent = error.message;
+    refused.set(field, error.message);
+    event = before;
+    if (history.at(-1) === before) history.pop();
   }
+  if (!isKey) endTyping();
+  show(field);
+}
+
+function endTyping(): void {
+  typing = undefined;
+  isAfresh &&= refused.has(text);
 }
 
 function choose(occurrence: Occurrence, chosen: Recurrence): void {
   element("chosen-time", HTMLElement).textContent = occurrence.local.slice(0, 16).replace("T", " ");
   element("skip", HTMLElement).onclick = () => {
-    edit(chosen, () => [chosen.skip(occurrence)]);
+    commit(replace(event, chosen, [chosen.skip(occurrence)]));
   };
   element("split", HTMLElement).onclick = () => {
-    edit(chosen, () => chosen.splitAt(occurrence));
+    try {
+      commit(replace(event, chosen, chosen.splitAt(occurrence)));
+    } catch (error) {
+      alert(String(error));
+    }
   };
   element("chosen", HTMLDialogElement).showModal();
 }
 
-function show(): void {
-  showMonth(month, series, choose);
+function show(typedIn?: Element): void {
+  showForm(event.current, typedIn);
+  showMonth(month, event.series, choose);
+  element("undo", HTMLButtonElement).disabled = history.length === 0 && refused.size === 0;
   const list = element("series", HTMLElement);
   list.replaceChildren();
-  for (const one of series) {
+  for (const one of event.series) {
     const item = add(list, "li");
-    item.ariaCurrent = String(one === current);
+    item.ariaCurrent = String(one === event.current);
     add(item, "p", one.describe());
     add(item, "pre", one.toString());
     const copy = add(item, "button", "Copy");
+    copy.disabled = refused.size > 0;
     copy.onclick = async () => {
       await navigator.clipboard.writeText(one.toString());
       copy.textContent = "Copied";
     };
-    if (one === current) continue;
+    if (one === event.current) continue;
     add(item, "button", "Edit").onclick = () => {
-      edit(one, () => [one]);
+      event = { ...event, current: one };
+      show();
     };
   }
 }
 
-document.addEventListener("input", ({ target }) => {
-  const change = () => {
-    const changed = readForm(current, target);
-    // Turn to a month that has something to show.
-    const from = month.toISOString().slice(0, 10);
-    const nearest = changed.next(from, { inclusive: true }) ?? changed.previous(from);
-    if (nearest) month = monthOf(nearest.local);
-    return [changed];
-  };
-  edit(current, change, target);
+text.addEventListener("beforeinput", () => {
+  isAfresh ||= text.selectionEnd - text.selectionStart === text.value.length;
 });
+document.addEventListener("focusout", endTyping);
+document.addEventListener("input", (typed) => {
+  const isKey = typed instanceof InputEvent && !typed.inputType.includes("Paste") && (typed.data ?? "").length <= 1;
+  if (typed.target instanceof Element) input(typed.target === dialect ? text : typed.target, isKey);
+});
+
+// Undo first discards refused input, and then goes back one change at a time.
+element("undo", HTMLElement).onclick = () => {
+  if (refused.size === 0) event = history.pop() ?? event;
+  refused.clear();
+  endTyping();
+  show();
+};
 
 for (const [id, step] of [["earlier", -1], ["later", 1]] as const) {
   element(id, HTMLElement).onclick = () => {
@@ -80,5 +115,4 @@ for (const [id, step] of [["earlier", -1], ["later", 1]] as const) {
   };
 }
 
-showForm(current);
 show();

@@ -18,7 +18,7 @@ export function addMonths(month: Date, count: number): Date {
   return new Date(new Date(month).setUTCMonth(month.getUTCMonth() + count));
 }
 
-export function showMonth(month: Date, series: Recurrence[], choose: Choose): void {
+export function showMonth(month: Date, series: readonly Recurrence[], choose: Choose): void {
   const [first, end] = [month.getTime(), addMonths(month, 1).getTime()];
   const grid = element("grid", HTMLTableSectionElement);
   element("month", HTMLElement).textContent = TITLE.format(month);
@@ -32,7 +32,7 @@ export function showMonth(month: Date, series: Recurrence[], choose: Choose): vo
   }
 }
 
-function showDay(cell: HTMLElement, day: number, series: Recurrence[], choose: Choose): void {
+function showDay(cell: HTMLElement, day: number, series: readonly Recurrence[], choose: Choose): void {
   cell.textContent = String(new Date(day).getUTCDate());
   for (const recurrence of series) {
     // A date with no offset is on the recurrence's own clock.

@@ -1,5 +1,5 @@
 /**
- * The recurrence engine: iCalendar rules and sets, and five dialects of cron, with its own zone data.
+ * The recurrence engine: iCalendar rules and sets, eight dialects of cron, and English, with its own zone data.
  *
  * @module
  */

@@ -75,6 +75,96 @@ test("one occurrence is skipped, the following are moved, and both texts are cop
   if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT, fullPage: true });
 });
 
+const stored = (page) => page.locator("#series pre").allInnerTexts();
+const WEEKLY = ["DTSTART;TZID=Europe/Berlin:20261201T160000\nRRULE:FREQ=WEEKLY;BYDAY=MO,WE"];
+
+async function split(page) {
+  await page.getByTitle("2026-12-21").click();
+  await page.getByRole("button", { name: "Change this and following" }).click();
+}
+
+test("a phrase sets the rule, and a refusal offers the choices", async (context) => {
+  const page = await open(context);
+  await page.getByLabel("In English").fill("last Friday of the month at 5pm");
+  assert.deepEqual(await days(page), ["25T17"]);
+  await page.getByLabel("In English").fill("biweekly");
+  assert.match(await page.getByRole("alert").innerText(), /every 2 weeks/);
+  assert.deepEqual(await days(page), ["25T17"]);
+});
+
+test("refused input stays until it is fixed, with its message beside it", async (context) => {
+  const page = await open(context);
+  const misspelt = "DTSTART;TZID=Europe/Berln:20261201T090000\nRRULE:FREQ=DAILY;COUNT=1";
+  await page.getByLabel("iCalendar text").fill(misspelt);
+  await page.getByLabel("Every").fill("2");
+  assert.equal(await page.getByLabel("iCalendar text").inputValue(), misspelt);
+  assert.match(await page.locator("label:has(#text) + [role=alert]").innerText(), /Europe\/Berln/);
+  await page.getByLabel("iCalendar text").fill(misspelt.replace("Berln", "Berlin"));
+  assert.deepEqual([await page.getByRole("alert").textContent(), await days(page)], ["", ["01T09"]]);
+});
+
+test("a half-typed rule leaves the event as it was, and cannot be copied", async (context) => {
+  const page = await open(context);
+  const [text, copy] = [page.getByLabel("iCalendar text"), page.getByRole("button", { name: "Copy" })];
+  await text.selectText();
+  await text.pressSequentially("FREQ=DAILY;COU");
+  assert.deepEqual([await stored(page), await copy.isDisabled()], [WEEKLY, true]);
+  await text.pressSequentially("NT=2");
+  assert.deepEqual([await days(page), await copy.isDisabled()], [["01T16", "02T16"], false]);
+  await page.getByRole("button", { name: "Undo" }).click();
+  assert.deepEqual(await stored(page), WEEKLY);
+});
+
+test("a split can be undone, and pasting starts afresh", async (context) => {
+  const page = await open(context);
+  await split(page);
+  await page.getByRole("button", { name: "Undo" }).click();
+  assert.deepEqual(await stored(page), WEEKLY);
+  await split(page);
+  await page.getByLabel("iCalendar text").fill("DTSTART:20261224T090000Z\nRRULE:FREQ=YEARLY");
+  assert.deepEqual(await days(page), ["24T09"]);
+  await page.getByRole("button", { name: "Undo" }).click();
+  assert.equal((await stored(page)).length, 2);
+});
+
+test("the halves of a split never overlap", async (context) => {
+  const page = await open(context);
+  await split(page);
+  await page.getByLabel("Start").fill("2026-12-21T18:00");
+  await page.getByRole("button", { name: "Edit" }).click();
+  const later = ["21T18", "23T18", "28T18", "30T18"];
+  await page.getByLabel("Times").fill("2");
+  assert.deepEqual(await days(page), ["02T16", "07T16", ...later]);
+  for (const times of ["20", ""]) {
+    await page.getByLabel("Times").fill(times);
+    assert.deepEqual(await days(page), ["02T16", "07T16", "09T16", "14T16", "16T16", ...later]);
+  }
+});
+
+test("the chosen days outlast a change of period, or the form says that it cannot show them", async (context) => {
+  const page = await open(context);
+  await page.getByLabel("Period").selectOption("monthly");
+  assert.deepEqual(await days(page), ["01T16"]);
+  await page.getByLabel("Period").selectOption("weekly");
+  assert.deepEqual(await stored(page), WEEKLY);
+  await page.getByLabel("iCalendar text").fill("FREQ=MONTHLY;BYDAY=-1FR");
+  assert.ok(await page.getByText("cannot show this rule").isVisible());
+  assert.deepEqual([await page.getByLabel("Period").isDisabled(), await page.getByLabel("Mon", { exact: true }).isDisabled()], [true, true]);
+});
+
+test("cron has no start unless one is given, and the page says where the time is set", async (context) => {
+  const page = await open(context);
+  const note = page.getByText("The time of day is set in the text");
+  await page.getByLabel("Start").fill("2026-12-20T16:00");
+  assert.equal(await note.isVisible(), false);
+  await page.getByLabel("iCalendar text").fill("0 9 1,25 * *");
+  assert.deepEqual([await days(page), await page.getByLabel("Start").inputValue()], [["01T09", "25T09"], ""]);
+  await page.getByLabel("Start").fill("2026-12-20T16:00");
+  assert.deepEqual(await days(page), ["25T09"]);
+  await page.getByLabel("iCalendar text").fill("FREQ=DAILY;BYHOUR=7");
+  assert.ok(await note.isVisible());
+});
+
 test("the editor also works under Vite's development server", async (context) => {
   const page = await open(context, await (await createServer(vite)).listen());
   assert.equal((await shown(page)).length, 9);

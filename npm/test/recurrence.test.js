@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { createRequire } from "node:module";
 import { test } from "node:test";
 import { runInNewContext } from "node:vm";
+import { Temporal } from "temporal-polyfill";
 import { Recurrence, TaskLoopsError } from "task-loops";
 
 const berlin = { start: "2026-01-05T16:00", zone: "Europe/Berlin" };
@@ -55,6 +56,46 @@ test("every kind of time is taken everywhere", () => {
 test("a start that has its own zone needs no other", () => {
   const start = { epochMilliseconds: Date.UTC(2026, 0, 5, 15), timeZoneId: "Europe/Berlin" };
   assert.deepEqual(daily({ start, zone: undefined }), daily());
+  const mondays = Recurrence.parse("FREQ=WEEKLY;BYDAY=MO", { start: "2026-01-05T08:00+09:00" });
+  assert.deepEqual([mondays.options.zone, mondays.next(0).local], ["+09:00", "2026-01-05T08:00:00+09:00"]);
+});
+
+test("Temporal's plain dates and times are on the recurrence's clock", () => {
+  const [date, time] = [Temporal.PlainDate.from("2026-01-12"), Temporal.PlainDateTime.from("2026-01-12T16:00")];
+  assert.deepEqual([swim.has(time), swim.has(time.withCalendar("gregory")), swim.skip(date).has(time)], [true, true, false]);
+  assert.deepEqual([daily({ start: date }).isAllDay, daily({ start: time }).next(0).local], [true, "2026-01-12T16:00:00+01:00"]);
+  assert.throws(() => swim.next(date.toPlainYearMonth()), { code: "BAD_REQUEST" });
+});
+
+test("an included end that is a date lasts through its day", () => {
+  assert.deepEqual(days(daily().between("2026-01-08", "2026-01-09", { includeTo: true })), ["01-08", "01-09"]);
+  assert.deepEqual(days([daily().previous("2026-01-09", { inclusive: true }), daily().previous("2026-01-09")]), ["01-09", "01-08"]);
+});
+
+test("an instant names its local day in an all-day series", () => {
+  const [allDay, noon] = [{ start: "2026-01-07", zone: "America/New_York" }, "2026-01-09T12:00-05:00"];
+  assert.deepEqual(days(daily(allDay, { count: 4 }).skip(noon)), ["01-07", "01-08", "01-10"]);
+  assert.deepEqual(days(daily(allDay, { until: noon })), ["01-07", "01-08", "01-09"]);
+  assert.deepEqual(days(daily({ ...allDay, rdates: [noon] }, { count: 1 })), ["01-07", "01-09"]);
+});
+
+test("a new time of day keeps a skipped occurrence out and the last one in, unless those are replaced", () => {
+  const ending = daily({ rdates: ["2026-02-01T16:00"] }, { until: "2026-01-07T15:00Z" }).skip("2026-01-06T16:00");
+  const hours = (changes) => Array.from(ending.with({ start: "2026-01-05T18:00", ...changes }), ({ local }) => local.slice(5, 13));
+  assert.deepEqual(hours(), ["01-05T18", "01-07T18", "02-01T16"]);
+  assert.deepEqual(hours({ zone: "Asia/Tokyo" }), hours());
+  assert.deepEqual(hours({ exdates: ["2026-01-07T18:00"] }), ["01-05T18", "01-06T18", "02-01T16"]);
+  assert.deepEqual(hours({ rules: ending.options.rules }), ["01-05T18", "02-01T16"]);
+  assert.ok(daily({}, { freq: "hourly" }).with({ start: "2026-01-05", rules: [{ freq: "daily" }] }).isAllDay);
+});
+
+test("text is read as people hold it", () => {
+  for (const text of [
+    "DTSTART;TZID=W. Europe Standard Time:2026-01-05T16:00:00\\nRRULE:FREQ=DAILY",
+    "FREQ=DAILY;DTSTART=20260105T160000;TZID=Europe/Berlin",
+    "BEGIN:VEVENT\rSUMMARY:Swim\rDTSTART;TZID=Europe/Berlin:20260105T160000\rRRULE:FREQ=DAILY\rEND:VEVENT",
+  ]) assert.deepEqual(Recurrence.parse(text), daily());
+  assert.equal(Recurrence.cron("CRON_TZ=Asia/Tokyo @daily", { zone: "UTC" }).options.zone, "Asia/Tokyo");
 });
 
 test("searches are strict unless asked, to the fraction of a second", () => {
@@ -140,6 +181,7 @@ test("a description takes its options", () => {
   assert.equal(standup.describe(), "Every weekday at 16:00 (Europe/Berlin)");
   assert.equal(standup.describe({ zone: false, hour12: true }), "Every weekday at 4:00 PM");
   assert.equal(standup.describe({ zone: false, time: false }), "Every weekday");
+  assert.equal(daily({}, { freq: "monthly" }).describe({ start: false }), "Every month");
 });
 
 test("a refusal names the option as the caller wrote it", () => {
@@ -152,6 +194,7 @@ test("a refusal names the option as the caller wrote it", () => {
     ["invalid_recurrence", "skip", () => daily({}, { skip: "sideways" })],
     ["invalid_recurrence", "start", () => daily({ start: undefined })],
     ["invalid_recurrence", "start", () => Recurrence.parse("FREQ=DAILY")],
+    ["invalid_recurrence", "start", () => Recurrence.fromEnglish("daily", {})],
     ["invalid_recurrence", "end", () => daily({ end: "2027-01-01" })],
     ["invalid_recurrence", "rules", () => swim.with({ cron: "@daily" })],
     ["invalid_recurrence", "BYMONTH", () => Recurrence.parse("FREQ=DAILY;BYMONTH=13", berlin)],

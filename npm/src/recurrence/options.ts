@@ -3,20 +3,23 @@ import { flag, known, list, text } from "../internal/arguments.js";
 import { decodeRule, encodeRule, RULE_OPTIONS, type RuleOptions } from "./rule.js";
 import { toIso, type Time } from "./time.js";
 
-/** The family of schedulers that a cron expression was written for. */
-export type Dialect = "unix" | "node" | "spring" | "quartz" | "aws";
+/** The scheduler that a cron expression was written for. It decides the times, also at a clock change. */
+export type Dialect = "unix" | "vixie" | "kubernetes" | "node" | "spring" | "quartz" | "aws" | "cron-rs";
 
 /** What a text may lack. The text's own start and zone win. */
 export interface ParseOptions<T = Time> {
   /** The start, such as `2026-01-05T16:00`. A date alone makes a recurrence of rules all-day. */
   readonly start?: T | undefined;
-  /** An IANA name such as `Europe/Berlin`, or an offset such as `+05:30`. The default is UTC. */
+  /**
+   * An IANA name such as `Europe/Berlin`, a Windows name, or an offset such as `+05:30`. The default is
+   * the start's own zone or offset, and otherwise UTC.
+   */
   readonly zone?: string | undefined;
   /** Makes the start occur, and count toward `count`, even if no rule says so. Calendars do that. */
   readonly startAlwaysOccurs?: boolean | undefined;
 }
 
-/** What goes with a cron expression. With no start, it begins in 1970. */
+/** What goes with a cron expression. With no start it begins in 1970, so nothing is found before then. */
 export interface CronOptions<T = Time> extends ParseOptions<T> {
   /** How to read the expression. The default is `"unix"`, which has five fields. */
   readonly dialect?: Dialect | undefined;
@@ -51,7 +54,7 @@ export type RecurrenceChanges = { readonly [Name in keyof RecurrenceOptions]?: R
 
 /** How to treat the time that a search starts from. */
 export interface SearchOptions {
-  /** Whether an occurrence at exactly that time is found. The default is `false`. */
+  /** Whether an occurrence at exactly that time is found. For `previous`, a date alone then lasts through that day. The default is `false`. */
   readonly inclusive?: boolean | undefined;
 }
 
@@ -59,7 +62,7 @@ export interface SearchOptions {
 export interface RangeOptions {
   /** Whether an occurrence at exactly `from` is listed. The default is `true`. */
   readonly includeFrom?: boolean | undefined;
-  /** Whether an occurrence at exactly `to` is listed. The default is `false`. */
+  /** Whether an occurrence at exactly `to` is listed. A date alone then lasts through that day. The default is `false`. */
   readonly includeTo?: boolean | undefined;
   /** Lists only the first so many occurrences. */
   readonly limit?: number | undefined;
@@ -69,7 +72,13 @@ export interface RangeOptions {
 export interface DescribeOptions {
   /** Whether to give the time of day. The default is `true`. */
   readonly time?: boolean | undefined;
-  /** Whether to name the zone. The default is `true`. */
+  /**
+   * Whether to say what the rules take from the start. The default is `true`. With `false`, a monthly
+   * rule is "Every month", and not "Every month on the 15th at 09:00". `fromEnglish` reads those words
+   * back, for any recurrence that it made.
+   */
+  readonly start?: boolean | undefined;
+  /** Whether to name the zone. The default is the same as `start`. */
   readonly zone?: boolean | undefined;
   /** Whether to write `5:00 PM` in place of `17:00`. The default is `false`. */
   readonly hour12?: boolean | undefined;

@@ -38,7 +38,7 @@ export class Recurrence {
   readonly #compiled: Compiled;
 
   private constructor(compiled: Compiled) {
-    if (!(compiled instanceof Compiled)) throw badRequest("new", "use `Recurrence.from`, `.parse` or `.cron` in place of `new`");
+    if (!(compiled instanceof Compiled)) throw badRequest("new", "use `Recurrence.from`, `.parse`, `.fromEnglish` or `.cron` in place of `new`");
     this.#compiled = compiled;
     Object.freeze(Object.defineProperty(this, "text", TEXT));
   }
@@ -50,7 +50,7 @@ export class Recurrence {
 
   /**
    * Reads iCalendar text with the lines `DTSTART`, `RRULE`, `EXRULE`, `RDATE` and `EXDATE`, or a rule
-   * alone, or anything that `toString` gave.
+   * alone, or one whole `VEVENT`, or anything that `toString` gave.
    */
   static parse(text: string, options: ParseOptions = {}): Recurrence {
     const { start, zone, startAlwaysOccurs } = encodeParseOptions(known(options, PARSE_OPTIONS));
@@ -58,7 +58,22 @@ export class Recurrence {
     return new Recurrence(inTermsOf(PARSE_NAMES, () => compile(source)));
   }
 
-  /** Reads a cron expression, or a nickname such as `@daily`. Six or more fields need a `dialect`. */
+  /**
+   * Reads a schedule in English, such as "last weekday of the month at 5pm". What the phrase leaves
+   * open comes from `start`.
+   *
+   * @throws `invalid_recurrence` if a word is not understood, with a `suggestion` that works.
+   */
+  static fromEnglish(text: string, options: ParseOptions & { readonly start: Time }): Recurrence {
+    const { start, zone, startAlwaysOccurs } = encodeParseOptions(known(options, PARSE_OPTIONS));
+    const source = () => wasm.english(string(text, "text"), start, zone, startAlwaysOccurs);
+    return new Recurrence(inTermsOf(PARSE_NAMES, () => compile(source)));
+  }
+
+  /**
+   * Reads a cron expression, or a nickname such as `@daily`. Six or more fields need a `dialect`.
+   * `CRON_TZ=ZONE` before the expression is its zone. With no `start`, it begins in 1970.
+   */
   static cron(expression: string, options: CronOptions = {}): Recurrence {
     return Recurrence.from({ ...known(options, CRON_OPTIONS), cron: string(expression, "cron") });
   }
@@ -92,7 +107,8 @@ export class Recurrence {
 
   /** The last occurrence strictly before a time, or null if there is none. */
   previous(before: Time, options?: SearchOptions): Occurrence | null {
-    const last = this.#read(before, "before") - margin(options);
+    const gap = margin(options);
+    const last = this.#read(before, "before", gap === 0) - gap;
     return this.#ask((slot) => wasm.previous(slot, last + 1)) === 0 ? null : found(0);
   }
 
@@ -104,7 +120,7 @@ export class Recurrence {
   between(from: Time, to: Time, options: RangeOptions = {}): Occurrence[] {
     const { includeFrom, includeTo, limit } = known(options, ["includeFrom", "includeTo", "limit"]);
     const first = this.#read(from, "from") + (flag(includeFrom, "includeFrom", true) ? 0 : 1);
-    const end = this.#read(to, "to") + (flag(includeTo, "includeTo", false) ? 1 : 0);
+    const end = flag(includeTo, "includeTo", false) ? this.#read(to, "to", true) + 1 : this.#read(to, "to");
     return collect(this.#search, first, end, limit === undefined ? Infinity : whole(limit, "limit"));
   }
 
@@ -130,12 +146,16 @@ export class Recurrence {
     return this.#ask((slot) => wasm.search(slot, at, at + 1, 1)) > 0;
   }
 
-  /** The recurrence with some options replaced. Changing the zone keeps the local times. */
+  /**
+   * The recurrence with some options replaced. Changing the zone keeps the local times. Changing the
+   * start's time of day moves `exdates` and each `until` along with it, unless you replace those too.
+   */
   with(changes: RecurrenceChanges): Recurrence {
-    const { zone } = known(changes, ALL_OPTIONS);
+    const { zone, start } = known(changes, ALL_OPTIONS);
     const rezoned = typeof zone === "string" ? Recurrence.parse(this.#edit((slot) => wasm.withZone(slot, zone))) : this;
+    const moved = start === undefined || start === null ? undefined : rezoned.#edit((slot) => wasm.withStart(slot, toIso(start, "start")));
     const given = Object.entries<unknown>(changes).filter(([, value]) => value !== undefined);
-    return Recurrence.from({ ...rezoned.options, ...Object.fromEntries(given) });
+    return Recurrence.from({ ...(moved === undefined ? rezoned : Recurrence.parse(moved)).options, ...Object.fromEntries(given) });
   }
 
   /** The recurrence without the occurrence at a time. A date alone leaves out that whole day. */
@@ -157,8 +177,9 @@ export class Recurrence {
 
   /** The recurrence in English, such as `Every weekday at 09:30 (Europe/Berlin)`. */
   describe(options: DescribeOptions = {}): string {
-    const { time, zone, hour12 } = known(options, ["time", "zone", "hour12"]);
-    return this.#ask((slot) => wasm.describe(slot, flag(time, "time", true), flag(zone, "zone", true), flag(hour12, "hour12", false)));
+    const { start, time, zone, hour12 } = known(options, ["start", "time", "zone", "hour12"]);
+    const withStart = flag(start, "start", true);
+    return this.#ask((slot) => wasm.describe(slot, withStart, flag(time, "time", true), flag(zone, "zone", withStart), flag(hour12, "hour12", false)));
   }
 
   /** The iCalendar text to store, which `parse` reads back as an equal recurrence. */
@@ -186,9 +207,10 @@ export class Recurrence {
     }
   };
 
-  #read(time: Time, name: string): number {
+  /** A date alone is its first second, or its last if it is an included end. */
+  #read(time: Time, name: string, isEnd = false): number {
     const value = unwrap(time, name);
-    return typeof value === "number" ? value : this.#ask((slot) => wasm.resolve(slot, value, name));
+    return typeof value === "number" ? value : this.#ask((slot) => wasm.resolve(slot, value, name, isEnd));
   }
 
   #edit<T>(edit: (slot: number) => T): T {

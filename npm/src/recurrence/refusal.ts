@@ -1,8 +1,8 @@
 import { TaskLoopsError } from "../internal/error.js";
 
 /** The module calls this to make each error that it throws. */
-export function refusal(code: string, detail: string, message: string, line: number | undefined): TaskLoopsError {
-  return new TaskLoopsError({ code, detail, message, ...(line === undefined ? {} : { line }) });
+export function refusal(code: string, detail: string, message: string, line?: number, suggestion?: string): TaskLoopsError {
+  return new TaskLoopsError({ code, detail, message, ...(line === undefined ? {} : { line }), ...(suggestion === undefined ? {} : { suggestion }) });
 }
 
 /**
@@ -17,6 +17,6 @@ export function inTermsOf<T>(names: ReadonlyMap<string, string>, call: () => T):
     if (!detail) throw error;
     // What stands in backticks is a quotation.
     const message = error.message.replace(/`[^`]*`|\b[A-Z]+/g, (word) => names.get(word) ?? word);
-    throw refusal(error.code, detail, message.includes(detail) ? message : `\`${detail}\`: ${message}`, undefined);
+    throw refusal(error.code, detail, message.includes(detail) ? message : `\`${detail}\`: ${message}`);
   }
 }

@@ -13,6 +13,10 @@ export function edit(stored: string, instant: { epochMilliseconds: number }): Pl
   return [...(head ?? []), ...(tail ? Recurrence.from(tail.with({ zone: "UTC", exdates: null }).options).take(5) : [])];
 }
 
+export function typed(phrase: string, today: { calendarId: string; year: number; day: number }): string {
+  return Recurrence.fromEnglish(phrase, { start: today, zone: "UTC" }).describe({ start: false });
+}
+
 export function occurrences(loop: TaskLoop): (Occurrence | null)[] {
   const payday = Schedule.rrule("FREQ=MONTHLY;BYMONTHDAY=-1", { start: "2026-01-31T09:00", zone: "Europe/Berlin" });
   const [first] = Schedule.of(loop).after(0);
@@ -48,6 +52,8 @@ export const mistakes: unknown[] = [
   Recurrence.from({ start: 0, rules: [{ freq: "weekly", byDay: ["Monday"] }] }),
   // @ts-expect-error There is no such dialect.
   Recurrence.cron("@daily", { dialect: "jenkins" }),
+  // @ts-expect-error A phrase needs a start.
+  Recurrence.fromEnglish("daily", { zone: "UTC" }),
   // @ts-expect-error A rule needs a start.
   Schedule.rrule("FREQ=DAILY", { zone: "UTC" }),
   // @ts-expect-error There is no such catch-up.

@@ -32,6 +32,17 @@ pub fn parse(
     Ok(keep(options::builder(start, zone, start_always_occurs)?.parse(text)?))
 }
 
+/// The same, for a phrase in English.
+#[wasm_bindgen]
+pub fn english(
+    text: &str,
+    start: Option<String>,
+    zone: Option<String>,
+    start_always_occurs: bool,
+) -> Result<usize, Refusal> {
+    Ok(keep(options::builder(start, zone, start_always_occurs)?.english(text)?))
+}
+
 /// Compiles an options object, and gives its slot.
 #[wasm_bindgen]
 pub fn build(options: &Options) -> Result<usize, Refusal> {
@@ -57,10 +68,11 @@ pub fn previous(slot: usize, before: f64) -> usize {
     found::replace(get(slot).previous_before(time::timestamp(before)))
 }
 
-/// The instant that the ISO 8601 argument `name` means on a recurrence's clock.
+/// The instant that the ISO 8601 argument `name` means on a recurrence's clock. If it is an included
+/// end, a date lasts through its day.
 #[wasm_bindgen]
-pub fn resolve(slot: usize, text: &str, name: &str) -> Result<f64, Refusal> {
-    Ok(time::millis(&time::read(text, name)?, get(slot).zone()))
+pub fn resolve(slot: usize, text: &str, name: &str, is_end: bool) -> Result<f64, Refusal> {
+    Ok(time::millis(&time::read(text, name)?, get(slot).zone(), is_end))
 }
 
 /// The recurrence as iCalendar text.
@@ -89,14 +101,20 @@ pub fn is_all_day(slot: usize) -> bool {
 
 /// The recurrence in English.
 #[wasm_bindgen]
-pub fn describe(slot: usize, time: bool, zone: bool, hour12: bool) -> String {
-    get(slot).describe().time(time).zone(zone).hour12(hour12).to_string()
+pub fn describe(slot: usize, start: bool, time: bool, zone: bool, hour12: bool) -> String {
+    get(slot).describe().start(start).time(time).zone(zone).hour12(hour12).to_string()
 }
 
 /// The recurrence with the same local times in another zone.
 #[wasm_bindgen(js_name = withZone)]
 pub fn with_zone(slot: usize, zone: &str) -> Result<String, Refusal> {
     Ok(get(slot).to_builder().zone(time::zone(zone, "zone")?).build()?.to_string())
+}
+
+/// The recurrence with another start. There is none if that start needs other changes too.
+#[wasm_bindgen(js_name = withStart)]
+pub fn with_start(slot: usize, start: &str) -> Result<Option<String>, Refusal> {
+    Ok(get(slot).with_start(time::read(start, "start")?.moment).ok().map(|it| it.to_string()))
 }
 
 /// The recurrence without the occurrence at an ISO 8601 time.

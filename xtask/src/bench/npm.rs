@@ -6,7 +6,8 @@ use super::results::Results;
 use crate::{npm, workspace};
 
 /// They are kept out of the lock file, which `npm ci` refuses if it lacks one of `rrule-rust`'s binaries.
-const PEERS: [&str; 3] = ["croner@11.2.0", "rrule-rust@3.1.1", "rrule-temporal@2.3.0"];
+const PEERS: [&str; 4] =
+    ["croner@11.2.0", "rrule@2.8.1", "rrule-rust@3.1.1", "rrule-temporal@2.3.0"];
 
 pub(super) fn run(_: &Results) -> Result<()> {
     let root = workspace::root();

@@ -34,7 +34,7 @@ pub(super) fn builder(
     if let Some(start) = start {
         let start = time::read(&start, "start")?;
         builder = builder.start(start.moment);
-        zone = zone.or(start.zone);
+        zone = zone.or(start.zone).or(start.offset);
     }
     if let Some(zone) = zone {
         builder = builder.zone(zone);

@@ -6,7 +6,13 @@ use wasm_bindgen::prelude::wasm_bindgen;
 
 #[wasm_bindgen(raw_module = "../recurrence/refusal.js")]
 extern "C" {
-    fn refusal(code: &str, detail: &str, message: &str, line: Option<usize>) -> JsValue;
+    fn refusal(
+        code: &str,
+        detail: &str,
+        message: &str,
+        line: Option<usize>,
+        suggestion: Option<&str>,
+    ) -> JsValue;
 }
 
 /// The fields of a `TaskLoopsError`.
@@ -16,11 +22,12 @@ pub struct Refusal {
     detail: String,
     message: String,
     line: Option<usize>,
+    suggestion: Option<String>,
 }
 
 impl Refusal {
     pub(super) fn bad_request(name: &str, message: String) -> Self {
-        Self { code: "BAD_REQUEST", detail: name.into(), message, line: None }
+        Self { code: "BAD_REQUEST", detail: name.into(), message, line: None, suggestion: None }
     }
 
     /// The engine's error about the value of one option.
@@ -44,12 +51,18 @@ impl From<Error> for Refusal {
             _ => "invalid_recurrence",
         };
         let detail = error.part().unwrap_or("text").into();
-        Self { code, detail, message: error.to_string(), line: error.line() }
+        Self {
+            code,
+            detail,
+            message: error.to_string(),
+            line: error.line(),
+            suggestion: error.suggestion().map(Into::into),
+        }
     }
 }
 
 impl From<Refusal> for JsValue {
-    fn from(Refusal { code, detail, message, line }: Refusal) -> Self {
-        refusal(code, &detail, &message, line)
+    fn from(Refusal { code, detail, message, line, suggestion }: Refusal) -> Self {
+        refusal(code, &detail, &message, line, suggestion.as_deref())
     }
 }

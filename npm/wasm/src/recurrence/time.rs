@@ -1,7 +1,4 @@
 //! Times as JavaScript writes them: ISO 8601 and epoch milliseconds.
-//!
-//! jiff's own parser would add a third to the size of the module, so ISO 8601 is respelled here in
-//! iCalendar's form, which the engine then validates.
 
 use loop_recur::jiff::Timestamp;
 use loop_recur::{Moment, Zone};
@@ -27,6 +24,8 @@ pub(super) struct Time {
     pub(super) moment: Moment,
     /// The zone, if one follows in brackets as Temporal writes it.
     pub(super) zone: Option<Zone>,
+    /// The offset, if one other than `Z` is written.
+    pub(super) offset: Option<Zone>,
     has_fraction: bool,
 }
 
@@ -60,8 +59,14 @@ pub(super) fn zone(text: &str, name: &str) -> Result<Zone, Refusal> {
 }
 
 /// Occurrences fall on whole seconds, so a search cannot tell one fraction from another.
-pub(super) fn millis(time: &Time, zone: &Zone) -> f64 {
-    let second = time.zone.as_ref().unwrap_or(zone).to_timestamp(time.moment).as_second();
+pub(super) fn millis(time: &Time, zone: &Zone, is_end: bool) -> f64 {
+    let zone = time.zone.as_ref().unwrap_or(zone);
+    let second = match time.moment {
+        Moment::Date(date) if is_end => {
+            zone.to_timestamp(date.tomorrow().unwrap_or(date)).as_second() - 1
+        }
+        moment => zone.to_timestamp(moment).as_second(),
+    };
     second as f64 * 1000.0 + if time.has_fraction { 500.0 } else { 0.0 }
 }
 
@@ -73,33 +78,13 @@ pub(super) fn timestamp(millis: f64) -> Timestamp {
 }
 
 fn parse(text: &str, zone: Option<Zone>) -> Option<Time> {
-    let Some((date, time)) = text.split_once(['T', 't', ' ']) else {
-        let moment = joined(text, '-', 4)?.parse().ok()?;
-        return Some(Time { moment, zone, has_fraction: false });
+    let moment = match (text.parse().ok()?, &zone) {
+        (local @ Moment::Local(_), Some(zone)) => zone.to_timestamp(local).into(),
+        (moment, _) => moment,
     };
+    let time = text.split_once(['T', 't', ' ']).map_or("", |(_, time)| time);
     let (time, offset) = time.split_at(time.find(['Z', 'z', '+', '-']).unwrap_or(time.len()));
-    let (time, fraction) = time.split_once(['.', ',']).unwrap_or((time, "0"));
-    let (date, time) = (joined(date, '-', 4)?, joined(time, ':', 2)?);
-    let has_fraction = fraction.bytes().any(|digit| digit != b'0');
-    if !matches!(time.len(), 2 | 4 | 6)
-        || !fraction.bytes().all(|digit| digit.is_ascii_digit())
-        || (has_fraction && time.len() < 6)
-    {
-        return None;
-    }
-    let local: Moment = format!("{date}T{time:0<6}").parse().ok()?;
-    let moment = match (offset, &zone) {
-        ("", None) => local,
-        ("", Some(zone)) => zone.to_timestamp(local).into(),
-        ("Z" | "z", _) => Moment::Utc(local.civil()),
-        (offset, _) => offset.parse::<Zone>().ok()?.to_timestamp(local).into(),
-    };
-    Some(Time { moment, zone, has_fraction })
-}
-
-/// The fields without their separators. Each has two digits, but the first has `first_length`.
-fn joined(text: &str, separator: char, first_length: usize) -> Option<String> {
-    let lengths = std::iter::once(first_length).chain(std::iter::repeat(2));
-    let fits = text.split(separator).zip(lengths).all(|(field, length)| field.len() == length);
-    (fits || !text.contains(separator)).then(|| text.split(separator).collect())
+    let fraction = time.split_once(['.', ',']).map_or("", |(_, fraction)| fraction);
+    let offset = offset.starts_with(['+', '-']).then(|| offset.parse().ok()).flatten();
+    Some(Time { moment, zone, offset, has_fraction: fraction.bytes().any(|digit| digit != b'0') })
 }
