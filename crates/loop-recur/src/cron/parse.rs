@@ -165,7 +165,7 @@ fn rule_of_duration(duration: &str) -> Option<String> {
         seconds += u64::from(part[..part.len() - 1].parse::<u32>().ok()?) * length;
     }
     let (_, name, length) =
-        units.iter().find(|(.., length)| seconds > 0 && seconds % length == 0)?;
+        units.iter().find(|(.., length)| seconds > 0 && seconds.is_multiple_of(*length))?;
     Some(format!("FREQ={name};INTERVAL={}", seconds / length))
 }
 
