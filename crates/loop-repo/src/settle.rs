@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use loop_files::read_bytes;
 use loop_schema::chrono::{DateTime, Utc};
-use loop_schema::input::{Limit, Mark, decode};
+use loop_schema::input::{Limit, decode};
 use loop_schema::{Code, Error, Finding, Result};
 use loop_state::internal::new_errors;
 use loop_state::{Checker, Document, Policy};
@@ -117,7 +117,7 @@ impl Baseline {
             match record.next_run(now.try_into()?, &Policy::default()).write() {
                 // A run with an earlier `--now` must not move `last_run` back.
                 Err(error) if error.code() == Code::StateMismatch => Ok(bytes),
-                next => Ok(Mark::of(&bytes).encode(next?.as_str())),
+                next => Ok(decode(bytes)?.1.encode(next?.as_str())),
             }
         })
     }

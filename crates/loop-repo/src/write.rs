@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use loop_files::{create_folder, write};
 use loop_json::Json;
-use loop_schema::input::{Mark, decode};
+use loop_schema::input::decode;
 use loop_schema::{Code, Error, Result};
 use serde::Serialize;
 use serde_json::Value;
@@ -48,9 +48,9 @@ pub(crate) fn update(
     let mut written = String::new();
     replace(path, |old| {
         let old = old.ok_or_else(|| Error::io("read", &std::io::ErrorKind::NotFound.into()))?;
-        let (mark, (text, _)) = (Mark::of(&old), decode(old)?);
+        let (text, encoding) = decode(old)?;
         written = with_fields(&text, fields(Json::parse(&text)?)?)?;
-        Ok(mark.encode(&written))
+        Ok(encoding.encode(&written))
     })?;
     Ok(written)
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use loop_json::Json;
-use loop_schema::input::{Encoding, Limit, Mark, Syntax, decode, opens_as_json};
+use loop_schema::input::{Encoding, Limit, Syntax, decode, opens_as_json};
 use loop_schema::{Code, Error, Finding, Result};
 use loop_state::Document;
 use loop_store::STORE_FILE;
@@ -173,8 +173,8 @@ fn is_other(kind: FileKind) -> bool {
 }
 
 pub fn is_misencoded(bytes: &[u8]) -> bool {
-    let is_utf16 = matches!(Mark::of(bytes), Mark::Utf16(_));
-    !is_utf16 && (bytes.contains(&0) || std::str::from_utf8(bytes).is_err())
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    is_malformed || text.contains('\0')
 }
 
 /// Keeps only the ASCII bytes other than NUL. Keys are ASCII, so this makes them readable in any

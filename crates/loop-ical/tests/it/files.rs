@@ -34,7 +34,7 @@ fn every_way_to_save_a_file_gives_the_same_records() {
         text.trim_end().into(),
         format!("\u{feff}\n{text}").into_bytes(),
         marked(&utf16, u16::to_le_bytes),
-        marked(&folded(&utf16), u16::to_be_bytes),
+        marked(&utf16, u16::to_be_bytes),
         folded(text.as_bytes()),
     ] {
         let import = read(&bytes).unwrap();

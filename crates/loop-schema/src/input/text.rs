@@ -1,6 +1,9 @@
 //! From bytes to text: size limits, and the encodings in which people save files.
 
+use std::borrow::Cow;
 use std::io::{self, Read};
+
+use encoding_rs::{UTF_8, UTF_16BE};
 
 use crate::{Code, Error, MAX_CALENDAR_BYTES, MAX_RECORD_BYTES, MAX_STORE_BYTES, Result};
 
@@ -90,86 +93,43 @@ pub enum Encoding {
     Utf8,
     /// UTF-8 after a byte-order mark.
     MarkedUtf8,
-    /// UTF-16 of either byte order, after a mark.
-    Utf16,
+    /// Little-endian UTF-16 after a mark, as Windows PowerShell writes it.
+    Utf16Le,
+    /// Big-endian UTF-16 after a mark.
+    Utf16Be,
+}
+
+impl Encoding {
+    /// Encodes a text with its mark, so that a file that is rewritten keeps its encoding.
+    pub fn encode(self, text: &str) -> Vec<u8> {
+        let units = || [0xfeff].into_iter().chain(text.encode_utf16());
+        match self {
+            Self::Utf8 => text.into(),
+            Self::MarkedUtf8 => format!("\u{feff}{text}").into(),
+            Self::Utf16Le => units().flat_map(u16::to_le_bytes).collect(),
+            Self::Utf16Be => units().flat_map(u16::to_be_bytes).collect(),
+        }
+    }
 }
 
 /// Decodes UTF-8, or UTF-16 with a byte-order mark, and drops the mark.
 pub fn decode(mut bytes: Vec<u8>) -> Result<(String, Encoding)> {
-    let encoding = match bytes.as_slice() {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
-            return Err(misencoded("the text is UTF-32", b""));
-        }
-        [0xff, 0xfe, rest @ ..] => return utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => return utf16(rest, u16::from_be_bytes),
-        [1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, ..] => {
-            return Err(misencoded("the text looks like UTF-16 with no byte-order mark", b""));
-        }
-        [0xef, 0xbb, 0xbf, ..] => {
-            bytes.drain(..3);
-            Encoding::MarkedUtf8
-        }
-        _ => Encoding::Utf8,
-    };
-    String::from_utf8(bytes).map(|text| (text, encoding)).map_err(|error| {
-        let valid_prefix = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        match error.utf8_error().error_len() {
-            None => misencoded("the text is cut off inside a character", valid_prefix),
-            Some(_) => misencoded(
-                "this byte is not UTF-8, as in a file saved as Windows-1252",
-                valid_prefix,
-            ),
-        }
-    })
-}
-
-/// The byte-order mark of a file, so that a rewrite can keep the file's encoding.
-#[derive(Debug, Clone, Copy)]
-pub enum Mark {
-    /// No mark, so UTF-8.
-    None,
-    /// UTF-8 with a mark.
-    Utf8,
-    /// UTF-16, with the function that gives its byte order.
-    Utf16(fn(u16) -> [u8; 2]),
-}
-
-impl Mark {
-    /// The mark of a file's bytes.
-    pub fn of(bytes: &[u8]) -> Self {
-        match bytes {
-            [0xef, 0xbb, 0xbf, ..] => Self::Utf8,
-            [0xff, 0xfe, ..] => Self::Utf16(u16::to_le_bytes),
-            [0xfe, 0xff, ..] => Self::Utf16(u16::to_be_bytes),
-            _ => Self::None,
+    let (text, found, is_malformed) = UTF_8.decode(&bytes);
+    // No text starts with NUL. A policy's source in UTF-16 with no mark would match nothing.
+    if is_malformed || text.chars().take(2).any(|c| c == '\0') {
+        let message = "this is not UTF-8, or UTF-16 with a byte-order mark; save the file as UTF-8";
+        let offset = text.find(['\0', char::REPLACEMENT_CHARACTER]).unwrap_or_default();
+        return Err(Error::new(Code::ParseError, "encoding", message).at_offset(&*text, offset));
+    }
+    match text {
+        Cow::Owned(text) if found == UTF_16BE => Ok((text, Encoding::Utf16Be)),
+        Cow::Owned(text) => Ok((text, Encoding::Utf16Le)),
+        // A store may be very large, so its buffer is reused.
+        Cow::Borrowed(text) => {
+            let mark = bytes.len() - text.len();
+            bytes.drain(..mark);
+            let encoding = if mark == 0 { Encoding::Utf8 } else { Encoding::MarkedUtf8 };
+            Ok((String::from_utf8(bytes).unwrap_or_default(), encoding))
         }
     }
-
-    /// Encodes a text with this mark and its encoding.
-    pub fn encode(self, text: &str) -> Vec<u8> {
-        match self {
-            Self::None => text.into(),
-            Self::Utf8 => format!("\u{feff}{text}").into(),
-            Self::Utf16(bytes) => {
-                format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()
-            }
-        }
-    }
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<(String, Encoding)> {
-    let (pairs, odd) = bytes.as_chunks::<2>();
-    let mut text = String::with_capacity(pairs.len());
-    for decoded in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        text.push(decoded.map_err(|_| misencoded("this is not valid UTF-16", text.as_bytes()))?);
-    }
-    if !odd.is_empty() {
-        return Err(misencoded("the text is cut off inside a character", text.as_bytes()));
-    }
-    Ok((text, Encoding::Utf16))
-}
-
-fn misencoded(cause: &str, before: &[u8]) -> Error {
-    Error::new(Code::ParseError, "encoding", format!("{cause}; save the file as UTF-8"))
-        .at_offset(before, before.len())
 }

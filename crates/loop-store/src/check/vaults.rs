@@ -25,7 +25,7 @@ pub(crate) fn check_store(
     let saved = match document.encoding {
         Encoding::Utf8 => None,
         Encoding::MarkedUtf8 => Some("starts with a byte-order mark"),
-        Encoding::Utf16 => Some("is UTF-16"),
+        Encoding::Utf16Le | Encoding::Utf16Be => Some("is UTF-16"),
     };
     if let Some(saved) = saved {
         let message = format!(

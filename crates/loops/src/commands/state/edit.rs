@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use loop_files::rewrite;
-use loop_schema::input::{Limit, Mark, decode};
+use loop_schema::input::{Limit, decode};
 use loop_schema::{Code, Error, NonBlank, Result, Timestamp, inert};
 use loop_state::internal::open_counts;
 use loop_state::{Checker, Document, Evidence, NextRun};
@@ -30,13 +30,13 @@ pub(super) fn edit(context: &Context, edit: &Edit) -> Result<Status> {
     let latest = context.now.max(SystemTime::now().into());
     let (mut written, mut notes) = (None, Vec::new());
     let change = |bytes: Vec<u8>| {
-        let mark = Mark::of(&bytes);
-        let last = input::state(file, &decode(bytes)?.0)?;
+        let (text, encoding) = decode(bytes)?;
+        let last = input::state(file, &text)?;
         let run = last.next_run(now.clone(), &policy).now(latest);
         let run = step(if *keep_last_run { run.keep_last_run() } else { run }, edit)?;
         notes = run.notes().to_vec();
         let next = run.write()?;
-        let bytes = mark.encode(written.insert(next).as_str());
+        let bytes = encoding.encode(written.insert(next).as_str());
         Limit::Record.admit(bytes.len() as u64).map(|()| bytes)
     };
     rewrite(file, LOCK_TIMEOUT, change).map_err(|error| error.in_file(file))?;
