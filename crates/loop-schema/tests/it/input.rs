@@ -2,7 +2,7 @@ use loop_schema::input::{Limit, decode, read_limited};
 use loop_schema::{Code, MAX_RECORD_BYTES};
 
 #[test]
-fn marked_encodings_are_read_and_others_are_named() {
+fn marked_encodings_are_read_and_others_are_refused() {
     let text = "[\"é🎹\"]";
     let units = || std::iter::once(0xfeff).chain(text.encode_utf16());
     for bytes in [
@@ -12,10 +12,10 @@ fn marked_encodings_are_read_and_others_are_named() {
     ] {
         assert_eq!(decode(bytes).unwrap().0, text);
     }
-    for (bytes, cause) in
-        [(&b"[\"\xe9\"]"[..], "Windows-1252"), (b"[\x001\x00]\x00", "no byte-order mark")]
-    {
-        assert!(decode(bytes.into()).unwrap_err().message().contains(cause));
+    let (latin, unmarked, utf32) = (b"[\n\"\xe9\"]", b"[\x001\x00]\x00", b"\xff\xfe\0\0[\0\0\0");
+    for (bytes, line) in [(&latin[..], 2), (unmarked, 1), (utf32, 1)] {
+        let error = decode(bytes.into()).unwrap_err();
+        assert_eq!((error.detail(), error.line()), ("encoding", Some(line)));
     }
 }
 
