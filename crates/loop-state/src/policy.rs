@@ -4,6 +4,7 @@ mod file;
 mod hit;
 mod index;
 mod log;
+mod plain;
 mod secrets;
 mod source;
 mod words;
@@ -18,6 +19,7 @@ pub use file::{PolicyFile, Search};
 pub(crate) use hit::{Hit, Origin};
 use index::Index;
 pub use log::LogScanner;
+use plain::Plain;
 use source::{LONGEST_ID, shown};
 pub use source::{Sensitivity, Source};
 pub(crate) use words::is_unspaced;
@@ -119,6 +121,18 @@ impl Policy {
 
     /// All restricted content in a text, sorted by start offset.
     pub(crate) fn hits(&self, text: &str) -> Vec<Hit> {
+        let Some(plain) = Plain::of(text) else { return self.hits_as_written(text) };
+        let mut hits = self.hits_as_written(&plain.text);
+        hits.iter_mut().for_each(|hit| hit.span = plain.original(hit.span.clone()));
+        if plain.joins_words {
+            hits.extend(self.hits_as_written(&plain::spaced(text)));
+            hits.sort_by_key(|hit| (hit.span.start, hit.origin));
+            hits.dedup_by_key(|hit| (hit.span.start, hit.origin));
+        }
+        hits
+    }
+
+    fn hits_as_written(&self, text: &str) -> Vec<Hit> {
         let mut hits = Vec::<Hit>::new();
         let mut cited = self.ids.iter().flat_map(|ids| ids.find_iter(text)).peekable();
         self.index.find(text, |span, source| {

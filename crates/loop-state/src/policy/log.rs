@@ -1,23 +1,16 @@
 //! Rule 5 for logs, which may be too large to hold in memory.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
-use std::sync::LazyLock;
 use std::{panic, thread};
 
 use loop_json::Cursor;
 use loop_schema::{Code, Finding};
-use regex::{Captures, Regex};
 
 use super::{Origin, Policy};
-use crate::reference::pattern;
 
 /// How many bytes on each side of a position are scanned with it.
 const CONTEXT: usize = 1 << 12;
-
-/// A terminal's colour code, whose letters would join the words around it.
-static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;]{0,32}[mK]"));
 
 /// Finds restricted content in a text that arrives in pieces. It holds one piece at a time, and
 /// may start a second thread to search a large one.
@@ -75,10 +68,6 @@ impl<'a> LogScanner<'a> {
     }
 
     fn check_to(&mut self, end: usize) -> Vec<Finding> {
-        let blank = |code: &Captures<'_>| " ".repeat(code[0].len());
-        if let Cow::Owned(plain) = COLOUR.replace_all(&self.text, blank) {
-            self.text = plain;
-        }
         let (start, (first_line, first_column)) = (self.checked, self.position);
         let mut cursor = Cursor::new(&self.text[start..]);
         let mut position = |offset: usize| match cursor.advance(offset - start) {

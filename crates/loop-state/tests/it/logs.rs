@@ -46,3 +46,22 @@ fn a_log_of_one_endless_line_is_not_held() {
     });
     assert!(held.bytes_max < 1 << 20, "{}", held.bytes_max);
 }
+
+#[test]
+fn a_colour_code_or_a_nul_hides_no_secret() {
+    let body = "aB3dE5gH7j".repeat(4);
+    let wide = |text: &str| text.chars().flat_map(|c| [c, '\0']).collect::<String>();
+    for (line, column) in [
+        (format!("see \x1b[01;31m\x1b[Kghp_\x1b[m\x1b[K{body}"), 16),
+        (format!("see ghp_{}\x1b(B\x1b[38:5:2m{}", &body[..9], &body[9..]), 5),
+        (format!("Bearer \x1b[1m{body}\x1b[0m"), 1),
+        (format!("Label\x1b[1mghp_{body}"), 10),
+        (format!(r#"{{"out": "ghp_\u001b[0m{body}"}}"#), 10),
+        (format!(r#"{{"out": "done\nghp_{body}"}}"#), 14),
+        (format!("HOME=/root\0ghp_{body}\0"), 12),
+        (wide(&format!("see ghp_{body}")), 9),
+    ] {
+        let log = format!("\x1b[32mstarted\x1b[0m\n{line}\n");
+        assert_eq!(scan(&Policy::default(), &log, 5), [(2, column)], "{line:?}");
+    }
+}

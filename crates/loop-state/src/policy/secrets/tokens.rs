@@ -14,7 +14,8 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         r"(?<key>
             -----BEGIN\s[A-Z0-9\s]{0,24}PRIVATE\sKEY | PuTTY-User-Key-File-[0-9] | AGE-SECRET-KEY-1[0-9A-Z]{20,}
           )
-          | (?:(?-u:\b)|_)(?:
+          # In JSON, the letter of an escaped line break or tab may touch a token.
+          | (?:(?-u:\b)|_|\\[nrt])(?:
             # Shapes that no ordinary name has.
               (?:AKIA|ASIA|ABIA|ACCA)[0-9A-Z]{16}(?-u:\b) | LTAI[A-Za-z0-9]{16,}      # AWS, Alibaba
             | gh[pousr]_[A-Za-z0-9]{30,} | github_pat_[A-Za-z0-9_]{22,}
@@ -51,7 +52,7 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 
 /// This is separate from `TOKEN`, where each long match that failed would be attempted again.
 static JWT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?:(?-u:\b)|_)eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}")
+    pattern(r"(?:(?-u:\b)|_|\\[nrt])eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}")
 });
 
 /// Such prefixes mark keys that are meant to be published.
