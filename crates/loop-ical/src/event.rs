@@ -7,8 +7,8 @@ use loop_rrule::internal::from_engine;
 use loop_schema::Code;
 
 use crate::file::{Entry, File};
-use crate::line::{Fault, Line, Name, parameter};
-use crate::time::Time;
+use crate::line::{Fault, Line, Name, parameter, split_times};
+use crate::time::{Time, repaired};
 
 #[derive(Default)]
 pub(crate) struct Event<'a> {
@@ -41,11 +41,13 @@ impl<'a> Event<'a> {
     pub(crate) fn read(file: &File<'a>, entry: &Entry<'_>) -> Self {
         let mut event = Self { sequence: entry.sequence, ..Self::default() };
         let (mut due, mut status, mut has_completion_time) = (None, None, false);
+        let mut rule_line = None;
         for line in file.lines_of(entry) {
             match line.name {
                 Name::Due => due = Some(line),
                 Name::Status => status = Some(line.value()),
                 Name::Completed => has_completion_time = true,
+                Name::Rule => event.add(rule_line.insert(line), entry),
                 _ => event.add(&line, entry),
             }
         }
@@ -60,7 +62,37 @@ impl<'a> Event<'a> {
         if let Some(due) = due.filter(|_| event.start.is_none()) {
             event.add(&due, entry);
         }
+        if let Some(line) = rule_line.filter(|_| event.fault.is_none()) {
+            event.fault = event.add_times_of_rule(&line).err();
+        }
         event
+    }
+
+    /// Older rrule.js and Recurr write the start and the dates as parts of the rule. A calendar app
+    /// goes by the event's own start, so that one wins.
+    fn add_times_of_rule(&mut self, line: &Line<'_>) -> Result<(), Fault> {
+        let Some(rule) = &mut self.rule else { return Ok(()) };
+        let tzid = rule
+            .times
+            .iter()
+            .find(|(name, _)| *name == Name::ZoneId)
+            .map(|(_, id)| id.as_str().into());
+        for (name, values) in &rule.times {
+            let mut times = Vec::new();
+            match name {
+                Name::ZoneId => continue,
+                _ => Time::read_values(line, values, tzid.clone(), &mut times)?,
+            }
+            match name {
+                Name::Start if self.start.is_some() => {
+                    rule.ignored.push(format!("DTSTART={values}"))
+                }
+                Name::Start => self.start = times.pop(),
+                Name::RDate => self.rdates.append(&mut times),
+                _ => self.exdates.append(&mut times),
+            }
+        }
+        Ok(())
     }
 
     fn add(&mut self, line: &Line<'a>, entry: &Entry<'_>) {
@@ -105,7 +137,8 @@ impl<'a> Event<'a> {
             }
             Name::Rule => match (&self.rule, WrittenRule::of(line)) {
                 (None, rule) => self.rule = Some(rule),
-                (Some(known), rule) if known.text == rule.text => {}
+                (Some(known), rule) if (&known.text, &known.times) == (&rule.text, &rule.times) => {
+                }
                 _ => return refuse("RRULE", "it has two different rules; make a series of each"),
             },
             _ => {
@@ -118,7 +151,7 @@ impl<'a> Event<'a> {
 }
 
 fn head(line: &Line<'_>) -> String {
-    line.unfolded().rsplit_once(':').map(|(head, _)| head.to_owned()).unwrap_or_default()
+    split_times(&line.unfolded()).map(|(head, _)| head.to_owned()).unwrap_or_default()
 }
 
 /// The value of an `RRULE` line, in upper case and without spaces.
@@ -126,21 +159,37 @@ pub(crate) struct WrittenRule {
     text: String,
     /// The parts that were left out: extensions, and the `COUNT=-1` by which some apps mean "no count".
     pub(crate) ignored: Vec<String>,
+    /// The values of the parts that stand for a line of their own, such as `DTSTART=`.
+    times: Vec<(Name, String)>,
     pub(crate) offset: usize,
 }
 
 impl WrittenRule {
     pub(crate) fn of(line: &Line<'_>) -> Self {
-        let (mut text, mut ignored) = (line.value().to_ascii_uppercase(), Vec::new());
-        // Some apps escape a rule's commas and semicolons, as if it were text.
-        text.retain(|c| !c.is_ascii_whitespace() && c != '\\');
-        let is_ignored = |part: &&str| part.starts_with("X-") || part.starts_with("COUNT=-");
-        if text.split(';').any(|part| is_ignored(&part)) {
-            let (dropped, kept): (Vec<_>, Vec<_>) = text.split(';').partition(is_ignored);
-            ignored = dropped.into_iter().map(String::from).collect();
-            text = kept.join(";");
+        let (text, ignored, times) = Default::default();
+        let mut rule = Self { text, ignored, times, offset: line.offset };
+        for written in line.value().split(';') {
+            let mut part = written.to_ascii_uppercase();
+            // Some apps escape a rule's commas and semicolons, as if it were text.
+            part.retain(|c| !c.is_ascii_whitespace() && c != '\\');
+            let (name, value) = part.split_once('=').unwrap_or_default();
+            match Name::of_word(name) {
+                Some(name @ (Name::Start | Name::ExDate | Name::RDate | Name::ZoneId)) => {
+                    let (_, value) = written.split_once('=').unwrap_or_default();
+                    rule.times.push((name, value.replace('\\', "").trim().into()));
+                }
+                _ if part.starts_with("X-") || part.starts_with("COUNT=-") => {
+                    rule.ignored.push(part)
+                }
+                _ if name == "UNTIL" && value.contains(['-', ':']) => {
+                    let until = repaired(value).map_or(value.into(), |until| until.to_string());
+                    rule.text.extend(["UNTIL=", &until, ";"]);
+                }
+                _ => rule.text.extend([&part, ";"]),
+            }
         }
-        Self { text, ignored, offset: line.offset }
+        rule.text.pop();
+        rule
     }
 
     /// RFC 5545 says to ignore the times of day in the rule of an all-day series.

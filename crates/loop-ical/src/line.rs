@@ -61,12 +61,16 @@ impl Name {
         let name = content.name();
         // Files that were joined keep their byte-order marks.
         let name = name.trim_start_matches('\u{feff}').trim_ascii();
-        match NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
-            Some(&(_, name)) => name,
+        match Self::of_word(name) {
+            Some(name) => name,
             None if content.raw().contains(':') => Self::Other,
             None if name.is_empty() && !content.raw().contains(';') => Self::Blank,
             None => Self::Stray,
         }
+    }
+
+    pub(crate) fn of_word(word: &str) -> Option<Self> {
+        NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(word)).map(|&(_, name)| name)
     }
 
     /// Whether the line bears on when its component occurs.
@@ -135,6 +139,15 @@ impl<'a> Line<'a> {
 pub(crate) struct Fault {
     pub(crate) offset: usize,
     pub(crate) error: Error,
+}
+
+/// Splits a line of times into its name and parameters, and its value. The name of a zone may have
+/// a colon that is not quoted, and so may a time, so the value starts at the colon before a year.
+pub(crate) fn split_times(line: &str) -> Option<(&str, &str)> {
+    let is_year = |rest: &str| rest.bytes().take_while(u8::is_ascii_digit).count() >= 4;
+    let mut colons = line.match_indices(':').map(|(at, _)| at);
+    let at = colons.find(|&at| is_year(line[at + 1..].trim_ascii_start())).or(line.rfind(':'))?;
+    Some((&line[..at], &line[at + 1..]))
 }
 
 /// The value of a parameter, given all that precedes a line's value.

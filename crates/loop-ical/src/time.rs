@@ -6,7 +6,7 @@ use loop_recur::Moment;
 use loop_recur::jiff::civil::DateTime;
 use loop_schema::Code;
 
-use crate::line::{Fault, Line, excerpt, parameter};
+use crate::line::{Fault, Line, excerpt, parameter, split_times};
 
 /// The most `RDATE`s, and the most `EXDATE`s, in a series. It is well above a loop's limit on
 /// exdates, because many of them may match no occurrence.
@@ -33,9 +33,17 @@ impl Time {
     /// writers often get the `VALUE` parameter wrong.
     pub(crate) fn read_list(line: &Line<'_>, times: &mut Vec<Self>) -> Result<(), Fault> {
         let text = line.unfolded();
-        // A time has no colon, and the name of a zone may have one that is not quoted.
-        let (head, values) = text.rsplit_once(':').ok_or_else(|| unreadable(line))?;
-        let tzid = parameter(head, "TZID").map(Rc::from);
+        let (head, values) = split_times(&text).ok_or_else(|| unreadable(line))?;
+        Self::read_values(line, values, parameter(head, "TZID").map(Rc::from), times)
+    }
+
+    /// Adds the times of a list that is part of a line.
+    pub(crate) fn read_values(
+        line: &Line<'_>,
+        values: &str,
+        tzid: Option<Rc<str>>,
+        times: &mut Vec<Self>,
+    ) -> Result<(), Fault> {
         for value in values.split(',').map(str::trim_ascii).filter(|value| !value.is_empty()) {
             let start_of_period = value.split_once('/').map_or(value, |(start, _)| start);
             let moment = start_of_period.parse().ok().or_else(|| repaired(start_of_period));
@@ -60,12 +68,17 @@ impl Time {
     }
 }
 
-/// Some apps put a `Z` after a date, or leave out the seconds of a time.
-fn repaired(text: &str) -> Option<Moment> {
-    match text.split_at_checked("20260602T0900".len()) {
-        Some((minutes, rest)) => format!("{minutes}00{rest}").parse().ok(),
-        None => text.strip_suffix(['Z', 'z'])?.parse().ok(),
-    }
+/// Some apps write a time with dashes and colons, put a `Z` after a date, or leave out the seconds.
+pub(crate) fn repaired(text: &str) -> Option<Moment> {
+    let (text, utc) = text.strip_suffix(['Z', 'z']).map_or((text, ""), |text| (text, "Z"));
+    let (date, time) = text.split_once(['T', 't', ' ']).unwrap_or((text, ""));
+    let (date, time) = (date.replace('-', ""), time.trim_end_matches(".000").replace(':', ""));
+    let basic = match time.len() {
+        0 => date,
+        4 => format!("{date}T{time}00{utc}"),
+        _ => format!("{date}T{time}{utc}"),
+    };
+    basic.parse().ok()
 }
 
 fn unreadable(line: &Line<'_>) -> Fault {

@@ -14,7 +14,7 @@ use loop_recur::jiff::civil::Date;
 use loop_schema::{Code, Error};
 
 use crate::file::File;
-use crate::line::{Fault, excerpt, parameter};
+use crate::line::{Fault, excerpt, parameter, split_times};
 use crate::report::{Note, NoteKind};
 use crate::time::Time;
 use definitions::Definitions;
@@ -193,8 +193,7 @@ impl<'a> Zones<'a> {
     fn tzids(&self) -> &BTreeSet<String> {
         self.tzids.get_or_init(|| {
             let lines = self.file.timing_lines();
-            let used =
-                lines.filter_map(|line| parameter(line.unfolded().rsplit_once(':')?.0, "TZID"));
+            let used = lines.filter_map(|line| parameter(split_times(&line.unfolded())?.0, "TZID"));
             self.file.definitions.keys().map(|(tzid, _)| tzid.clone()).chain(used).collect()
         })
     }

@@ -127,11 +127,14 @@ impl Reader<'_, '_> {
             let own_start = event.start.as_ref().map(|start| self.own_start(start)).transpose()?;
             let Some(at) = own_start.or(old.first().copied()) else { continue };
             let is_done = event.status == EventStatus::Completed;
-            if is_done || !old.contains(&at) {
+            let is_retitled = !event.title.is_empty() && event.title != head.title;
+            // An extra date becomes a task anyway, so it can have a title of its own.
+            let is_extra_date = || occurrences(series, slot).all(|it| it.is_extra_date());
+            if is_done || !old.contains(&at) || (is_retitled && is_extra_date()) {
                 // It is shown even if the series has since lost its old time.
                 removed.entry(slot).or_insert(None);
                 times.moved.insert(slot.at, OneTime { at, title: &event.title, is_done });
-            } else if !event.title.is_empty() && event.title != head.title {
+            } else if is_retitled {
                 times.retitled.push((id.offset, &event.title));
             }
         }

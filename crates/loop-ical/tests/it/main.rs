@@ -7,6 +7,7 @@ mod export;
 mod faults;
 mod files;
 mod following;
+mod pasted;
 mod round_trip;
 mod series;
 mod vectors;
