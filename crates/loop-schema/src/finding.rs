@@ -108,7 +108,7 @@ impl fmt::Display for Finding {
         if let Some(file) = &self.file {
             // GitHub Actions treats a line that starts with `::` as a command.
             let guard = if file.trim_start().starts_with("::") { "./" } else { "" };
-            write!(f, "{guard}{}:", inert(file))?;
+            write!(f, "{}:", inert(&format!("{guard}{file}")))?;
         }
         match self.line.zip(self.column) {
             Some((line, column)) => write!(f, "{line}:{column}: ")?,

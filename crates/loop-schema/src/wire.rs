@@ -10,5 +10,5 @@ pub use serde;
 
 pub use crate::code::Nature;
 pub use crate::id::{collate, is_blank};
-pub use crate::inert::is_active;
+pub use crate::inert::{is_active, opens_command};
 pub use crate::timestamp::{Clock, Written, format_local, instant, optional_instant};

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use loop_schema::wire::{Nature, is_active};
+use loop_schema::wire::{Nature, is_active, opens_command};
 use loop_schema::{Code, Error, Result, inert};
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
@@ -114,22 +114,26 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// Compact JSON that also escapes the characters which JSON allows and a terminal would act on.
+/// Compact JSON that also escapes the characters which JSON allows and a terminal or a CI service
+/// would act on.
 struct Inert;
 
 impl Formatter for Inert {
     fn write_string_fragment<W: ?Sized + Write>(
         &mut self,
         out: &mut W,
-        mut rest: &str,
+        text: &str,
     ) -> io::Result<()> {
-        if !rest.bytes().fold(true, |plain, byte| plain & (byte < 0x7f)) {
-            while let Some((at, active)) = rest.char_indices().find(|&(_, c)| is_active(c)) {
-                write!(out, "{}\\u{:04x}", &rest[..at], u32::from(active))?;
-                rest = &rest[at + active.len_utf8()..];
+        let mut written = 0;
+        if !text.bytes().fold(true, |plain, byte| plain & (byte < 0x7f) & (byte != b'#')) {
+            for (at, c) in
+                text.char_indices().filter(|&(at, c)| is_active(c) || opens_command(text, at))
+            {
+                write!(out, "{}\\u{:04x}", &text[written..at], u32::from(c))?;
+                written = at + c.len_utf8();
             }
         }
-        out.write_all(rest.as_bytes())
+        out.write_all(&text.as_bytes()[written..])
     }
 
     // A stored record is compact, so such a character can only occur inside one of its strings.

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use loop_schema::inert;
+use loop_schema::wire::opens_command;
 
 /// The longest line, in bytes.
 const WIDTH: usize = 75;
@@ -13,8 +14,9 @@ pub(super) struct Writer(String);
 impl Writer {
     pub(super) fn line(&mut self, line: &str) {
         let mut width = 0;
-        for c in line.chars() {
-            if width + c.len_utf8() > WIDTH {
+        for (at, c) in line.char_indices() {
+            // A fold changes no text, and keeps a CI service from obeying a title.
+            if width + c.len_utf8() > WIDTH || opens_command(line, at) {
                 self.0.push_str("\r\n ");
                 width = 1;
             }

@@ -1,6 +1,10 @@
 //! The text of a brief.
 
+use std::sync::LazyLock;
+
+use crate::reference::pattern;
 use loop_schema::inert;
+use regex::Regex;
 
 use super::summary::{Summary, WITHHELD};
 
@@ -68,7 +72,11 @@ fn claim(text: &Option<String>, evidence: &[String], unproven: bool) -> String {
             show(text)
         );
     }
-    let evidence: Vec<_> = evidence.iter().map(|text| escape(text)).collect();
+    // Evidence such as `PR #218` is meant to be looked up, so it may become a link.
+    let cite = |text: &String| {
+        if text == WITHHELD { escape(text) } else { with_backslashes(&one_line(text)) }
+    };
+    let evidence: Vec<_> = evidence.iter().map(cite).collect();
     format!("- {}\n  - Evidence: {}", show(text), evidence.join("; "))
 }
 
@@ -77,12 +85,39 @@ fn show(value: &Option<String>) -> String {
 }
 
 /// Puts a text on one line, and escapes it so that Markdown shows it literally.
+///
+/// GitHub finds mentions, references, emoji and formulas after it has removed the backslashes. Only
+/// a code span stops that, so a word such as `@ana`, `#12` or `$x$` is put in one.
 pub fn escape(text: &str) -> String {
     if text == WITHHELD {
         return format!("*{WITHHELD}*");
     }
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let chars: Vec<_> = inert(&line).chars().collect();
+    let line = one_line(text);
+    let (mut escaped, mut written) = (String::new(), 0);
+    for word in LIVE_WORD.find_iter(&line) {
+        escaped += &with_backslashes(&line[written..word.start()]);
+        escaped.extend(["`", word.as_str(), "`"]);
+        written = word.end();
+    }
+    escaped + &with_backslashes(&line[written..])
+}
+
+/// A word that GitHub would act on. It stops at a backtick or a bar, which would end a code span or
+/// a table's cell.
+static LIVE_WORD: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"[^\x20`|]*
+          (?: (?:(?-u:\B)|_)@[A-Za-z0-9] | (?:\#|(?-u:\b)(?i-u:gh)-)[0-9] | \$ | (?-u:\B):[a-z0-9_+-]+:(?-u:\B) )
+          [^\x20`|]*",
+    )
+});
+
+fn one_line(text: &str) -> String {
+    inert(&text.split_whitespace().collect::<Vec<_>>().join(" ")).into()
+}
+
+fn with_backslashes(text: &str) -> String {
+    let chars: Vec<_> = text.chars().collect();
     let is_word = |index: usize| chars.get(index).is_some_and(|c| c.is_alphanumeric());
     let number = chars.iter().take_while(|c| c.is_ascii_digit()).count();
     let mut escaped = String::new();

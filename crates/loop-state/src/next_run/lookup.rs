@@ -19,7 +19,7 @@ impl Draft<'_> {
     /// The item that a text stands for. A text that was copied from the brief has Markdown escapes.
     /// Fails if several entries of one of the lists match.
     pub(super) fn resolve(&self, lists: &[List], item: &NonBlank) -> Result<NonBlank> {
-        let (folded, has_escapes) = (fold(item.as_str()), item.as_str().contains('\\'));
+        let (folded, has_escapes) = (fold(item.as_str()), item.as_str().contains(['\\', '`']));
         let is_copy = |name: &str| has_escapes && fold(&escape_markdown(name)) == folded;
         for list in lists {
             let names = self.names(std::slice::from_ref(list));

@@ -170,9 +170,7 @@ impl Write for Size {
 }
 
 fn escaped(out: &mut dyn Write, text: &str, escape: Escape) -> fmt::Result {
-    text.chars().try_for_each(|c| {
-        inert(c.encode_utf8(&mut [0; 4])).chars().try_for_each(|shown| escape(out, shown))
-    })
+    inert(text).chars().try_for_each(|shown| escape(out, shown))
 }
 
 fn plain(out: &mut dyn Write, c: char) -> fmt::Result {

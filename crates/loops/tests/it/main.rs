@@ -18,6 +18,7 @@ mod check;
 #[cfg(unix)]
 mod docs;
 mod files;
+mod inert;
 mod new;
 mod next;
 mod release;
