@@ -1,6 +1,7 @@
 //! Asking the `git` program. Only its plumbing is used, whose output no setting changes.
 
 mod blobs;
+mod named;
 
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
@@ -13,6 +14,7 @@ use loop_schema::{Code, Error, Result};
 
 use crate::files::real;
 use blobs::BlobReader;
+use named::{NAMED, VARIABLES};
 
 pub(crate) struct Repository {
     pub(crate) root: PathBuf,
@@ -34,6 +36,22 @@ pub(crate) struct Entry {
     pub(crate) blob: String,
 }
 
+/// Whether Git notices that a staged file changes on disk.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Watch {
+    Watched,
+    AssumedUnchanged,
+    /// A sparse checkout may leave the file out.
+    Sparse,
+}
+
+/// How a file on disk differs from the index.
+pub(crate) enum Unstaged {
+    Changed,
+    /// `git add -N` has named the file, and a commit will not have it.
+    OnlyAnnounced,
+}
+
 #[derive(Default)]
 pub(crate) struct Changes {
     /// For each commit, the files that differ from its first parent's.
@@ -48,7 +66,10 @@ impl Repository {
     /// The innermost repository that contains `path`, whose symbolic links must already be
     /// resolved.
     pub(crate) fn around(path: &Path) -> Option<Self> {
-        let root = path.ancestors().find(|folder| folder.join(".git").exists())?;
+        let is_named =
+            |folder: &Path| NAMED.as_ref().is_some_and(|named| named.work_tree == folder);
+        let root =
+            path.ancestors().find(|folder| is_named(folder) || folder.join(".git").exists())?;
         Some(Self { root: root.into(), reader: Mutex::default(), filtered: Mutex::default() })
     }
 
@@ -133,16 +154,25 @@ impl Repository {
     }
 
     /// The tracked files that may differ from what is staged.
-    pub(crate) fn unstaged(&self) -> Result<Vec<Vec<u8>>> {
-        let listed = self.run(&["diff-files", "--no-renames", "--name-only", "-z"], "")?;
-        Ok(listed.split(|&byte| byte == 0).map(Vec::from).collect())
+    pub(crate) fn unstaged(&self) -> Result<HashMap<Vec<u8>, Unstaged>> {
+        let listed = self.run(&["diff-files", "--no-renames", "--name-status", "-z"], "")?;
+        let fields: Vec<_> = listed.split(|&byte| byte == 0).collect();
+        let file = |&[status, path]: &[&[u8]; 2]| {
+            (path.into(), if status == b"A" { Unstaged::OnlyAnnounced } else { Unstaged::Changed })
+        };
+        Ok(fields.as_chunks().0.iter().map(file).collect())
     }
 
-    /// The staged files, each with whether a sparse checkout may leave it out.
-    pub(crate) fn index(&self) -> Result<Vec<(Entry, bool)>> {
-        let listed = self.run(&["ls-files", "--stage", "-t", "-z"], "")?;
+    /// The staged files.
+    pub(crate) fn index(&self) -> Result<Vec<(Entry, Watch)>> {
+        let listed = self.run(&["ls-files", "--stage", "-v", "-z"], "")?;
+        let watch = |line: &[u8]| match line {
+            [b'S' | b's', ..] => Watch::Sparse,
+            [b'a'..=b'z', ..] => Watch::AssumedUnchanged,
+            _ => Watch::Watched,
+        };
         let lines = listed.split(|&byte| byte == 0);
-        Ok(lines.filter_map(|line| Some((entry(line, 1, 2)?, line.starts_with(b"S")))).collect())
+        Ok(lines.filter_map(|line| Some((entry(line, 1, 2)?, watch(line)))).collect())
     }
 
     /// Finds out which of some paths pass through a filter.
@@ -224,8 +254,11 @@ impl Repository {
             .current_dir(&self.root);
         // Git sets these variables for a hook. They describe the hook's repository, and may be
         // relative to its directory.
-        for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+        for name in VARIABLES {
             git.env_remove(name);
+        }
+        if let Some(named) = NAMED.as_ref().filter(|named| named.work_tree == self.root) {
+            git.env("GIT_DIR", &named.git_dir).env("GIT_WORK_TREE", &named.git_work_tree);
         }
         // `git commit -a` stages its changes in a temporary index, and names that to its hooks.
         if let Some(index) = env::var_os("GIT_INDEX_FILE")

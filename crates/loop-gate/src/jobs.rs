@@ -2,6 +2,7 @@
 
 use std::collections::{HashSet, VecDeque};
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use loop_schema::check::Budget;
 use loop_schema::input::Encoding;
@@ -10,11 +11,13 @@ use loop_state::{Checker, Duplicates, Policy};
 use loop_store::Store;
 use loop_store::internal::{check_folder_within, check_records_within};
 
-use crate::files::{Files, State};
+use crate::files::{Files, State, real};
 use crate::input;
 use crate::past::Past;
 use crate::schedules::Schedules;
 use crate::{Gate, logs};
+
+static ONLY_SECRETS: LazyLock<Policy> = LazyLock::new(Policy::default);
 
 /// The findings of each file in turn, or why it could not be read.
 pub(crate) struct Jobs<'a> {
@@ -35,7 +38,7 @@ enum Job<'a> {
     Records(Vec<(String, String)>),
     StoreFile(PathBuf, String, Encoding),
     Store(Store),
-    SchedulesOfDataDir,
+    SchedulesOfSource,
     State(State),
     Logs(Box<dyn Iterator<Item = Result<Vec<Finding>>> + 'a>),
 }
@@ -56,7 +59,7 @@ impl<'a> Jobs<'a> {
         let checks_data_dir = !is_folder
             && (gate.checks_default() || (gate.states.is_some() && files.stores.is_empty()));
         let data_dir =
-            if checks_data_dir { Job::Store((gate.store)()?) } else { Job::SchedulesOfDataDir };
+            if checks_data_dir { Job::Store((gate.store)()?) } else { Job::SchedulesOfSource };
 
         let mut jobs: VecDeque<_> = files.found.into_iter().map(Job::Found).collect();
         jobs.extend(files.records.into_iter().map(Job::Records));
@@ -65,7 +68,12 @@ impl<'a> Jobs<'a> {
         jobs.push_back(data_dir);
         jobs.extend(files.states.into_iter().map(Job::State));
         jobs.push_back(Job::Found(Ok(past.findings.clone())));
-        let logs = gate.logs.iter().flat_map(|path| logs::check(path, policy, gate.note));
+        // A policy lists its own terms, so it is searched only for secrets.
+        let policies: Vec<_> = gate.policies.iter().map(|path| real(path)).collect();
+        let logs = files.searched.into_iter().flat_map(move |source| {
+            let is_policy = !policies.is_empty() && policies.contains(&real(&source.path));
+            logs::check(source, if is_policy { &ONLY_SECRETS } else { policy })
+        });
         jobs.push_back(Job::Logs(Box::new(logs)));
         let (budget, duplicates) = Default::default();
         Ok(Self { gate, checker, past, jobs, budget, with_state, schedules, duplicates })
@@ -89,8 +97,10 @@ impl<'a> Jobs<'a> {
                 .map(|found| input::in_file(found, &path))
                 .map_err(|error| error.in_file(input::name(&path))),
             Job::Store(store) => self.store(&store),
-            Job::SchedulesOfDataDir => {
-                self.schedules.add_data_dir(self.gate);
+            Job::SchedulesOfSource => {
+                if self.gate.whole_folder().is_none() {
+                    self.schedules.add_source(self.gate);
+                }
                 Ok(Vec::new())
             }
             Job::State(state) => self.state(&state),

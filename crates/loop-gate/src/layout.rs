@@ -14,6 +14,8 @@ use loop_json::Members;
 use loop_schema::input::Syntax;
 use loop_schema::{LoopId, RecordKind};
 
+/// The usual name of a records folder.
+pub const FOLDER_NAME: &str = ".loops";
 /// The name of a loop's record in the loop's directory.
 pub const LOOP_FILE: &str = "loop.json";
 /// The name of its state record.

@@ -12,6 +12,7 @@ mod git;
 mod jobs;
 mod leaks;
 mod list;
+mod listing;
 mod logs;
 mod moves;
 mod past;
@@ -56,7 +57,7 @@ pub struct Gate<'a> {
     /// `store` is checked.
     pub paths: Vec<PathBuf>,
     /// A records folder, which is checked as a whole if `paths` is empty. Each of its recurring
-    /// loops must have a state record.
+    /// loops must have a state record, and each of its files is searched for restricted content.
     pub records: Option<PathBuf>,
     /// A directory that must hold a state record for each recurring loop.
     pub states: Option<PathBuf>,
@@ -78,7 +79,8 @@ pub struct Gate<'a> {
     pub now: DateTime<Utc>,
     /// Opens the store to check if no path names one. By default it is the starter set.
     pub store: &'a dyn Fn() -> Result<Store>,
-    /// Opens a store in which to look up schedules, which tell whether a state record is stale.
+    /// Opens a store in which to look up schedules, which tell whether a state record is stale. It
+    /// is used only if there is no `records`.
     pub schedules: Option<&'a dyn Fn() -> Result<Store>>,
     /// The vault in which a schedule is looked up first.
     pub vault: String,
@@ -146,7 +148,7 @@ impl Gate<'_> {
     ) -> Result<T> {
         let (policy, warnings) = input::policies(&self.policies)?;
         let audit = self.audit.as_deref().map(|path| audit::read(path, self.note)).transpose()?;
-        let files = Files::read(self, warnings);
+        let files = Files::read(self, &policy, warnings);
         let past = Past::read(self, &files, &policy)?;
 
         let checker = Checker::new().policy(&policy).now(self.now);

@@ -35,11 +35,11 @@ impl Gate<'_> {
     /// Each state record of a directory, or why a file could not be read. Records are parsed one at a
     /// time. Restricted text is withheld.
     pub fn list(&self, folder: &Path, policy: &Policy) -> impl Iterator<Item = Result<Listed>> {
-        let files = Files::under(folder, self.note);
+        let files = Files::under(folder, self);
         let mut schedules =
             Schedules::new(self, files.states.iter().filter_map(|state| state.loop_id.as_deref()));
         files.records.iter().flatten().for_each(|(_, text)| schedules.add_record(text));
-        schedules.add_data_dir(self);
+        schedules.add_source(self);
         let is_unknown =
             |state: &&State| state.loop_id.as_ref().is_none_or(|id| schedules.status(id).is_none());
         if let unknown @ 1.. = files.states.iter().filter(is_unknown).count() {

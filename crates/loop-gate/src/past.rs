@@ -47,7 +47,7 @@ impl<'a> Past<'a> {
                 let is_expected = |old: &Path| {
                     paths.iter().any(|path| path.is_dir() || path.file_name() == old.file_name())
                 };
-                let older = Files::under(folder, note);
+                let older = Files::under(folder, args);
                 older.found.into_iter().try_for_each(|found| found.map(drop))?;
                 for State { path: file, text, .. } in older.states {
                     let version = Version::parse(&text, &file.to_string_lossy())?;

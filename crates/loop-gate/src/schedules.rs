@@ -9,6 +9,7 @@ use loop_state::{Checker, Document};
 use loop_store::{Mode, Scopes, Store};
 
 use crate::Gate;
+use crate::files::Files;
 
 /// If several active loops have the same id, the first one added is used.
 pub(crate) struct Schedules {
@@ -50,10 +51,20 @@ impl Schedules {
         }
     }
 
-    pub(crate) fn add_data_dir(&mut self, gate: &Gate<'_>) {
-        let Some(open) = gate.schedules.filter(|_| !self.wanted.is_empty()) else {
+    /// Adds the loops of the records folder, or else of the store.
+    pub(crate) fn add_source(&mut self, gate: &Gate<'_>) {
+        if self.wanted.is_empty() {
             return;
-        };
+        }
+        if let Some(folder) = &gate.records {
+            let files = Files::under(folder, gate);
+            files.records.iter().flatten().for_each(|(_, text)| self.add_record(text));
+            for error in files.found.into_iter().filter_map(Result::err) {
+                (gate.note)(&format!("a schedule may be missing: {error}"));
+            }
+            return;
+        }
+        let Some(open) = gate.schedules else { return };
         if let Err(error) = open().and_then(|store| self.add_store(&store, gate)) {
             (gate.note)(&format!("no schedule tells whether a record is stale: {error}"));
         }
@@ -87,7 +98,8 @@ impl Schedules {
 
     /// Takes the text of any record, and keeps it if it is a wanted loop.
     pub(crate) fn add_record(&mut self, text: &str) {
-        let record = (!self.wanted.is_empty()).then(|| serde_json::from_str::<TaskLoop>(text));
+        let may_be_wanted = !self.wanted.is_empty() && text.contains("recurrence");
+        let record = may_be_wanted.then(|| serde_json::from_str::<TaskLoop>(text));
         let Some(Ok(task_loop)) = record else { return };
         self.statuses.entry(task_loop.loop_id.to_string()).or_insert(task_loop.status);
         if task_loop.status == LoopStatus::Active

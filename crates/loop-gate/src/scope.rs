@@ -13,12 +13,15 @@ use crate::files::{Files, real};
 use crate::git::{Entry, Repository, no_history};
 use crate::input::FileKind;
 use crate::input::content::{Look, ascii_only, is_misencoded, kind_by_opening};
+use crate::layout::{FOLDER_NAME, Place};
 
 /// The checked part of one repository. Its paths are spelt as Git spells them.
 pub(crate) struct Scope {
     pub(crate) repository: Repository,
     /// The files and directories that were named.
     named: Vec<Vec<u8>>,
+    /// The records folders among those, and below them.
+    folders: Vec<Vec<u8>>,
     /// The files that hold a record today.
     records: BTreeSet<Vec<u8>>,
     current_dir: PathBuf,
@@ -49,6 +52,7 @@ impl Scope {
             let repository =
                 Repository::around(&real).ok_or_else(|| no_history(message).in_file(path))?;
             let scope = scopes.entry(repository.root.clone()).or_insert_with(|| Self {
+                folders: files.folders.iter().filter_map(|it| repository.git_path(it)).collect(),
                 repository,
                 named: Vec::new(),
                 records: BTreeSet::new(),
@@ -82,7 +86,20 @@ impl Scope {
             Some(rest) => is_walked(rest) && may_be_record(path),
             None => false,
         };
-        self.records.contains(path) || self.named.iter().any(is_under)
+        let may_hold_state =
+            matches!(self.place(path), None | Some(Place::State(_) | Place::Elsewhere(_)));
+        self.records.contains(path) || (may_hold_state && self.named.iter().any(is_under))
+    }
+
+    /// What belongs at a path, if it is in a records folder.
+    pub(crate) fn place(&self, path: &[u8]) -> Option<Place> {
+        let rest = self.folders.iter().find_map(|folder| below(folder, path))?;
+        Some(Place::of(Path::new(&*String::from_utf8_lossy(rest))))
+    }
+
+    /// Whether a file of a records folder is outside the usual places, and is no state record today.
+    pub(crate) fn is_stray(&self, path: &[u8]) -> bool {
+        matches!(self.place(path), Some(Place::Elsewhere(_))) && !self.records.contains(path)
     }
 
     /// Whether to read a file that no commit has changed. That spares most source code.
@@ -157,8 +174,8 @@ fn linked_or_nested(paths: &[&Path]) -> Vec<PathBuf> {
     let (mut seen, mut found) = (BTreeSet::from_iter(pending.clone()), Vec::new());
     while let Some(folder) = pending.pop() {
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-            let path = entry.path();
-            if !is_entered(entry.file_name().as_encoded_bytes()) || !path.is_dir() {
+            let (path, is_file) = (entry.path(), entry.file_type().is_ok_and(|it| it.is_file()));
+            if is_file || !is_entered(entry.file_name().as_encoded_bytes()) || !path.is_dir() {
                 continue;
             }
             let target = real(&path);
@@ -172,13 +189,13 @@ fn linked_or_nested(paths: &[&Path]) -> Vec<PathBuf> {
 }
 
 /// Whether a walk from a directory reaches this path below it.
-pub(crate) fn is_walked(path: &[u8]) -> bool {
+fn is_walked(path: &[u8]) -> bool {
     path.rsplit(|&byte| byte == b'/').skip(1).all(is_entered)
 }
 
 /// Whether a walk enters a directory of this name.
-fn is_entered(name: &[u8]) -> bool {
-    !name.starts_with(b".") || name == b".loops"
+pub(crate) fn is_entered(name: &[u8]) -> bool {
+    !name.starts_with(b".") || name == FOLDER_NAME.as_bytes()
 }
 
 pub(crate) fn may_be_record(path: &[u8]) -> bool {

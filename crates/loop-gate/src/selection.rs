@@ -7,7 +7,8 @@ use loop_state::Version;
 
 use crate::Notes;
 use crate::files::{Files, real};
-use crate::git::{Entry, no_history};
+use crate::git::{Entry, Watch, no_history};
+use crate::layout::Place;
 use crate::moves::Moves;
 use crate::range::Range;
 use crate::scope::{Read, Scope, below, may_be_record};
@@ -17,6 +18,8 @@ pub(crate) struct Selection {
     entries: HashMap<String, Vec<Entry>>,
     /// The loops that are followed in files outside the scope too.
     followed: HashSet<String>,
+    /// The loops whose `state.yaml` was in its usual place from the start.
+    placed: HashSet<String>,
     /// The records that are on disk and in `HEAD`, but that the next commit will delete.
     pub(crate) untracked: Vec<Vec<u8>>,
 }
@@ -57,16 +60,28 @@ impl Selection {
         let stayed = at_start
             .filter(|entry| !changes.deleted.contains(&entry.path) && is_worth(&entry.path));
         let changed = changes.paths.iter().chain(&uncommitted).map(Vec::as_slice);
-        let outside = changed.filter(|path| may_be_record(path) && !scope.covers(path));
+        let outside = changed.filter(|path| {
+            may_be_record(path) && !scope.covers(path) && scope.place(path).is_none()
+        });
         let moves = Moves::find(scope, files, stayed, &all, outside.collect(), note)?;
         for entries in entries.values_mut() {
             entries.retain(|entry| is_worth(&entry.path) || moves.origins.contains(&entry.path));
         }
-        Ok(Self { entries, followed: moves.loops, untracked })
+        let placed =
+            entries[&range.starts[0]].iter().filter_map(|entry| match scope.place(&entry.path) {
+                Some(Place::State(id)) => Some(id.into()),
+                _ => None,
+            });
+        Ok(Self { placed: placed.collect(), entries, followed: moves.loops, untracked })
     }
 
     pub(crate) fn of(&self, commit: &str) -> &[Entry] {
         self.entries.get(commit).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a loop's record has been in its usual place throughout, so that any other is a copy.
+    pub(crate) fn is_placed(&self, version: &Version) -> bool {
+        version.loop_id().is_some_and(|id| self.placed.contains(id))
     }
 
     /// Whether a version that lies outside the scope counts.
@@ -92,7 +107,7 @@ fn refuse_unknown_paths(scope: &Scope, entries: &[&Entry], files: &Files) -> Res
 fn staged_paths(scope: &Scope) -> Result<HashSet<Vec<u8>>> {
     let index = scope.repository.index()?;
     for (entry, _) in
-        index.iter().filter(|(entry, is_sparse)| *is_sparse && scope.covers(&entry.path))
+        index.iter().filter(|(entry, watch)| *watch == Watch::Sparse && scope.covers(&entry.path))
     {
         if !scope.repository.on_disk(&entry.path).exists()
             && !matches!(scope.load(entry)?, Read::Other)

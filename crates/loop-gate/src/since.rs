@@ -2,13 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
-use std::thread;
 
 use loop_schema::chrono::{DateTime, Utc};
 use loop_schema::{Finding, Result};
 use loop_state::internal::restricted_in;
 use loop_state::{History, Policy, Version};
+use rayon::prelude::*;
 
 use crate::Notes;
 use crate::files::Files;
@@ -17,6 +16,9 @@ use crate::leaks::Leaks;
 use crate::range::{Range, short, too_shallow};
 use crate::scope::{Read, Scope, is_garbled};
 use crate::selection::Selection;
+
+/// How many versions are parsed at once, and so are in memory together.
+const BATCH: usize = 32;
 
 /// What the commits since a ref show.
 pub(crate) struct Since<'a> {
@@ -51,7 +53,7 @@ pub(crate) fn follow<'a>(
         let range = &Range::since(&scope.repository, reference, note)?;
         let selection = &Selection::new(scope, range, files, note)?;
         let mut walk =
-            Walk { scope, selection, policy, now, unreadable: Vec::new(), leaks: &mut leaks };
+            CommitWalk { scope, selection, policy, now, unreadable: Vec::new(), leaks: &mut leaks };
         history.merge(walk.through(range)?);
 
         // A merge brings a branch's version a second time.
@@ -75,7 +77,7 @@ pub(crate) fn follow<'a>(
     Ok(Since { history, warnings, untracked })
 }
 
-struct Walk<'a, 'w> {
+struct CommitWalk<'a, 'w> {
     scope: &'w Scope,
     selection: &'w Selection,
     policy: &'a Policy,
@@ -84,7 +86,7 @@ struct Walk<'a, 'w> {
     leaks: &'w mut Leaks<'a>,
 }
 
-impl<'a, 'w> Walk<'a, 'w> {
+impl<'a, 'w> CommitWalk<'a, 'w> {
     fn through(&mut self, range: &'w Range) -> Result<History<'a>> {
         let mut waiting = Waiting::new(range);
         for older in &range.starts[1..] {
@@ -100,19 +102,22 @@ impl<'a, 'w> Walk<'a, 'w> {
         waiting.histories.insert(&range.starts[0], first);
 
         let changed = range.commits.iter().flat_map(|commit| self.selection.of(&commit.id));
-        load_ahead(self.scope, &Vec::from_iter(changed), |loaded| {
-            for commit in &range.commits {
-                let mut history = waiting.merged(&commit.parents, self.history(None, []));
-                history.commit(short(&commit.id), self.versions(&commit.id, loaded, false)?);
-                waiting.histories.insert(&commit.id, history);
-            }
-            Ok(waiting.merged(&range.tips, self.history(None, [])))
-        })
+        let (changed, scope) = (Vec::from_iter(changed), self.scope);
+        // Parsing is most of the work for a long history.
+        let load =
+            |batch: &[&Entry]| -> Vec<_> { batch.par_iter().map(|it| scope.load(it)).collect() };
+        let mut loaded = changed.chunks(BATCH).flat_map(load);
+        for commit in &range.commits {
+            let mut history = waiting.merged(&commit.parents, self.history(None, []));
+            history.commit(short(&commit.id), self.versions(&commit.id, &mut loaded, false)?);
+            waiting.histories.insert(&commit.id, history);
+        }
+        Ok(waiting.merged(&range.tips, self.history(None, [])))
     }
 
     fn start(&mut self, commit: &'w str) -> Result<History<'a>> {
         let scope = self.scope;
-        let loaded = &mut self.selection.of(commit).iter().map(|entry| scope.load(entry));
+        let loaded = self.selection.of(commit).iter().map(|entry| scope.load(entry));
         let versions = self.versions(commit, loaded, true)?;
         Ok(self.history(Some(commit), versions))
     }
@@ -146,7 +151,7 @@ impl<'a, 'w> Walk<'a, 'w> {
     fn versions(
         &mut self,
         commit: &'w str,
-        loaded: &mut Loaded<'_>,
+        loaded: impl Iterator<Item = Result<Read>>,
         is_start: bool,
     ) -> Result<Vec<Version>> {
         let (mut outside, mut inside) = (Vec::new(), Vec::new());
@@ -156,12 +161,14 @@ impl<'a, 'w> Walk<'a, 'w> {
                 true => self.leaks.ignore(text),
                 false => self.leaks.scan(short(commit), &self.scope.show(&entry.path), text),
             };
+            let is_stray = self.scope.is_stray(&entry.path);
             match read? {
+                Read::Record(version) if is_stray && self.selection.is_placed(&version) => {}
                 Read::Record(version) if is_inside || self.selection.follows(&version) => {
                     scan(version.as_str());
-                    if is_inside { &mut inside } else { &mut outside }.push(version);
+                    if is_inside && !is_stray { &mut inside } else { &mut outside }.push(version);
                 }
-                Read::Unreadable(bytes) if is_inside => {
+                Read::Unreadable(bytes) if is_inside && !is_stray => {
                     scan(&String::from_utf8_lossy(&bytes));
                     self.unreadable.push((commit, entry));
                 }
@@ -179,22 +186,6 @@ impl<'a, 'w> Walk<'a, 'w> {
     ) -> History<'a> {
         History::new(self.policy, self.now, start.map(short), versions)
     }
-}
-
-type Loaded<'a> = dyn Iterator<Item = Result<Read>> + 'a;
-
-/// Passes the loaded entries to `take` in order. Two threads load alternate entries, since parsing
-/// is most of the work for a long history.
-fn load_ahead<T>(scope: &Scope, entries: &[&Entry], take: impl FnOnce(&mut Loaded<'_>) -> T) -> T {
-    thread::scope(|threads| {
-        let queues = [0, 1].map(|first| {
-            let (sender, queue) = mpsc::sync_channel(4);
-            let mut own = entries.iter().skip(first).step_by(2);
-            threads.spawn(move || own.try_for_each(|entry| sender.send(scope.load(entry)).ok()));
-            queue
-        });
-        take(&mut queues.iter().cycle().map_while(|queue| queue.recv().ok()))
-    })
 }
 
 /// The history at each commit, for as long as a child of it is still to come.

@@ -6,6 +6,7 @@ mod history;
 mod logs;
 #[cfg(unix)]
 mod recipes;
+mod records;
 mod repository;
 mod since;
 

@@ -13,6 +13,12 @@ fn a_log_is_searched_however_it_is_named_and_saved() {
         ("logs/run.log", fixture("faults/state/logs/run.log").into_bytes()),
         ("logs/.old/run.log.bak", LOG.into()),
         ("logs/powershell.txt", utf16),
+        ("logs/unmarked", LOG.encode_utf16().flat_map(u16::to_be_bytes).collect()),
+        (
+            "logs/appended",
+            [b"cmd: ", &*Vec::from_iter(LOG.encode_utf16().flat_map(u16::to_le_bytes))].concat(),
+        ),
+        ("logs/coloured", LOG.replace("Night", "\x1b[31mNi\x1b[0mght").into()),
         ("logs/latin", [b"caf\xe9\0", LOG.as_bytes()].concat()),
         ("logs/long", ("word ".repeat(210_000) + LOG).into()),
     ] {

@@ -65,4 +65,14 @@ fn the_hook_takes_a_first_commit_and_refuses_a_drop() {
     assert!(!commits("-a") && !commits("state") && commits("--allow-empty"));
     repo.git("reset -q --hard").git("rm -q --cached state/deps.yaml");
     assert!(!commits(""));
+
+    // As `pre-commit run --from-ref HEAD~1 --to-ref HEAD` calls it, after a drop was committed.
+    repo.git("reset -q --hard").edit(&[], &[]).git("commit -qam drop --no-verify");
+    assert_eq!(shell(&repo, "", &hook, "").status, 0);
+    let ranged = shell(&repo, "", &format!("PRE_COMMIT_FROM_REF=HEAD~1 {hook}"), "");
+    assert!(
+        ranged.status == 1 && ranged.stdout.contains("dropped_escalation"),
+        "{}",
+        ranged.stdout
+    );
 }
