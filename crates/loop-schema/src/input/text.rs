@@ -115,8 +115,8 @@ impl Encoding {
 /// Decodes UTF-8, or UTF-16 with a byte-order mark, and drops the mark.
 pub fn decode(mut bytes: Vec<u8>) -> Result<(String, Encoding)> {
     let (text, found, is_malformed) = UTF_8.decode(&bytes);
-    // No text starts with NUL. A policy's source in UTF-16 with no mark would match nothing.
-    if is_malformed || text.chars().take(2).any(|c| c == '\0') {
+    // UTF-16 with no mark passes for UTF-8, and as a policy's source it would match nothing.
+    if is_malformed || text.chars().take(2).filter(|&c| c == '\0').count() == 1 {
         let message = "this is not UTF-8, or UTF-16 with a byte-order mark; save the file as UTF-8";
         let offset = text.find(['\0', char::REPLACEMENT_CHARACTER]).unwrap_or_default();
         return Err(Error::new(Code::ParseError, "encoding", message).at_offset(&*text, offset));

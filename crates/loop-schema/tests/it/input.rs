@@ -15,7 +15,7 @@ fn marked_encodings_are_read_and_others_are_refused() {
     let (latin, unmarked, utf32) = (b"[\n\"\xe9\"]", b"[\x001\x00]\x00", b"\xff\xfe\0\0[\0\0\0");
     for (bytes, line) in [(&latin[..], 2), (unmarked, 1), (utf32, 1)] {
         let error = decode(bytes.into()).unwrap_err();
-        assert_eq!((error.detail(), error.line()), ("encoding", Some(line)));
+        assert_eq!((error.detail(), error.position().map(|at| at.0)), ("encoding", Some(line)));
     }
 }
 

@@ -86,7 +86,7 @@ fn show(value: &Option<String>) -> String {
 
 /// Puts a text on one line, and escapes it so that Markdown shows it literally.
 ///
-/// GitHub finds mentions, references, emoji and formulas after it has removed the backslashes. Only
+/// GitHub finds mentions, references and formulas after it has removed the backslashes. Only
 /// a code span stops that, so a word such as `@ana`, `#12` or `$x$` is put in one.
 pub fn escape(text: &str) -> String {
     if text == WITHHELD {
@@ -107,7 +107,7 @@ pub fn escape(text: &str) -> String {
 static LIVE_WORD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"[^\x20`|]*
-          (?: (?:(?-u:\B)|_)@[A-Za-z0-9] | (?:\#|(?-u:\b)(?i-u:gh)-)[0-9] | \$ | (?-u:\B):[a-z0-9_+-]+:(?-u:\B) )
+          (?: (?:(?-u:\B)|_)@[A-Za-z0-9] | (?:\#|(?-u:\b)(?i-u:gh)-)[0-9] | \$ )
           [^\x20`|]*",
     )
 });

@@ -58,7 +58,7 @@ fn a_colour_code_or_a_nul_hides_no_secret() {
         (format!("Label\x1b[1mghp_{body}"), 10),
         (format!(r#"{{"out": "ghp_\u001b[0m{body}"}}"#), 10),
         (format!(r#"{{"out": "done\nghp_{body}"}}"#), 14),
-        (format!("HOME=/root\0ghp_{body}\0"), 12),
+        (format!("HOME=/Root\0ghp_{body}\0"), 12),
         (wide(&format!("see ghp_{body}")), 9),
     ] {
         let log = format!("\x1b[32mstarted\x1b[0m\n{line}\n");

@@ -36,9 +36,9 @@ fn no_output_holds_a_command_for_a_ci_runner() {
 
 #[test]
 fn markdown_makes_no_mention_link_or_formula_of_a_title() {
-    let folder =
-        titled("Ask @ana (see org/repo#12, GH-3) why $x$ :tada: a|@b at 10:30:00, a@b.org");
+    let folder = titled("Ask @ana (see org/repo#12, GH-3) why $x$ a|@b at 10:30:00, a@b.org");
     let ran = folder.run("status --format markdown --role admin");
-    let shown = r"| Ask `@ana` (see `org/repo#12,` `GH-3)` why `$x$` `:tada:` a\|`@b` at 10:30:00, a@b.org |";
+    let shown =
+        r"| Ask `@ana` (see `org/repo#12,` `GH-3)` why `$x$` a\|`@b` at 10:30:00, a@b.org |";
     assert!(ran.stdout.contains(shown), "{}", ran.stdout);
 }

@@ -73,7 +73,7 @@ fn the_path_decides_which_files_are_records() {
     repo.write(".loops/loop_a/job.yaml", "command: [sh, work.sh]\n")
         .write(".loops/loop_a/prompt.md", "Triage.\n");
     repo.write(".loops/.journal/log", token()).write(".loops/.journal/.gitignore", "*").save();
-    for args in ["--records .loops", "--records .loops --since HEAD~1", HOOK] {
+    for args in ["--records .loops", "--records .loops --since HEAD^", HOOK] {
         let ran = repo.0.run(&format!("check {args}"));
         assert_eq!((ran.status, &*ran.stdout), (0, "0 errors, 0 warnings.\n"), "{args}");
         let notes = ran.stderr.replace('\\', "/");
@@ -127,7 +127,7 @@ fn the_hook_passes_where_no_loop_is_staged() {
     needs!("git");
     let repo = project();
     repo.git("rm -qr .loops");
-    assert_eq!(repo.check(HOOK, 1), "dropped_escalation");
+    assert_eq!(repo.check(HOOK, 1), "dropped_escalation dropped_risk");
     repo.save();
     assert_eq!(repo.check(HOOK, 0), "");
     assert_eq!(repo.check("--records .loops --staged", 0), "");

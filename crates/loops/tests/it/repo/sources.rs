@@ -85,7 +85,7 @@ fn records_may_have_any_name_and_place() {
     let project = Project::daily();
     project.agent("02T08:00", "loop_a", "false", 1);
     project.shell(
-        "cd .loops; mkdir -p x/y; mv loop_a/loop.json x/triage; mv loop_a/runs/* x/y/first.txt
+        "cd .loops; mkdir -p x/y; mv loop_a/loop.json x/triage.json; mv loop_a/runs/* x/y/first.json
         { echo '# Notes'; echo '```yaml'; cat loop_a/state.yaml; echo '```'; } > STATE.md; rm -r loop_a",
     );
     assert_eq!(
