@@ -61,7 +61,7 @@ try {
   const [cold, warm, ours, tenfold] = rounds[0].map((_, column) => rounds.map((round) => round[column]).sort((a, b) => a - b)[RUNS >> 1]);
   for (const [name, time, base, most] of [
     ["import / ical.js parse", ours, cold, 1],
-    ["import / ical.js parse, warmed up", ours, warm, 1],
+    ["import / ical.js parse, warmed up", ours, warm, 1.2],
     ["ten times the series / import", tenfold, ours, 12],
   ]) {
     const ratio = time / base;

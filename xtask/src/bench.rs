@@ -19,6 +19,7 @@ pub(crate) enum Suite {
     Store,
     State,
     Repo,
+    Hook,
     Calendar,
     Npm,
 }
@@ -31,6 +32,7 @@ pub(crate) fn run(root: &Path, only: Option<Suite>) -> Result<()> {
         Suite::Store => results.measure("loops", "store"),
         Suite::State => state::run(&results),
         Suite::Repo => results.measure("loops", "repo"),
+        Suite::Hook => results.measure("loops", "hook"),
         Suite::Calendar => calendar::run(&results),
         Suite::Npm => npm::run(&results),
     })

@@ -129,13 +129,18 @@ fn rules(criterion: &mut Criterion, name: &str, rule: &str) {
     engine(criterion, name, rule);
 }
 
-/// The same rule through `loop-recur`: one search, and then parsing its text and listing 30.
+/// The same rule through `loop-recur`: one search, and then parsing its text and listing 30, which
+/// is also timed through `loop-rrule`.
 fn engine(criterion: &mut Criterion, name: &str, rule: &str) {
     let text = [text_of(&[rule])];
     let parsed: Recurrence = text[0].parse().unwrap();
     bench(criterion, name, "engine", &jiff_probes(), |&now| parsed.next_after(now));
     bench(criterion, name, "engine-list", &text, |text| {
         text.parse::<Recurrence>().unwrap().iter().take(30).collect::<Vec<_>>()
+    });
+    let start = start().with_timezone(&ZONE).naive_local();
+    bench(criterion, name, "ours-list", &[rule], |rule| {
+        whole(rule, start).range(..).take(30).collect::<Vec<_>>()
     });
     bench(criterion, name, "rrule-list", &text, |text| text.parse::<RRuleSet>().unwrap().all(30));
 }
