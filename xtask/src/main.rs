@@ -33,11 +33,11 @@ enum Task {
     },
     /// Build the npm package, and leave its tarball in `target/npm/`. It also needs Node.
     Npm,
-    /// Run all the tests. It needs only Rust.
+    /// Run all the tests. It needs only Rust, and uses cargo-nextest if that is installed.
     Test,
     /// Run everything that CI runs. It also needs Bash and Node.
     Ci,
-    /// Run the benchmarks, and print each goal with its ratio. They also need Node and GNU time.
+    /// Run the benchmarks, and print each ratio. They also need Node and GNU time.
     Bench {
         /// Only this suite.
         suite: Option<bench::Suite>,
@@ -52,8 +52,17 @@ fn main() -> Result<()> {
             generate::sync(&root, &generate::everything(&root)?, check, "generate")
         }
         Task::Npm => npm::build(&root),
-        Task::Test => run(cargo().args(["test", "--workspace"])),
+        Task::Test => test(),
         Task::Bench { suite } => bench::run(&root, suite),
         Task::Ci => run(Command::new("bash").arg(root.join(".ci/run"))),
     }
+}
+
+fn test() -> Result<()> {
+    if !cargo().args(["nextest", "--version"]).output().is_ok_and(|it| it.status.success()) {
+        return run(cargo().args(["test", "--workspace"]));
+    }
+    run(cargo().args(["nextest", "run", "--workspace"]))?;
+    // Nextest does not run doctests.
+    run(cargo().args(["test", "--workspace", "--doc"]))
 }

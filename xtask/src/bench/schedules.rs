@@ -1,14 +1,9 @@
 //! The engine's goals.
 
-use std::fs;
-use std::process::Command;
-
 use anyhow::Result;
 
 use super::results::{Goal, Results};
-use crate::workspace;
 
-const LAST_RELEASE: &str = "6b6377b";
 const RULES: [&str; 5] = ["daily", "weekly", "monthly-weekday", "monthly-day", "yearly"];
 const GRAMMAR: [&str; 7] =
     ["set-pos", "set-pos-times", "week-no", "year-day", "hours", "minutely", "minutely-hours"];
@@ -44,6 +39,7 @@ pub(super) fn run(results: &Results) -> Result<()> {
     for rule in RULES.into_iter().chain(GRAMMAR) {
         results.ratio(rule, "rrule-best", "engine", Goal::AtLeast(10.0))?;
         results.ratio(rule, "rrule-list", "engine-list", Goal::AtLeast(3.0))?;
+        results.ratio(rule, "rrule-list", "ours-list", Goal::AtLeast(3.0))?;
     }
     results.ratio("set", "three-rules", "one-rule", Goal::AtMost(5.0))?;
     for rule in WORST {
@@ -57,14 +53,5 @@ pub(super) fn run(results: &Results) -> Result<()> {
         "The floor, one conversion of a local time to UTC, is {:.0} ns.",
         results.time("floor", "jiff")?
     );
-    against_last_release()
-}
-
-fn against_last_release() -> Result<()> {
-    let (root, folder) = (workspace::root(), "target/last-release");
-    fs::create_dir_all(root.join(folder))?;
-    let unpack = format!("git archive {LAST_RELEASE} | tar -x -C {folder}");
-    workspace::run(Command::new("sh").args(["-c", &unpack]).current_dir(&root))?;
-    let args = ["run", "--quiet", "--release", "--target-dir", "target", "--manifest-path"];
-    workspace::run(workspace::cargo().args(args).arg("xtask/baseline/Cargo.toml"))
+    Ok(())
 }

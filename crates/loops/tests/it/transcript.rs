@@ -18,20 +18,33 @@ pub(crate) fn check_docs(binary: &str, wanted: impl Fn(&str) -> bool) -> usize {
         |folder| fs::read_dir(root().join(folder)).unwrap().map(|entry| entry.unwrap().path());
     let pages =
         files(".").chain(files("docs")).chain(files("crates").map(|path| path.join("README.md")));
+    let pages = pages.filter(|page| page.extension().is_some_and(|ending| ending == "md"));
+    pages.map(|page| check_page(binary, &fs::read_to_string(page).unwrap(), &wanted)).sum::<usize>()
+        + check_released(binary, &wanted)
+}
+
+/// The commands of the last release's docs must keep their exit status. Their wording may change.
+fn check_released(binary: &str, wanted: impl Fn(&str) -> bool) -> usize {
+    let page = fs::read_to_string(root().join("fixtures/releases/0.1.2/commands.md")).unwrap();
+    let loosen = |line: &str| match line.contains("error[") {
+        _ if line.starts_with("$ ") || line.starts_with("```") => Some(format!("{line}\n")),
+        true => Some("…error[…\n".into()),
+        false => None,
+    };
+    check_page(binary, &page.lines().filter_map(loosen).collect::<String>(), wanted)
+}
+
+fn check_page(binary: &str, text: &str, wanted: impl Fn(&str) -> bool) -> usize {
     let mut count = 0;
-    for page in pages.filter(|page| page.extension().is_some_and(|ending| ending == "md")) {
-        let text = fs::read_to_string(&page).unwrap();
-        for block in
-            text.split("```console\n$ ").skip(1).map(|rest| rest.split("```").next().unwrap())
-        {
-            let commands: Vec<_> = block
-                .split_inclusive("\n$ ")
-                .map(|part| part.trim_end_matches("$ ").split_once('\n').unwrap())
-                .collect();
-            if wanted(commands[0].0) {
-                count += commands.len();
-                check(binary, &commands);
-            }
+    for block in text.split("```console\n$ ").skip(1).map(|rest| rest.split("```").next().unwrap())
+    {
+        let commands: Vec<_> = block
+            .split_inclusive("\n$ ")
+            .map(|part| part.trim_end_matches("$ ").split_once('\n').unwrap())
+            .collect();
+        if wanted(commands[0].0) {
+            count += commands.len();
+            check(binary, &commands);
         }
     }
     count
