@@ -27,7 +27,8 @@ pub fn files_under(folder: &Path, extensions: &[&str]) -> Vec<Result<PathBuf>> {
 pub fn files_where(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<Result<PathBuf>> {
     // Links are visited last, so that a file is listed under its real name if possible.
     let pending = VecDeque::from([folder.to_owned()]);
-    let mut walk = Walk { is_wanted: &is_wanted, pending, seen: HashSet::new(), found: Vec::new() };
+    let mut walk =
+        DirectoryWalk { is_wanted: &is_wanted, pending, seen: HashSet::new(), found: Vec::new() };
     while let Some(root) = walk.pending.pop_front() {
         match fs::canonicalize(&root) {
             Ok(real) => walk.descend(&root, &real),
@@ -38,7 +39,7 @@ pub fn files_where(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<Resu
     walk.found.into_iter().map(|(path, error)| error.map_or(Ok(path), Err)).collect()
 }
 
-struct Walk<'a> {
+struct DirectoryWalk<'a> {
     is_wanted: &'a dyn Fn(&Path) -> bool,
     pending: VecDeque<PathBuf>,
     /// The real paths that have been visited, which keeps a cycle of links from looping.
@@ -46,7 +47,7 @@ struct Walk<'a> {
     found: Vec<(PathBuf, Option<Error>)>,
 }
 
-impl Walk<'_> {
+impl DirectoryWalk<'_> {
     /// Walks what `root` leads to, and leaves the links below it pending.
     fn descend(&mut self, root: &Path, real: &Path) {
         let is_wanted = self.is_wanted;

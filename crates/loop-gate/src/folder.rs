@@ -4,13 +4,13 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use loop_files::parallel;
 use loop_json::{Json, Members};
 use loop_schema::input::{Limit, Syntax, decode, read_limited};
 use loop_schema::{Code, Error, Finding, RecordKind, Result};
 use loop_state::{LogScanner, Policy};
 use loop_store::STORE_FILE;
 use loop_store::internal::kind_of;
-use rayon::prelude::*;
 
 use crate::files::{Files, Reading, State, real};
 use crate::input::{self, FileKind};
@@ -54,8 +54,8 @@ impl Files {
                 Err(error) => self.found.push(Err(error)),
             }
         }
-        let held: Vec<_> =
-            sources.par_iter().map(|it| hold(it, &place_of(&it.path), reading.policy)).collect();
+        let policy = reading.policy;
+        let held = parallel::map(sources.iter(), |it| hold(it, &place_of(&it.path), policy));
 
         let in_place = InPlace::of(&held);
         let mut records = Vec::new();

@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use loop_files::parallel;
 use loop_schema::chrono::{DateTime, Utc};
 use loop_schema::{Finding, Result};
 use loop_state::internal::restricted_in;
 use loop_state::{History, Policy, Version};
-use rayon::prelude::*;
 
 use crate::Notes;
 use crate::files::Files;
@@ -104,8 +104,7 @@ impl<'a, 'w> CommitWalk<'a, 'w> {
         let changed = range.commits.iter().flat_map(|commit| self.selection.of(&commit.id));
         let (changed, scope) = (Vec::from_iter(changed), self.scope);
         // Parsing is most of the work for a long history.
-        let load =
-            |batch: &[&Entry]| -> Vec<_> { batch.par_iter().map(|it| scope.load(it)).collect() };
+        let load = |batch: &[&Entry]| parallel::map(batch.iter(), |it| scope.load(it));
         let mut loaded = changed.chunks(BATCH).flat_map(load);
         for commit in &range.commits {
             let mut history = waiting.merged(&commit.parents, self.history(None, []));

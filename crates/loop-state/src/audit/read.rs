@@ -37,7 +37,7 @@ impl AuditIndex {
     fn json(&mut self, text: &str) -> Result<()> {
         let has_records =
             ["execution_id", "action_id", "gate_result"].iter().any(|key| text.contains(key));
-        let mut walk = Walk { index: self, text, has_records, has_failed: false };
+        let mut walk = AuditWalk { index: self, text, has_records, has_failed: false };
         let mut reader = Reader::new(text, 0);
         while reader.peek().is_some() {
             walk.value(&mut reader, Standing::Id)?;
@@ -61,7 +61,7 @@ impl AuditIndex {
     }
 }
 
-struct Walk<'a> {
+struct AuditWalk<'a> {
     index: &'a mut AuditIndex,
     text: &'a str,
     has_records: bool,
@@ -69,7 +69,7 @@ struct Walk<'a> {
     has_failed: bool,
 }
 
-impl Walk<'_> {
+impl AuditWalk<'_> {
     fn value(&mut self, reader: &mut Reader<'_>, standing: Standing) -> Result<()> {
         match reader.peek() {
             // A record that lost its outer key must not turn a failed gate into evidence.

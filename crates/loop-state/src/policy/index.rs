@@ -7,7 +7,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 
-use super::words::{BASE, Hash, Mark, Part, each_ending, each_part};
+use super::words::{BASE, Hash, Mark, WordPart, each_ending, each_part};
 
 /// How many words in a row make a quotation.
 const PASSAGE: usize = 8;
@@ -138,7 +138,7 @@ impl Index {
         })
     }
 
-    fn passage(&self, recent: &Recent, last: &Part) -> Option<(usize, u32)> {
+    fn passage(&self, recent: &Recent, last: &WordPart) -> Option<(usize, u32)> {
         if self.passages.is_empty() {
             return None;
         }

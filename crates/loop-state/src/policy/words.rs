@@ -25,7 +25,7 @@ pub(super) struct Mark {
 }
 
 /// A word, or a part of one such as `build` in `buildLog2`.
-pub(super) struct Part {
+pub(super) struct WordPart {
     /// Its bytes in the text.
     pub(super) span: Range<usize>,
     pub(super) starts_word: bool,
@@ -70,9 +70,9 @@ impl Mark {
     }
 }
 
-pub(super) fn each_part(text: &str, mut visit: impl FnMut(&Part)) {
+pub(super) fn each_part(text: &str, mut visit: impl FnMut(&WordPart)) {
     let start = Mark::START;
-    let mut part = Part { span: 0..0, starts_word: true, start, end: start, singular: None };
+    let mut part = WordPart { span: 0..0, starts_word: true, start, end: start, singular: None };
     let mut last = ' ';
     for (offset, written) in text.char_indices() {
         decompose_compatible(written, |c| {

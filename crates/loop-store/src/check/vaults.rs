@@ -68,7 +68,7 @@ fn expect(
 }
 
 /// Some neighbouring rows of a bucket, which one thread checks.
-struct Part<'a> {
+struct RowRange<'a> {
     text: &'a str,
     kind: RecordKind,
     bucket: &'a Pointer<'a>,
@@ -81,12 +81,12 @@ fn parts<'a>(
     bucket: BucketKind,
     list: Json<'_>,
     at: &'a Pointer<'a>,
-) -> Vec<Part<'a>> {
+) -> Vec<RowRange<'a>> {
     let strides = document.strides(list).iter().map(|&offset| offset as usize);
     let starts = std::iter::once(list.span().start + 1).chain(strides.clone());
     let ends = strides.chain([list.span().end - 1]);
     let (text, kind) = (&**document.text, bucket.record_kind());
-    let part = |(number, (start, end))| Part {
+    let part = |(number, (start, end))| RowRange {
         text,
         kind,
         bucket: at,
@@ -98,9 +98,9 @@ fn parts<'a>(
 
 /// Each part gets an equal share of the limit on findings. A part that needs more is checked again
 /// afterwards, so that the findings never depend on the number of threads.
-fn check_parts<'a>(parts: &[Part<'a>], ledger: &mut Ledger<'_>) -> Vec<Rows<'a>> {
+fn check_parts<'a>(parts: &[RowRange<'a>], ledger: &mut Ledger<'_>) -> Vec<Rows<'a>> {
     let budget = &*ledger.budget;
-    let on_share = |part: &Part<'a>| {
+    let on_share = |part: &RowRange<'a>| {
         let (mut share, mut faults) = (budget.share(parts.len()), Vec::new());
         let rows = part.check(&mut share.paying_for(&mut faults));
         (!share.is_spent()).then_some((rows, faults))
@@ -110,7 +110,7 @@ fn check_parts<'a>(parts: &[Part<'a>], ledger: &mut Ledger<'_>) -> Vec<Rows<'a>>
         _ => parallel::map(parts.iter(), on_share),
     };
     let mut faults = ledger.of(STORE);
-    let finish = |(part, attempt): (&Part<'a>, Option<(_, Vec<_>)>)| match attempt {
+    let finish = |(part, attempt): (&RowRange<'a>, Option<(_, Vec<_>)>)| match attempt {
         Some((rows, found)) => {
             found.into_iter().for_each(|fault| faults.push(fault));
             rows
@@ -120,7 +120,7 @@ fn check_parts<'a>(parts: &[Part<'a>], ledger: &mut Ledger<'_>) -> Vec<Rows<'a>>
     parts.iter().zip(attempts).map(finish).collect()
 }
 
-impl<'a> Part<'a> {
+impl<'a> RowRange<'a> {
     fn check(&self, faults: &mut Faults<'_>) -> Rows<'a> {
         let (mut rows, mut members) = (Rows::default(), Members::default());
         let mut offset = self.bytes.start;

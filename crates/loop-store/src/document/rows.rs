@@ -73,8 +73,7 @@ pub(super) fn read_bucket(
 fn read_ahead(reader: &Reader<'_>, like: Option<&Bucket>, parts: usize) -> Vec<Stretch> {
     let (here, text) = (reader.offset(), reader.rest());
     let colon = text.iter().take(128).position(|&byte| byte == b':');
-    let Some(opening) = colon.map(|colon| &text[..=colon]).filter(|_| parallel::threads() > 1)
-    else {
+    let Some(opening) = colon.map(|colon| &text[..=colon]) else {
         return Vec::new();
     };
     let guess = |part: usize| {
