@@ -235,7 +235,9 @@ impl LoopBuilder {
         let mut schedule = Schedule::try_from(&task_loop)?;
         if let Recurrence::Rrule(recurrence) = &mut task_loop.recurrence {
             let skipped = self.skips.occurrences(&schedule, zone)?;
-            schedule = schedule.except(skipped.iter().copied())?;
+            if !skipped.is_empty() {
+                schedule = schedule.except(skipped.iter().copied())?;
+            }
             for instant in skipped {
                 recurrence.exdates.push(timestamp(instant, zone)?);
             }

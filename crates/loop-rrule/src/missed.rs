@@ -1,11 +1,12 @@
 //! The search for the occurrences that a loop has missed.
 
+use std::iter::Rev;
 use std::ops::Bound::{Excluded, Included};
 
 use chrono::{DateTime, Utc};
 
 use crate::pairing::{Claim, MatchKind, Pairing, occurrence_of_key};
-use crate::{Occurrence, Schedule};
+use crate::{Occurrences, Schedule};
 
 /// The missed occurrences from `first` to `now`, the newest first. `accounted` is the latest
 /// [`accounted_until`] of the loop's tasks, and nothing up to that instant is missed.
@@ -14,9 +15,9 @@ pub fn missed(
     first: DateTime<Utc>,
     accounted: Option<DateTime<Utc>>,
     now: DateTime<Utc>,
-) -> impl Iterator<Item = Occurrence> {
+) -> Rev<Occurrences<'_>> {
     let start = accounted.filter(|end| *end >= first).map_or(Included(first), Excluded);
-    schedule.range((start, Included(now))).rev().fuse()
+    schedule.range((start, Included(now))).rev()
 }
 
 /// The past instant up to which a task accounts for its loop's occurrences, if there is one.

@@ -164,7 +164,8 @@ impl Schedule {
 
     #[inline]
     fn last_until(&self, to: Second) -> Option<Occurrence> {
-        let found = self.recurrence.previous_before(timestamp(to.min(self.end) + 1))?;
+        let found =
+            ManuallyDrop::new(self.recurrence.previous_before(timestamp(to.min(self.end) + 1))?);
         Some(self.with_key(&found))
     }
 

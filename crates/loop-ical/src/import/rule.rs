@@ -51,11 +51,12 @@ pub(super) fn equal_loops(
     now: Timestamp,
 ) -> Result<Vec<EqualLoop>> {
     let (zone, start) = (series.zone(), series.start().map(Moment::civil).unwrap_or_default());
-    let stored = with_numbered_weekday(rule).unwrap_or_else(|| rule.clone());
+    let stored = with_numbered_weekday(rule).or_else(|| without_own_date(rule, start.date()));
+    let stored = stored.as_ref().unwrap_or(rule);
     if !series.exdates().is_empty() {
-        return rewrite_as_rules(&stored, naive(start), zone.name());
+        return rewrite_as_rules(stored, naive(start), zone.name());
     }
-    let equal = rewrite_since(&stored, start, zone, now)?;
+    let equal = rewrite_since(stored, start, zone, now)?;
     let cause = match equal[..] {
         [EqualLoop::Cron { .. }] if rule.count().is_some() => "cron has no COUNT",
         [EqualLoop::Cron { .. }] if zone.to_timestamp(start) > now => {
@@ -102,6 +103,18 @@ fn with_numbered_weekday(rule: &Rule) -> Option<Rule> {
         return None;
     }
     rule.to_builder().by_set_pos([]).by_day([(i8::try_from(nth).ok()?, weekday)]).build().ok()
+}
+
+/// Outlook writes an anniversary with the month and the day of its start. This is a shortcut too.
+fn without_own_date(rule: &Rule, start: civil::Date) -> Option<Rule> {
+    let is_anniversary = rule.frequency() == Frequency::Yearly
+        && rule.by_month() == [start.month().unsigned_abs()]
+        && rule.by_month_day() == [start.day()]
+        && rule.by_day().is_empty()
+        && rule.by_year_day().is_empty()
+        && rule.by_week_no().is_empty()
+        && rule.by_set_pos().is_empty();
+    is_anniversary.then(|| rule.to_builder().by_month([]).by_month_day([]).build().ok())?
 }
 
 /// Whether two rules differ by no more than `WKST` and the spelling of their end.

@@ -45,6 +45,21 @@ impl<'a> Members<'a> {
         std::iter::from_fn(move || indexed.next().or_else(|| rest.as_mut()?.next()))
     }
 
+    /// Calls `visit` with the name and the value of each member, in order. It is much faster than
+    /// [`iter`](Self::iter), which matters for the fields of every row of a large store.
+    #[inline]
+    pub fn for_each(&self, mut visit: impl FnMut(&[u8], &Json<'a>)) {
+        for (key, value) in &self.indexed {
+            match key.plain_bytes() {
+                Some(name) => visit(name, value),
+                None => visit(key.as_str().unwrap_or_default().as_bytes(), value),
+            }
+        }
+        for (key, value) in self.wide.iter().flat_map(|it| it.iter_members().skip(MAX_INDEXED)) {
+            visit(key.as_str().unwrap_or_default().as_bytes(), &value);
+        }
+    }
+
     /// The value of a key. The last of duplicate keys wins, as in JavaScript.
     pub fn get(&self, name: &str) -> Option<Json<'a>> {
         match self.wide {

@@ -5,6 +5,12 @@ use std::borrow::Cow;
 use super::Json;
 
 impl<'a> Json<'a> {
+    /// The content of a string, if it is known to have no escapes.
+    #[inline(always)]
+    pub(super) fn plain_bytes(&self) -> Option<&'a [u8]> {
+        self.plain.then(|| self.source.as_bytes().get(self.start + 1..self.end - 1))?
+    }
+
     /// A string's content. Half of a surrogate pair becomes U+FFFD.
     #[inline(always)]
     pub fn as_str(self) -> Option<Cow<'a, str>> {

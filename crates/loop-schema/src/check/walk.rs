@@ -174,21 +174,22 @@ impl<'c, 'f> Checker<'c, 'f> {
 fn values_of<'a>(fields: &[Field], members: &Members<'a>) -> [Option<Json<'a>>; FIELDS_PER_PASS] {
     // A small chained hash table, so that most keys are compared with only one field name.
     const SLOTS: usize = 64;
-    let slot = |name: &str| {
-        let first = name.bytes().next().unwrap_or_default();
+    let slot = |name: &[u8]| {
+        let first = name.first().copied().unwrap_or_default();
         (name.len() * 7 + usize::from(first)) % SLOTS
     };
     let (mut heads, mut next) = ([None; SLOTS], [None; FIELDS_PER_PASS]);
     for (index, field) in (0_u8..).zip(fields) {
-        next[usize::from(index)] = heads[slot(field.name)].replace(index);
+        next[usize::from(index)] = heads[slot(field.name.as_bytes())].replace(index);
     }
     let mut values = [None; FIELDS_PER_PASS];
-    for (key, value) in members.iter() {
-        let name = key.as_str().unwrap_or_default();
-        let chain = successors(heads[slot(&name)], |&index| next[usize::from(index)]);
-        if let Some(index) = chain.map(usize::from).find(|&index| fields[index].name == name) {
+    members.for_each(|name, &value| {
+        let chain = successors(heads[slot(name)], |&index| next[usize::from(index)]);
+        if let Some(index) =
+            chain.map(usize::from).find(|&index| fields[index].name.as_bytes() == name)
+        {
             values[index] = Some(value);
         }
-    }
+    });
     values
 }

@@ -23,23 +23,23 @@ impl<'a> Noted<'a> {
     /// If a key is duplicated, the last one wins.
     pub(super) fn of(kind: RecordKind, members: &Members<'a>) -> Self {
         let mut noted = Self::default();
-        for (key, value) in members.iter() {
-            let field = match &*key.as_str().unwrap_or_default() {
-                "scope" => &mut noted.scope,
-                "status" => &mut noted.status,
-                "loop_ref" => &mut noted.loop_ref,
-                "occurrence_key" => &mut noted.occurrence_key,
-                "occurrence_at" => &mut noted.occurrence_at,
-                "run_ref" => &mut noted.run_ref,
-                "due_at" => &mut noted.due_at,
-                "until_at" => &mut noted.until_at,
-                "created" => &mut noted.created,
-                "updated" => &mut noted.updated,
-                name if name == kind.id_field() => &mut noted.id,
-                _ => continue,
+        members.for_each(|name, &value| {
+            let field = match name {
+                b"scope" => &mut noted.scope,
+                b"status" => &mut noted.status,
+                b"loop_ref" => &mut noted.loop_ref,
+                b"occurrence_key" => &mut noted.occurrence_key,
+                b"occurrence_at" => &mut noted.occurrence_at,
+                b"run_ref" => &mut noted.run_ref,
+                b"due_at" => &mut noted.due_at,
+                b"until_at" => &mut noted.until_at,
+                b"created" => &mut noted.created,
+                b"updated" => &mut noted.updated,
+                name if name == kind.id_field().as_bytes() => &mut noted.id,
+                _ => return,
             };
             *field = Some(value).filter(|value| !value.is_null());
-        }
+        });
         noted
     }
 }

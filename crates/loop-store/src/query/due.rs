@@ -200,8 +200,9 @@ impl MissedSearch {
         if self.catch_up == CatchUp::All {
             proposed.extend(walk.by_ref().take(MAX_MISSED - 1));
         }
-        let missed = proposed.len() + walk.by_ref().take(MAX_MISSED - proposed.len()).count();
-        let truncated = walk.next().is_some();
+        // Counting does not need the order, and a search forward is faster.
+        let counted = proposed.len() + walk.rev().take(MAX_MISSED + 1 - proposed.len()).count();
+        let (missed, truncated) = (counted.min(MAX_MISSED), counted > MAX_MISSED);
 
         let (id, state) = (&task_loop.id, state_id::of_loop(&task_loop.members));
         let proposals = proposed.iter().rev().map(|it| {

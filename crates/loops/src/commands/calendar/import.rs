@@ -43,7 +43,9 @@ pub(super) fn run(context: &Context, args: args::Import) -> Result<Status> {
     let refused = args.out.as_deref().map(|folder| write_all(folder, &import)).transpose()?;
     let is_whole = import.skipped.is_empty() && refused.as_ref().is_none_or(Vec::is_empty);
     import.notes.extend(refused.into_iter().flatten());
-    context.output.answer(&import, |out| describe(out, &import, args.out.as_deref()))?;
+    // The process is about to end, and freeing many records would take a while.
+    let import = std::mem::ManuallyDrop::new(import);
+    context.output.answer(&*import, |out| describe(out, &import, args.out.as_deref()))?;
     Ok(if is_whole { Status::Fine } else { Status::No })
 }
 
