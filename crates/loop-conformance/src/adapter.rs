@@ -93,7 +93,6 @@ pub enum Reply {
 
 impl Reply {
     /// Reads the line that answers the request with this id.
-    #[doc(hidden)]
     pub fn parse(line: &[u8], id: u64) -> Option<Self> {
         let Value::Object(mut reply) = serde_json::from_slice(line).ok()? else { return None };
         // Some languages write every number with a fraction.

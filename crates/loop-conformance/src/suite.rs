@@ -101,7 +101,6 @@ impl Suite {
     }
 
     /// Loads files that are named by their path below `fixtures/`.
-    #[doc(hidden)]
     pub fn from_files<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self> {
         let files: BTreeMap<_, _> = files.into_iter().collect();
         let file =

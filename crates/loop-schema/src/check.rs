@@ -87,3 +87,9 @@ const fn fields(kind: RecordKind) -> &'static [Field] {
         RecordKind::Task => shape::TASK,
     }
 }
+
+/// A value that is built from the fields of a valid row, whose other fields are never parsed.
+pub trait OfRow: Sized {
+    /// `None` if the row is invalid after all.
+    fn of_row(row: &Members<'_>) -> Option<Self>;
+}

@@ -41,11 +41,13 @@ macro_rules! codes {
                     _ => None,
                 }
             }
+        }
 
-            #[doc(hidden)]
-            pub const fn nature(self) -> Nature {
-                match self {
-                    $(Self::$code => Nature::$nature,)+
+        impl Nature {
+            /// What kind of outcome a code stands for.
+            pub const fn of(code: Code) -> Self {
+                match code {
+                    $(Code::$code => Self::$nature,)+
                 }
             }
         }
@@ -204,7 +206,7 @@ codes! {
 impl Code {
     /// How severe a finding with this code is.
     pub const fn severity(self) -> Severity {
-        match self.nature() {
+        match Nature::of(self) {
             Nature::Warning => Severity::Warning,
             Nature::No | Nature::Usage | Nature::Unreadable => Severity::Error,
         }

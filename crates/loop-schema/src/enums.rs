@@ -89,7 +89,6 @@ string_enum! {
 
 impl TaskStatus {
     /// What Knowtation's protocol for external agents stores in place of `done`.
-    #[doc(hidden)]
     pub const COMPLETED: &str = "completed";
 
     /// Reads the status of a stored task. Unlike `FromStr`, it accepts `completed`, as `done`.

@@ -126,27 +126,30 @@ impl Error {
     }
 }
 
-// Constructors for the crates of this workspace, and not part of the public API.
-#[doc(hidden)]
+/// Building an error, as a callback that loads a policy's text or opens a store must.
 impl Error {
+    /// Places the error at a byte offset of a text, as a line and a column.
     #[must_use]
     pub fn at_offset(mut self, text: &(impl AsRef<[u8]> + ?Sized), offset: usize) -> Self {
         self.0.position = Some(Cursor::new(text).advance(offset));
         self
     }
 
+    /// Places the error at a line and a column, both counted from 1.
     #[must_use]
     pub fn at_line(mut self, line: usize, column: usize) -> Self {
         self.0.position = Some((line, column));
         self
     }
 
+    /// Sets the JSON Pointer of the value at fault.
     #[must_use]
     pub fn with_pointer(mut self, pointer: impl Into<String>) -> Self {
         self.0.pointer = Some(pointer.into());
         self
     }
 
+    /// Sets a value that would be valid in place of the one at fault.
     #[must_use]
     pub fn with_suggestion(mut self, suggestion: impl Into<String>) -> Self {
         self.0.suggestion = Some(suggestion.into());
@@ -161,6 +164,7 @@ impl Error {
         self
     }
 
+    /// A failure to do something with a file. `action` is a verb, such as `read`.
     pub fn io(action: &str, error: &io::Error) -> Self {
         let copy = match error.raw_os_error() {
             Some(number) => io::Error::from_raw_os_error(number),
@@ -170,10 +174,12 @@ impl Error {
         Self::of(Kind::Io { message, source: Arc::new(AssertUnwindSafe(copy)) }, action.into())
     }
 
+    /// The error for an input that is nested past [`MAX_NESTING`](crate::MAX_NESTING).
     pub fn too_deep() -> Self {
         Self::new(Code::LimitExceeded, "nesting", Cause::TooDeep.to_string())
     }
 
+    /// The error for a text that is none of the allowed values of a `noun`.
     pub fn not_one_of(noun: &str, text: &str, allowed: &[&str]) -> Self {
         let loose = text.trim().replace(['-', ' '], "_");
         let message = match allowed.iter().find(|name| name.eq_ignore_ascii_case(&loose)) {

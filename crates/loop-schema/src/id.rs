@@ -42,7 +42,7 @@ macro_rules! validated_string {
                 &self.0
             }
 
-            #[doc(hidden)]
+            /// Checks a text as `FromStr` does, without copying it.
             pub fn validate(text: &str) -> Result<()> {
                 let test: fn(&str) -> bool = $test;
                 if test(text) { Ok(()) } else { Err(Error::new(Code::$code, $detail, $message)) }

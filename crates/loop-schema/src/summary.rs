@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::check::OfRow;
 use crate::tag::{TaskLoopTag, TaskTag};
 use crate::{
     BoundaryPolicy, LoopId, LoopStatus, NonBlank, OccurrenceKey, RunId, Scope, Task, TaskId,
@@ -85,10 +86,8 @@ impl From<&TaskLoop<Value>> for TaskLoopSummary {
     }
 }
 
-impl TaskLoopSummary {
-    /// The summary of a valid row, whose other fields are never parsed.
-    #[doc(hidden)]
-    pub fn of_row(row: &Members<'_>) -> Option<Self> {
+impl OfRow for TaskLoopSummary {
+    fn of_row(row: &Members<'_>) -> Option<Self> {
         let recurrence_kind = row.get("recurrence")?.get("kind").and_then(Json::as_str);
         Some(Self {
             schema: TaskLoopTag::V0,
@@ -105,10 +104,8 @@ impl TaskLoopSummary {
     }
 }
 
-impl TaskSummary {
-    /// The summary of a valid row, whose other fields are never parsed.
-    #[doc(hidden)]
-    pub fn of_row(row: &Members<'_>) -> Option<Self> {
+impl OfRow for TaskSummary {
+    fn of_row(row: &Members<'_>) -> Option<Self> {
         Some(Self {
             schema: TaskTag::V0,
             task_id: row.parsed("task_id")?,

@@ -128,20 +128,17 @@ impl Timestamp {
     }
 
     /// The instant of [`read`](Self::read), without keeping the text.
-    #[doc(hidden)]
     pub fn read_instant(text: &str) -> Result<DateTime<Utc>> {
         Written::read(text).map(Written::instant)
     }
 
     /// As [`read`](Self::read), but a time needs its offset, as in `last_run`.
-    #[doc(hidden)]
     pub fn read_unambiguous(text: &str) -> Result<Self> {
         Written::read(text)?.unambiguous().map(|written| Self::of(text, written))
     }
 
     /// The instant of a time that a caller gives, as a flag or in a request. It needs an offset
     /// unless it is a date, and a space may stand for `T`.
-    #[doc(hidden)]
     pub fn read_argument(text: &str) -> Result<DateTime<Utc>> {
         // An offset can push an instant past the years that we can write.
         Self::try_from(Self::read_unambiguous(text.trim())?.instant()).map(|time| time.instant())

@@ -8,6 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use loop_json::Json;
+use loop_schema::check::BucketKind;
 use loop_schema::check::Budget;
 use loop_schema::input::{Limit, unbundle};
 use loop_schema::{Code, Error, Finding, RecordKind, Result};
@@ -83,7 +84,7 @@ impl Seeds {
         Ok(Self::from_files(paths.iter().map(AsRef::as_ref)))
     }
 
-    #[doc(hidden)]
+    /// The records in some files. A file that cannot be read is a finding of the seed report.
     pub fn from_files<'a>(paths: impl Iterator<Item = &'a Path>) -> Self {
         let read = |path: &'a Path| (path.to_string_lossy(), read_text(path, Limit::Record));
         let files: Vec<_> = paths.map(read).collect();
@@ -100,7 +101,8 @@ impl Seeds {
     ) -> Result<(Option<String>, SeedReport)> {
         let vault = store.vault(vault_id)?;
         let (absent, skipped_records) = self.partition(&vault);
-        let rows: Vec<_> = absent.iter().map(|seed| (seed.kind.bucket(), &*seed.json)).collect();
+        let rows: Vec<_> =
+            absent.iter().map(|seed| (BucketKind::of(seed.kind), &*seed.json)).collect();
         let text = (!rows.is_empty()).then(|| splice::add(store, vault_id, &vault, &rows));
         if let Some(text) = &text {
             // Reading it back shows that the new text is within the limits, before it is written.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use loop_json::Members;
 use loop_rrule::Schedule;
+use loop_schema::check::OfRow;
 use loop_schema::{
     Code, Error, GraphId, LoopId, OrchestratorGraphGet, Result, StoredGraph, StoredLoop, Task,
     TaskGet, TaskId, TaskLoopGet,
@@ -140,7 +141,6 @@ impl View {
 
     /// Like [`schedule`](Self::schedule), but an error suggests no equivalent rule, which is
     /// faster.
-    #[doc(hidden)]
     pub fn schedule_without_suggestion(&self, id: &LoopId) -> Result<&Schedule> {
         let row = self.loop_row(id)?;
         let kept = row.kept_schedule().ok_or_else(|| row.refusal())?;
@@ -149,7 +149,6 @@ impl View {
     }
 
     /// Like [`schedule`](Self::schedule), but a large schedule is not cached.
-    #[doc(hidden)]
     pub fn schedule_once(&self, id: &LoopId) -> Result<Cow<'_, Schedule>> {
         self.task_loop(id)?.schedule()
     }
@@ -161,13 +160,11 @@ impl View {
 
     /// Whether the vault has any loop, even a hidden or an invalid one. A read seeds only a vault
     /// that has none.
-    #[doc(hidden)]
     pub fn has_loops(&self) -> bool {
         self.vault.has_loops()
     }
 
     /// Whether the caller can see any loop, valid or not.
-    #[doc(hidden)]
     pub fn sees_loops(&self) -> bool {
         self.vault.loops.rows().any(|row| row.is_in(self.scopes))
     }

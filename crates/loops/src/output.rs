@@ -20,7 +20,7 @@ pub(crate) enum Status {
 
 impl Status {
     pub(crate) fn of(code: Code) -> Self {
-        match code.nature() {
+        match Nature::of(code) {
             Nature::Warning | Nature::No => Self::No,
             Nature::Usage => Self::Usage,
             Nature::Unreadable => Self::Unreadable,

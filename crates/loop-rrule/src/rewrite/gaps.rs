@@ -29,7 +29,7 @@ fn gaps(source: &SourceRule) -> impl Iterator<Item = Gap> {
     let end = source.end().unwrap_or(Timestamp::MAX);
     source.changes().take_while(move |&at| at <= end).filter_map(|at| {
         let (from, length) = source.jump(at);
-        length.is_positive().then(|| Gap { at, length, from })
+        length.is_positive().then_some(Gap { at, length, from })
     })
 }
 

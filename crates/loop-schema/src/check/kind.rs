@@ -52,18 +52,18 @@ impl RecordKind {
             Self::Task => "task_id",
         }
     }
-
-    #[doc(hidden)]
-    pub const fn bucket(self) -> BucketKind {
-        match self {
-            Self::Loop => BucketKind::Loops,
-            Self::Graph => BucketKind::Graphs,
-            Self::Task => BucketKind::Tasks,
-        }
-    }
 }
 
 impl BucketKind {
+    /// The bucket that holds records of a kind.
+    pub const fn of(kind: RecordKind) -> Self {
+        match kind {
+            RecordKind::Loop => Self::Loops,
+            RecordKind::Graph => Self::Graphs,
+            RecordKind::Task => Self::Tasks,
+        }
+    }
+
     /// In the order of the specification.
     pub const ALL: [Self; 3] = [Self::Tasks, Self::Loops, Self::Graphs];
 

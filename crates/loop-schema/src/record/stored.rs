@@ -90,7 +90,6 @@ impl<T> Stored<T> {
     }
 
     /// The record's scalar fields. Its lists, recurrence and unknown fields may be empty.
-    #[doc(hidden)]
     pub fn outline(&self) -> &T {
         &self.outline
     }
@@ -124,7 +123,6 @@ impl StoredLoop {
     }
 
     /// Sets `recurrence_validation_error`, replacing any such field in the stored row.
-    #[doc(hidden)]
     pub fn with_validation_error(self, error: Option<Refusal>) -> Self {
         if error.is_none() && self.raw().get(VALIDATION_ERROR).is_none() {
             return self;

@@ -74,7 +74,7 @@ impl<'a> Rows<'a> {
         let noted = Noted::of(kind, members);
         check_times(kind, &noted, &origin.pointer(), faults);
         let record = Record { origin, id: noted.id.and_then(Name::of), scope: parsed(noted.scope) };
-        match kind.bucket() {
+        match BucketKind::of(kind) {
             BucketKind::Tasks => self.tasks.push(Task::new(record, &noted, faults)),
             BucketKind::Loops => {
                 let task_loop = Loop::new(record, members);

@@ -64,7 +64,7 @@ pub(super) fn check_times(
     at: &Pointer<'_>,
     faults: &mut Faults<'_>,
 ) {
-    let own: &[_] = match kind.bucket() {
+    let own: &[_] = match BucketKind::of(kind) {
         BucketKind::Tasks => &[("due_at", &row.due_at), ("occurrence_at", &row.occurrence_at)],
         BucketKind::Loops => &[("until_at", &row.until_at)],
         BucketKind::Graphs => &[],

@@ -33,12 +33,12 @@ impl Vault {
     }
 
     pub(crate) fn bucket(&self, kind: RecordKind) -> Option<Json<'_>> {
-        self.rows(kind.bucket()).json()
+        self.rows(BucketKind::of(kind)).json()
     }
 
     /// Whether any row has this id, even a hidden or an invalid one.
     pub(crate) fn has_id(&self, kind: RecordKind, id: &str) -> bool {
-        self.rows(kind.bucket()).with_id(id).next().is_some()
+        self.rows(BucketKind::of(kind)).with_id(id).next().is_some()
     }
 
     /// Whether the list of loops has any row, even a hidden or an invalid one.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 use std::ops::Range;
 
 use chrono::{DateTime, FixedOffset, Utc};
+use loop_schema::check::OfRow;
 use loop_schema::wire::is_active;
 use loop_schema::{
     Code, Error, LoopId, NonBlank, OccurrenceKey, Result, TaskId, TaskStatus, TaskSummary,

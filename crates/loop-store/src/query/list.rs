@@ -1,6 +1,7 @@
 //! The two lists.
 
 use loop_json::Members;
+use loop_schema::check::OfRow;
 use loop_schema::{
     Code, Error, MAX_TASK_LOOP_SUMMARIES, MAX_TASK_SUMMARIES, Result, TaskList, TaskLoopList,
     TaskLoopSummary, TaskSummary,

@@ -92,7 +92,6 @@ impl View {
     }
 
     /// How many visible tasks have this id.
-    #[doc(hidden)]
     pub fn count_tasks_with_id(&self, id: &TaskId) -> usize {
         self.rows_of_task(id).count()
     }

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde_json::Value;
 
 use super::{Stored, StoredGraph, StoredLoop};
+use crate::check::OfRow;
 use crate::tag::{OrchestratorGraphTag, TaskLoopTag, TaskTag};
 use crate::{
     ArtifactLink, Edge, Extra, MAX_ARTIFACT_LINKS, MemoryLink, OrchestratorGraph, Task, TaskLoop,
@@ -60,10 +61,9 @@ impl StoredGraph {
     }
 }
 
-#[doc(hidden)]
-impl Task {
+impl OfRow for Task {
     /// The known fields, with the links up to their cap.
-    pub fn of_row(row: &Members<'_>) -> Option<Self> {
+    fn of_row(row: &Members<'_>) -> Option<Self> {
         let mut links = row.get("artifact_links")?.iter_items();
         let link = |link: Json<'_>| {
             Some(ArtifactLink { kind: field(link, "kind")?, target: field(link, "ref")? })
