@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use loop_recur::{Rule, RuleBuilder};
+use loop_recur::{Moment, Rule, RuleBuilder};
 use loop_rrule::internal::from_engine;
 use loop_schema::Code;
 
 use crate::file::{Entry, File};
 use crate::line::{Fault, Line, Name, parameter, split_times};
-use crate::time::{Time, repaired};
+use crate::time::Time;
 
 #[derive(Default)]
 pub(crate) struct Event<'a> {
@@ -182,7 +182,8 @@ impl WrittenRule {
                     rule.ignored.push(part)
                 }
                 _ if name == "UNTIL" && value.contains(['-', ':']) => {
-                    let until = repaired(value).map_or(value.into(), |until| until.to_string());
+                    let until =
+                        value.parse().map_or(value.into(), |until: Moment| until.to_string());
                     rule.text.extend(["UNTIL=", &until, ";"]);
                 }
                 _ => rule.text.extend([&part, ";"]),

@@ -46,14 +46,23 @@ impl Time {
     ) -> Result<(), Fault> {
         for value in values.split(',').map(str::trim_ascii).filter(|value| !value.is_empty()) {
             let start_of_period = value.split_once('/').map_or(value, |(start, _)| start);
-            let moment = start_of_period.parse().ok().or_else(|| repaired(start_of_period));
+            // The rule's days are those of the clock that is written, so an offset stands for a zone.
+            let (text, tzid) = match split_offset(start_of_period) {
+                Some((text, offset)) => {
+                    (text, tzid.clone().or(Some(format!("UTC{offset}").into())))
+                }
+                None => (start_of_period, tzid.clone()),
+            };
+            // Some apps put a `Z` after a date.
+            let moment: Option<Moment> =
+                text.parse().ok().or_else(|| text.strip_suffix(['Z', 'z'])?.parse().ok());
             let moment = moment.filter(|it| (1..=9998).contains(&it.civil().year()));
             if times.len() == MOST_TIMES {
                 let reason = format!("the series lists more than {MOST_TIMES} dates");
                 return Err(line.fault(Code::LimitExceeded, "dates", reason));
             }
             let moment = moment.ok_or_else(|| unreadable(line))?;
-            times.push(Self { moment, tzid: tzid.clone(), offset: line.offset });
+            times.push(Self { moment, tzid, offset: line.offset });
         }
         Ok(())
     }
@@ -68,17 +77,10 @@ impl Time {
     }
 }
 
-/// Some apps write a time with dashes and colons, put a `Z` after a date, or leave out the seconds.
-pub(crate) fn repaired(text: &str) -> Option<Moment> {
-    let (text, utc) = text.strip_suffix(['Z', 'z']).map_or((text, ""), |text| (text, "Z"));
-    let (date, time) = text.split_once(['T', 't', ' ']).unwrap_or((text, ""));
-    let (date, time) = (date.replace('-', ""), time.trim_end_matches(".000").replace(':', ""));
-    let basic = match time.len() {
-        0 => date,
-        4 => format!("{date}T{time}00{utc}"),
-        _ => format!("{date}T{time}{utc}"),
-    };
-    basic.parse().ok()
+/// Splits `2026-01-07T09:30+01:00` before its offset.
+fn split_offset(text: &str) -> Option<(&str, &str)> {
+    let time = text.find(['T', 't', ' '])?;
+    Some(text.split_at(time + text[time..].find(['+', '-'])?))
 }
 
 fn unreadable(line: &Line<'_>) -> Fault {

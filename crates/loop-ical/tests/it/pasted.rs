@@ -27,9 +27,10 @@ fn times_may_have_dashes_and_colons() {
     ] {
         assert_shows(&imported(&[lines]), SHOWN);
     }
-    // An offset must never be taken for the seconds.
-    let with_offset = imported(&["DTSTART:2026-01-07T09:30-05 | RRULE:FREQ=DAILY"]);
-    assert_eq!(with_offset.skipped[0].code, Code::ParseError);
+    // Monday morning at +09:00 is still Sunday in UTC.
+    let with_offset =
+        imported(&["DTSTART:2026-01-05T08:00+09:00 | RRULE:FREQ=WEEKLY;BYDAY=MO;COUNT=2"]);
+    assert_shows(&with_offset, "2026-01-04T23:00 2026-01-11T23:00");
 }
 
 #[test]
