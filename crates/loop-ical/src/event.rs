@@ -168,25 +168,27 @@ impl WrittenRule {
     pub(crate) fn of(line: &Line<'_>) -> Self {
         let (text, ignored, times) = Default::default();
         let mut rule = Self { text, ignored, times, offset: line.offset };
-        for written in line.value().split(';') {
-            let mut part = written.to_ascii_uppercase();
-            // Some apps escape a rule's commas and semicolons, as if it were text.
-            part.retain(|c| !c.is_ascii_whitespace() && c != '\\');
-            let (name, value) = part.split_once('=').unwrap_or_default();
+        // Some apps escape a rule's commas and semicolons, as if it were text.
+        let value = line.value();
+        let mut plain = value.to_ascii_uppercase();
+        plain.retain(|c| !c.is_ascii_whitespace() && c != '\\');
+        rule.text.reserve(plain.len() + 1);
+        for (index, part) in plain.split(';').enumerate() {
+            let (name, own) = part.split_once('=').unwrap_or_default();
             match Name::of_word(name) {
                 Some(name @ (Name::Start | Name::ExDate | Name::RDate | Name::ZoneId)) => {
+                    let written = value.split(';').nth(index).unwrap_or_default();
                     let (_, value) = written.split_once('=').unwrap_or_default();
                     rule.times.push((name, value.replace('\\', "").trim().into()));
                 }
                 _ if part.starts_with("X-") || part.starts_with("COUNT=-") => {
-                    rule.ignored.push(part)
+                    rule.ignored.push(part.into())
                 }
-                _ if name == "UNTIL" && value.contains(['-', ':']) => {
-                    let until =
-                        value.parse().map_or(value.into(), |until: Moment| until.to_string());
+                _ if name == "UNTIL" && own.contains(['-', ':']) => {
+                    let until = own.parse().map_or(own.into(), |until: Moment| until.to_string());
                     rule.text.extend(["UNTIL=", &until, ";"]);
                 }
-                _ => rule.text.extend([&part, ";"]),
+                _ => rule.text.extend([part, ";"]),
             }
         }
         rule.text.pop();

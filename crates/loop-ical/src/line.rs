@@ -58,6 +58,15 @@ const NAMES: [(&str, Name); 19] = [
 
 impl Name {
     fn of(content: &ContentLine<'_>) -> Self {
+        // Nearly every name is a plain word, which needs no unfolding.
+        let raw = content.raw();
+        let length =
+            raw.bytes().take_while(|&byte| byte.is_ascii_alphabetic() || byte == b'-').count();
+        match (raw.as_bytes().get(length), Self::of_word(&raw[..length])) {
+            (Some(b':' | b';'), Some(name)) => return name,
+            (Some(b':'), None) => return Self::Other,
+            _ => {}
+        }
         let name = content.name();
         // Files that were joined keep their byte-order marks.
         let name = name.trim_start_matches('\u{feff}').trim_ascii();
@@ -70,7 +79,9 @@ impl Name {
     }
 
     pub(crate) fn of_word(word: &str) -> Option<Self> {
-        NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(word)).map(|&(_, name)| name)
+        let first = word.bytes().next()?.to_ascii_uppercase();
+        let is_it = |known: &str| known.as_bytes()[0] == first && known.eq_ignore_ascii_case(word);
+        NAMES.iter().find(|(known, _)| is_it(known)).map(|&(_, name)| name)
     }
 
     /// Whether the line bears on when its component occurs.
@@ -108,7 +119,8 @@ pub(crate) fn lines(text: &str, from: usize) -> impl Iterator<Item = Line<'_>> {
 impl<'a> Line<'a> {
     /// The whole line, as it was written.
     pub(crate) fn unfolded(&self) -> Cow<'a, str> {
-        self.content.unfolded()
+        let raw = self.content.raw();
+        if raw.contains('\n') { self.content.unfolded() } else { raw.into() }
     }
 
     pub(crate) fn value(&self) -> Cow<'a, str> {
@@ -146,7 +158,9 @@ pub(crate) struct Fault {
 pub(crate) fn split_times(line: &str) -> Option<(&str, &str)> {
     let is_year = |rest: &str| rest.bytes().take_while(u8::is_ascii_digit).count() >= 4;
     let mut colons = line.match_indices(':').map(|(at, _)| at);
-    let at = colons.find(|&at| is_year(line[at + 1..].trim_ascii_start())).or(line.rfind(':'))?;
+    let at = colons
+        .find(|&at| is_year(line[at + 1..].trim_ascii_start()))
+        .or_else(|| line.rfind(':'))?;
     Some((&line[..at], &line[at + 1..]))
 }
 

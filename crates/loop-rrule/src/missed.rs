@@ -15,7 +15,7 @@ pub fn missed(
     first: DateTime<Utc>,
     accounted: Option<DateTime<Utc>>,
     now: DateTime<Utc>,
-) -> Rev<Occurrences<'_>> {
+) -> Rev<Occurrences> {
     let start = accounted.filter(|end| *end >= first).map_or(Included(first), Excluded);
     schedule.range((start, Included(now))).rev()
 }

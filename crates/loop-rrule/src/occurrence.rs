@@ -1,6 +1,7 @@
 //! One occurrence.
 
 use chrono::{DateTime, FixedOffset, NaiveDateTime, Utc};
+use loop_recur::jiff::civil;
 use loop_schema::{OccurrenceKey, OccurrenceProjection};
 
 use crate::key::{KeyStyle, KeyText};
@@ -29,12 +30,12 @@ pub struct Occurrence {
 }
 
 impl Occurrence {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(found: &loop_recur::Occurrence, style: KeyStyle) -> Self {
         let (second, offset) = (found.timestamp().as_second(), found.offset().seconds());
         // The key of an extra date is the time that the clock shows.
         let scheduled = if found.is_moved() && !found.is_extra_date() {
-            naive(found.scheduled()).and_utc().timestamp()
+            seconds_of(found.scheduled())
         } else {
             second + i64::from(offset)
         };
@@ -82,6 +83,12 @@ impl Occurrence {
     pub(crate) fn key_text(&self) -> KeyText {
         KeyText::new(self.scheduled(), self.style, self.second_pass)
     }
+}
+
+/// A local time as seconds since 1970 on its clock. Only a moved occurrence needs it.
+#[cold]
+fn seconds_of(local: civil::DateTime) -> i64 {
+    naive(local).and_utc().timestamp()
 }
 
 impl From<Occurrence> for OccurrenceProjection {

@@ -2,6 +2,8 @@
 
 mod subset;
 
+use std::borrow::Cow;
+
 use loop_recur::{ErrorKind, Rule};
 use loop_schema::wire::is_blank;
 use loop_schema::{Code, Error, MAX_RULE_BYTES, Result};
@@ -25,7 +27,7 @@ pub(crate) use subset::{is_in_subset, parse_subset};
 /// [`Code::InvalidRrule`], whose detail names the part at fault.
 pub fn parse_rule(text: &str) -> Result<Rule> {
     check_text(text)?;
-    let is_rfc_7529 = |name: &String| matches!(name.as_str(), "RSCALE" | "SKIP");
+    let is_rfc_7529 = |name: &Cow<'_, str>| matches!(&**name, "RSCALE" | "SKIP");
     if let Some(name) = parts(text).map(|(name, _)| name).find(is_rfc_7529) {
         let message = format!("{name} is not supported here; the `loop-recur` crate reads it");
         return Err(invalid(&name, message));
@@ -74,7 +76,10 @@ pub(crate) fn without_prefix(text: &str) -> Option<&str> {
 }
 
 /// The name, in upper case, and the value of each part.
-fn parts(text: &str) -> impl Iterator<Item = (String, &str)> {
+fn parts(text: &str) -> impl Iterator<Item = (Cow<'_, str>, &str)> {
     let parts = text.split(';').filter_map(|part| part.split_once('='));
-    parts.map(|(name, value)| (name.trim().to_ascii_uppercase(), value.trim()))
+    parts.map(|(name, value)| match name.trim() {
+        name if name.bytes().all(|byte| byte.is_ascii_uppercase()) => (name.into(), value.trim()),
+        name => (name.to_ascii_uppercase().into(), value.trim()),
+    })
 }

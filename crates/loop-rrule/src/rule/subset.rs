@@ -53,7 +53,7 @@ pub(crate) fn parse_subset(text: &str) -> Result<Rule> {
         {
             return Err(invalid("UNTIL", format!("UNTIL must be written `{until}`")));
         }
-        if fault.is_some_and(|it| it.kind() == ErrorKind::InvalidValue && it.part() == Some(&name))
+        if fault.is_some_and(|it| it.kind() == ErrorKind::InvalidValue && it.part() == Some(&*name))
         {
             break;
         }

@@ -1,31 +1,34 @@
 //! The lazy iterator.
 
 use std::iter::FusedIterator;
+use std::mem::ManuallyDrop;
 use std::ops::{Bound, RangeBounds};
 
 use chrono::{DateTime, Utc};
 
 use super::Schedule;
+use crate::key::KeyStyle;
 use crate::occurrence::Occurrence;
-use crate::time::{EARLIEST, LATEST, Second};
+use crate::time::{EARLIEST, LATEST, Second, timestamp};
 
 /// The occurrences of a [`Schedule`] in a range of time, in order. It runs from either end.
+///
+/// It borrows nothing, so you can return it, store it or send it to another thread.
 #[derive(Debug, Clone)]
 #[must_use = "iterators are lazy, and do nothing unless consumed"]
-pub struct Occurrences<'a> {
-    pub(super) schedule: &'a Schedule,
-    pub(super) rest: Window,
+pub struct Occurrences {
+    found: loop_recur::Occurrences,
+    style: KeyStyle,
 }
 
-/// The instants that are still to search, both included.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Window {
-    pub(super) from: Second,
-    pub(super) to: Second,
-}
+impl Occurrences {
+    /// Both ends are included.
+    pub(super) fn between(schedule: &Schedule, from: Second, to: Second) -> Self {
+        let found = schedule.recurrence.range(timestamp(from)..=timestamp(to.min(schedule.end)));
+        Self { found, style: schedule.style }
+    }
 
-impl Window {
-    pub(super) fn of(range: &impl RangeBounds<DateTime<Utc>>) -> Self {
+    pub(super) fn within(schedule: &Schedule, range: &impl RangeBounds<DateTime<Utc>>) -> Self {
         let ceiling =
             |time: DateTime<Utc>| time.timestamp() + i64::from(time.timestamp_subsec_nanos() > 0);
         let from = match range.start_bound() {
@@ -38,19 +41,17 @@ impl Window {
             Bound::Excluded(&to) => ceiling(to) - 1,
             Bound::Unbounded => LATEST,
         };
-        Self { from, to }
+        Self::between(schedule, from, to)
     }
 }
 
-impl Iterator for Occurrences<'_> {
+impl Iterator for Occurrences {
     type Item = Occurrence;
 
     #[inline]
     fn next(&mut self) -> Option<Occurrence> {
-        let found =
-            self.schedule.first_from(self.rest.from).filter(|it| it.second <= self.rest.to)?;
-        self.rest.from = found.second + 1;
-        Some(found)
+        // See `Schedule::first_from` for why nothing is dropped.
+        Some(Occurrence::new(&ManuallyDrop::new(self.found.next()?), self.style))
     }
 
     fn last(mut self) -> Option<Occurrence> {
@@ -58,13 +59,10 @@ impl Iterator for Occurrences<'_> {
     }
 }
 
-impl DoubleEndedIterator for Occurrences<'_> {
+impl DoubleEndedIterator for Occurrences {
     fn next_back(&mut self) -> Option<Occurrence> {
-        let found =
-            self.schedule.last_until(self.rest.to).filter(|it| it.second >= self.rest.from)?;
-        self.rest.to = found.second - 1;
-        Some(found)
+        self.found.next_back().map(|found| Occurrence::new(&found, self.style))
     }
 }
 
-impl FusedIterator for Occurrences<'_> {}
+impl FusedIterator for Occurrences {}

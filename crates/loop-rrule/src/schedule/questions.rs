@@ -5,14 +5,14 @@ use std::ops::{Bound, RangeBounds};
 
 use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, Utc};
 use chrono_tz::Tz;
+use loop_recur::When;
 use loop_schema::OccurrenceKey;
 
-use super::occurrences::Window;
 use super::{Occurrences, Schedule, Trigger};
 use crate::constructors::local_time;
 use crate::key::{self, Named};
 use crate::occurrence::Occurrence;
-use crate::time::{self, civil};
+use crate::time::{self, Second, civil};
 
 /// In these examples, `daily` occurs at 09:00 in Berlin from 1 June 2026 on.
 impl Schedule {
@@ -52,7 +52,7 @@ impl Schedule {
     /// assert_eq!(third.key().as_str(), "2026-06-13");
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn after(&self, instant: DateTime<Utc>) -> Occurrences<'_> {
+    pub fn after(&self, instant: DateTime<Utc>) -> Occurrences {
         self.range((Bound::Excluded(instant), Bound::Unbounded))
     }
 
@@ -64,7 +64,7 @@ impl Schedule {
     /// assert_eq!(daily.at_or_before("2026-06-10T07:00:00Z".parse()?).count(), 10);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn at_or_before(&self, instant: DateTime<Utc>) -> Rev<Occurrences<'_>> {
+    pub fn at_or_before(&self, instant: DateTime<Utc>) -> Rev<Occurrences> {
         self.range(..=instant).rev()
     }
 
@@ -78,8 +78,8 @@ impl Schedule {
     /// assert_eq!(daily.range(..july).count(), 30);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn range(&self, range: impl RangeBounds<DateTime<Utc>>) -> Occurrences<'_> {
-        Occurrences { schedule: self, rest: Window::of(&range) }
+    pub fn range(&self, range: impl RangeBounds<DateTime<Utc>>) -> Occurrences {
+        Occurrences::within(self, &range)
     }
 
     /// The occurrences from the start of a local day to the start of the next.
@@ -91,18 +91,25 @@ impl Schedule {
     /// assert_eq!(times, ["2026-12-24T08:00:00+00:00"]);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn on_day(&self, date: NaiveDate) -> Occurrences<'_> {
-        let start = |date| self.recurrence.zone().to_timestamp(time::date(date)).as_second();
-        let to = start(date.succ_opt().unwrap_or(date)) - 1;
-        Occurrences { schedule: self, rest: Window { from: start(date), to } }
+    pub fn on_day(&self, date: NaiveDate) -> Occurrences {
+        let next_day = date.succ_opt().unwrap_or(date);
+        Occurrences::between(
+            self,
+            self.second_of(time::date(date)),
+            self.second_of(time::date(next_day)) - 1,
+        )
     }
 
     /// The occurrences that were scheduled on a day, even if a gap moved them off it.
     pub(crate) fn scheduled_on(&self, date: NaiveDate) -> impl Iterator<Item = Occurrence> {
-        let mut day = self.on_day(date);
-        let last_second = time::date(date).at(23, 59, 59, 0);
-        day.rest.to = day.rest.to.max(self.recurrence.zone().to_timestamp(last_second).as_second());
+        let (day, next_day) = (time::date(date), time::date(date.succ_opt().unwrap_or(date)));
+        let last = self.second_of(day.at(23, 59, 59, 0)).max(self.second_of(next_day) - 1);
+        let day = Occurrences::between(self, self.second_of(day), last);
         day.filter(move |found| found.scheduled().date() == date)
+    }
+
+    fn second_of(&self, local: impl Into<When>) -> Second {
+        self.zone.to_timestamp(local).as_second()
     }
 
     /// The occurrence that a key names, if the series has it.
@@ -135,17 +142,15 @@ impl Schedule {
 
     /// The occurrences that a local time can stand for. If a gap skips the time, they are those
     /// from the end of the gap, where cron fires, to where a rule moves the time.
-    fn around(&self, time: NaiveDateTime, second_pass: bool) -> Option<Occurrences<'_>> {
+    fn around(&self, time: NaiveDateTime, second_pass: bool) -> Option<Occurrences> {
         let zone = self.recurrence.zone();
         let first_pass = zone.to_timestamp(civil(time));
         let read_at = |at| time.and_utc().timestamp() - i64::from(zone.to_offset(at).seconds());
-        let rest = if second_pass {
+        if second_pass {
             let second = read_at(zone.next_change(first_pass)?);
-            Window { from: second, to: second }
-        } else {
-            Window { from: read_at(first_pass), to: first_pass.as_second() }
-        };
-        Some(Occurrences { schedule: self, rest })
+            return Some(Occurrences::between(self, second, second));
+        }
+        Some(Occurrences::between(self, read_at(first_pass), first_pass.as_second()))
     }
 
     /// Whether the schedule occurs at set times. A `manual` or `on_wake` schedule does not, unless

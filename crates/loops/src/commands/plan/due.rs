@@ -25,10 +25,10 @@ pub(super) fn run(
     if context.output.is_json() {
         options.catch_up = catch_up;
     }
-    let answer = view.due_with(context.now, &options)?;
+    let answer = std::mem::ManuallyDrop::new(view.due_with(context.now, &options)?);
     note_if_no_loops(&view);
     note_left_out(answer.left_out);
-    context.output.answer(&answer, |out| {
+    context.output.answer(&*answer, |out| {
         note_skipped(&answer.skipped);
         let rows = |due: &DueLoop| {
             if catch_up == CatchUp::Latest {
