@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use loop_files::files_under;
+use loop_gate::layout::{FOLDER_NAME, Place, tagged_kind};
 use loop_json::Json;
 use loop_schema::check::{Recurrences, faults_of};
 use loop_schema::input::Limit;
@@ -25,6 +26,9 @@ pub(super) fn run(context: &Context, targets: &[PathBuf]) -> Result<Status> {
         let text = target.to_string_lossy();
         let is_path = text == "-" || text.contains(['.', '/', '\\']) || target.exists();
         match text.parse::<LoopId>() {
+            Err(_) if target.ends_with(FOLDER_NAME) || Some(target) == context.records.as_ref() => {
+                read_records_folder(target, &mut loops)?;
+            }
             Err(_) if is_path => read(target, &mut loops)?,
             id => {
                 let view = match &view {
@@ -75,6 +79,24 @@ fn read(path: &Path, loops: &mut Loops) -> Result<()> {
             records(&file, &text, loops).map_err(|error| error.in_file(input::name(&file)))?;
         }
     }
+    Ok(())
+}
+
+/// Adds the loops of a records folder. Those in their usual places come first, and so win over copies.
+fn read_records_folder(root: &Path, loops: &mut Loops) -> Result<()> {
+    let is_loop = |text: &str| Ok(Json::parse(text)?.members().and_then(|it| tagged_kind(&it)));
+    let mut elsewhere = Vec::new();
+    for file in files_under(root, &["json"]) {
+        let file = file?;
+        match Place::of(file.strip_prefix(root).unwrap_or(&file)) {
+            Place::Loop(_) | Place::Imported(RecordKind::Loop) => read(&file, loops)?,
+            Place::Elsewhere(_) if input::parse(&file, is_loop) == Ok(Some(RecordKind::Loop)) => {
+                read(&file, &mut elsewhere)?
+            }
+            _ => {}
+        }
+    }
+    loops.append(&mut elsewhere);
     Ok(())
 }
 

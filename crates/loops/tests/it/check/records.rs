@@ -81,6 +81,8 @@ fn the_path_decides_which_files_are_records() {
         assert_eq!(notes.lines().count(), ignored.len(), "{notes}");
     }
     assert_eq!(repo.check("--logs .loops", 0), "");
+    repo.write(".loops/notes.json", "{\n");
+    assert_eq!(repo.0.run("export .loops").status, 0);
 
     for (name, text, status, code) in [
         (".loops/loop_a/runs/2.json", "{\"schema", 3, "parse_error"),
