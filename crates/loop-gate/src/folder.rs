@@ -171,13 +171,26 @@ fn record(path: &Path, mut text: String, place: &Place, policy: Option<&Policy>)
     };
     let mut leaks = Vec::new();
     if let Some(mut scanner) = policy.map(LogScanner::new) {
-        leaks = scanner.push(&text);
+        leaks = scanner.push(&without_generated_id(&text, &members));
         leaks.extend(scanner.finish());
     }
     if !leaks.is_empty() {
         leaks = input::in_file(leaks, path);
     }
     Ok(Held::Record { text, is_in_place, leaks })
+}
+
+/// The text with spaces in place of the id that `run` gave a task. That id is made of the loop's id,
+/// the key and a hash, and for a loop such as `loop_rnd_review` it looks like a service's token.
+fn without_generated_id(text: &str, members: &Members<'_>) -> String {
+    let is_hash = |end: &str| end.len() == 16 && end.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_generated =
+        |id: &Json<'_>| id.text().trim_matches('"').rsplit('_').next().is_some_and(is_hash);
+    let mut text = text.to_owned();
+    if let Some(id) = members.get("task_id").filter(is_generated) {
+        text.replace_range(id.span(), &" ".repeat(id.span().len()));
+    }
+    text
 }
 
 /// The records that are in their usual places, and so win over their copies.

@@ -56,6 +56,15 @@ fn every_staged_file_is_searched_as_it_is_staged() {
 }
 
 #[test]
+fn the_generated_id_of_a_run_is_not_taken_for_a_token() {
+    needs!("git");
+    let repo = project();
+    let id = "task_rnd_review_2026_w02_614eb096bd353519";
+    repo.write(RUN, repo.0.read(RUN).replace("task_a_1", id)).git("add -A");
+    assert_eq!(repo.check(HOOK, 0), "");
+}
+
+#[test]
 fn the_path_decides_which_files_are_records() {
     needs!("git");
     let repo = project();
