@@ -2,6 +2,8 @@
 import { execSync } from "node:child_process";
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, resolve } from "node:path";
+import { brotliCompressSync } from "node:zlib";
+import { compress } from "lzma1";
 import { build } from "rolldown";
 
 const MODULES = ["recurrence", "schedule", "store", "state", "calendar"];
@@ -58,8 +60,10 @@ function declare() {
 
 /** Inside its script, a WebAssembly module needs nothing of a bundler or a server. */
 function embedded(name, folder) {
+  const module = readFileSync(`src/generated/${name}_bg.wasm`);
+  const packed = folder === "node" ? brotliCompressSync(module) : Buffer.from(compress(module, 9));
   return `import { unpack } from "../internal/unpack.${folder}.js";
-initSync({ module: unpack("${readFileSync(`src/generated/${name}.wasm.gz`, "base64")}") });`;
+initSync({ module: unpack("${packed.toString("base64")}") });`;
 }
 
 /** Cloudflare's runtime compiles WebAssembly only from an imported file. */

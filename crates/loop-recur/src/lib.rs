@@ -11,6 +11,7 @@ mod pattern;
 mod phrase;
 mod recurrence;
 mod rule;
+mod scan;
 mod set;
 mod sorted;
 mod text;

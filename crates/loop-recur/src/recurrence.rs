@@ -243,6 +243,7 @@ impl Recurrence {
         &self.0.definition
     }
 
+    #[inline]
     pub(crate) fn set(&self) -> &Set {
         &self.0.set
     }

@@ -45,15 +45,24 @@ impl Set {
     #[inline(always)]
     pub(crate) fn first_between(&self, zone: &Table, from: Instant, to: Instant) -> Option<Hit> {
         let from = Some(from.max(Instant::EARLIEST)).filter(|&from| from <= to)?;
+        match self.plain_rule() {
+            Some(rule) => rule.first_between(zone, from, to),
+            None => self.search_forward(zone, from, to),
+        }
+    }
+
+    /// The one rule, if there is nothing else.
+    #[inline]
+    pub(crate) fn plain_rule(&self) -> Option<&Timeline> {
         match &self.repeating {
-            Repeating::Rule(rule) if self.is_plain => rule.first_between(zone, from, to),
-            _ => self.search_forward(zone, from, to),
+            Repeating::Rule(rule) if self.is_plain => Some(rule),
+            Repeating::Rule(_) | Repeating::Cron(_) | Repeating::Rules(_) => None,
         }
     }
 
     /// Kept out of line, so that the search of a plain rule stays small enough to inline.
     #[inline(never)]
-    fn search_forward(&self, zone: &Table, from: Instant, to: Instant) -> Option<Hit> {
+    pub(crate) fn search_forward(&self, zone: &Table, from: Instant, to: Instant) -> Option<Hit> {
         self.search(zone, Forward, from, to)
     }
 

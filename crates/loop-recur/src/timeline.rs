@@ -85,14 +85,26 @@ impl Timeline {
     /// This and what it calls are inlined, except in WebAssembly, where size matters more.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn first_between(&self, zone: &Table, from: Instant, to: Instant) -> Option<Hit> {
-        let (to, mut span) = (to.min(self.end), zone.span(from));
+        self.first_near(zone, &mut zone.span(from), from, to)
+    }
+
+    /// The same, given the span that holds `from`. It may leave a later span there, for the next search.
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    pub(crate) fn first_near(
+        &self,
+        zone: &Table,
+        span: &mut Span,
+        from: Instant,
+        to: Instant,
+    ) -> Option<Hit> {
+        let to = to.min(self.end);
         if span.is_settled_at(from) && self.repeated_start.is_none() {
             let wall = self.wall_from(from + span.offset)?;
             if wall - span.offset >= span.end {
-                span = zone.first_span(wall);
+                *span = zone.first_span(wall);
             }
             if wall >= span.first_new_wall() {
-                return (wall - span.offset <= to).then(|| Hit::shown(span, wall));
+                return (wall - span.offset <= to).then(|| Hit::shown(*span, wall));
             }
         }
         self.first_near_change(zone, from).filter(|found| found.instant <= to)

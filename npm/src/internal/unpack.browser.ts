@@ -1,9 +1,10 @@
-import { gunzipSync, strToU8 } from "fflate/browser";
+import { strToU8 } from "fflate/browser";
+import { decompress } from "./lzma.js";
 
 /**
- * Compiles a module that was gzipped and written in Base64. Bundlers get this version whatever
- * their target, because common ones fail on a top-level `await` or on `node:zlib`.
+ * Compiles a module that was compressed with LZMA and written in Base64. Bundlers get this version
+ * whatever their target, because common ones fail on a top-level `await` or on `node:zlib`.
  */
 export function unpack(packed: string): WebAssembly.Module {
-  return new WebAssembly.Module(gunzipSync(strToU8(atob(packed), true)));
+  return new WebAssembly.Module(decompress(strToU8(atob(packed), true)));
 }

@@ -61,7 +61,7 @@ impl Field {
             None => (entry, None),
         };
         let (from, to) = self.ends(range, step.is_some()).ok_or_else(|| self.invalid(entry))?;
-        if step.is_some() && !row.steps_names && range.contains(char::is_alphabetic) {
+        if step.is_some() && !row.steps_names && range.bytes().any(|it| it.is_ascii_alphabetic()) {
             return Err(self.refuse(entry, "Quartz ignores a step after a name, so use numbers"));
         }
         let step = step.unwrap_or(1).into();

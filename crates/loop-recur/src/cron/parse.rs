@@ -160,7 +160,7 @@ fn expand_nickname(text: &str) -> Result<Option<&str>> {
 fn rule_of_duration(duration: &str) -> Option<String> {
     let units = [('H', "HOURLY", 3_600), ('M', "MINUTELY", 60), ('S', "SECONDLY", 1)];
     let mut seconds = 0_u64;
-    for part in duration.split_inclusive(char::is_alphabetic) {
+    for part in duration.split_inclusive(['H', 'M', 'S']) {
         let (_, _, length) = units.iter().find(|(letter, ..)| part.ends_with(*letter))?;
         seconds += u64::from(part[..part.len() - 1].parse::<u32>().ok()?) * length;
     }

@@ -1,7 +1,7 @@
 //! A set of times of day.
 
 use crate::bits::Bits;
-use crate::units::{Day, Time, Wall};
+use crate::units::{Day, HOUR, Time, Wall};
 
 /// Every combination of some hours, minutes and seconds. There is at least one.
 #[derive(Debug, Clone)]
@@ -13,6 +13,7 @@ pub(crate) struct Times {
     first: Time,
     last: Time,
     len: u32,
+    is_once_an_hour: bool,
 }
 
 impl Times {
@@ -21,7 +22,15 @@ impl Times {
         let last =
             Time::new(hours.last_until(23)?, minutes.last_until(59)?, seconds.last_until(59)?);
         let len = hours.len() * minutes.len() * seconds.len();
-        Some(Self { hours, minutes, seconds, first, last, len })
+        Some(Self {
+            hours,
+            minutes,
+            seconds,
+            first,
+            last,
+            len,
+            is_once_an_hour: len == hours.len(),
+        })
     }
 
     /// The first of these times at or after `wall`, on the days that `day_from` searches.
@@ -86,6 +95,12 @@ impl Times {
     fn first_from(&self, time: Time) -> Option<Time> {
         if time <= self.first || time > self.last {
             return (time <= self.first).then_some(self.first);
+        }
+        if self.is_once_an_hour {
+            let past = self.first.0 % HOUR;
+            return Some(Time(
+                self.hours.first_from((time.0 - past).div_ceil(HOUR))? * HOUR + past,
+            ));
         }
         let ((hour, minute, second), (_, first_minute, first_second)) =
             (time.split(), self.first.split());

@@ -101,6 +101,9 @@ impl Definition {
     }
 
     fn sorted(&self, dates: &[Moment], name: &str) -> Result<Vec<Moment>> {
+        if dates.is_empty() {
+            return Ok(Vec::new());
+        }
         let dates: Vec<_> = dates.iter().map(|&date| self.localize(date)).collect();
         let dates = in_order(&dates, |date| {
             (date.civil(), matches!(date, Moment::Utc(_)), matches!(date, Moment::Local(_)))

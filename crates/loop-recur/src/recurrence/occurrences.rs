@@ -5,6 +5,7 @@ use std::iter::FusedIterator;
 use super::Recurrence;
 use crate::occurrence::Occurrence;
 use crate::units::Instant;
+use crate::zone::Span;
 
 /// The occurrences of a [`Recurrence`] in a range of time, in order. It runs from either end.
 ///
@@ -16,11 +17,14 @@ pub struct Occurrences {
     /// The instants that are still to search, both included.
     from: Instant,
     to: Instant,
+    /// The zone's offset during the previous search, which usually holds for the next one too.
+    span: Span,
 }
 
 impl Occurrences {
     pub(crate) fn new(recurrence: &Recurrence, from: Instant, to: Instant) -> Self {
-        Self { recurrence: recurrence.clone(), from, to }
+        let (from, to) = (from.max(Instant::EARLIEST), to.min(Instant::LATEST));
+        Self { recurrence: recurrence.clone(), from, to, span: Span::NONE }
     }
 }
 
@@ -29,7 +33,17 @@ impl Iterator for Occurrences {
 
     #[inline]
     fn next(&mut self) -> Option<Occurrence> {
-        let hit = self.recurrence.first_between(self.from, self.to)?;
+        let (set, zone) = (self.recurrence.set(), self.recurrence.zone().table());
+        let hit = match set.plain_rule() {
+            _ if self.from > self.to => None,
+            Some(rule) => {
+                if !(self.span.start..self.span.end).contains(&self.from) {
+                    self.span = zone.span(self.from);
+                }
+                rule.first_near(zone, &mut self.span, self.from, self.to)
+            }
+            None => set.search_forward(zone, self.from, self.to),
+        }?;
         self.from = hit.instant + 1;
         Some(self.recurrence.occurrence(hit))
     }

@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use super::{Frequency, Part, Rule, RuleBuilder};
 use crate::error::{Error, ErrorKind, Result, excerpt};
+use crate::scan::{cut, pieces, trim};
 
 const MAX_RULE_BYTES: usize = 16 << 10;
 
@@ -36,13 +37,13 @@ impl Rule {
             let message = format!("the rule is over the limit of {MAX_RULE_BYTES} bytes");
             return Err(Error::new(ErrorKind::LimitExceeded, "RRULE", message));
         }
-        let text = match text.split_once(':') {
+        let text = match cut(text, b':') {
             Some((prefix, rest)) if prefix.trim().eq_ignore_ascii_case("RRULE") => rest,
             _ => text,
         };
         let mut rule = Self::new(Frequency::Daily);
         let mut seen = [false; Part::ALL.len()];
-        for (name, value) in split(text.trim())? {
+        for (name, value) in split(trim(text))? {
             let part = Part::ALL.into_iter().find(|part| part.name().eq_ignore_ascii_case(name));
             let part = part.ok_or_else(|| unknown(name))?;
             if std::mem::replace(&mut seen[part as usize], true) {
@@ -82,7 +83,8 @@ fn other_calendar(name: &str) -> Error {
 
 /// The name and the value of each part.
 fn split(text: &str) -> Result<Vec<(&str, &str)>> {
-    if text.contains(char::is_control) {
+    let is_plain = text.bytes().all(|byte| byte.is_ascii_graphic());
+    if !is_plain && text.contains(char::is_control) {
         let message = "the rule holds a line break or another control character; give the value of one RRULE alone";
         return Err(Error::of_whole(ErrorKind::Syntax, message));
     }
@@ -90,16 +92,18 @@ fn split(text: &str) -> Result<Vec<(&str, &str)>> {
         (1..=32).contains(&name.len())
             && name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-')
     };
-    let parts = (1..).zip(text.split(';')).filter(|(_, part)| !part.trim().is_empty());
-    parts
-        .map(|(number, part): (u32, _)| match part.split_once('=') {
-            Some((name, value)) if is_name(name.trim()) => Ok((name.trim(), value.trim())),
+    let mut parts = Vec::with_capacity(8);
+    for (number, part) in (1_u32..).zip(pieces(text, b';')) {
+        match cut(part, b'=').map(|(name, value)| (trim(name), trim(value))) {
+            Some((name, value)) if is_name(name) => parts.push((name, value)),
+            None if trim(part).is_empty() => {}
             _ => {
                 let message = format!(
                     "part {number} of the rule must be written `NAME=value`, with `;` between parts"
                 );
-                Err(Error::of_whole(ErrorKind::Syntax, message))
+                return Err(Error::of_whole(ErrorKind::Syntax, message));
             }
-        })
-        .collect()
+        }
+    }
+    Ok(parts)
 }

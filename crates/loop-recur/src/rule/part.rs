@@ -8,6 +8,7 @@ use jiff::civil::Weekday;
 
 use super::{ByDay, Frequency, Rule, Skip};
 use crate::error::{Error, ErrorKind, Result};
+use crate::scan::{pieces, trim};
 
 const FREQUENCIES: [(Frequency, &str); 7] = [
     (Frequency::Secondly, "SECONDLY"),
@@ -263,8 +264,14 @@ fn spelling<T: PartialEq>(table: &[(T, &'static str)], value: T) -> &'static str
 }
 
 fn list<T: PartialEq>(value: &str, read: fn(&str) -> Option<T>) -> Option<Vec<T>> {
-    let entries: Option<Vec<T>> = value.split(',').map(|entry| read(entry.trim())).collect();
-    entries.map(without_duplicates)
+    let mut list = Vec::new();
+    for entry in pieces(value, b',') {
+        let entry = read(trim(entry))?;
+        if !list.contains(&entry) {
+            list.push(entry);
+        }
+    }
+    Some(list)
 }
 
 fn commas(list: &[impl ToString]) -> Option<String> {

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::event;
+use super::{event, parameter};
 use crate::error::{Error, ErrorKind, Result, excerpt};
+use crate::scan::{cut, pieces, trim};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Name {
@@ -45,9 +46,9 @@ impl Name {
 
     /// The name that a line starts with, and the rest of the line.
     pub(super) fn split(line: &str) -> Option<(Self, &str)> {
-        let (name, rest) = line.split_at(line.find([':', ';'])?);
-        let known =
-            Self::ALL.into_iter().find(|it| it.as_str().eq_ignore_ascii_case(name.trim_end()));
+        let (name, rest) = line.split_at(line.bytes().position(|it| matches!(it, b':' | b';'))?);
+        let name = trim(name);
+        let known = Self::ALL.into_iter().find(|it| it.as_str().eq_ignore_ascii_case(name));
         Some((known?, rest))
     }
 }
@@ -56,7 +57,8 @@ impl Name {
 /// a backslash and an `n`. In an event that has real line breaks, that pair is only text.
 pub(super) fn with_line_feeds(text: &str) -> Cow<'_, str> {
     let text = text.trim_start_matches('\u{feff}');
-    if !text.bytes().any(|byte| matches!(byte, b'\r' | b'\\')) {
+    // With no early exit, this looks at many bytes at once.
+    if !text.bytes().fold(false, |found, byte| found | matches!(byte, b'\r' | b'\\')) {
         return text.into();
     }
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
@@ -67,17 +69,18 @@ pub(super) fn with_line_feeds(text: &str) -> Cow<'_, str> {
 }
 
 pub(super) fn read(text: &str) -> Result<Vec<Line<'_>>> {
-    let numbered = (1..).zip(text.split('\n')).filter(|(_, line)| !line.trim_start().is_empty());
+    let numbered = (1..).zip(pieces(text, b'\n')).filter(|(_, line)| !trim(line).is_empty());
     let lines = if event::is_begin(text) {
         unfold(&mut event::recurrence_lines(&numbered.collect::<Vec<_>>())?.into_iter())?
     } else {
         unfold(&mut { numbered })?
     };
-    Ok(if lines.iter().any(Line::may_hold_lines) {
-        lines.into_iter().flat_map(Line::unpack).collect()
-    } else {
-        lines
-    })
+    if !lines.iter().any(Line::may_hold_lines) {
+        return Ok(lines);
+    }
+    let mut unpacked = Vec::new();
+    lines.into_iter().for_each(|line| unpacked.append(&mut line.unpack()));
+    Ok(unpacked)
 }
 
 fn unfold<'a>(numbered: &mut dyn Iterator<Item = Numbered<'a>>) -> Result<Vec<Line<'a>>> {
@@ -114,10 +117,14 @@ fn unfold<'a>(numbered: &mut dyn Iterator<Item = Numbered<'a>>) -> Result<Vec<Li
 impl Line<'_> {
     /// A quick test before [`unpack`](Self::unpack): no part of a rule has these pairs of letters.
     fn may_hold_lines(&self) -> bool {
-        let has = |[one, next]: [u8; 2]| {
-            self.rest.as_bytes().windows(2).any(|it| it[0] | 0x20 == one && it[1] | 0x20 == next)
-        };
-        self.name == Name::Rrule && (has(*b"dt") || has(*b"at"))
+        let (bytes, lower) = (self.rest.as_bytes(), |byte: &u8| byte | 0x20);
+        let pairs =
+            bytes.iter().map(lower).zip(bytes.get(1..).unwrap_or_default().iter().map(lower));
+        // With no early exit, this looks at many bytes at once.
+        self.name == Name::Rrule
+            && pairs.fold(false, |found, (one, next)| {
+                found | (matches!(one, b'a' | b'd') & (next == b't'))
+            })
     }
 
     /// Older rrule.js and Recurr write the start, its zone and the dates as parts of the rule. This
@@ -125,16 +132,16 @@ impl Line<'_> {
     fn unpack(self) -> Vec<Self> {
         let (Name::Rrule, Ok((_, rule))) = (self.name, self.split()) else { return vec![self] };
         let value_of = |part: &str, name: &str| {
-            let (own, value) = part.split_once('=')?;
+            let (own, value) = cut(part, b'=')?;
             own.trim().eq_ignore_ascii_case(name).then(|| value.trim().to_owned())
         };
         let names = [Name::Dtstart, Name::Rdate, Name::Exdate];
-        let has_start = rule.split(';').any(|part| value_of(part, "DTSTART").is_some());
-        let zone = rule.split(';').find_map(|part| value_of(part, "TZID")).filter(|_| has_start);
+        let has_start = pieces(rule, b';').any(|part| value_of(part, "DTSTART").is_some());
+        let zone = pieces(rule, b';').find_map(|part| value_of(part, "TZID")).filter(|_| has_start);
         let parameter = zone.as_ref().map(|zone| format!(";TZID=\"{zone}\"")).unwrap_or_default();
         let line = |name, rest: String, is_bare| Self { name, rest: rest.into(), is_bare, ..self };
         let (mut lines, mut own_parts) = (Vec::new(), Vec::new());
-        for part in rule.split(';') {
+        for part in pieces(rule, b';') {
             match names.into_iter().find_map(|name| Some((name, value_of(part, name.as_str())?))) {
                 Some((name, value)) => {
                     lines.push(line(name, format!("{parameter}:{value}"), false))
@@ -151,7 +158,7 @@ impl Line<'_> {
     /// The parameters, and the value.
     pub(super) fn split(&self) -> Result<(Parameters<'_>, &str)> {
         if self.is_bare {
-            return Ok((Parameters(""), &self.rest));
+            return Ok((Parameters::default(), &self.rest));
         }
         // An unquoted zone such as +05:30 has a colon, and so may a time. A time starts with its
         // year, and any other value has no colon.
@@ -160,7 +167,7 @@ impl Line<'_> {
             next.is_some_and(|it| it.iter().all(u8::is_ascii_digit))
         };
         let colon = if self.rest.starts_with(';') {
-            let mut colons = self.rest.match_indices(':').map(|(at, _)| at);
+            let mut colons = (0..self.rest.len()).filter(|&at| self.rest.as_bytes()[at] == b':');
             colons.find(starts_year).or_else(|| self.rest.rfind(':'))
         } else {
             Some(0)
@@ -169,28 +176,48 @@ impl Line<'_> {
             let message = format!("{} needs a `:` before its value", self.name.as_str());
             Error::new(ErrorKind::Syntax, self.name.as_str(), message)
         })?;
-        Ok((Parameters(&self.rest[..colon]), self.rest[colon + 1..].trim()))
+        Ok((Parameters::read(&self.rest[..colon]), trim(&self.rest[colon + 1..])))
     }
 }
 
-/// The parameters of a line, each written `;NAME=value`.
-#[derive(Clone, Copy)]
-pub(super) struct Parameters<'a>(&'a str);
+/// The parameters of a line that mean something here.
+#[derive(Default)]
+pub(super) struct Parameters<'a> {
+    pub(super) tzid: Option<&'a str>,
+    pub(super) zone: Option<&'a str>,
+    pub(super) fold: Option<&'a str>,
+    pub(super) always_occurs: Option<&'a str>,
+    pub(super) dialect: Option<&'a str>,
+    pub(super) end: Option<&'a str>,
+}
 
 impl<'a> Parameters<'a> {
-    pub(super) fn get(self, name: &str) -> Option<&'a str> {
-        let mut is_quoted = false;
-        let ends_parameter = move |character| {
-            is_quoted ^= character == '"';
-            character == ';' && !is_quoted
-        };
-        let mut pairs = self.0.split(ends_parameter).filter_map(|it| it.split_once('='));
-        let (_, value) = pairs.find(|(key, _)| key.trim().eq_ignore_ascii_case(name))?;
-        Some(value.trim().trim_matches('"'))
-    }
-
-    pub(super) fn is(self, name: &str, value: &str) -> bool {
-        self.get(name).is_some_and(|found| found.eq_ignore_ascii_case(value))
+    /// Each is written `;NAME=value`. If one is repeated, the first counts.
+    fn read(mut text: &'a str) -> Self {
+        let mut found = Self::default();
+        while let Some(rest) = text.strip_prefix(';') {
+            let mut is_quoted = false;
+            let end = rest.bytes().position(|byte| {
+                is_quoted ^= byte == b'"';
+                byte == b';' && !is_quoted
+            });
+            let (pair, following) = rest.split_at(end.unwrap_or(rest.len()));
+            text = following;
+            let Some((name, value)) = cut(pair, b'=') else { continue };
+            let (name, value) = (trim(name), trim(value).trim_matches('"'));
+            let known = [
+                ("TZID", &mut found.tzid),
+                (parameter::ZONE, &mut found.zone),
+                (parameter::FOLD, &mut found.fold),
+                (parameter::ALWAYS_OCCURS, &mut found.always_occurs),
+                (parameter::DIALECT, &mut found.dialect),
+                (parameter::END, &mut found.end),
+            ];
+            if let Some((_, slot)) = known.into_iter().find(|it| it.0.eq_ignore_ascii_case(name)) {
+                slot.get_or_insert(value);
+            }
+        }
+        found
     }
 }
 

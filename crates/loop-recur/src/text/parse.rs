@@ -2,13 +2,13 @@
 
 use std::str::FromStr;
 
+use super::event;
 use super::lines::{self, Line, Name, Parameters};
-use super::{event, parameter};
 use crate::cron::Cron;
 use crate::error::{Error, ErrorKind, Result};
 use crate::moment::{Moment, split_offset};
 use crate::recurrence::{Recurrence, RecurrenceBuilder};
-use crate::sorted::in_order;
+use crate::scan::{cut, pieces, trim};
 use crate::units::Wall;
 use crate::zone::Zone;
 
@@ -47,11 +47,12 @@ impl RecurrenceBuilder {
         let parts = &self.parts;
         let own = [parts.rules.len(), parts.exrules.len(), parts.rdates.len(), parts.exdates.len()];
         // Read X-CRON and DTSTART first, because the other lines depend on the start and its zone.
-        let lines = in_order(&lines, |line| (line.name != Name::Cron, line.name != Name::Dtstart));
-        for (index, line) in lines.iter().enumerate() {
-            let is_repeated = index > 0 && lines[index - 1].name == line.name;
-            self.add(line, is_repeated)
-                .map_err(|error| error.or_part(line.name.as_str()).at_line(line.number))?;
+        for first in [Some(Name::Cron), Some(Name::Dtstart), None] {
+            let rank = |name| Some(name).filter(|name| matches!(name, Name::Cron | Name::Dtstart));
+            for (index, line) in lines.iter().filter(|line| rank(line.name) == first).enumerate() {
+                self.add(line, index > 0)
+                    .map_err(|error| error.or_part(line.name.as_str()).at_line(line.number))?;
+            }
         }
         self.read_all_day_times(own);
         // An event that does not repeat occurs once.
@@ -100,10 +101,9 @@ impl RecurrenceBuilder {
                     && self.parts.cron.is_none()
                     && self.parts.rdates.is_empty()
                 {
-                    self.take_zone(parameters.get("TZID"))?;
+                    self.take_zone(parameters.tzid)?;
                 }
-                let starts =
-                    entries(value).map(|it| it.split_once('/').map_or(it, |(start, _)| start));
+                let starts = entries(value).map(|it| cut(it, b'/').map_or(it, |(start, _)| start));
                 let dates = self.dates(parameters, starts)?;
                 self.parts.rdates.extend(dates);
             }
@@ -116,7 +116,7 @@ impl RecurrenceBuilder {
     }
 
     fn add_start(&mut self, parameters: Parameters<'_>, value: &str) -> Result<()> {
-        let (start, tzid) = (value.parse()?, parameters.get("TZID"));
+        let (start, tzid) = (value.parse()?, parameters.tzid);
         // With no other zone, the start's own offset decides which day and time of day it is.
         let own = match start {
             Moment::Utc(_) if self.parts.cron.is_some() => None,
@@ -124,11 +124,11 @@ impl RecurrenceBuilder {
             Moment::Utc(_) if !self.has_zone => Some(split_offset(value).1),
             Moment::Date(_) | Moment::Local(_) | Moment::Utc(_) => None,
         };
-        self.take_zone(tzid.or(parameters.get(parameter::ZONE)).or(own))?;
+        self.take_zone(tzid.or(parameters.zone).or(own))?;
         self.parts.is_floating = tzid.is_none() && matches!(start, Moment::Local(_));
-        self.parts.start_always_occurs |= parameters.is(parameter::ALWAYS_OCCURS, "TRUE");
+        self.parts.start_always_occurs |= is(parameters.always_occurs, "TRUE");
         let second_pass = match start {
-            Moment::Local(time) if parameters.is(parameter::FOLD, "LATER") => {
+            Moment::Local(time) if is(parameters.fold, "LATER") => {
                 self.parts.zone.table().second_pass(Wall::of(time))
             }
             Moment::Date(_) | Moment::Local(_) | Moment::Utc(_) => None,
@@ -138,12 +138,11 @@ impl RecurrenceBuilder {
     }
 
     fn add_cron(&mut self, parameters: Parameters<'_>, expression: &str) -> Result<()> {
-        let dialect = parameters.get(parameter::DIALECT).map(str::parse).transpose()?;
+        let dialect = parameters.dialect.map(str::parse).transpose()?;
         let cron = self.parts.cron.insert(Cron::parse(expression, dialect.unwrap_or_default())?);
         let own_zone = cron.zone().map(Zone::to_string);
-        self.parts.end =
-            parameters.get(parameter::END).map(str::parse).transpose()?.or(self.parts.end);
-        self.take_zone(own_zone.as_deref().or(parameters.get("TZID")))
+        self.parts.end = parameters.end.map(str::parse).transpose()?.or(self.parts.end);
+        self.take_zone(own_zone.as_deref().or(parameters.tzid))
     }
 
     fn dates<'a>(
@@ -151,7 +150,7 @@ impl RecurrenceBuilder {
         parameters: Parameters<'_>,
         entries: impl Iterator<Item = &'a str>,
     ) -> Result<Vec<Moment>> {
-        let zone = parameters.get("TZID").map(|name| self.zone_named(name)).transpose()?;
+        let zone = parameters.tzid.map(|name| self.zone_named(name)).transpose()?;
         // On an all-day series, a local time names the date that is written, whatever its zone.
         let foreign = zone.filter(|zone| *zone != self.parts.zone && !self.parts.is_all_day());
         let read = |entry: &str| {
@@ -178,6 +177,10 @@ impl RecurrenceBuilder {
     }
 }
 
+fn is(parameter: Option<&str>, value: &str) -> bool {
+    parameter.is_some_and(|it| it.eq_ignore_ascii_case(value))
+}
+
 fn entries(list: &str) -> impl Iterator<Item = &str> {
-    list.split(',').map(str::trim).filter(|entry| !entry.is_empty())
+    pieces(list, b',').map(trim).filter(|entry| !entry.is_empty())
 }

@@ -119,6 +119,10 @@ impl Table {
 }
 
 impl Span {
+    /// It holds no instant.
+    pub(crate) const NONE: Self =
+        Self { start: FAR_PAST, end: FAR_PAST, offset: Offset(0), previous_offset: Offset(0) };
+
     /// The wall times that the clock skipped as this span began. It is empty if the clock went back.
     #[inline]
     pub(crate) fn gap(self) -> Range<Wall> {
