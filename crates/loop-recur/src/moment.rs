@@ -187,40 +187,52 @@ impl fmt::Display for Moment {
     }
 }
 
-/// Splits a time before its `Z` or its offset.
+/// Splits a time before its `Z` or its offset. A date has at most ten characters, and no offset.
 pub(crate) fn split_offset(text: &str) -> (&str, &str) {
-    let time = text.find(['T', 't', ' ']).unwrap_or(text.len());
-    text.split_at(text[time..].find(['Z', 'z', '+', '-']).map_or(text.len(), |at| time + at))
+    let offset = text.bytes().skip(10).position(|it| matches!(it, b'Z' | b'z' | b'+' | b'-'));
+    text.split_at(offset.map_or(text.len(), |at| 10 + at))
 }
 
 /// Respells ISO 8601 in iCalendar's form. jiff's parser would add a third to the size of the npm
 /// package's module.
-#[cold]
 fn read_iso(text: &str) -> Option<Moment> {
     let (text, offset) = split_offset(text);
-    let Some((date, time)) = text.split_once(['T', 't', ' ']) else {
-        return read(joined(text, '-', 4)?.as_bytes());
-    };
-    let (time, fraction) = time.split_once(['.', ',']).unwrap_or((time, "0"));
-    let (date, time) = (joined(date, '-', 4)?, joined(time, ':', 2)?);
-    let is_whole = fraction.bytes().all(|digit| digit == b'0');
-    let has_seconds = time.len() == 6 && fraction.bytes().all(|digit| digit.is_ascii_digit());
-    (has_seconds || (matches!(time.len(), 2 | 4) && is_whole)).then_some(())?;
-    let local = read(format!("{date}T{time:0<6}").as_bytes())?;
-    Some(match offset {
-        "" => local,
-        "Z" | "z" => Moment::Utc(local.civil()),
-        offset => {
-            Moment::Utc(Zone::of_offset(offset)?.table().resolve(Wall::of(local.civil())).utc())
+    let (date, time) = match text.as_bytes() {
+        &[y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2, ref time @ ..]
+        | &[y1, y2, y3, y4, m1, m2, d1, d2, ref time @ ..] => {
+            ([y1, y2, y3, y4, m1, m2, d1, d2], time)
         }
+        _ => return None,
+    };
+    let (time, fraction) = match *time {
+        [] => return read(&date).filter(|_| offset.is_empty()),
+        [link, h1, h2] => ([link, h1, h2, b'0', b'0', b'0', b'0'], &[][..]),
+        [link, h1, h2, b':', m1, m2] | [link, h1, h2, m1, m2] => {
+            ([link, h1, h2, m1, m2, b'0', b'0'], &[][..])
+        }
+        [link, h1, h2, b':', m1, m2, b':', s1, s2, ref fraction @ ..]
+        | [link, h1, h2, m1, m2, s1, s2, ref fraction @ ..] => {
+            ([link, h1, h2, m1, m2, s1, s2], fraction)
+        }
+        _ => return None,
+    };
+    match fraction {
+        [] => {}
+        [b'.' | b',', digits @ ..] if digits.iter().all(u8::is_ascii_digit) => {}
+        _ => return None,
+    }
+    let mut compact = [0; 15];
+    compact[..8].copy_from_slice(&date);
+    compact[8..].copy_from_slice(&time);
+    if compact[8] == b' ' {
+        compact[8] = b'T';
+    }
+    let local = read(&compact)?.civil();
+    Some(match offset {
+        "" => Moment::Local(local),
+        "Z" | "z" => Moment::Utc(local),
+        offset => Moment::Utc(Zone::of_offset(offset)?.table().resolve(Wall::of(local)).utc()),
     })
-}
-
-/// The fields without their separators. Each has two digits, but the first has `first_length`.
-fn joined(text: &str, separator: char, first_length: usize) -> Option<String> {
-    let lengths = std::iter::once(first_length).chain(std::iter::repeat(2));
-    let fits = text.split(separator).zip(lengths).all(|(field, length)| field.len() == length);
-    (fits || !text.contains(separator)).then(|| text.split(separator).collect())
 }
 
 fn read(text: &[u8]) -> Option<Moment> {

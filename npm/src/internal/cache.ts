@@ -26,6 +26,12 @@ export interface Limits {
 /** The limits for recurrences and schedules. A plain one takes under a kilobyte, and a rare one megabytes. */
 export const RECURRENCE_LIMITS: Limits = { size: 8 << 20, fewest: 8, mostSize: 24 << 20 };
 
+/**
+ * Most recurrences are used at once and then dropped. So a new one starts in this small cache, whose
+ * memory is reused while the processor still has it at hand.
+ */
+export const NEW_RECURRENCE_LIMITS: Limits = { size: 64 << 10, fewest: 8, mostSize: 8 << 20 };
+
 /** The entries of one module, oldest first. */
 export class Cache {
   readonly #limits: Limits;
@@ -94,12 +100,12 @@ export class Compiled {
   readonly #estimate: number;
   #entry: Entry;
 
-  /** Compiles it at once, so that bad input is refused where it is given. */
-  constructor(cache: Cache, estimate: number, compile: () => number) {
+  /** Compiles it at once, so that bad input is refused where it is given. It is in `first` until that cache drops it. */
+  constructor(cache: Cache, estimate: number, compile: () => number, first = cache) {
     this.#cache = cache;
     this.#compile = compile;
     this.#estimate = estimate;
-    this.#entry = cache.add(estimate, compile);
+    this.#entry = first.add(estimate, compile);
   }
 
   /** Its slot, which holds until the next value is compiled. */

@@ -4,32 +4,33 @@ const DAY = 86_400;
 const MOST_DATES = 4096;
 const TWO_DIGITS = Array.from({ length: 100 }, (_, number) => String(number).padStart(2, "0"));
 
-/** The text of recent dates, by days since 1970. A calendar shows the same few again and again. */
-const dates = new Map<number, string>();
+/** The text of recent dates. A day since 1970 has one place here, which it shares with days 11 years away. */
+const dates = new Array<{ day: number; text: string } | undefined>(MOST_DATES);
 
-/** The texts of the latest time of day, which neighbouring occurrences nearly always share. */
+/** The texts of the two latest times of day. A series nearly always has one for summer and one for winter. */
 let latest = { time: -1, offset: 0, plain: "", withOffset: "" };
+let previous = latest;
 
-/** A local time, which is given as seconds since 1970 on its own clock. */
-export function formatLocal(seconds: number, offset: number): { plain: string; withOffset: string } {
-  // `| 0` lets the runtime treat them as integers.
-  const day = Math.floor(seconds / DAY) | 0;
-  const time = (seconds - day * DAY) | 0;
+/** A day since 1970. */
+export function formatDate(day: number): string {
+  const known = dates[day & (MOST_DATES - 1)];
+  if (known?.day === day) return known.text;
+  const date = new Date(day * DAY * 1000);
+  const year = date.getUTCFullYear();
+  const text = `${pair(year / 100)}${pair(year % 100)}-${pair(date.getUTCMonth() + 1)}-${pair(date.getUTCDate())}`;
+  dates[day & (MOST_DATES - 1)] = { day, text };
+  return text;
+}
+
+/** The seconds since midnight, from the `T` on. */
+export function formatTime(time: number, offset: number): { plain: string; withOffset: string } {
+  if (time === latest.time && offset === latest.offset) return latest;
+  [latest, previous] = [previous, latest];
   if (time !== latest.time || offset !== latest.offset) {
     const plain = `T${hoursAndMinutes(time)}:${pair(time % 60)}`;
     latest = { time, offset, plain, withOffset: plain + formatOffset(offset) };
   }
-  const date = dates.get(day) ?? addDate(day);
-  return { plain: date + latest.plain, withOffset: date + latest.withOffset };
-}
-
-function addDate(day: number): string {
-  const date = new Date(day * DAY * 1000);
-  const year = date.getUTCFullYear();
-  const text = `${pair(year / 100)}${pair(year % 100)}-${pair(date.getUTCMonth() + 1)}-${pair(date.getUTCDate())}`;
-  if (dates.size === MOST_DATES) dates.clear();
-  dates.set(day, text);
-  return text;
+  return latest;
 }
 
 /** Before standard time, an offset may have seconds. */

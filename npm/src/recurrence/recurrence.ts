@@ -4,7 +4,7 @@ import { Compiled } from "../internal/cache.js";
 import { badRequest } from "../internal/error.js";
 import { collect, walk } from "../internal/lists.js";
 import { compile, engine } from "./engine.js";
-import { CAPACITY, found } from "./found.js";
+import { allFound, CAPACITY, found } from "./found.js";
 import type { Occurrence } from "./occurrence.js";
 import { ALL_OPTIONS, CRON_OPTIONS, OPTION_NAMES, PARSE_OPTIONS } from "./options.js";
 import { decodeOptions, encodeOptions, encodeParseOptions } from "./options.js";
@@ -121,23 +121,23 @@ export class Recurrence {
     const { includeFrom, includeTo, limit } = known(options, ["includeFrom", "includeTo", "limit"]);
     const first = this.#read(from, "from") + (flag(includeFrom, "includeFrom", true) ? 0 : 1);
     const end = flag(includeTo, "includeTo", false) ? this.#read(to, "to", true) + 1 : this.#read(to, "to");
-    return collect(this.#search, first, end, limit === undefined ? Infinity : whole(limit, "limit"));
+    return collect(this.#search.bind(this), first, end, limit === undefined ? Infinity : whole(limit, "limit"));
   }
 
   /** The first `count` occurrences strictly after a time, or from the start if no time is given. */
   take(count: number, after?: Time): Occurrence[] {
     const first = after === undefined ? -Infinity : this.#read(after, "after") + 1;
-    return collect(this.#search, first, Infinity, whole(count, "count"));
+    return collect(this.#search.bind(this), first, Infinity, whole(count, "count"));
   }
 
   /** The occurrences strictly after a time, as an iterator that may have no end. */
   after(time: Time): IterableIterator<Occurrence> {
-    return walk(this.#search, this.#read(time, "time") + 1);
+    return walk(this.#search.bind(this), this.#read(time, "time") + 1);
   }
 
   /** Every occurrence, in order. Check `isFinite` before you spread it. */
   [Symbol.iterator](): IterableIterator<Occurrence> {
-    return walk(this.#search, -Infinity);
+    return walk(this.#search.bind(this), -Infinity);
   }
 
   /** Whether it occurs at exactly this time. */
@@ -197,15 +197,15 @@ export class Recurrence {
     return `Recurrence ${JSON.stringify(this.text)}`;
   }
 
-  readonly #search = (from: number, to: number, most: number): Occurrence[] => {
-    const list: Occurrence[] = [];
-    for (;;) {
-      const count = this.#ask((slot) => wasm.search(slot, from, to, most - list.length));
-      for (let index = 0; index < count; index += 1) list.push(found(index));
-      if (count < CAPACITY) return list;
-      from = found(count - 1).at.getTime() + 1;
+  #search(from: number, to: number, most: number): Occurrence[] {
+    const list = allFound(this.#ask((slot) => wasm.search(slot, from, to, most)));
+    for (let count = list.length; count === CAPACITY; ) {
+      const next = found(count - 1).at.getTime() + 1;
+      count = this.#ask((slot) => wasm.search(slot, next, to, most - list.length));
+      list.push(...allFound(count));
     }
-  };
+    return list;
+  }
 
   /** A date alone is its first second, or its last if it is an included end. */
   #read(time: Time, name: string, isEnd = false): number {

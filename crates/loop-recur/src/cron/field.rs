@@ -2,6 +2,7 @@
 
 use super::dialect::Row;
 use crate::error::{Error, ErrorKind, Result, excerpt};
+use crate::scan::{cut, pieces};
 use crate::sorted::distinct;
 use crate::words::MONTHS;
 
@@ -43,17 +44,17 @@ impl Field {
     }
 
     /// The values of a whole field, in ascending order. `text` must be in upper case.
-    pub(super) fn list<T: TryFrom<u16> + Ord>(&self, text: &str, row: &Row) -> Result<Vec<T>> {
+    pub(super) fn list<T: TryFrom<u16>>(&self, text: &str, row: &Row) -> Result<Vec<T>> {
         let mut values = Vec::new();
-        for entry in text.split(',') {
-            values.extend(self.entry(entry, row)?.into_iter().filter_map(|it| it.try_into().ok()));
+        for entry in pieces(text, b',') {
+            values.append(&mut self.entry(entry, row)?);
         }
-        Ok(distinct(values))
+        Ok(distinct(values).into_iter().filter_map(|it| it.try_into().ok()).collect())
     }
 
     /// The values of one entry of a list: `*`, `5` or `5-9`, each with an optional step.
     pub(super) fn entry(&self, entry: &str, row: &Row) -> Result<Vec<u16>> {
-        let (range, step) = match entry.split_once('/') {
+        let (range, step) = match cut(entry, b'/') {
             Some((range, step)) => {
                 let step = number(step).filter(|&step| step > 0);
                 (range, Some(step.ok_or_else(|| self.invalid(entry))?))
@@ -85,7 +86,7 @@ impl Field {
     }
 
     fn ends(&self, range: &str, has_step: bool) -> Option<(u16, u16)> {
-        Some(match range.split_once('-') {
+        Some(match cut(range, b'-') {
             None if range == "*" || (range.is_empty() && has_step) => {
                 (self.first + u16::from(self.ends_on_sunday), self.last)
             }

@@ -100,10 +100,14 @@ impl MonthMasks {
 
     /// Builds the masks by calling `days(length)(first_weekday)` for each shape of month.
     fn from_fn<F: Fn(u32) -> Bits>(days: impl Fn(u32) -> F) -> Self {
-        Self([28, 29, 30, 31].map(|length| {
+        let mut masks = [[0; 7]; 4];
+        for (length, masks) in (28..).zip(&mut masks) {
             let days = days(length);
-            [0, 1, 2, 3, 4, 5, 6].map(|first| u32::try_from(days(first).0).unwrap_or_default())
-        }))
+            for (first, mask) in (0..).zip(masks) {
+                *mask = u32::try_from(days(first).0).unwrap_or_default();
+            }
+        }
+        Self(masks)
     }
 }
 

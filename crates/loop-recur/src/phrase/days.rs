@@ -7,7 +7,6 @@ use super::vocabulary::{self as word, TIMES, cardinal, kind_of_day, position, ra
 use super::{refuse, times};
 use crate::error::Result;
 use crate::rule::{ByDay, Frequency, Rule, without_duplicates};
-use crate::sorted::distinct;
 use crate::units::Month;
 
 /// Some days of one kind. Monday is 0, and so is January.
@@ -179,9 +178,12 @@ pub(super) fn by_day(weekday: i32) -> ByDay {
     Weekday::Monday.wrapping_add(weekday).into()
 }
 
-/// The numbers in ascending order, as the type that a rule has for them. They must fit.
-pub(super) fn narrow<T: TryFrom<i32>>(numbers: &[i32]) -> Vec<T> {
-    distinct(numbers.to_vec()).into_iter().filter_map(|it| it.try_into().ok()).collect()
+/// The numbers without duplicates, as the type that a rule has for them. They must fit.
+fn narrow<T: TryFrom<i32>>(numbers: &[i32]) -> Vec<T> {
+    without_duplicates(numbers.iter().copied())
+        .into_iter()
+        .filter_map(|it| it.try_into().ok())
+        .collect()
 }
 
 /// Two rules make one if they have the same parts, and differ in only one of them.

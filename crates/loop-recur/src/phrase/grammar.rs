@@ -7,6 +7,7 @@ use super::unclear;
 use super::vocabulary::{self as word, EVERY, Period, TIMES, TO, cardinal, digits, ordinal, range};
 use crate::error::Error;
 use crate::rule::Frequency::{self, Daily, Hourly, Minutely, Monthly, Secondly, Weekly, Yearly};
+use crate::scan::cut;
 
 /// Monday is 0, and so is January.
 pub(super) enum Clause {
@@ -264,8 +265,8 @@ fn until(tokens: &mut Tokens<'_>) -> Option<Clause> {
 }
 
 fn iso_date(word: &str) -> Option<(Option<i32>, i32, i32)> {
-    let (year, rest) = word.split_once('-')?;
-    let (month, day) = rest.split_once('-')?;
+    let (year, rest) = cut(word, b'-')?;
+    let (month, day) = cut(rest, b'-')?;
     Some((Some(digits(year)?), digits(month)? - 1, digits(day)?))
 }
 

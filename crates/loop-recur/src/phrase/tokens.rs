@@ -1,7 +1,5 @@
 //! A phrase as words, numbers and signs, with a cursor that can go back.
 
-use std::ops::Range;
-
 /// Reads something at the cursor. If it gives `None`, it may have moved the cursor anyway, and
 /// [`Tokens::attempt`] puts it back.
 pub(super) type Reader<T> = fn(&mut Tokens<'_>) -> Option<T>;
@@ -9,8 +7,8 @@ pub(super) type Reader<T> = fn(&mut Tokens<'_>) -> Option<T>;
 pub(super) struct Tokens<'a> {
     /// The phrase as it was written, for error messages.
     written: &'a str,
-    lower: &'a str,
-    ranges: Vec<Range<usize>>,
+    /// Where each token starts, and its text in lower case.
+    tokens: Vec<(usize, &'a str)>,
     position: usize,
     /// The furthest position that any attempt has reached.
     furthest: usize,
@@ -19,7 +17,7 @@ pub(super) struct Tokens<'a> {
 impl<'a> Tokens<'a> {
     /// `lower` is `written` with its ASCII letters in lower case.
     pub(super) fn new(written: &'a str, lower: &'a str) -> Self {
-        let (mut ranges, mut at) = (Vec::new(), 0);
+        let (mut tokens, mut at) = (Vec::new(), 0);
         while let Some(first) = lower[at..].chars().next() {
             let rest = &lower[at..];
             let length = match first {
@@ -30,21 +28,21 @@ impl<'a> Tokens<'a> {
             // A full stop may end an abbreviation or the sentence, but it may not start a fraction.
             let is_stop = first == '.' && !rest[1..].starts_with(|it: char| it.is_ascii_digit());
             if !(first.is_whitespace() || first == '\u{feff}' || is_stop) {
-                ranges.push(at..at + length);
+                tokens.push((at, &rest[..length]));
             }
             at += length;
         }
-        Self { written, lower, ranges, position: 0, furthest: 0 }
+        Self { written, tokens, position: 0, furthest: 0 }
     }
 
     /// The token at the cursor, in lower case. It is empty at the end.
     pub(super) fn peek(&self) -> &'a str {
-        self.ranges.get(self.position).map_or("", |range| &self.lower[range.clone()])
+        self.tokens.get(self.position).map_or("", |&(_, token)| token)
     }
 
     /// The token before the cursor.
     pub(super) fn previous(&self) -> &'a str {
-        self.position.checked_sub(1).map_or("", |index| &self.lower[self.ranges[index].clone()])
+        self.position.checked_sub(1).map_or("", |index| self.tokens[index].1)
     }
 
     pub(super) fn position(&self) -> usize {
@@ -53,17 +51,14 @@ impl<'a> Tokens<'a> {
 
     /// What was written from an earlier position up to the cursor.
     pub(super) fn since(&self, position: usize) -> &'a str {
-        match &self.ranges[position..self.position] {
-            [] => "",
-            read @ [first, ..] => &self.written[first.start..read[read.len() - 1].end],
-        }
+        self.written_in(&self.tokens[position..self.position])
     }
 
     /// The token that no attempt got past. If the phrase ended too soon, it is the last token, and
     /// the flag is set.
     pub(super) fn obstacle(&self) -> (&'a str, bool) {
-        let range = self.ranges.get(self.furthest).or(self.ranges.last());
-        (range.map_or("", |it| &self.written[it.clone()]), self.furthest == self.ranges.len())
+        let token = self.tokens.get(self.furthest).or(self.tokens.last()).copied();
+        (self.written_in(token.as_slice()), self.furthest == self.tokens.len())
     }
 
     pub(super) fn is_at(&self, words: &[&str]) -> bool {
@@ -118,6 +113,11 @@ impl<'a> Tokens<'a> {
     pub(super) fn separator(&mut self) -> Option<()> {
         let has_comma = self.skip(&[","]);
         (self.skip(&["and", "&", "+", "/"]) || has_comma).then_some(())
+    }
+
+    fn written_in(&self, tokens: &[(usize, &str)]) -> &'a str {
+        let ends = tokens.first().zip(tokens.last());
+        ends.map_or("", |(&(start, _), &(at, last))| &self.written[start..at + last.len()])
     }
 
     fn advance(&mut self) {

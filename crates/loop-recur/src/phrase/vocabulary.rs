@@ -9,12 +9,18 @@ pub(super) const TIMES: &[&str] = &["times", "time", "occurrences", "occurrence"
 pub(super) const TO: &[&str] = &["to", "through", "thru", "-", "–", "—"];
 
 /// The numbers from 1 to 20, and then the tens up to 90.
-const CARDINALS: &str = "one two three four five six seven eight nine ten eleven twelve thirteen \
-    fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy \
-    eighty ninety";
-const ORDINALS: &str = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh \
-    twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth \
-    thirtieth fortieth fiftieth";
+#[rustfmt::skip]
+const CARDINALS: &[&str] = &[
+    "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
+    "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty",
+    "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety",
+];
+#[rustfmt::skip]
+const ORDINALS: &[&str] = &[
+    "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth",
+    "eleventh", "twelfth", "thirteenth", "fourteenth", "fifteenth", "sixteenth", "seventeenth",
+    "eighteenth", "nineteenth", "twentieth", "thirtieth", "fortieth", "fiftieth",
+];
 
 /// A length of time, such as 2 weeks.
 pub(super) type Period = (Frequency, u32);
@@ -146,9 +152,9 @@ fn compound(tokens: &mut Tokens<'_>, ones: fn(&str) -> Option<i32>) -> Option<i3
     Some(tens + tokens.take(ones).filter(|&ones| ones < 10)?)
 }
 
-fn value_in(names: &str, word: &str) -> Option<i32> {
-    let index = names.split_ascii_whitespace().position(|name| name == word)?;
-    (1..20).chain((20..).step_by(10)).nth(index)
+fn value_in(names: &[&str], word: &str) -> Option<i32> {
+    let (number, _) = (1..).zip(names).find(|(_, name)| **name == word)?;
+    Some(if number <= 20 { number } else { (number - 18) * 10 })
 }
 
 /// The index of the name that starts with a word of at least `shortest` letters.

@@ -43,11 +43,11 @@ impl Clock {
         for &hour in hours {
             for &minute in minutes {
                 times.extend(
-                    seconds.iter().map(|&it| Time::new(hour.into(), minute.into(), it.into())),
+                    seconds.iter().map(|&it| Time::new(hour.into(), minute.into(), it.into()).0),
                 );
             }
         }
-        let times = distinct(times);
+        let times: Vec<_> = distinct(times).into_iter().map(Time).collect();
         if (1..=FEW_TIMES).contains(&times.len()) {
             return format!("at {}", join(times.iter().map(|&time| self.time(time)).collect()));
         }

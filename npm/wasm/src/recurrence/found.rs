@@ -10,11 +10,14 @@ use wasm_bindgen::prelude::wasm_bindgen;
 /// The most occurrences that one search gives.
 const CAPACITY: usize = 256;
 
-/// An occurrence, in seconds: its instant, its offset, and its scheduled local time read as UTC.
-type Row = [f64; 3];
+const DAY: i64 = 86_400;
+
+/// An occurrence: its local day since 1970, and then in seconds its time of day, its offset, and how
+/// far a gap has moved it.
+type Row = [i32; 4];
 
 thread_local! {
-    static ROWS: RefCell<[Row; CAPACITY]> = const { RefCell::new([[0.0; 3]; CAPACITY]) };
+    static ROWS: RefCell<[Row; CAPACITY]> = const { RefCell::new([[0; 4]; CAPACITY]) };
 }
 
 /// The module's memory.
@@ -41,12 +44,15 @@ pub(super) fn replace(occurrences: impl IntoIterator<Item = Occurrence>) -> usiz
     })
 }
 
+#[inline(always)]
 fn row_of(occurrence: &Occurrence) -> Row {
-    let (at, offset) = (occurrence.timestamp().as_second(), occurrence.offset().seconds());
-    let scheduled = if occurrence.is_moved() {
-        Zone::utc().to_timestamp(occurrence.scheduled()).as_second()
+    let offset = occurrence.offset().seconds();
+    let local = occurrence.timestamp().as_second() + i64::from(offset);
+    let moved = if occurrence.is_moved() {
+        local - Zone::utc().to_timestamp(occurrence.scheduled()).as_second()
     } else {
-        at + i64::from(offset)
+        0
     };
-    [at as f64, offset.into(), scheduled as f64]
+    let day = local.div_euclid(DAY);
+    [day as i32, (local - day * DAY) as i32, offset, moved as i32]
 }

@@ -82,9 +82,10 @@ fn parse(text: &str, zone: Option<Zone>) -> Option<Time> {
         (local @ Moment::Local(_), Some(zone)) => zone.to_timestamp(local).into(),
         (moment, _) => moment,
     };
-    let time = text.split_once(['T', 't', ' ']).map_or("", |(_, time)| time);
-    let (time, offset) = time.split_at(time.find(['Z', 'z', '+', '-']).unwrap_or(time.len()));
-    let fraction = time.split_once(['.', ',']).map_or("", |(_, fraction)| fraction);
-    let offset = offset.starts_with(['+', '-']).then(|| offset.parse().ok()).flatten();
-    Some(Time { moment, zone, offset, has_fraction: fraction.bytes().any(|digit| digit != b'0') })
+    let time = text.get(10..).unwrap_or_default().as_bytes();
+    let sign = time.iter().position(|it| matches!(it, b'+' | b'-'));
+    let offset = sign.and_then(|at| text[10 + at..].parse().ok());
+    let fraction = time.iter().skip_while(|it| !matches!(it, b'.' | b',')).skip(1);
+    let has_fraction = fraction.take_while(|it| it.is_ascii_digit()).any(|&digit| digit != b'0');
+    Some(Time { moment, zone, offset, has_fraction })
 }
