@@ -46,17 +46,18 @@ export function showForm(recurrence: Recurrence, typedIn?: Element): void {
 
 /** The recurrence after a change to one field. What the form cannot show is kept. */
 export function readForm(recurrence: Recurrence, field: Element, isAfresh: boolean): Recurrence {
-  const given = { start: recurrence.options.start ?? new Date().toISOString().slice(0, 10), zone: recurrence.options.zone };
-  if (field === phrase) return Recurrence.fromEnglish(phrase.value, given);
+  const { options } = recurrence;
+  const given = { start: options.start ?? new Date().toISOString().slice(0, 10), zone: options.zone };
+  if (field === phrase) return Recurrence.fromEnglish(phrase.value, given).with({ rdates: options.rdates, exdates: options.exdates });
   if (field === start) return recurrence.with({ start: start.value || null });
   if (field === zone) return recurrence.with({ zone: zone.value });
   if (field !== text) {
-    const [first = { freq: "daily" }, ...others] = recurrence.options.rules ?? [];
+    const [first = { freq: "daily" }, ...others] = options.rules ?? [];
     return recurrence.with({ rules: [readRule(first, field), ...others] });
   }
   if (/:|FREQ=/i.test(text.value)) return Recurrence.parse(text.value, /^\s*X-CRON/i.test(text.value) ? { zone: given.zone } : given);
   const cron = { cron: text.value, dialect: dialect.value as Dialect };
-  return isAfresh || recurrence.options.cron === undefined ? Recurrence.from({ zone: given.zone, ...cron }) : recurrence.with(cron);
+  return isAfresh || options.cron === undefined ? Recurrence.from({ zone: given.zone, ...cron }) : recurrence.with(cron);
 }
 
 function readRule(rule: RuleOptions, field: Element): RuleOptions {

@@ -30,7 +30,7 @@ function input(field: Element, isKey: boolean): void {
     const changed = readForm(before.current, field, isAfresh);
     event = field === text && isAfresh ? { series: [changed], current: changed } : change(before, changed);
     refused.delete(field);
-    if (history.at(-1) !== before) history.push(before);
+    if (history.at(-1) !== before && event.series.join() !== before.series.join()) history.push(before);
     // Turn to a month that has something to show.
     const from = month.toISOString().slice(0, 10);
     const nearest = changed.next(from, { inclusive: true }) ?? changed.previous(from);
