@@ -113,8 +113,7 @@ impl Set {
                 from = direction.past_day_of(zone, found);
                 continue;
             }
-            let excluded = direction.nearest(zone, &self.exrules, found.instant, &mut exrules);
-            if excluded.is_none_or(|excluded| excluded.instant != found.instant) {
+            if !direction.any_occurs_at(zone, &self.exrules, found.instant, &mut exrules) {
                 return Some(found);
             }
             from = direction.past(found.instant);

@@ -53,5 +53,5 @@ pub(super) fn run(results: &Results) -> Result<()> {
         "The floor, one conversion of a local time to UTC, is {:.0} ns.",
         results.time("floor", "jiff")?
     );
-    Ok(())
+    results.measure("loop-recur", "dialects")
 }

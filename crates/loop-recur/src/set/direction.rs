@@ -76,6 +76,25 @@ impl Direction {
         nearest
     }
 
+    /// Whether any of the rules occurs at an instant. `cursors` are as for [`nearest`](Self::nearest).
+    pub(super) fn any_occurs_at(
+        self,
+        zone: &Table,
+        rules: &[Timeline],
+        at: Instant,
+        cursors: &mut [Instant],
+    ) -> bool {
+        for (rule, cursor) in rules.iter().zip(cursors) {
+            if !self.precedes(at, *cursor) {
+                *cursor = self.search(zone, rule, at).map_or(self.end(), |found| found.instant);
+                if *cursor == at {
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
     /// Where to search next in order to skip the rest of an occurrence's local day.
     ///
     /// The skip never crosses a clock change, and just after one it advances by a single second.
