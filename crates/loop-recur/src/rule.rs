@@ -12,7 +12,7 @@ use jiff::civil::{Date, DateTime, Weekday};
 use crate::moment::Moment;
 use crate::units::weekday_number;
 pub use builder::RuleBuilder;
-use part::Part;
+use part::RulePart;
 pub(crate) use part::without_duplicates;
 
 /// A recurrence rule: the value of an `RRULE` line, in the whole grammar of RFC 5545.
@@ -291,7 +291,7 @@ impl Rule {
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut separator = "";
-        for part in Part::ALL {
+        for part in RulePart::ALL {
             if let Some(value) = part.write(self) {
                 write!(f, "{separator}{}={value}", part.name())?;
                 separator = ";";

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use jiff::civil::Weekday;
 
 use super::part::without_duplicates;
-use super::{ByDay, Frequency, Part, Rule, Skip};
+use super::{ByDay, Frequency, Rule, RulePart, Skip};
 use crate::error::{Error, ErrorKind, Result};
 use crate::moment::Moment;
 
@@ -125,13 +125,14 @@ impl RuleBuilder {
     /// # Errors
     /// If a number is out of range, or RFC 5545 forbids a combination of parts.
     pub fn build(self) -> Result<Rule> {
-        let positive = |number, part: Part| NonZeroU32::new(number).ok_or_else(|| part.invalid());
+        let positive =
+            |number, part: RulePart| NonZeroU32::new(number).ok_or_else(|| part.invalid());
         let rule = Rule {
-            interval: positive(self.interval, Part::Interval)?,
-            count: self.count.map(|count| positive(count, Part::Count)).transpose()?,
+            interval: positive(self.interval, RulePart::Interval)?,
+            count: self.count.map(|count| positive(count, RulePart::Count)).transpose()?,
             ..self.rule
         };
-        match Part::ALL.into_iter().find(|part| !part.is_in_range(&rule)) {
+        match RulePart::ALL.into_iter().find(|part| !part.is_in_range(&rule)) {
             Some(part) => Err(part.invalid()),
             None => rule.check_combinations().map(|()| rule),
         }

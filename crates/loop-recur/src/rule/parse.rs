@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{Frequency, Part, Rule, RuleBuilder};
+use super::{Frequency, Rule, RuleBuilder, RulePart};
 use crate::error::{Error, ErrorKind, Result, excerpt};
 use crate::scan::{cut, pieces, trim};
 
@@ -42,27 +42,28 @@ impl Rule {
             _ => text,
         };
         let mut rule = Self::new(Frequency::Daily);
-        let mut seen = [false; Part::ALL.len()];
+        let mut seen = [false; RulePart::ALL.len()];
         for (name, value) in split(trim(text))? {
-            let part = Part::ALL.into_iter().find(|part| part.name().eq_ignore_ascii_case(name));
+            let part =
+                RulePart::ALL.into_iter().find(|part| part.name().eq_ignore_ascii_case(name));
             let part = part.ok_or_else(|| unknown(name))?;
             if std::mem::replace(&mut seen[part as usize], true) {
                 let message = format!("{} must be given only once", part.name());
                 return Err(Error::new(ErrorKind::Duplicate, part.name(), message));
             }
             if part.read(value, &mut rule).is_none() || !part.is_in_range(&rule) {
-                return Err(if part == Part::Rscale {
+                return Err(if part == RulePart::Rscale {
                     other_calendar(value)
                 } else {
                     part.invalid()
                 });
             }
         }
-        if !seen[Part::Freq as usize] {
+        if !seen[RulePart::Freq as usize] {
             let message = "the rule needs a FREQ, such as `FREQ=WEEKLY`";
             return Err(Error::new(ErrorKind::Missing, "FREQ", message));
         }
-        if seen[Part::Skip as usize] && !seen[Part::Rscale as usize] {
+        if seen[RulePart::Skip as usize] && !seen[RulePart::Rscale as usize] {
             let message = "SKIP is valid only together with RSCALE; add `RSCALE=GREGORIAN`";
             return Err(Error::new(ErrorKind::Conflict, "SKIP", message));
         }

@@ -36,7 +36,7 @@ const SKIPS: [(Skip, &str); 3] =
 const GREGORIAN: &str = "GREGORIAN";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Part {
+pub(super) enum RulePart {
     Rscale,
     Freq,
     Interval,
@@ -55,7 +55,7 @@ pub(super) enum Part {
     Until,
 }
 
-impl Part {
+impl RulePart {
     /// In the order in which they are printed.
     pub(super) const ALL: [Self; 16] = [
         Self::Rscale,
@@ -222,7 +222,7 @@ impl FromStr for Frequency {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        meaning(&FREQUENCIES, text).ok_or_else(|| Part::Freq.invalid())
+        meaning(&FREQUENCIES, text).ok_or_else(|| RulePart::Freq.invalid())
     }
 }
 
@@ -231,7 +231,7 @@ impl FromStr for ByDay {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        by_day(text).ok_or_else(|| Part::ByDay.invalid())
+        by_day(text).ok_or_else(|| RulePart::ByDay.invalid())
     }
 }
 
@@ -240,7 +240,7 @@ impl FromStr for Skip {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        meaning(&SKIPS, text).ok_or_else(|| Part::Skip.invalid())
+        meaning(&SKIPS, text).ok_or_else(|| RulePart::Skip.invalid())
     }
 }
 
