@@ -1,7 +1,7 @@
 //! From bytes to text: size limits, and the encodings in which people save files.
 
-use std::borrow::Cow;
 use std::io::{self, Read};
+use std::string::FromUtf8Error;
 
 use encoding_rs::{UTF_8, UTF_16BE};
 
@@ -113,23 +113,26 @@ impl Encoding {
 }
 
 /// Decodes UTF-8, or UTF-16 with a byte-order mark, and drops the mark.
-pub fn decode(mut bytes: Vec<u8>) -> Result<(String, Encoding)> {
-    let (text, found, is_malformed) = UTF_8.decode(&bytes);
+pub fn decode(bytes: Vec<u8>) -> Result<(String, Encoding)> {
+    let (text, encoding, is_malformed) = match String::from_utf8(bytes) {
+        // A store may be very large, so plain UTF-8 keeps its buffer.
+        Ok(text) if !text.starts_with('\u{feff}') => (text, Encoding::Utf8, false),
+        other => {
+            let bytes = other.map_or_else(FromUtf8Error::into_bytes, String::into_bytes);
+            let (text, found, is_malformed) = UTF_8.decode(&bytes);
+            let encoding = match found {
+                _ if found == UTF_8 => Encoding::MarkedUtf8,
+                _ if found == UTF_16BE => Encoding::Utf16Be,
+                _ => Encoding::Utf16Le,
+            };
+            (text.into_owned(), encoding, is_malformed)
+        }
+    };
     // UTF-16 with no mark passes for UTF-8, and as a policy's source it would match nothing.
     if is_malformed || text.chars().take(2).filter(|&c| c == '\0').count() == 1 {
         let message = "this is not UTF-8, or UTF-16 with a byte-order mark; save the file as UTF-8";
         let offset = text.find(['\0', char::REPLACEMENT_CHARACTER]).unwrap_or_default();
-        return Err(Error::new(Code::ParseError, "encoding", message).at_offset(&*text, offset));
+        return Err(Error::new(Code::ParseError, "encoding", message).at_offset(&text, offset));
     }
-    match text {
-        Cow::Owned(text) if found == UTF_16BE => Ok((text, Encoding::Utf16Be)),
-        Cow::Owned(text) => Ok((text, Encoding::Utf16Le)),
-        // A store may be very large, so its buffer is reused.
-        Cow::Borrowed(text) => {
-            let mark = bytes.len() - text.len();
-            bytes.drain(..mark);
-            let encoding = if mark == 0 { Encoding::Utf8 } else { Encoding::MarkedUtf8 };
-            Ok((String::from_utf8(bytes).unwrap_or_default(), encoding))
-        }
-    }
+    Ok((text, encoding))
 }
