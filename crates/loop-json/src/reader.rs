@@ -42,26 +42,19 @@ impl<'a> Reader<'a> {
     }
 
     /// The first byte of the next token.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self) -> Option<u8> {
         let bytes = self.source.as_bytes();
         loop {
-            match *bytes.get(self.at)? {
-                byte @ b'!'.. => return Some(byte),
-                b' ' if bytes.get(self.at + 1) != Some(&b' ') => self.at += 1,
+            let byte = *bytes.get(self.at)?;
+            if byte > b' ' {
+                return Some(byte);
+            }
+            match byte {
                 // Indentation is most of a store's white space, so skip it eight bytes at a time.
-                b' ' | b'\n' => {
-                    self.at += 1;
-                    while let Some(word) = self.word() {
-                        let spaces = (word ^ splat(b' ')).trailing_zeros() as usize / 8;
-                        self.at += spaces;
-                        if spaces < 8 {
-                            break;
-                        }
-                    }
-                }
+                b' ' | b'\n' => self.at = skip(bytes, self.at + 1, |word| word ^ splat(b' ')),
                 b'\r' | b'\t' => self.at += 1,
-                byte => return Some(byte),
+                _ => return Some(byte),
             }
         }
     }
@@ -111,6 +104,7 @@ impl<'a> Reader<'a> {
                 return Err(reader.unexpected("`:` after the key").into());
             }
             reader.at += 1;
+            reader.at += usize::from(reader.source.as_bytes().get(reader.at) == Some(&b' '));
             member(reader, key)
         })
     }
@@ -158,7 +152,8 @@ impl<'a> Reader<'a> {
         }
         self.depth += 1;
         self.at += 1;
-        while self.peek() != Some(close) {
+        let mut has_entry = self.peek() != Some(close);
+        while has_entry {
             entry(self)?;
             match self.peek() {
                 Some(b',') => {
@@ -169,7 +164,7 @@ impl<'a> Reader<'a> {
                         return Err(self.error("JSON allows no trailing comma; remove it").into());
                     }
                 }
-                Some(byte) if byte == close => {}
+                Some(byte) if byte == close => has_entry = false,
                 _ if close == b'}' => return Err(self.unexpected("`,` or `}`").into()),
                 _ => return Err(self.unexpected("`,` or `]`").into()),
             }
@@ -184,16 +179,9 @@ impl<'a> Reader<'a> {
         let (start, mut plain) = (self.at, true);
         self.at += 1;
         loop {
-            while let Some(word) = self.word() {
-                let stops = below(word ^ splat(b'"'), 1)
-                    | below(word ^ splat(b'\\'), 1)
-                    | below(word, b' ');
-                if stops != 0 {
-                    self.at += stops.trailing_zeros() as usize / 8;
-                    break;
-                }
-                self.at += 8;
-            }
+            self.at = skip(self.source.as_bytes(), self.at, |word| {
+                below(word ^ splat(b'"'), 1) | below(word ^ splat(b'\\'), 1) | below(word, b' ')
+            });
             match self.source.as_bytes().get(self.at) {
                 Some(b'"') => {
                     self.at += 1;
@@ -269,11 +257,6 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    fn word(&self) -> Option<u64> {
-        self.rest().first_chunk().copied().map(u64::from_le_bytes)
-    }
-
-    #[inline]
     fn since(&self, start: usize) -> Json<'a> {
         Json::from_span(self.source, start..self.at)
     }
@@ -287,4 +270,17 @@ const fn splat(byte: u8) -> u64 {
 /// reliable, because a borrow can also set higher ones.
 const fn below(word: u64, bound: u8) -> u64 {
     word.wrapping_sub(splat(bound)) & !word & splat(0x80)
+}
+
+/// The offset of the first byte from `at` on in which `stops` sets a bit, looking at eight bytes at a
+/// time. It may end up to seven bytes before the end of the text without finding one.
+#[inline(always)]
+fn skip(bytes: &[u8], mut at: usize, stops: impl Fn(u64) -> u64) -> usize {
+    while let Some(word) = bytes.get(at..at + 8).and_then(<[u8]>::first_chunk) {
+        match stops(u64::from_le_bytes(*word)) {
+            0 => at += 8,
+            stops => return at + stops.trailing_zeros() as usize / 8,
+        }
+    }
+    at
 }

@@ -8,6 +8,7 @@ mod row;
 use std::sync::atomic::AtomicU8;
 use std::sync::{Arc, OnceLock};
 
+use loop_files::parallel;
 use loop_json::{Json, Reader};
 use loop_rrule::Schedule;
 use loop_schema::input::narrow;
@@ -120,6 +121,11 @@ impl Bucket {
         }
         self.heads.push(Head { span: Span::of(row), detail, scope, verdict: AtomicU8::default() });
         Ok(())
+    }
+
+    /// Builds both indexes side by side. Otherwise every thread of a query would wait for each in turn.
+    pub(crate) fn prepare(&self) {
+        parallel::map([&self.by_id, &self.by_loop].into_iter(), |lookup| lookup.sorted().len());
     }
 
     pub(crate) fn json(&self) -> Option<Json<'_>> {

@@ -41,7 +41,7 @@ impl Lookup {
         self.noted.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn sorted(&self) -> &[u64] {
+    pub(crate) fn sorted(&self) -> &[u64] {
         self.sorted.get_or_init(|| {
             let mut noted = self.noted.lock().unwrap_or_else(PoisonError::into_inner);
             noted.sort_unstable();

@@ -7,7 +7,7 @@ use super::Json;
 impl<'a> Json<'a> {
     /// The content of a string, if it is known to have no escapes.
     #[inline(always)]
-    pub(super) fn plain_bytes(&self) -> Option<&'a [u8]> {
+    pub fn plain_bytes(&self) -> Option<&'a [u8]> {
         self.plain.then(|| self.source.as_bytes().get(self.start + 1..self.end - 1))?
     }
 

@@ -44,18 +44,18 @@ impl Field {
     }
 
     #[inline(always)]
-    fn of_key(key: &str, kind: RecordKind) -> Option<Self> {
+    fn of_key(key: &[u8], kind: RecordKind) -> Option<Self> {
         let is_task = kind == RecordKind::Task;
         Some(match key {
-            "scope" => Self::Scope,
-            "status" => Self::Status,
-            "kind" => Self::Kind,
-            "workspace_id" => Self::WorkspaceId,
-            "due_at" if is_task => Self::DueAt,
-            "loop_ref" if is_task => Self::LoopRef,
-            "occurrence_key" if is_task => Self::OccurrenceKey,
-            "occurrence_at" if is_task => Self::OccurrenceAt,
-            "task_id" | "loop_id" | "graph_id" if key == kind.id_field() => Self::Id,
+            b"scope" => Self::Scope,
+            b"status" => Self::Status,
+            b"kind" => Self::Kind,
+            b"workspace_id" => Self::WorkspaceId,
+            b"due_at" if is_task => Self::DueAt,
+            b"loop_ref" if is_task => Self::LoopRef,
+            b"occurrence_key" if is_task => Self::OccurrenceKey,
+            b"occurrence_at" if is_task => Self::OccurrenceAt,
+            b"task_id" | b"loop_id" | b"graph_id" if key == kind.id_field().as_bytes() => Self::Id,
             _ => return None,
         })
     }
@@ -71,7 +71,11 @@ impl Fields {
         let mut fields = Self::default();
         let row = reader.object(|reader, key| {
             let value = reader.value()?;
-            if let Some(field) = key.as_str().and_then(|key| Field::of_key(&key, kind)) {
+            let field = match key.plain_bytes() {
+                Some(name) => Field::of_key(name, kind),
+                None => key.as_str().and_then(|name| Field::of_key(name.as_bytes(), kind)),
+            };
+            if let Some(field) = field {
                 fields.0[field as usize] = Span::of(value);
             }
             Ok(())

@@ -66,6 +66,9 @@ impl View {
                 && (statuses == Statuses::Any
                     || row.may_be(Field::Status, LoopStatus::Active.as_str()))
         };
+        if rows.len() > LOOPS_IN_A_PART {
+            self.vault.tasks.prepare();
+        }
         let parts = parallel::map(rows.chunks(LOOPS_IN_A_PART), |rows| {
             let mut part = Survey { answers: Vec::new(), skipped: Vec::new(), left_out: 0 };
             for &row in rows.iter().filter(is_wanted) {
