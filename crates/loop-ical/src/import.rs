@@ -99,15 +99,18 @@ impl ImportOptions {
 pub fn import(calendar: &[u8], options: &ImportOptions) -> Result<Import> {
     let given = options.timezone.as_deref().map(load_zone).transpose()?;
     let mapped = options.zones.iter().map(|(name, iana)| Ok((name.as_str(), load_zone(iana)?)));
-    let mapped = mapped.collect::<Result<_>>()?;
+    let mapped = mapped.collect::<Result<Vec<_>>>()?;
     let text = encoding::text(calendar)?;
     let (file, mut entries) = File::scan(&text)?;
     let single = entries.iter().filter(|entry| !entry.recurs && !entry.is_override).count();
 
     let mut notes = Vec::new();
-    let mut converter = Converter::new(&file, Zones::new(&file, given, mapped), options)?;
-    for family in series::families(&file, &mut entries, &mut notes) {
-        converter.add(&family)?;
+    let families = series::families(&file, &mut entries, &mut notes);
+    let new = || Converter::new(&file, Zones::new(&file, given, mapped.clone()), options);
+    let mut converter = new()?;
+    if !converter.add_in_batches(&families)? {
+        converter = new()?;
+        families.iter().try_for_each(|family| converter.add(family))?;
     }
     let Converter { answer: mut import, mut zones, cancelled, completed, past, .. } = converter;
 

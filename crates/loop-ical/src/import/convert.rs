@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use loop_files::parallel;
 use loop_recur::{Moment, Recurrence, Rule, jiff};
 use loop_rrule::LoopBuilder;
 use loop_rrule::internal::{to_chrono, to_jiff};
@@ -23,6 +24,9 @@ use crate::zones::{Span, Zones};
 /// About the size of a record's fixed fields, in memory or as JSON.
 const RECORD_BYTES: usize = 600;
 
+/// How many loops are built together, on several threads.
+const BATCH: usize = 1024;
+
 pub(super) struct Converter<'a> {
     pub(super) answer: Import,
     pub(super) zones: Zones<'a>,
@@ -34,6 +38,8 @@ pub(super) struct Converter<'a> {
     now: Timestamp,
     ids: Ids,
     answer_bytes: usize,
+    /// The loops that are still to build, or `None` if each is built at once.
+    unbuilt: Option<Vec<LoopBuilder>>,
 }
 
 /// What all the records of a series share.
@@ -64,7 +70,25 @@ impl<'a> Converter<'a> {
             now,
             ids,
             answer_bytes: 0,
+            unbuilt: None,
         })
+    }
+
+    /// Converts every series, and builds their loops in batches. It returns `false` if a loop cannot
+    /// be built. Its series must then be skipped, which only [`add`](Self::add) alone can do.
+    pub(super) fn add_in_batches(&mut self, families: &[Family<'_>]) -> Result<bool> {
+        let now = self.options.now;
+        for batch in families.chunks(BATCH) {
+            self.unbuilt = Some(Vec::with_capacity(BATCH));
+            batch.iter().try_for_each(|family| self.add(family))?;
+            for built in
+                parallel::map(self.unbuilt.take().into_iter().flatten(), |it| it.build(now))
+            {
+                let Ok(task_loop) = built else { return Ok(false) };
+                self.answer.loops.push(task_loop);
+            }
+        }
+        Ok(true)
     }
 
     /// Converts one series. It returns an error only if the whole import must fail. Any other error
@@ -94,6 +118,7 @@ impl<'a> Converter<'a> {
 
         let Import { loops, tasks, notes, .. } = &self.answer;
         let (lengths, past) = ((loops.len(), tasks.len(), notes.len()), self.past);
+        let unbuilt = self.unbuilt.as_ref().map_or(0, Vec::len);
         let converted = match (events().find_map(|event| event.fault.clone()), &head) {
             (Some(fault), _) => Err(fault),
             (None, Some(head)) => self.add_series(head, &overrides, &series),
@@ -106,6 +131,7 @@ impl<'a> Converter<'a> {
         self.answer.loops.truncate(lengths.0);
         self.answer.tasks.truncate(lengths.1);
         self.answer.notes.truncate(lengths.2);
+        self.unbuilt.iter_mut().for_each(|loops| loops.truncate(unbuilt));
         self.past = past;
         self.answer.skipped.push(Skipped {
             line: self.file.line_at(offset),
@@ -245,7 +271,10 @@ impl<'a> Converter<'a> {
                 .equal(part)
                 .except(exdates.clone())
                 .source_ical(series.lines.to_owned());
-            self.answer.loops.push(task_loop.build(now)?);
+            match &mut self.unbuilt {
+                Some(unbuilt) => unbuilt.push(task_loop),
+                None => self.answer.loops.push(task_loop.build(now)?),
+            }
         }
         Ok(())
     }

@@ -271,3 +271,18 @@ fn a_later_revision_of_the_series_deletes_a_moved_occurrence() {
     let kept = imported(&[&daily("SEQUENCE:3"), &change]);
     assert_shows(&kept, "2026-06-01T07:00 2026-06-03T07:00 2026-06-05T08:00");
 }
+
+#[test]
+fn a_rule_that_is_too_long_for_a_record_skips_only_its_series() {
+    let both_ends = |last: i8| (1..=last).flat_map(|nth| [nth, -nth]);
+    let weekdays = ["MO", "TU", "WE", "TH", "FR", "SA", "SU"]
+        .map(|day| both_ends(5).map(|nth| format!("{nth}{day}")).collect::<Vec<_>>().join(","));
+    let days = both_ends(31).map(|day| day.to_string()).collect::<Vec<_>>().join(",");
+    let long = format!(
+        "DTSTART:20260602T090000Z | RRULE:FREQ=MONTHLY;BYDAY={};BYMONTHDAY={days}",
+        weekdays.join(",")
+    );
+    let records = imported(&[&long, "DTSTART:20260602T090000Z | RRULE:FREQ=DAILY"]);
+    assert_eq!((records.loops.len(), records.skipped.len()), (1, 1));
+    assert_eq!((records.skipped[0].line, &*records.skipped[0].detail), (6, "oversized"));
+}
