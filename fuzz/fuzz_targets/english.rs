@@ -6,6 +6,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some((zone, start, phrase)) = loop_fuzz::split(data) else { return };
     let start = loop_fuzz::timestamp(start);
     let builder = Recurrence::builder().start(start).zone(zone);
+    if builder.clone().build().is_err() {
+        return;
+    }
     let first = |it: &Recurrence| it.iter().take(8).collect::<Vec<_>>();
     match builder.clone().english(&phrase) {
         Ok(recurrence) => {

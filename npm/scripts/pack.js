@@ -17,8 +17,8 @@ for (const folder of ["dist", TARBALLS]) rmSync(folder, { recursive: true, force
 mkdirSync(TARBALLS, { recursive: true });
 copySchemas();
 declare();
-await bundle("node", "cjs", embedded);
-await bundle("browser", "esm", embedded);
+await bundle("node", "cjs", (name) => embedded(name, "node", brotliCompressSync));
+await bundle("browser", "esm", (name) => embedded(name, "browser", (module) => Buffer.from(compress(module, 9))));
 await bundle("workerd", "esm", imported);
 for (const name of MODULES) cpSync(`src/generated/${name}_bg.wasm`, `dist/workerd/${name}.wasm`);
 for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"]) cpSync(`../${licence}`, licence);
@@ -59,9 +59,8 @@ function declare() {
 }
 
 /** Inside its script, a WebAssembly module needs nothing of a bundler or a server. */
-function embedded(name, folder) {
-  const module = readFileSync(`src/generated/${name}_bg.wasm`);
-  const packed = folder === "node" ? brotliCompressSync(module) : Buffer.from(compress(module, 9));
+function embedded(name, folder, pack) {
+  const packed = pack(readFileSync(`src/generated/${name}_bg.wasm`));
   return `import { unpack } from "../internal/unpack.${folder}.js";
 initSync({ module: unpack("${packed.toString("base64")}") });`;
 }
@@ -74,12 +73,13 @@ initSync({ module: compiled });`;
 
 /** `start` gives the code that starts the WebAssembly module with a given name. */
 async function bundle(folder, format, start) {
+  const starts = new Map(MODULES.map((name) => [name, start(name)]));
   const startsItself = {
     name: "start",
     resolveId: (path) => (path.endsWith(".wasm") ? { id: path, external: "absolute" } : null),
     transform(code, path) {
       const name = MODULES.find((name) => resolve(path) === resolve(`src/generated/${name}.js`));
-      return name ? `import { TextDecoder, TextEncoder } from "../internal/utf8.js";\n${code}\n${start(name, folder)}` : null;
+      return name ? `import { TextDecoder, TextEncoder } from "../internal/utf8.js";\n${code}\n${starts.get(name)}` : null;
     },
   };
   await build({

@@ -88,9 +88,12 @@ impl RecurrenceBuilder {
 /// A description must be a phrase too, and so must keep to the limit.
 fn check_length(rules: &[Rule], words: &str) -> Result<()> {
     let length = |rule: &Rule| rule.describe().hour12(true).to_string().len() + "; and ".len();
-    if rules.len() > 1 && rules.iter().map(length).sum::<usize>() > MAX_BYTES {
+    let has_many_days =
+        |it: &Rule| it.by_day.len() + it.by_year_day.len() + it.by_set_pos.len() > 7;
+    let may_be_long = rules.len() > 1 || rules.iter().any(has_many_days);
+    if may_be_long && rules.iter().map(length).sum::<usize>() > MAX_BYTES {
         let choice = "every 15 minutes from 9 to 17";
-        return Err(refuse(words.trim(), "needs too many separate rules", &[choice]));
+        return Err(refuse(words.trim(), "has too many separate days and times", &[choice]));
     }
     Ok(())
 }
@@ -115,7 +118,10 @@ fn read(schedule: &str, start: Wall) -> Result<Vec<Rule>> {
 /// make a schedule.
 fn not_understood(tokens: &Tokens<'_>, start: Wall) -> Error {
     let understood = tokens.since(0).trim_end_matches([',', ' ']);
-    let suggestion = if read(understood, start).is_ok() { understood } else { EXAMPLE };
+    let works = |rules: Vec<Rule>| {
+        check_length(&rules, understood).is_ok() && (rules.len() == 1 || rules[0].count.is_none())
+    };
+    let suggestion = if read(understood, start).is_ok_and(works) { understood } else { EXAMPLE };
     match tokens.obstacle() {
         (word, true) => refuse(word, "needs more words after it", &[suggestion]),
         (word, false) => refuse(word, "is not understood here", &[suggestion]),

@@ -88,7 +88,10 @@ fn every(tokens: &mut Tokens<'_>) -> Option<Clause> {
         return None;
     }
     if let Some((frequency, each)) = tokens.take(word::unit) {
-        return Some(Clause::Every((frequency, each.checked_mul(number.unwrap_or(1))?)));
+        // Its description must have a number that can be read back.
+        let interval =
+            each.checked_mul(number.unwrap_or(1)).filter(|&it| i32::try_from(it).is_ok());
+        return Some(Clause::Every((frequency, interval?)));
     }
     // In "every other Tuesday" and "every 3 Mondays", the days are the next clause.
     let is_plural = tokens.peek().ends_with("days") || tokens.is_at(&["weekends"]);

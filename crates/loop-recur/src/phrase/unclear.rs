@@ -55,7 +55,7 @@ pub(super) fn read(tokens: &mut Tokens<'_>) -> Option<Clause> {
         let (first, second, year) = numeric_date(tokens)?;
         let dates = [(first, second), (second, first)].map(|(month, day)| {
             let is_real = jiff::civil::Date::new(year, month, day).is_ok();
-            is_real.then(|| format!("daily until {year}-{month:02}-{day:02}"))
+            is_real.then(|| format!("daily until {year:04}-{month:02}-{day:02}"))
         });
         let mut choices: Vec<_> = dates.iter().flatten().map(String::as_str).collect();
         if choices.is_empty() {
