@@ -56,6 +56,7 @@ impl CronTimeline {
             };
             // If a moved time and an ordinary one share an instant, the ordinary one wins.
             if !span.is_settled_at(instant)
+                && matched.is_none_or(|(_, wall)| wall < span.gap().end)
                 && let Some(moved) = self.first_moved(span, instant)
                 && wall.is_none_or(|wall| moved.instant < wall - span.offset)
             {
