@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::thread;
 
 use loop_files::parallel;
 use loop_schema::chrono::{DateTime, Utc};
@@ -18,7 +20,7 @@ use crate::scope::{Read, Scope, is_garbled};
 use crate::selection::Selection;
 
 /// How many versions are parsed at once, and so are in memory together.
-const BATCH: usize = 32;
+const BATCH: usize = 16;
 
 /// What the commits since a ref show.
 pub(crate) struct Since<'a> {
@@ -103,15 +105,21 @@ impl<'a, 'w> CommitWalk<'a, 'w> {
 
         let changed = range.commits.iter().flat_map(|commit| self.selection.of(&commit.id));
         let (changed, scope) = (Vec::from_iter(changed), self.scope);
-        // Parsing is most of the work for a long history.
-        let load = |batch: &[&Entry]| parallel::map(batch.iter(), |it| scope.load(it));
-        let mut loaded = changed.chunks(BATCH).flat_map(load);
-        for commit in &range.commits {
-            let mut history = waiting.merged(&commit.parents, self.history(None, []));
-            history.commit(short(&commit.id), self.versions(&commit.id, &mut loaded, false)?);
-            waiting.histories.insert(&commit.id, history);
-        }
-        Ok(waiting.merged(&range.tips, self.history(None, [])))
+        thread::scope(|threads| {
+            // Parsing is most of the work for a long history, and comparing is a fifth of it. So the
+            // next batch is parsed while this one is compared.
+            let (sender, batches) = mpsc::sync_channel(1);
+            let load = |batch: &[&Entry]| parallel::map(batch.iter(), |entry| scope.load(entry));
+            let mut unloaded = changed.chunks(BATCH);
+            threads.spawn(move || unloaded.try_for_each(|batch| sender.send(load(batch)).ok()));
+            let mut loaded = batches.into_iter().flatten();
+            for commit in &range.commits {
+                let mut history = waiting.merged(&commit.parents, self.history(None, []));
+                history.commit(short(&commit.id), self.versions(&commit.id, &mut loaded, false)?);
+                waiting.histories.insert(&commit.id, history);
+            }
+            Ok(waiting.merged(&range.tips, self.history(None, [])))
+        })
     }
 
     fn start(&mut self, commit: &'w str) -> Result<History<'a>> {
