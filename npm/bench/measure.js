@@ -1,6 +1,8 @@
 // Timing, in nanoseconds.
 
 const ROUNDS = 9;
+/** These come first and do not count, because the runtime is still compiling. */
+const WARM_UP_ROUNDS = 6;
 /** Each round runs a contestant for at least this long, in milliseconds. */
 const ROUND = 60;
 
@@ -19,7 +21,7 @@ export function race(...works) {
     return count;
   });
   const round = () => works.map((work, index) => (time(work, counts[index]) * 1e6) / counts[index]);
-  const rounds = Array.from({ length: ROUNDS }, round);
+  const rounds = Array.from({ length: WARM_UP_ROUNDS + ROUNDS }, round).slice(WARM_UP_ROUNDS);
   return works.map((_, index) => median(rounds.map((times) => times[index])));
 }
 

@@ -1,4 +1,5 @@
-//! Reading phrases in English. Expected rules are written from RFC 5545, not taken from the parser.
+//! Reading phrases in English. The expected rules are model-labelled, and not taken from the parser.
+//! python-dateutil gave the times in `fixtures/recurrences/english.jsonl`.
 
 use loop_recur::jiff::Timestamp;
 use loop_recur::jiff::civil::date;
