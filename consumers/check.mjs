@@ -72,6 +72,12 @@ expect("status", inRecords("status"), true);
 expect("run", inRecords("run loop_a -- true"), true);
 expect("run", inRecords("run loop_a --key 2026-12-15T00:00 -- false"), true);
 expect("status", inRecords("status"), true);
+inRecords("new loop_b --tz UTC --cron @hourly --save -- true");
+expect("run-all", inRecords("run --all"), true);
+expect("restore", inRecords("restore"), true);
+expect("prune", inRecords("prune"), true);
+expect("job", { command: ["claude", "-p"], verify: "cargo test", timeout: "30m", retries: 2 }, true);
+for (const wrong of [{ retrys: 2 }, { timeout: "30" }, { command: [] }]) expect("job", { command: "x", ...wrong }, false);
 rmSync(records, { recursive: true });
 
 // The docs' example for Ajv must compile too.

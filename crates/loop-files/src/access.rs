@@ -52,6 +52,11 @@ pub fn create_folder(folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// If root has created a file, gives it to the owner of its directory.
+pub fn inherit_owner(new: &File, directory: &fs::Metadata) -> io::Result<()> {
+    system::inherit_owner(new, directory)
+}
+
 #[cfg(unix)]
 mod system {
     use std::ffi::OsString;

@@ -2,12 +2,12 @@
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use loop_schema::Error;
 
 /// Opens a regular file, and refuses anything else without waiting for it.
-pub(super) fn open(path: &Path) -> io::Result<(File, Metadata)> {
+pub fn open(path: &Path) -> io::Result<(File, Metadata)> {
     let mut options = File::options();
     options.read(true);
     // Opening a FIFO would otherwise wait for a writer. Regular files ignore the flag.
@@ -53,4 +53,16 @@ pub fn dangling_link(path: &Path) -> Option<Error> {
         target.display()
     );
     Some(Error::io("read", &io::Error::new(cause.kind(), message)).in_file(link))
+}
+
+/// An absolute path with its links resolved, as far as it exists. On Windows it is an ordinary path,
+/// which other programs understand.
+pub fn real_path(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let resolved = |known: &Path| {
+        let rest = path.strip_prefix(known).ok()?.components();
+        Some(dunce::canonicalize(known).ok()?.components().chain(rest).collect())
+    };
+    let found = path.ancestors().find_map(resolved);
+    found.unwrap_or(path)
 }

@@ -7,6 +7,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use loop_files::files_where;
+pub(crate) use loop_files::real_path as real;
 use loop_schema::input::Encoding;
 use loop_schema::{Finding, Result};
 use loop_state::{Document, Policy};
@@ -215,18 +216,6 @@ impl Files {
             Some(Staged::Absent | Staged::AsOnDisk) | None => sniff_version(file, is_named, None),
         }
     }
-}
-
-/// A path with its links resolved, as far as it exists.
-pub(crate) fn real(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    let resolved =
-        |known: &Path| Some((fs::canonicalize(known).ok()?, path.strip_prefix(known).ok()?));
-    let found = path.ancestors().find_map(resolved);
-    found.map_or_else(
-        || path.clone(),
-        |(known, rest)| known.components().chain(rest.components()).collect(),
-    )
 }
 
 /// Whether a file of a directory may be a record, a store or a policy.

@@ -14,6 +14,7 @@ use loop_store::internal::kind_of;
 
 use crate::files::{Files, Reading, State, real};
 use crate::input::{self, FileKind};
+use crate::job::Job;
 use crate::layout::{Place, tagged_kind};
 use crate::listing::{Source, all_files};
 
@@ -85,7 +86,7 @@ impl Files {
                 Held::Damage(error) => {
                     self.searched.extend((error.code() != Code::IoError).then_some(source));
                     self.found.push(match error.code() {
-                        Code::InvalidRecord => Ok(vec![Finding::from(&error)]),
+                        Code::InvalidRecord | Code::InvalidJob => Ok(vec![Finding::from(&error)]),
                         _ => Err(error),
                     });
                 }
@@ -124,6 +125,9 @@ fn hold(source: &Source, place: &Place, policy: Option<&Policy>) -> Held {
     let path = &*source.path;
     let text = || Ok(decode(read_limited(source.clone().open()?, 0, Limit::Record)?)?.0);
     let held = match place {
+        Place::Job(_) if policy.is_some() => {
+            text().and_then(|text| Job::parse_at(path, &text)).map(|_| Held::Known)
+        }
         Place::Job(_) | Place::Prompt(_) => Ok(Held::Known),
         Place::Ignored => Ok(Held::Ignored),
         Place::Run(_) | Place::Imported(RecordKind::Task) if policy.is_none() => Ok(Held::Ignored),

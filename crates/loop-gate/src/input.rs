@@ -118,19 +118,20 @@ pub fn policies(paths: &[PathBuf]) -> Result<(Policy, Vec<Finding>)> {
     Ok((Policy::merge(files)?, warnings))
 }
 
-/// Parses a policy. The text files of its sources are looked up relative to the policy's directory.
-pub fn policy_at(path: &Path, text: &str) -> Result<PolicyFile> {
-    let folder = path.parent().unwrap_or(Path::new(""));
-    PolicyFile::parse(text, |file, search| {
-        let beside = folder.join(file);
-        let found = match search {
-            Search::Beside => None,
-            Search::Upward => {
-                let folder = fs::canonicalize(folder.join(".")).unwrap_or_default();
-                let mut places = folder.ancestors().map(|folder| folder.join(file));
-                places.find(|place| fs::symlink_metadata(place).is_ok())
-            }
-        };
-        Ok(read_text(&found.unwrap_or(beside), Limit::Record)?.0)
-    })
+pub(crate) fn policy_at(path: &Path, text: &str) -> Result<PolicyFile> {
+    PolicyFile::parse(text, |file, search| policy_source(path, file, search))
+}
+
+/// The text file of one of a policy's sources, which is looked up from the policy's directory.
+pub fn policy_source(policy: &Path, file: &str, search: Search) -> Result<String> {
+    let folder = policy.parent().unwrap_or(Path::new(""));
+    let found = match search {
+        Search::Beside => None,
+        Search::Upward => {
+            let folder = fs::canonicalize(folder.join(".")).unwrap_or_default();
+            let mut places = folder.ancestors().map(|folder| folder.join(file));
+            places.find(|place| fs::symlink_metadata(place).is_ok())
+        }
+    };
+    Ok(read_text(&found.unwrap_or_else(|| folder.join(file)), Limit::Record)?.0)
 }

@@ -47,8 +47,8 @@ pub enum Place {
     Run(LoopId),
     /// `loop_*.json`, `task_*.json` or `graph_*.json` at the top, which `import --out` writes.
     Imported(RecordKind),
-    /// Another JSON, YAML or Markdown file. It counts only if it is JSON with [one of our
-    /// tags](tagged_kind), or the state record of a loop that has no `state.yaml`.
+    /// Another JSON, YAML or Markdown file. It counts only if it is JSON with one of our
+    /// `schema` tags, or the state record of a loop that has no `state.yaml`.
     Elsewhere(Syntax),
     /// Any other file, such as a log or an editor's backup.
     Ignored,

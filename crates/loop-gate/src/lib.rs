@@ -2,6 +2,7 @@
 
 #[doc(hidden)]
 pub mod input;
+pub mod job;
 #[doc(hidden)]
 pub mod layout;
 

@@ -1,27 +1,50 @@
 #![doc = include_str!("../README.md")]
 
 mod attempt;
-mod edit;
+mod behind;
+mod change;
+mod clock;
+mod decide;
 mod execute;
 mod folder;
-mod lock;
+mod git;
+mod job;
+mod journal;
+mod limits;
+mod logs;
 mod mark;
+mod pause;
 mod plan;
+mod prompt;
+mod prune;
 mod read;
+mod report;
+mod restore;
 mod run;
+mod runner;
+mod save;
+mod schedule_change;
 mod series;
 mod settle;
+mod state_edit;
 mod status;
 mod task;
+mod view;
 mod write;
 
-use loop_gate::input;
-
-pub use edit::{SaveOptions, Saved};
-pub use execute::Supervisor;
-pub use folder::{FOLDER_NAME, Folder};
+pub use execute::{Ending, StopSignals};
+pub use folder::Folder;
 pub use loop_gate as gate;
+pub use loop_gate::job::{Age, Job, JobCommand, Paths, TimeLimit};
+#[doc(inline)]
+pub use loop_gate::layout::FOLDER_NAME;
 pub use loop_schema::{Code, Error, Result};
-pub use run::{Ending, Reason, Run, RunOptions, RunReport, Start};
-pub use status::{Health, LastRun, LoopHealth, OpenEscalation, Status, StatusOptions};
+pub use prune::{Pruned, PrunedLoop};
+pub use report::{Reason, RefusedLoop, RunAllReport, RunReport};
+pub use restore::{RestoreOptions, Restored};
+pub use run::{Run, RunOptions, Start};
+pub use runner::{News, Runner};
+pub use save::{SaveOptions, Saved};
+pub use state_edit::edit_state;
+pub use status::{Health, LastRun, LoopHealth, OpenEscalation, RecentRun, Status, StatusOptions};
 pub use {loop_rrule, loop_schema, loop_state, loop_store};

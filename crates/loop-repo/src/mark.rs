@@ -4,24 +4,24 @@ use loop_schema::chrono::{DateTime, Utc};
 use loop_schema::{Code, Error, LoopId, OccurrenceKey, Result, SkipReason, Task, TaskStatus};
 use loop_state::Policy;
 use loop_state::internal::withhold;
-use serde_json::Value;
 
 use crate::Folder;
-use crate::folder::Holds;
-use crate::series::{Series, Slot};
+use crate::journal::Role;
+use crate::read::{Depth, Listing, Loop};
+use crate::series::RunId;
 use crate::task::Change;
-use crate::write::invalid;
+use crate::write::{invalid, with_fields};
 
 impl Folder {
     /// Creates or changes the run of an occurrence, and returns it. `reason` becomes its
-    /// `skip_reason`.
+    /// `skip_reason`. If an attempt of the loop has died, that is settled first.
     ///
     /// # Errors
     /// [`Code::UnknownTaskLoop`], [`Code::NoOccurrence`] for a key that the schedule does not have,
     /// [`Code::RunIsLive`] while a process is running it, [`Code::RestrictedContent`] for a secret
     /// in the reason, and the error of a damaged file that may be a run of this loop.
     pub fn mark(
-        self,
+        &self,
         id: &LoopId,
         key: &OccurrenceKey,
         status: TaskStatus,
@@ -32,32 +32,33 @@ impl Folder {
             let message = "rule 5: the reason seems to hold a secret; leave that out";
             return Err(Error::new(Code::RestrictedContent, "reason", message));
         }
-        self.require_loop(id)?;
-        self.scan.refuse_damage(id, Holds::Run)?;
-        let view = self.whole_view()?;
-        let series = crate::read::series(&view, id, true, now)?;
+        self.recover_if_own(id, now)?;
+        let editor = self.editor()?;
+        let Loop { series, damage, .. } =
+            Listing::read(&self.root).read_loop(id, Depth::All, None, now)?;
+        damage.map_or(Ok(()), Err)?;
         let slot = series.slot(key)?;
-        if may_be_live(&series, &slot) && self.is_live(id)? {
+        if let Some(journal) = editor.journal
+            && journal.unsettled(id)?.is_some_and(|attempt| attempt.run.key == slot.key)
+        {
             let message = format!("a process is running `{}`; wait for it, or stop it", slot.key);
             return Err(Error::new(Code::RunIsLive, "occurrence_key", message));
         }
 
-        // The times of an earlier attempt say nothing about a run that is opened again.
-        let reopens = matches!(status, TaskStatus::Pending | TaskStatus::InProgress);
-        let change =
-            Change { status, skip_reason: reason, run: reopens.then_some(Value::Null), now };
-        let (_, text) = self.record(&series, &slot, &change)?;
+        let change = Change { status, skip_reason: reason, attempts: None, now };
+        let (file, new) = change.applied(&self.root, &series, &slot)?;
+        let role = Role::Run(RunId { key: slot.key.clone(), at: slot.at.try_into()? });
+        let text = editor
+            .change(id, role, &file, &|old| with_fields(old.unwrap_or(&new), change.fields()?))?;
+
+        // A person who asks for a run again may have it, even if its first record was given up.
+        if let Some(journal) = editor.journal.filter(|_| status == TaskStatus::Pending)
+            && let Ok(Some(mut accepted)) = journal.accepted(id)
+            && let Some(index) = accepted.spent.iter().position(|spent| spent.key == slot.key)
+        {
+            accepted.spent.remove(index);
+            journal.save_accepted(id, &accepted)?;
+        }
         serde_json::from_str(&text).map_err(invalid)
     }
-}
-
-/// Whether a live process could be running this occurrence. The lock covers the whole loop, so we
-/// attribute it to the in-progress run that `run` started last.
-fn may_be_live(series: &Series, slot: &Slot) -> bool {
-    let started =
-        series.runs.iter().filter(|run| run.is(TaskStatus::InProgress) && run.attempt.is_some());
-    let last = started.clone().map(|run| run.started_at()).max();
-    started
-        .filter(|run| Some(run.started_at()) == last)
-        .any(|run| run.key.as_ref() == Some(&slot.key))
 }

@@ -1,137 +1,258 @@
-//! Step 4 of a run, the gate: the state record after the command, against the one before it.
+//! Step 4 of a run: settling an attempt through the gate. A normal end and the recovery of a killed
+//! run both come here.
 
-use std::fs::{self, File};
-use std::io;
+mod edits;
+mod state;
+
 use std::path::{Path, PathBuf};
 
-use loop_files::read_bytes;
+use loop_files::{Limit, read_bytes};
+use loop_gate::input;
 use loop_schema::chrono::{DateTime, Utc};
-use loop_schema::input::{Limit, decode};
-use loop_schema::{Code, Error, Finding, Result};
-use loop_state::internal::new_errors;
+use loop_schema::{Code, Error, LoopId, Result, TaskStatus};
+use loop_state::internal::Repair;
 use loop_state::{Checker, Document, Policy};
 
-use crate::input;
-use crate::write::{replace, rewrite};
+use crate::attempt::Attempts;
+use crate::behind::{Comparison, Difference, describe};
+use crate::folder::Scene;
+use crate::journal::{Accepted, Failure, Kept, Role, Unsettled, hash};
+use crate::read::{parse_run, parse_state};
+use crate::task::{Change, task_id};
+use crate::write::{overwrite, with_fields, with_text};
+use crate::{Ending, Folder, OpenEscalation, Reason, RunReport};
+pub(crate) use edits::{has_lost_edits, redo_lost_edits, surviving_edits, with_all_edits};
+use state::{Case, Ruling};
 
-/// A state record as it was before the command.
-pub(crate) struct Baseline {
-    /// Absolute, since the command may change its working directory.
-    pub(crate) path: PathBuf,
-    /// The Git working tree, or else the records folder. A rejected version must lie outside it.
-    repository: PathBuf,
-    bytes: Vec<u8>,
-    record: Document,
+/// How an attempt's commands went, before the gate has seen their work.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Outcome {
+    pub(crate) exit_status: Option<i32>,
+    pub(crate) failure: Option<Reason>,
+    /// Whether the command must have written to the state record.
+    pub(crate) had_prompt: bool,
+    /// Whether the job's `until` passed, if it has one.
+    pub(crate) until: Option<bool>,
+    pub(crate) verify_output: Option<String>,
 }
 
-#[derive(Default)]
-pub(crate) struct Verdict {
-    /// Why the record did not pass.
-    pub(crate) findings: Vec<Finding>,
-    pub(crate) notes: Vec<String>,
+/// An attempt that is ready for the gate.
+pub(crate) struct Attempt<'a> {
+    pub(crate) id: &'a LoopId,
+    pub(crate) unsettled: &'a Unsettled,
+    pub(crate) accepted: &'a Accepted,
+    pub(crate) policy: &'a Policy,
+    /// An error, such as unreadable audit records, fails the gate.
+    pub(crate) checker: Result<Checker<'a>>,
+    pub(crate) outcome: Outcome,
+    pub(crate) now: DateTime<Utc>,
 }
 
-impl Baseline {
-    /// Reads the record and writes it back, to verify that it could be restored later.
-    pub(crate) fn take(root: &Path, path: &Path) -> Result<Self> {
-        let unreadable = |error| Error::io("read", &error).in_file(path);
-        let root = root.canonicalize().map_err(unreadable)?;
-        let repository =
-            root.ancestors().find(|up| up.join(".git").exists()).unwrap_or(&root).into();
-        let mut bytes = Vec::new();
-        rewrite(path, |found| {
-            bytes.clone_from(&found);
-            Ok(found)
-        })?;
-        let record = parse(path, bytes.clone())?;
-        Ok(Self { path: path.canonicalize().map_err(unreadable)?, repository, bytes, record })
-    }
+#[derive(Debug)]
+pub(crate) struct Settled {
+    pub(crate) report: RunReport,
+    /// The escalations that the attempt opened.
+    pub(crate) escalations: Vec<OpenEscalation>,
+}
 
-    /// Keeps the command's version of the record or restores this one, and sets `last_run`.
-    pub(crate) fn settle(&self, checker: Result<Checker<'_>>, now: DateTime<Utc>) -> Verdict {
-        let mut verdict =
-            checker.and_then(|checker| self.judge(checker.now(now))).unwrap_or_else(|error| {
-                Verdict { findings: vec![Finding::from(&error)], notes: Vec::new() }
-            });
-        if !verdict.findings.is_empty() {
-            verdict.notes.extend(self.save_rejected());
-            match self.restore() {
-                Ok(()) => {
-                    verdict.notes.push("the state record is back as it was before the run".into())
-                }
-                Err(error) => verdict.findings.push(Finding::from(&error)),
-            }
-        }
-        if let Err(error) = self.set_last_run(now) {
-            verdict.notes.push(format!("`last_run` was not set: {error}"));
-        }
-        verdict
-    }
-
-    fn judge(&self, checker: Checker<'_>) -> Result<Verdict> {
-        let record = parse(&self.path, read_bytes(&self.path, Limit::Record)?)?;
-        let findings = input::in_file(new_errors(checker, &self.record, &record), &self.path);
-        let has_old_errors =
-            findings.is_empty() && checker.check(&record).iter().any(Finding::is_error);
-        let note =
-            "the state record still has errors from before this run; `loops check` shows them";
-        Ok(Verdict { findings, notes: has_old_errors.then(|| note.into()).into_iter().collect() })
-    }
-
-    /// Saves a copy of the rejected version, if the file exists. Returns a note that says where.
-    fn save_rejected(&self) -> Option<String> {
-        let is_outside = |place: &PathBuf| {
-            place.canonicalize().is_ok_and(|it| !it.starts_with(&self.repository))
+impl From<Ending> for Outcome {
+    fn from(ending: Ending) -> Self {
+        let (exit_status, failure) = match ending {
+            Ending::Exited(0) => (Some(0), None),
+            Ending::Exited(status) => (Some(status), Some(Reason::CommandFailed)),
+            Ending::Interrupted(status) => (status, Some(Reason::Interrupted)),
+            Ending::TimedOut(status) => (status, Some(Reason::TimedOut)),
+            Ending::NotStarted => (None, Some(Reason::NotStarted)),
         };
-        let mut places = [Some(std::env::temp_dir()), std::env::home_dir()].into_iter().flatten();
-        let copy = |place| {
-            // Only its owner can read a file that `tempfile` creates.
-            let suffix = format!("-{}", input::file_name(&self.path));
-            let mut copy = tempfile::Builder::new()
-                .prefix("loops-rejected-")
-                .suffix(&suffix)
-                .tempfile_in(place)?;
-            io::copy(&mut File::open(&self.path)?, &mut copy)?;
-            Ok::<_, io::Error>(copy.keep()?.1)
-        };
-        let nowhere = || io::Error::other("the temporary directory is inside the repository");
-        self.path.is_file().then(|| {
-            match places.find(is_outside).ok_or_else(nowhere).and_then(copy) {
-                Ok(path) => format!("the rejected state record is saved as {}", path.display()),
-                Err(error) => format!("the rejected state record could not be saved: {error}"),
-            }
-        })
+        Self { exit_status, failure, ..Self::default() }
     }
+}
 
-    fn restore(&self) -> Result<()> {
-        // What the command left may be too large to read, or may not be a regular file.
-        if read_bytes(&self.path, Limit::Record).is_err() {
-            let _ = fs::remove_file(&self.path);
+impl Folder {
+    /// The caller holds the journal's lock. After an error the attempt is still unsettled, so the
+    /// next `run` or `restore` tries again.
+    pub(crate) fn settle(&self, attempt: &Attempt<'_>) -> Result<Settled> {
+        let Attempt { id, unsettled, accepted, now, .. } = *attempt;
+        // If this fails, the edits are read from where they are.
+        let _ = self.journal.take_edits(unsettled);
+        let mut scene = self.scene();
+        // The command may have removed or damaged the journal's own copy.
+        if scene.attempts.iter().all(|other| other.scratch != unsettled.scratch) {
+            scene.attempts.push(unsettled.clone());
         }
-        replace(&self.path, |_| Ok(self.bytes.clone()))
+        let mut comparison = scene.compare(id, accepted, None, now)?;
+        let changes_definition = changes_definition(&scene, &comparison);
+        let own_file = self.root.join(&unsettled.file);
+        comparison
+            .differences
+            .retain(|(kept, path, _)| kept.role != Role::State && *path != own_file);
+
+        let failure =
+            changes_definition.then_some(Reason::DefinitionChanged).or(attempt.outcome.failure);
+        // What we write is accepted as it is written, since another loop's agent may undo it at once.
+        let (mut notes, mut written) =
+            (Vec::new(), Accepted { runs_changed: None, ..accepted.clone() });
+        let (ruling, rejected) = settle_state(&scene, attempt, failure, &mut written, &mut notes)?;
+        let restored =
+            scene.put_back(id, &comparison, &mut written, false, now).map_err(try_again)?;
+        notes.extend(describe(id, &restored));
+        notes.extend(scene.put_back_all(now));
+
+        let reason = ruling.as_ref().map_or(failure, |ruling| ruling.reason);
+        let status = if reason.is_none() { TaskStatus::Done } else { TaskStatus::Blocked };
+        let attempts = ended(attempt, reason, ruling.as_ref())?;
+        let change = Change { status, skip_reason: None, attempts: Some(&attempts), now };
+        // Our own copy is the base, since the command may have changed or removed the file.
+        let task = with_fields(&unsettled.task, change.fields()?)?.into_bytes();
+        overwrite(&own_file, &task).map_err(try_again)?;
+        written.put(Kept::new(Role::Run(unsettled.run.clone()), unsettled.file.clone(), task));
+
+        let (findings, escalations) =
+            ruling.map(|it| (it.findings, it.escalations)).unwrap_or_default();
+        let details = Failure {
+            serial: attempts.counts.serial,
+            findings: findings.iter().map(ToString::to_string).collect(),
+            rejected,
+            verify_output: attempt.outcome.verify_output.clone(),
+        };
+        match self.close(attempt, &written, reason.map(|_| &details)) {
+            Ok(more) => notes.extend(more),
+            Err(error) => notes
+                .push(format!("the run is recorded, but the journal is not up to date: {error}")),
+        }
+        let report = RunReport {
+            ran: true,
+            reason,
+            loop_id: id.clone(),
+            occurrence_key: Some(unsettled.run.key.clone()),
+            status: Some(status),
+            exit_status: attempt.outcome.exit_status,
+            findings: Some(findings),
+            notes,
+        };
+        Ok(Settled { report, escalations })
     }
 
-    fn set_last_run(&self, now: DateTime<Utc>) -> Result<()> {
-        rewrite(&self.path, |bytes| {
-            let record = parse(&self.path, bytes.clone())?;
-            match record.next_run(now.try_into()?, &Policy::default()).write() {
-                // A run with an earlier `--now` must not move `last_run` back.
-                Err(error) if error.code() == Code::StateMismatch => Ok(bytes),
-                next => Ok(decode(bytes)?.1.encode(next?.as_str())),
-            }
-        })
+    /// Brings the journal up to date with an attempt that is recorded.
+    fn close(
+        &self,
+        attempt: &Attempt<'_>,
+        written: &Accepted,
+        failure: Option<&Failure>,
+    ) -> Result<Vec<String>> {
+        let Attempt { id, unsettled, now, .. } = *attempt;
+        let saved =
+            self.journal.save_accepted(id, written).and_then(|()| self.journal.keep_edits(id, &[]));
+        // Even if the disk is full, the attempt must not be settled a second time.
+        self.journal.remove_unsettled(id)?;
+        unsettled.remove_scratch();
+        saved?;
+        if let Some(failure) = failure {
+            self.journal.save_failure(id, failure)?;
+        }
+        self.scene().accept_all(id, now)
     }
 }
 
-/// Leaves the text out, since it may be restricted.
-impl std::fmt::Debug for Baseline {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Baseline").field("path", &self.path).finish_non_exhaustive()
-    }
+/// Whether the loop's record or job is a version that nobody but the command can have made.
+fn changes_definition(scene: &Scene<'_>, comparison: &Comparison<'_>) -> bool {
+    let is_changed = comparison.differences.iter().any(|(kept, _, difference)| {
+        matches!(kept.role, Role::Loop | Role::Job)
+            && matches!(difference, Difference::Changed | Difference::Damaged)
+    });
+    let mut new_job = comparison
+        .present
+        .iter()
+        .filter(|file| file.role == Role::Job && comparison.accepted.file(&Role::Job).is_none());
+    is_changed || new_job.any(|job| !scene.was_pulled(&scene.listing.root.join(&job.path)))
 }
 
-fn parse(path: &Path, bytes: Vec<u8>) -> Result<Document> {
-    decode(bytes)
-        .and_then(|(text, _)| input::state(path, &text))
-        .map_err(|error| error.in_file(path))
+/// Puts the state record through the gate, and writes the result. Also returns where the rejected
+/// version was saved. A manual loop may have no state record.
+fn settle_state(
+    scene: &Scene<'_>,
+    attempt: &Attempt<'_>,
+    failure: Option<Reason>,
+    written: &mut Accepted,
+    notes: &mut Vec<String>,
+) -> Result<(Option<Ruling>, Option<PathBuf>)> {
+    let Some(kept) = attempt.accepted.file(&Role::State) else { return Ok((None, None)) };
+    let path = scene.listing.root.join(&kept.path);
+    let bytes = read_bytes(&path, Limit::Record);
+    let case = Case {
+        kept,
+        before: parse_state(&path, kept.bytes().into())?,
+        after: bytes.clone().and_then(|bytes| Ok((hash(&bytes), parse_state(&path, bytes)?))),
+        edits: scene.journal.edits(attempt.id, &scene.attempts)?,
+        scratch: &attempt.unsettled.scratch,
+        run: task_id(attempt.id, &attempt.unsettled.run.key)?,
+        policy: attempt.policy,
+        checker: attempt.checker.clone(),
+        outcome: Outcome { failure, ..attempt.outcome.clone() },
+        now: attempt.now,
+    };
+    let mut ruling = case.judge()?;
+    ruling.findings = input::in_file(ruling.findings, &path);
+    notes.append(&mut ruling.notes);
+
+    let is_rejected = !ruling.findings.is_empty();
+    let rejected = is_rejected.then(|| save_rejected(scene, attempt.id, &path, notes)).flatten();
+    let encoded_like = bytes.ok().filter(|_| !is_rejected).unwrap_or_else(|| kept.bytes().into());
+    let bytes = with_text(encoded_like, |_| Ok(ruling.record.as_str().into()))?;
+    overwrite(&path, &bytes).map_err(|error| {
+        let message = format!("{}. The state record could not be restored or updated, but its good version is safe in the journal", error.message());
+        try_again(error.with_message(message))
+    })?;
+    written.put(Kept::new(Role::State, kept.path.clone(), bytes));
+    if is_rejected {
+        notes.push("the state record is back as it was before the run, with the edits that `loops state` made".into());
+    }
+    Ok((Some(ruling), rejected))
+}
+
+fn save_rejected(
+    scene: &Scene<'_>,
+    id: &LoopId,
+    file: &Path,
+    notes: &mut Vec<String>,
+) -> Option<PathBuf> {
+    let saved = file.is_file().then(|| scene.journal.save_replaced(id, file))?;
+    notes.push(match &saved {
+        Ok(copy) => format!("the rejected state record is saved as {}", copy.display()),
+        Err(error) => format!("the rejected state record could not be saved: {error}"),
+    });
+    saved.ok()
+}
+
+/// The run's attempts, with the last one ended.
+fn ended(
+    attempt: &Attempt<'_>,
+    reason: Option<Reason>,
+    ruling: Option<&Ruling>,
+) -> Result<Attempts> {
+    let attempts = parse_run(&attempt.unsettled.task).and_then(|run| run.attempts);
+    let message = "the journal's copy of the run is damaged; use `loops restore --accept`";
+    let mut attempts =
+        *attempts.ok_or_else(|| Error::new(Code::DamagedJournal, "journal", message))?;
+    let last = &mut attempts.last;
+    last.ended_at = Some(attempt.now.try_into()?);
+    (last.exit_status, last.reason) = (attempt.outcome.exit_status, reason);
+    last.findings = ruling.iter().flat_map(|ruling| &ruling.findings).map(|it| it.code).collect();
+    last.findings.sort_by_key(|code| code.as_str());
+    last.findings.dedup();
+    last.state_changed = Some(ruling.is_some_and(|ruling| ruling.is_changed));
+    last.state_hash = ruling.map(|ruling| state_hash(&ruling.record));
+    Ok(attempts)
+}
+
+/// A hash of a state record's values, without `last_run`.
+pub(crate) fn state_hash(record: &Document) -> String {
+    let content = Repair(record).content().to_string();
+    format!("{:016x}", hash(content.as_bytes()))
+}
+
+fn try_again(error: Error) -> Error {
+    let message =
+        format!("{}; fix that, and then type `loops restore` to finish the run", error.message());
+    error.with_message(message)
 }

@@ -1,82 +1,73 @@
 //! The task record of a run, and its file.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use loop_json::Json;
+use loop_gate::layout::RUNS;
 use loop_schema::chrono::{DateTime, Utc};
 use loop_schema::tag::TaskTag;
 use loop_schema::{
-    Code, Error, LoopId, OccurrenceKey, Result, SkipReason, Task, TaskId, TaskStatus, Timestamp,
+    Extra, LoopId, OccurrenceKey, Result, SkipReason, Task, TaskId, TaskStatus, Timestamp,
 };
-use serde_json::{Value, json};
-use siphasher::sip::SipHasher13;
+use serde_json::json;
 
-use crate::Folder;
-use crate::folder::RUNS;
-use crate::series::{Series, Slot};
-use crate::write::{create, pretty, update};
+use crate::attempt::Attempts;
+use crate::journal::hash;
+use crate::series::{EXTRA, Series, Slot};
+use crate::write::{Fields, pretty, with_fields};
 
 /// What to record about a run.
-pub(crate) struct Change {
+pub(crate) struct Change<'a> {
     pub(crate) status: TaskStatus,
     pub(crate) skip_reason: Option<SkipReason>,
-    /// The new value of `run`. `None` keeps the old one, and null clears it.
-    pub(crate) run: Option<Value>,
+    /// `None` keeps the attempts that the task has.
+    pub(crate) attempts: Option<&'a Attempts>,
     pub(crate) now: DateTime<Utc>,
 }
 
-impl Change {
-    pub(crate) fn fields(&self) -> Result<Vec<(String, Value)>> {
-        let fields = [
-            ("status", Some(json!(self.status))),
-            ("skip_reason", Some(json!(self.skip_reason))),
-            ("updated", Some(json!(Timestamp::try_from(self.now)?))),
-            ("run", self.run.clone()),
+impl Change<'_> {
+    pub(crate) fn fields(&self) -> Result<Fields> {
+        let mut fields = vec![
+            ("status".into(), json!(self.status)),
+            ("skip_reason".into(), json!(self.skip_reason)),
+            ("updated".into(), json!(Timestamp::try_from(self.now)?)),
         ];
-        Ok(fields.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect())
+        fields.extend(self.attempts.map(|attempts| ("run".into(), json!(attempts))));
+        Ok(fields)
     }
-}
 
-impl Folder {
-    /// Creates or changes the run of an occurrence, and returns its file and its text. It fails if
-    /// another process has created that run, or changed its status, since the folder was read.
-    pub(crate) fn record(
+    /// The file of an occurrence's run, and the text that it has after this change.
+    pub(crate) fn applied(
         &self,
+        root: &Path,
         series: &Series,
         slot: &Slot,
-        change: &Change,
     ) -> Result<(PathBuf, String)> {
-        if let Some(path) = self.run_file(series.id(), &slot.key) {
-            let text = update(path, |task| {
-                require_status(task, slot.status)?;
-                change.fields()
-            })?;
-            return Ok((path.into(), text));
-        }
-        let task = new_task(series, slot, change)?;
-        let path = self.home(series.id()).join(RUNS).join(format!("{}.json", task.task_id));
-        let text = pretty(&task)?;
-        create(&path, &text, Code::OccurrenceExists).map(|()| (path, text))
+        let (path, text) = match series.run(&slot.key) {
+            Some(run) => {
+                (run.file.clone(), loop_files::read_text(&run.file, loop_files::Limit::Record)?.0)
+            }
+            None => (
+                run_path(root, series.id(), &slot.key)?,
+                pretty(&new_task(series, slot, self.now)?)?,
+            ),
+        };
+        Ok((path, with_fields(&text, self.fields()?)?))
     }
 }
 
-fn require_status(task: Json<'_>, expected: Option<TaskStatus>) -> Result<()> {
-    if task.decode::<Task>().ok().map(|task| task.status) == expected {
-        return Ok(());
-    }
-    let message = "another process has just changed this run; try again";
-    Err(Error::new(Code::OccurrenceExists, "occurrence_key", message))
+/// Where we put the run that has this key.
+pub(crate) fn run_path(root: &Path, id: &LoopId, key: &OccurrenceKey) -> Result<PathBuf> {
+    Ok(root.join(id.as_str()).join(RUNS).join(format!("{}.json", task_id(id, key)?)))
 }
 
-fn new_task(series: &Series, slot: &Slot, change: &Change) -> Result<Task> {
-    let (at, now) = (Timestamp::try_from(slot.at)?, Timestamp::try_from(change.now)?);
-    let run = change.run.clone().filter(|run| !run.is_null());
+fn new_task(series: &Series, slot: &Slot, now: DateTime<Utc>) -> Result<Task> {
+    let (at, now) = (Timestamp::try_from(slot.at)?, Timestamp::try_from(now)?);
     Ok(Task {
         schema: TaskTag::V0,
         task_id: task_id(series.id(), &slot.key)?,
         kind: series.record.kind,
         scope: series.record.scope,
-        status: change.status,
+        status: TaskStatus::Pending,
         title: series.record.title.clone(),
         workspace_id: series.record.workspace_id.clone(),
         due_at: Some(at.clone()),
@@ -85,14 +76,15 @@ fn new_task(series: &Series, slot: &Slot, change: &Change) -> Result<Task> {
         run_ref: None,
         loop_ref: Some(series.id().clone()),
         occurrence_key: Some(slot.key.clone()),
-        occurrence_at: Some(at),
+        // With no time of its own, an extra run stands for no occurrence, even in a Knowtation store.
+        occurrence_at: Some(at).filter(|_| !slot.key.as_str().starts_with(EXTRA)),
         series_status_snapshot: Some(series.record.status),
-        skip_reason: change.skip_reason.clone(),
+        skip_reason: None,
         artifact_links: Vec::new(),
         created: now.clone(),
         updated: now,
         truncated: false,
-        extra: run.into_iter().map(|run| ("run".into(), run)).collect(),
+        extra: Extra::default(),
     })
 }
 
@@ -101,8 +93,8 @@ fn new_task(series: &Series, slot: &Slot, change: &Change) -> Result<Task> {
 ///
 /// An id has room for only 48 lower-case letters, digits and underscores. The start of the loop's
 /// id and of the key are there for people, and the hash keeps different keys apart.
-fn task_id(id: &LoopId, key: &OccurrenceKey) -> Result<TaskId> {
-    let hash = SipHasher13::new().hash(format!("{id} {key}").as_bytes());
+pub(crate) fn task_id(id: &LoopId, key: &OccurrenceKey) -> Result<TaskId> {
+    let hash = hash(format!("{id} {key}").as_bytes());
     let name = &id.as_str()["loop_".len()..];
     let key = key.as_str().to_ascii_lowercase().replace(['.', ':', '-'], "_");
     format!("task_{name:.14}_{key:.16}_{hash:016x}").parse()

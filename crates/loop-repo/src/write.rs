@@ -1,19 +1,22 @@
 //! Writing records. A file is replaced atomically, so a crash never leaves it half-written.
 
+use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use loop_files::{create_folder, write};
+use loop_files::{Limit, create_folder, read_bytes, write};
+use loop_gate::layout::RUNS;
 use loop_json::Json;
 use loop_schema::input::decode;
 use loop_schema::{Code, Error, Result};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::folder::RUNS;
-
 /// How long to wait for another writer in the same directory.
-const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
+pub(crate) const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// The new values of some fields of a record.
+pub(crate) type Fields = Vec<(String, Value)>;
 
 /// Replaces or creates a file with what `change` makes of its bytes.
 pub(crate) fn replace(
@@ -22,14 +25,20 @@ pub(crate) fn replace(
 ) -> Result<()> {
     let directory = path.parent().unwrap_or(path);
     create_directory(directory)?;
-    // A live run holds the lock of `runs/`, so writers take turns one level up.
+    // A temporary file in `runs/` would make that directory look changed.
     let staging = directory.parent().filter(|_| directory.ends_with(RUNS));
     write(path, staging, LOCK_TIMEOUT, change)
 }
 
-/// Replaces a file that must exist and must not be read-only.
-pub(crate) fn rewrite(path: &Path, change: impl FnMut(Vec<u8>) -> Result<Vec<u8>>) -> Result<()> {
-    loop_files::rewrite(path, LOCK_TIMEOUT, change)
+/// Gives a file this content, whatever a command has left at its path.
+pub(crate) fn overwrite(path: &Path, bytes: &[u8]) -> Result<()> {
+    match read_bytes(path, Limit::Record) {
+        Ok(found) if found == bytes => return Ok(()),
+        Ok(_) => {}
+        // It may be too large to read, or not be a regular file.
+        Err(_) => drop(fs::remove_file(path).or_else(|_| fs::remove_dir(path))),
+    }
+    replace(path, |_| Ok(bytes.into()))
 }
 
 /// Creates a file, and fails with `code` if it exists.
@@ -40,19 +49,13 @@ pub(crate) fn create(path: &Path, text: &str, code: Code) -> Result<()> {
     })
 }
 
-/// Sets the fields that `fields` gives for the record in a JSON file, and returns the new text.
-pub(crate) fn update(
-    path: &Path,
-    mut fields: impl FnMut(Json<'_>) -> Result<Vec<(String, Value)>>,
-) -> Result<String> {
-    let mut written = String::new();
-    replace(path, |old| {
-        let old = old.ok_or_else(|| Error::io("read", &std::io::ErrorKind::NotFound.into()))?;
-        let (text, encoding) = decode(old)?;
-        written = with_fields(&text, fields(Json::parse(&text)?)?)?;
-        Ok(encoding.encode(&written))
-    })?;
-    Ok(written)
+/// A file's bytes after a change to its text. The encoding stays the same.
+pub(crate) fn with_text(
+    bytes: Vec<u8>,
+    change: impl FnOnce(&str) -> Result<String>,
+) -> Result<Vec<u8>> {
+    let (text, encoding) = decode(bytes)?;
+    Ok(encoding.encode(&change(&text)?))
 }
 
 pub(crate) fn create_directory(directory: &Path) -> Result<()> {
@@ -70,7 +73,7 @@ pub(crate) fn invalid(error: serde_json::Error) -> Error {
 }
 
 /// Changes only the text of the given fields, so that a diff shows nothing else.
-pub(crate) fn with_fields(text: &str, fields: Vec<(String, Value)>) -> Result<String> {
+pub(crate) fn with_fields(text: &str, fields: Fields) -> Result<String> {
     let mut text = text.to_owned();
     for (name, value) in fields {
         let record = Json::parse(&text)?;

@@ -201,6 +201,19 @@ codes! {
     NonstandardStatus = "nonstandard_status", Warning;
     /// A process is still running this run, so it cannot be changed.
     RunIsLive = "run_is_live", No;
+
+    /// Rule 1: a field of a state record is misspelt or in the wrong place, which hides its entries.
+    MisplacedField = "misplaced_field", No, rule 1;
+    /// A `job.yaml` has an unknown key or a wrong value.
+    InvalidJob = "invalid_job", No;
+    /// A `job.yaml` belongs to another user, so its commands are not run.
+    UntrustedJob = "untrusted_job", No;
+    /// The loops of this clone are run from another of its worktrees.
+    OtherWorktree = "other_worktree", No;
+    /// A file of a clone's journal is damaged.
+    DamagedJournal = "damaged_journal", Unreadable;
+    /// No log was kept for this run or attempt.
+    UnknownLog = "unknown_log", No;
 }
 
 impl Code {

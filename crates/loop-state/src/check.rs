@@ -9,6 +9,7 @@ mod fields;
 mod history;
 mod items;
 mod matching;
+mod misplaced;
 mod restricted;
 mod time;
 mod trail;
@@ -26,9 +27,10 @@ pub use duplicates::Duplicates;
 use evidence::Audit;
 use faults::{add_at_field, collect};
 pub use history::{History, Version};
-pub(crate) use matching::fold;
+pub(crate) use matching::{fold, subject};
 pub(crate) use restricted::Scan;
 use time::Clock;
+pub(crate) use time::{is_future, last_run};
 use trail::{Location, Step, Trail};
 
 /// Checks records against the five rules. The builder methods add further checks.

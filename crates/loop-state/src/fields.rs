@@ -39,6 +39,8 @@ pub(crate) const STOPS: List =
 pub(crate) const RISKS: List =
     list("unresolved_risks", &[("risk", Text), ("mitigation", Mitigation)]);
 
+pub(crate) const LISTS: [List; 6] = [COMPLETED, IN_PROGRESS, ESCALATED, LESSONS, STOPS, RISKS];
+
 /// The lists that may not lose an entry.
 pub(crate) const OPEN: [List; 3] = [IN_PROGRESS, ESCALATED, RISKS];
 

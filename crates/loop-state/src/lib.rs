@@ -42,7 +42,7 @@ pub mod internal {
     pub use crate::brief::{escape_markdown, open_counts, summary_size, withhold};
     pub use crate::fields::field_names;
     pub use crate::markdown::has_block;
-    pub use crate::next_run::new_errors;
+    pub use crate::next_run::{Diff, Repair, new_errors};
     pub use crate::policy::restricted_in;
     #[cfg(feature = "yaml")]
     pub use crate::tree::top_keys;

@@ -1,31 +1,39 @@
 //! Building the next record from the last.
 
+mod diff;
 mod draft;
+mod entries;
 mod finish;
 mod layout;
 mod lookup;
 mod members;
 mod patch;
 mod render;
+mod repair;
 
 use std::borrow::Cow;
 
 use loop_schema::chrono::{DateTime, Utc};
 use loop_schema::{Code, Error, NonBlank, Result, Timestamp};
 
-use crate::check::fold;
+use crate::check::{fold, is_future, last_run};
 use crate::claims::is_placeholder;
 use crate::fields::{COMPLETED, ESCALATED, IN_PROGRESS, LESSONS, OPEN, RISKS, STOPS};
 use crate::tree::Node;
 use crate::{Document, Evidence, LoopState, Policy, Stated};
+pub use diff::Diff;
 use draft::Draft;
 pub use finish::new_errors;
 pub(crate) use finish::without_place;
 use lookup::SIMILAR;
 use members::text;
+pub use repair::Repair;
 
 /// In the lesson that records a rename, this separates the old text from the quoted new text.
 const RENAMED: &str = ": renamed to \"";
+
+/// The start of the lesson that records why stop conditions were taken back.
+const REOPENED: &str = "Reopened: ";
 
 /// A builder for the record of one run.
 ///
@@ -74,11 +82,13 @@ impl Document {
 }
 
 impl<'a> NextRun<'a> {
-    /// Sets the current time. If `last_run` is more than a day ahead of it, the run may move
-    /// `last_run` back to fix it.
+    /// Sets the current time. A `last_run` that is later than the run then does not block it. It is
+    /// kept, or corrected if it is more than a day ahead of `now`.
     pub fn now(self, now: DateTime<Utc>) -> Self {
         self.step(|draft| {
             draft.now = Some(now);
+            let is_ahead = |run| run > draft.at.instant() && !is_future(run, now);
+            draft.keeps_last_run |= last_run(&draft.last).flatten().is_some_and(is_ahead);
             Ok(())
         })
     }
@@ -247,7 +257,7 @@ impl<'a> NextRun<'a> {
                 let message = "the record has no stop condition to take back; to change the next action, use `loops state next`";
                 return Err(Error::new(Code::BadRequest, "reopen", message));
             }
-            draft.learn(&format!("Reopened: {reason}"), 0..0)?;
+            draft.learn(&format!("{REOPENED}{reason}"), 0..0)?;
             draft.set("next_action", text(next_action))
         })
     }

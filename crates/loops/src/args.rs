@@ -71,7 +71,7 @@ pub(crate) struct Global {
     /// The time to use in place of the clock [default: $LOOPS_NOW]
     #[arg(long, global = true, value_name = "T", value_parser = instant)]
     pub(crate) now: Option<DateTime<Utc>>,
-    /// Do not seed an empty vault; also refuse seed, run, mark, pause, resume and new --save
+    /// Do not seed an empty vault; also refuse seed, and the commands that write to a records folder
     #[arg(long, global = true)]
     pub(crate) no_seed: bool,
     /// Print one JSON value

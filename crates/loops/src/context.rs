@@ -14,11 +14,13 @@ use crate::args::values::instant;
 use crate::output::{Output, note};
 
 /// The variable that stands in for `--now`.
-pub(crate) const NOW_VARIABLE: &str = "LOOPS_NOW";
+const NOW_VARIABLE: &str = "LOOPS_NOW";
 
 /// At most one of `records` and `data_dir` is set. With neither, queries read the starter set.
 pub(crate) struct Context {
     pub(crate) records: Option<PathBuf>,
+    /// Whether `--records` named the folder. Otherwise it was found in some parent directory.
+    pub(crate) are_records_named: bool,
     pub(crate) data_dir: Option<PathBuf>,
     pub(crate) vault: String,
     pub(crate) may_seed: bool,
@@ -31,6 +33,7 @@ pub(crate) struct Context {
 
 impl Context {
     pub(crate) fn new(global: Global, output: Output) -> Result<Self> {
+        let are_records_named = global.records.is_some();
         let (records, data_dir) = match (global.records, global.data_dir) {
             (Some(_), Some(_)) => {
                 let message = "--records and --data-dir both name a source; pass only one";
@@ -52,6 +55,7 @@ impl Context {
         let fixed_now = global.now.map(Ok).or_else(now_from_environment).transpose()?;
         Ok(Self {
             records,
+            are_records_named,
             data_dir,
             vault: global.vault,
             may_seed: !global.no_seed,
@@ -64,9 +68,9 @@ impl Context {
 
     pub(crate) fn store(&self) -> Result<Store> {
         if let Some(records) = &self.records {
-            let folder = Folder::open(records)?;
-            folder.unreadable().for_each(|error| note(format_args!("left out {error}")));
-            return Ok(folder.into_store());
+            let (store, unreadable) = Folder::open(records)?.store()?;
+            unreadable.iter().for_each(|error| note(format_args!("left out {error}")));
+            return Ok(store);
         }
         let Some(data_dir) = &self.data_dir else {
             note(

@@ -1,10 +1,17 @@
-//! The schemas of the commands for a records folder.
+//! The schemas of a job, and of the commands for a records folder.
 
-use loop_repo::{RunReport, Status};
+use loop_repo::{Job, Pruned, Restored, RunAllReport, RunReport, Status};
 use schemars::Schema;
 
 use super::derive::of;
 
 pub(super) fn schemas() -> Vec<(&'static str, Schema)> {
-    vec![("run", of::<RunReport>()), ("status", of::<Status>())]
+    vec![
+        ("job", of::<Job>()),
+        ("prune", of::<Pruned>()),
+        ("restore", of::<Restored>()),
+        ("run", of::<RunReport>()),
+        ("run-all", of::<RunAllReport>()),
+        ("status", of::<Status>()),
+    ]
 }

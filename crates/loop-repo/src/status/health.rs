@@ -1,55 +1,147 @@
-//! The health of a loop whose records are valid.
+//! The health of a loop whose records are valid. This is a pure function of the facts.
 
-use loop_schema::chrono::TimeDelta;
+use loop_schema::chrono::{DateTime, TimeDelta, Utc};
 use loop_schema::{LoopStatus, TaskStatus};
-use loop_store::MAX_MISSED;
+use loop_state::{Document, Policy};
 
-use super::{Health, LastRun, LoopHealth, StatusOptions};
+use super::{Health, StatusOptions};
 use crate::series::{RunRecord, Series, is_older};
+use crate::settle::state_hash;
 
-/// The first health that applies. It also fills in `last_run`, `next_at` and `missed`.
-pub(super) fn of(
-    series: &Series,
-    source: Option<&Series>,
-    has_stopped: bool,
-    options: &StatusOptions,
-    shown: &mut LoopHealth,
-) -> Health {
-    let (now, newest) = (series.now, series.past().next());
-    let next = series.schedule.next_after(now).map(|next| next.at());
-    shown.last_run = newest.and_then(|run| {
-        Some(LastRun { occurrence_key: run.key.clone(), status: run.status?, at: run.at })
-    });
-    shown.next_at = next.filter(|_| series.record.status == LoopStatus::Active && !has_stopped);
-    shown.missed = series.missed().take(MAX_MISSED).count();
+/// After this many runs that change nothing, a loop with work in progress has stalled.
+const STALLED_AFTER: usize = 10;
 
-    let is_late = is_late(series, source, options);
-    let status = newest.and_then(|run| run.status);
-    let is_running = status == Some(TaskStatus::InProgress);
-    let is_slow = |run: &RunRecord| is_older(run.started_at(), options.stuck_after, now);
+pub(super) struct Facts<'a> {
+    pub(super) series: &'a Series,
+    /// The loop that wakes it.
+    pub(super) source: Option<&'a Series>,
+    pub(super) state: Option<&'a Document>,
+    pub(super) has_stopped: bool,
+    /// Why it is held.
+    pub(super) hold: Option<String>,
+    pub(super) activity: Activity,
+}
+
+/// What this clone's journal knows about an attempt of the loop.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Activity {
+    Idle,
+    Live,
+    /// Live, and past its time limit.
+    Overdue,
+    Dead,
+}
+
+/// The first health that applies, with what is wrong if it needs attention.
+pub(super) fn of(facts: &Facts<'_>, options: &StatusOptions) -> (Health, Option<String>) {
+    let series = facts.series;
+    if let Some(hold) = &facts.hold {
+        return (Health::Held, Some(hold.clone()));
+    }
+    // An attempt that has not been through the gate needs a person, even if the loop was paused since.
+    let stuck = stuck(facts, options);
+    let is_resting = !series.is_active() || facts.has_stopped;
+    if stuck.is_some() && (facts.activity != Activity::Idle || !is_resting) {
+        return (Health::Stuck, stuck);
+    }
     match series.record.status {
-        LoopStatus::Paused => Health::Paused,
-        LoopStatus::Cancelled => Health::Cancelled,
-        LoopStatus::Active if has_stopped => Health::Stopped,
-        LoopStatus::Active if is_running && newest.is_some_and(is_slow) => Health::Stuck,
-        LoopStatus::Active if is_running => Health::Running,
-        LoopStatus::Active if is_late => Health::Late,
-        LoopStatus::Active if status == Some(TaskStatus::Blocked) => Health::Failing,
-        LoopStatus::Active if series.schedule.is_timed() && next.is_none() => Health::Ended,
-        LoopStatus::Active if newest.is_none() => Health::New,
-        LoopStatus::Active => Health::Ok,
+        LoopStatus::Paused => return (Health::Paused, None),
+        LoopStatus::Cancelled => return (Health::Cancelled, None),
+        LoopStatus::Active if facts.has_stopped => return (Health::Stopped, None),
+        LoopStatus::Active => {}
+    }
+    if let Some(problem) = late(facts, options) {
+        return (Health::Late, Some(problem));
+    }
+    let newest = series.past().next();
+    if facts.activity == Activity::Live || newest.is_some_and(|run| run.is(TaskStatus::InProgress))
+    {
+        return (Health::Running, None);
+    }
+    if let Some(run) = newest.filter(|run| run.is(TaskStatus::Blocked)) {
+        return (Health::Failing, Some(failing(series, run)));
+    }
+    if has_stalled(facts) {
+        let problem = format!(
+            "it has work in progress, but its state record has not changed in {STALLED_AFTER} runs; see `loops logs {}`",
+            series.id()
+        );
+        return (Health::Stalled, Some(problem));
+    }
+    let has_ended = series.schedule.is_timed() && series.schedule.next_after(series.now).is_none();
+    match newest {
+        _ if has_ended => (Health::Ended, None),
+        None => (Health::New, None),
+        Some(_) => (Health::Ok, None),
     }
 }
 
-fn is_late(series: &Series, source: Option<&Series>, options: &StatusOptions) -> bool {
-    let has_waited = |since| is_older(since, options.grace, series.now);
-    let mut waiting =
-        source.and_then(|source| series.wake(source)).into_iter().chain(series.pending());
-    let was_too_late =
-        series.past().next().is_some_and(|run| run.was_too_late && series.is_current(run.at));
-    let grace = TimeDelta::from_std(options.grace).ok();
-    let limit = grace.and_then(|grace| series.now.checked_sub_signed(grace));
-    was_too_late
-        || waiting.any(|slot| has_waited(slot.at))
-        || limit.is_some_and(|limit| series.has_missed_before(limit))
+fn stuck(Facts { series, activity, .. }: &Facts<'_>, options: &StatusOptions) -> Option<String> {
+    let is_slow = |run: &RunRecord| {
+        run.is(TaskStatus::InProgress)
+            && is_older(run.started_at(), options.stuck_after, series.now)
+    };
+    let id = series.id();
+    match activity {
+        Activity::Dead => Some(format!("its run has died, and the gate has not seen its work; `loops restore {id}` or the next run settles it")),
+        Activity::Overdue => Some(format!("its command is past its time limit; `loops restore {id}` or the next run ends it")),
+        Activity::Live => None,
+        Activity::Idle => series.past().next().filter(|run| is_slow(run)).map(|run| {
+            format!("a run that was started elsewhere has been in progress since {}; if it has died, use `loops run {id} --retry` or `loops mark`", shown(series, run.started_at()))
+        }),
+    }
+}
+
+fn late(facts: &Facts<'_>, options: &StatusOptions) -> Option<String> {
+    let series = facts.series;
+    let newest = series.past().find(|run| !run.is_extra());
+    if let Some(run) = newest.filter(|run| run.was_too_late && series.is_current(run.at)) {
+        return Some(format!(
+            "the occurrence of {} was cancelled as too late; check that `loops run` is called often enough",
+            shown(series, run.at)
+        ));
+    }
+    let limit = series.now.checked_sub_signed(TimeDelta::from_std(options.grace).ok()?)?;
+    let wakes = facts.source.into_iter().flat_map(|source| series.wakes(source));
+    let waiting =
+        series.pending().into_iter().chain(wakes).map(|slot| slot.at).filter(|at| *at < limit);
+    let since = waiting.chain(series.missed_before(limit)).min()?;
+    let advice = match facts.activity {
+        Activity::Live => "an earlier run is still going",
+        Activity::Idle | Activity::Overdue | Activity::Dead => {
+            "check that something calls `loops run`"
+        }
+    };
+    Some(format!("the occurrence of {} has not run; {advice}", shown(series, since)))
+}
+
+fn failing(series: &Series, run: &RunRecord) -> String {
+    match run.reason() {
+        Some(reason) => format!(
+            "its last run is blocked ({reason}): {}; see `loops logs {}`",
+            reason.explanation(),
+            series.id()
+        ),
+        None => "its last run is blocked".into(),
+    }
+}
+
+fn has_stalled(Facts { series, state, .. }: &Facts<'_>) -> bool {
+    let Some(state) = state.filter(|it| !it.summary(&Policy::default()).in_progress.is_empty())
+    else {
+        return false;
+    };
+    let hash = Some(state_hash(state));
+    let runs = series.past().filter_map(|run| run.attempts.as_ref()).take(STALLED_AFTER);
+    let idle = runs.filter(|run| {
+        run.earlier
+            .iter()
+            .chain([&run.last])
+            .all(|it| it.state_changed == Some(false) && it.state_hash == hash)
+    });
+    idle.count() == STALLED_AFTER
+}
+
+fn shown(series: &Series, at: DateTime<Utc>) -> impl std::fmt::Display {
+    series.schedule.local_time(at).format("%a %Y-%m-%d %H:%M")
 }

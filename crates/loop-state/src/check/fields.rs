@@ -7,6 +7,7 @@ use loop_schema::{Code, Severity, Timestamp};
 
 use super::evidence::{self, Audit};
 use super::faults::{Verdict, text_of};
+use super::misplaced;
 use super::restricted::Scan;
 use crate::Document;
 use crate::claims::{is_placeholder, owner_fault};
@@ -30,14 +31,14 @@ pub(super) fn check(
         let message = "the record's outer key is not `loop_state`; rename the key to `loop_state`, or remove it";
         return faults.add(Code::InvalidState, "", key.span().start, message);
     }
-    let mut walk = Walk { document, itself: document.itself(), scan, audit, faults };
+    let mut checker = FieldChecker { document, itself: document.itself(), scan, audit, faults };
     if !document.base().is_empty() {
-        walk.unknown(&document.root, &[(OUTER_KEY, Text)], &Pointer::Root(""));
+        checker.unknown(&document.root, &[(OUTER_KEY, Text)], &Pointer::Root(""));
     }
-    walk.mapping(document.record(), FIELDS, &Pointer::Root(document.base()));
+    checker.mapping(document.record(), FIELDS, &Pointer::Root(document.base()));
 }
 
-struct Walk<'a, 'f> {
+struct FieldChecker<'a, 'f> {
     document: &'a Document,
     itself: Itself<'a>,
     scan: &'a Scan<'a>,
@@ -45,7 +46,7 @@ struct Walk<'a, 'f> {
     faults: &'a mut Faults<'f>,
 }
 
-impl Walk<'_, '_> {
+impl FieldChecker<'_, '_> {
     fn mapping(&mut self, node: &Node, fields: Fields, at: &Pointer<'_>) {
         if self.faults.is_full() {
             return;
@@ -84,14 +85,25 @@ impl Walk<'_, '_> {
 
     fn unknown(&mut self, node: &Node, fields: Fields, at: &Pointer<'_>) {
         let names = || fields.iter().map(|(name, _)| *name);
-        for (key, _) in
+        let is_top = [&self.document.root, self.document.record()]
+            .into_iter()
+            .any(|top| std::ptr::eq(top, node));
+        let meant = if is_top { misplaced::meant_at_top } else { misplaced::meant_in_entry };
+        for (key, value) in
             node.members().iter().filter(|(key, _)| names().all(|name| key.text() != Some(name)))
         {
+            let at = self.scan.printable(key).map_or(*at, |name| Pointer::Key(at, name));
+            if let Some(name) = meant(key, value) {
+                let message = format_args!(
+                    "nothing reads this field; move what it holds to `{name}`, at the same level as `loop_id`"
+                );
+                self.faults.add(Code::MisplacedField, at, key.span().start, message);
+                continue;
+            }
             let nearest = nearest_name(key.spelling().unwrap_or_default(), names())
                 .map_or("", |(_, name)| name);
             let message =
                 format_args!("the contract has no such field; the nearest name is `{nearest}`");
-            let at = self.scan.printable(key).map_or(*at, |name| Pointer::Key(at, name));
             self.faults.add(Code::UnknownField, at, key.span().start, message);
         }
     }

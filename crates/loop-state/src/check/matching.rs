@@ -22,7 +22,7 @@ pub(crate) fn fold(text: &str) -> String {
 
 /// The longest of `items`, which are folded, that a lesson's note starts with. Only whole words
 /// match.
-pub(super) fn subject<'a>(note: &str, items: &'a BTreeSet<String>) -> Option<&'a str> {
+pub(crate) fn subject<'a>(note: &str, items: &'a BTreeSet<String>) -> Option<&'a str> {
     let (mut folded, mut word_ends, mut start) = (String::new(), Vec::new(), 0);
     for (at, last) in note.char_indices() {
         let end = at + last.len_utf8();

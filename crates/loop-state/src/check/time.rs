@@ -49,12 +49,12 @@ impl Clock<'_> {
 }
 
 /// A day allows for a clock that is off, and for a local date taken as UTC.
-pub(super) fn is_future(run: DateTime<Utc>, now: DateTime<Utc>) -> bool {
+pub(crate) fn is_future(run: DateTime<Utc>, now: DateTime<Utc>) -> bool {
     run - now > TimeDelta::days(1)
 }
 
 /// `Some(None)` before the first run, and `None` if it cannot be read.
-pub(super) fn last_run(record: &Document) -> Option<Option<DateTime<Utc>>> {
+pub(crate) fn last_run(record: &Document) -> Option<Option<DateTime<Utc>>> {
     match record.record().get("last_run") {
         None => Some(None),
         Some(value) => {

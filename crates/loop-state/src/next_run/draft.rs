@@ -72,6 +72,13 @@ impl<'a> Draft<'a> {
         })
     }
 
+    /// A draft for a repair, which is not a run.
+    pub(super) fn keeping_last_run(last: &'a Document) -> Result<Self> {
+        let draft =
+            Self::new(Cow::Borrowed(last), DateTime::UNIX_EPOCH.try_into()?, Cow::default())?;
+        Ok(Self { keeps_last_run: true, ..draft })
+    }
+
     pub(super) fn set(&mut self, field: &'static str, value: Node) -> Result<()> {
         self.refuse_restricted(field, &value)?;
         assign(&mut self.members, FIELDS, field, value);

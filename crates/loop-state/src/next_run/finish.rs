@@ -86,7 +86,7 @@ impl Draft<'_> {
 
     /// Patches the text, and parses the result to verify it, since YAML has layouts that the patch
     /// does not handle.
-    fn written(&self) -> Result<Document> {
+    pub(super) fn written(&self) -> Result<Document> {
         let root = self.root();
         let mut next = Document::from_text(patch::apply(&self.last, &root)?);
         if next.as_ref().is_ok_and(|next| !next.root.has_same_value(&root)) {

@@ -163,7 +163,7 @@ fn an_edit_may_leave_or_mend_an_error_but_not_add_one() {
 fn last_run_goes_back_only_from_the_future() {
     let stamped = |last_run| attempt(&good_with("2026-12-11T14:42:00Z", last_run), |run| run);
     assert!(stamped("2026-12-24T09:00:05Z").unwrap().contains("last_run: 2026-12-24T09:00:05Z\n"));
-    assert_eq!(stamped("2026-12-24T12:00:00Z").unwrap_err().code(), Code::StateMismatch);
+    assert!(stamped("2026-12-24T12:00:00Z").unwrap().contains("last_run: 2026-12-24T12:00:00Z\n"));
     assert!(stamped("2062-12-14").unwrap().contains(NOW));
 }
 

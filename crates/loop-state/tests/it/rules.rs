@@ -80,7 +80,7 @@ fn each_slip_gets_its_code_and_place() {
         (
             "unresolved_risks:",
             "unresolved_risks: []\n  risks:",
-            "empty_risk_list /unresolved_risks, unknown_field /risks",
+            "empty_risk_list /unresolved_risks, misplaced_field /risks",
         ),
     ] {
         assert_eq!(places(&check(Checker::new(), &good_with(old, new))), expected, "{new}");
@@ -320,4 +320,27 @@ fn a_gate_in_a_list_counts_as_any_other() {
     let known =
         ["gate-1", "gate-2", "exec-3", "exec-4"].map(|id| index.as_ref().unwrap().contains(id));
     assert_eq!(known, [false, true, false, true]);
+}
+
+#[test]
+fn entries_under_a_wrong_name_or_in_a_wrong_place_are_an_error() {
+    let entry = "[{item: Disk, reason: Full, owner: Ana}]";
+    let appended = |line: &str| places(&check(Checker::new(), &(fixture("good.yaml") + line)));
+    for name in ["escalations", "Escalated", "open_escalations", "in-progress", "stop_conditions"] {
+        assert_eq!(appended(&format!("  {name}: {entry}\n")), format!("misplaced_field /{name}"));
+    }
+    assert_eq!(appended(&format!("escalated: {entry}\n")), "misplaced_field /escalated");
+    assert_eq!(appended("next_action: Ship it\n"), "misplaced_field /next_action");
+    assert_eq!(appended(&format!("  notes: {{escalated: {entry}}}\n")), "misplaced_field /notes");
+    let indented = good_with("mitigation:", &format!("escalated: {entry}\n      mitigation:"));
+    assert_eq!(
+        places(&check(Checker::new(), &indented)),
+        "misplaced_field /unresolved_risks/0/escalated"
+    );
+
+    for (name, value) in
+        [("owner", "Ana"), ("risk_level", "low"), ("counts", "{completed: 3}"), ("risks", "[]")]
+    {
+        assert_eq!(appended(&format!("  {name}: {value}\n")), format!("unknown_field /{name}"));
+    }
 }

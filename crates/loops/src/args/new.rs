@@ -21,14 +21,15 @@ pub(crate) enum New {
 /// Print a valid record for a new loop, or save it in a records folder
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  loops new loop_triage --when 'every weekday at 7:30' --save
+  loops new loop_triage --when 'every weekday at 7:30' --save -- ./triage.sh
+  loops new loop_triage --when 'every weekday at 8:00' --save --replace
   loops new loop_swim --title Swimming --tz Europe/Berlin --rrule 'FREQ=WEEKLY;BYDAY=TU' --dtstart 2026-09-01T16:00 --skip 2026-10-19..2026-10-31 --until 2026-12-15
   loops new loop_rent --title 'Pay the rent' --tz Asia/Tokyo --every 1 --unit month --dtstart 2026-01-31T09:00
   loops new loop_backup --tz UTC --cron '30 2 * * *' --scope project --save
 
 A time with no offset is a local time in --tz. Without --save nothing is written: hand the
 record to `loops propose --create` or `loops seed --from`.")]
-#[command(group(ArgGroup::new("schedule").required(true).args(["when", "rrule", "cron", "every", "wake_from", "manual"])))]
+#[command(group(ArgGroup::new("schedule").args(["when", "rrule", "cron", "every", "wake_from", "manual"])))]
 pub(crate) struct Record {
     /// loop_ and then lower-case letters, digits or underscores
     pub(crate) loop_id: String,
@@ -58,9 +59,12 @@ pub(crate) struct Saving {
     /// The first action of the state record [default: Start the first run]
     #[arg(long, value_name = "TEXT", requires = "save")]
     pub(crate) next: Option<Stated>,
-    /// Give an existing loop these fields, and keep its state and its runs
+    /// Change only what the other flags name in a loop that exists; it keeps its state and its runs
     #[arg(long, requires = "save")]
     pub(crate) replace: bool,
+    /// The program and its arguments, to save as the command of the loop's job.yaml
+    #[arg(last = true, requires = "save")]
+    pub(crate) command: Vec<String>,
 }
 
 #[derive(clap::Args)]
@@ -86,7 +90,7 @@ pub(crate) struct Timing {
     pub(crate) wake_from: Option<String>,
     /// Only on demand
     #[arg(long)]
-    manual: bool,
+    pub(crate) manual: bool,
     /// The start, as a local time such as 2026-09-01T16:00 [default with --when: the start of today]
     #[arg(long, value_name = "T", conflicts_with_all = ["cron", "wake_from", "manual"], value_parser = time)]
     pub(crate) dtstart: Option<Timestamp>,
@@ -101,21 +105,21 @@ pub(crate) struct Timing {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Other fields")]
 pub(crate) struct Fields {
-    /// What sort of work it is
-    #[arg(long, default_value = "personal", value_parser = one_of::<TaskKind>(&["personal", "assignment", "mentor_checkin", "org_work_job"]))]
-    pub(crate) kind: TaskKind,
-    /// Who may see it
-    #[arg(long, default_value = "personal", value_parser = one_of::<Scope>(&["personal", "project", "org"]))]
-    pub(crate) scope: Scope,
-    /// Whether it is running
-    #[arg(long, default_value = "active", value_parser = one_of::<LoopStatus>(&["active", "paused", "cancelled"]))]
-    pub(crate) status: LoopStatus,
+    /// What sort of work it is [default: personal]
+    #[arg(long, value_parser = one_of::<TaskKind>(&["personal", "assignment", "mentor_checkin", "org_work_job"]))]
+    pub(crate) kind: Option<TaskKind>,
+    /// Who may see it [default: personal]
+    #[arg(long, value_parser = one_of::<Scope>(&["personal", "project", "org"]))]
+    pub(crate) scope: Option<Scope>,
+    /// Whether it is running [default: active]
+    #[arg(long, value_parser = one_of::<LoopStatus>(&["active", "paused", "cancelled"]))]
+    pub(crate) status: Option<LoopStatus>,
     /// The workspace that it belongs to [default: ws-personal]
     #[arg(long, alias = "workspace-id", value_name = "ID")]
     pub(crate) workspace: Option<NonBlank>,
-    /// How much an agent may do in one run
-    #[arg(long, value_name = "POLICY", default_value = "observe_only", value_parser = one_of::<BoundaryPolicy>(&["observe_only", "draft_only", "propose_only", "execute_with_consent"]))]
-    pub(crate) boundary_policy: BoundaryPolicy,
+    /// How much an agent may do in one run [default: observe_only]
+    #[arg(long, value_name = "POLICY", value_parser = one_of::<BoundaryPolicy>(&["observe_only", "draft_only", "propose_only", "execute_with_consent"]))]
+    pub(crate) boundary_policy: Option<BoundaryPolicy>,
     /// The flow that an agent follows in each run
     #[arg(long, alias = "flow-id", value_name = "ID")]
     pub(crate) flow: Option<NonBlank>,
@@ -125,6 +129,13 @@ pub(crate) struct Fields {
     /// A graph that it takes part in; may be repeated
     #[arg(long, alias = "handoff-ref", value_name = "GRAPH_ID")]
     pub(crate) handoff: Vec<String>,
+}
+
+impl Timing {
+    pub(crate) fn has_schedule(&self) -> bool {
+        let texts = [&self.when, &self.rrule, &self.cron, &self.wake_from];
+        texts.iter().any(|text| text.is_some()) || self.every.is_some() || self.manual
+    }
 }
 
 fn time(text: &str) -> Result<Timestamp> {

@@ -5,18 +5,15 @@ use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use loop_repo::Age;
 use loop_schema::{Error, Timestamp};
 
 pub(crate) fn instant(text: &str) -> Result<DateTime<Utc>, Error> {
     Timestamp::read_argument(text)
 }
 
-pub(super) fn duration(text: &str) -> Result<Duration, &'static str> {
-    let units = [('s', 1), ('m', 60), ('h', 3600), ('d', 86_400)];
-    let seconds =
-        |(unit, seconds)| text.trim().strip_suffix(unit)?.parse::<u64>().ok()?.checked_mul(seconds);
-    let seconds = units.into_iter().find_map(seconds);
-    seconds.map(Duration::from_secs).ok_or("write a whole number and a unit, such as 90m, 6h or 2d")
+pub(super) fn duration(text: &str) -> Result<Duration, Error> {
+    text.parse().map(|Age(duration)| duration)
 }
 
 pub(super) fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>

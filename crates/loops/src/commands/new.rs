@@ -1,5 +1,7 @@
 //! `new`.
 
+mod replace;
+
 use std::ops::RangeInclusive;
 use std::path::Path;
 
@@ -7,7 +9,8 @@ use chrono::{DateTime, NaiveDate, Utc};
 use loop_repo::{FOLDER_NAME, Folder, SaveOptions, Saved};
 use loop_rrule::{LoopBuilder, Rule, Schedule};
 use loop_schema::{
-    LoopId, LoopStatus, NonBlank, Recurrence, Result, Scope, TaskKind, TaskLoop, Timestamp, inert,
+    Code, Error, LoopId, LoopStatus, NonBlank, Recurrence, Result, Scope, TaskKind, TaskLoop,
+    Timestamp, inert,
 };
 
 use super::zone;
@@ -20,8 +23,14 @@ use crate::table::when;
 const FIRST: usize = 5;
 
 pub(super) fn run(context: &Context, New::New(mut args): New) -> Result<Status> {
-    let saving = args.saving;
     let loop_id = loop_id(&args.loop_id)?;
+    let old = replace::existing(context, &loop_id, &args)?;
+    let fields = old.as_ref().map(|old| replace::complete(&mut args, old)).transpose()?;
+    if old.is_none() && !args.timing.has_schedule() {
+        let message = "a new loop needs a schedule: --when, --cron, --rrule, --every, --wake-from or --manual";
+        return Err(Error::new(Code::Usage, "schedule", message));
+    }
+    let saving = args.saving;
     let title = args.title.map_or_else(|| title_of(&loop_id), Ok)?;
     let tz = zone::or_machines(args.tz.as_deref())?;
     let rule = args.timing.rrule.as_deref().map(loop_rrule::parse_rule).transpose()?;
@@ -31,7 +40,12 @@ pub(super) fn run(context: &Context, New::New(mut args): New) -> Result<Status> 
     }
     let builder = with_timing(with_fields(builder, args.fields)?, rule.clone(), &args.timing)?;
     let task_loop = builder.build(context.now)?;
-    let saved = saving.save.then(|| save(context, &task_loop, saving)).transpose()?;
+    let saved = saving.save.then(|| save(context, &task_loop, saving, fields)).transpose()?;
+    // With `--replace`, the record has kept the fields that no flag named.
+    let task_loop = saved
+        .as_ref()
+        .and_then(|it| serde_json::from_str(it.task_loop.json()).ok())
+        .unwrap_or(task_loop);
     let schedule = Schedule::try_from(&task_loop)?;
 
     if let Some((rule, start)) = rule.zip(args.timing.dtstart) {
@@ -45,8 +59,10 @@ pub(super) fn run(context: &Context, New::New(mut args): New) -> Result<Status> 
     note_unused_skips(&args.timing.skip, &task_loop.recurrence, &schedule);
     schedule.surprise().into_iter().for_each(note);
     if let Some(saved) = saved {
+        saved.notes.iter().for_each(note);
         return context.output.answer(&saved.task_loop, |out| {
-            let mut files = [&saved.loop_file].into_iter().chain(&saved.state_file);
+            let mut files =
+                [&saved.loop_file].into_iter().chain(&saved.state_file).chain(&saved.job_file);
             files.try_for_each(|file| writeln!(out, "Saved {}", inert(&file.to_string_lossy())))
         });
     }
@@ -56,7 +72,7 @@ pub(super) fn run(context: &Context, New::New(mut args): New) -> Result<Status> 
 
 /// The error suggests the id that has the same words.
 fn loop_id(text: &str) -> Result<LoopId> {
-    text.parse().map_err(|error: loop_schema::Error| {
+    text.parse().map_err(|error: Error| {
         let lower = text.to_lowercase();
         let words = lower.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty());
         let words: Vec<_> = words.skip_while(|&word| word == "loop").collect();
@@ -78,23 +94,33 @@ fn title_of(id: &LoopId) -> Result<NonBlank> {
     title.parse()
 }
 
-fn save(context: &Context, task_loop: &TaskLoop, args: Saving) -> Result<Saved> {
+fn save(
+    context: &Context,
+    task_loop: &TaskLoop,
+    args: Saving,
+    fields: Option<Vec<&'static str>>,
+) -> Result<Saved> {
     let mut options = SaveOptions::default();
     (options.goal, options.next_action, options.replace) = (args.goal, args.next, args.replace);
+    (options.fields, options.command) = (fields, args.command);
     let root = context.writable_records()?.unwrap_or(Path::new(FOLDER_NAME));
     let saved = Folder::save(root, task_loop, &options)?;
     if saved.state_file.is_none() && (options.goal.is_some() || options.next_action.is_some()) {
         note("the loop keeps its state record, so --goal and --next were not used");
     }
+    let is_elsewhere =
+        root.parent().is_some_and(|parent| parent != Path::new("") && parent != Path::new("."));
+    if saved.job_file.is_some() && is_elsewhere {
+        note(format_args!("the command will start in the directory that holds {}", root.display()));
+    }
     Ok(saved)
 }
 
 fn with_fields(builder: LoopBuilder, fields: Fields) -> Result<LoopBuilder> {
-    let mut builder = builder
-        .kind(fields.kind)
-        .scope(fields.scope)
-        .status(fields.status)
-        .boundary_policy(fields.boundary_policy);
+    let mut builder = fields.kind.into_iter().fold(builder, LoopBuilder::kind);
+    builder = fields.scope.into_iter().fold(builder, LoopBuilder::scope);
+    builder = fields.status.into_iter().fold(builder, LoopBuilder::status);
+    builder = fields.boundary_policy.into_iter().fold(builder, LoopBuilder::boundary_policy);
     builder = fields.workspace.into_iter().fold(builder, LoopBuilder::workspace);
     builder = fields.flow.into_iter().fold(builder, LoopBuilder::flow);
     builder = fields.memory_link.into_iter().fold(builder, LoopBuilder::memory_link);

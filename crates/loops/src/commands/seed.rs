@@ -58,7 +58,7 @@ pub(super) fn seed(context: &Context, from: Option<PathBuf>) -> Result<Status> {
 }
 
 fn read(path: &Path) -> Result<Seeds> {
-    // A records folder also holds state records, and its files may have any name.
+    // A records folder also holds state records, and jobs.
     if input::is_folder(path) && path.ends_with(FOLDER_NAME) {
         return Ok(Folder::open(path)?.seeds());
     }

@@ -2,16 +2,25 @@
 
 mod damage;
 mod editing;
+mod faults;
 mod gate;
 mod guide;
 mod health;
+mod jobs;
+mod journal;
+mod logs;
 mod processes;
+mod prune;
 mod released;
 mod running;
+mod simulation;
 mod sources;
+mod stopping;
 mod weeks;
 
 use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader};
+use std::process::Child;
 
 use super::*;
 
@@ -19,6 +28,10 @@ use super::*;
 const DAILY: &str =
     "new loop_a --title Triage --tz UTC --cron 30~7~*~*~* --save --now 2026-06-01T12:00Z";
 const STATE: &str = ".loops/loop_a/state.yaml";
+const LOOP: &str = ".loops/loop_a/loop.json";
+const JOB: &str = ".loops/loop_a/job.yaml";
+const ESCALATE: &str =
+    r#"loops state escalate "$LOOP_STATE" 'Key expired' --reason 'No access' --owner Ana"#;
 const RUNS: &str = ".loops/loop_a/runs";
 
 /// A working directory with no Knowtation store, and a temporary directory of its own.
@@ -36,6 +49,61 @@ impl Project {
         let project = Self::empty();
         project.json(DAILY, 0);
         project
+    }
+
+    /// Like [`daily`](Self::daily), in a Git repository where the loop is committed.
+    fn in_git() -> Self {
+        let project = Self::daily();
+        project.shell("git init -q -b main; git add -A; git commit -qm start");
+        project
+    }
+
+    /// A daily loop with this `job.yaml`.
+    fn with_job(job: &str) -> Self {
+        let project = Self::daily();
+        project.write(JOB, job);
+        project
+    }
+
+    /// `loops ARGS` on a day of June.
+    #[track_caller]
+    fn at(&self, now: &str, args: &str, status: i32) -> Value {
+        self.json(&format!("{args} --now 2026-06-{now}Z"), status)
+    }
+
+    /// Starts a run whose agent waits for a line on its stdin between two scripts, and returns once
+    /// the agent is waiting.
+    fn paused_agent(&self, now: &str, args: &str, before: &str, after: &str) -> Child {
+        let script = format!("{before}\necho ready; read line\n{after}");
+        let mut command = self.agent_command(now, args, &script);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let mut lines = BufReader::new(child.stderr.as_mut().unwrap()).lines();
+        assert!(lines.any(|line| line.unwrap() == "ready"), "{script}");
+        child
+    }
+
+    /// Runs an agent that ends by killing `run` and itself, and waits until both are gone.
+    fn killed_agent(&self, now: &str, args: &str, script: &str) {
+        let mut command = self.agent_command(
+            now,
+            args,
+            &format!("{script}\necho $$ > ~/pid; kill -KILL $PPID $$"),
+        );
+        assert_eq!(command.output().unwrap().status.code(), None);
+        self.wait_for_end_of("~/pid");
+    }
+
+    /// Waits until the process whose id is in a file has ended.
+    fn wait_for_end_of(&self, file: &str) {
+        while self.is_running(file) {
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+    }
+
+    fn is_running(&self, file: &str) -> bool {
+        let state = self.shell(&format!("ps -o stat= -p $(cat {file}) || :"));
+        !state.trim().is_empty() && !state.trim().starts_with('Z')
     }
 
     /// A program that finds `loops`, and knows nothing of the user's settings.
@@ -112,9 +180,9 @@ impl Project {
         fs::write(self.path(name), text).unwrap();
     }
 
-    /// Every file of `.loops`, hidden or not, with its text.
+    /// Every file of `.loops` but the journal, with its text.
     fn files(&self) -> BTreeMap<String, String> {
-        let names = self.shell("find .loops -type f");
+        let names = self.shell("find .loops -name .journal -prune -o -type f -print");
         names.lines().map(|name| (name.into(), self.read(name))).collect()
     }
 
@@ -123,6 +191,13 @@ impl Project {
         let runs = self.files().into_iter().filter(|(name, _)| name.starts_with(RUNS));
         runs.map(|(_, text)| text.parse().unwrap()).collect()
     }
+}
+
+/// Lets a paused agent go on, and returns the report of its run.
+#[track_caller]
+fn release(mut child: Child) -> Value {
+    child.stdin.take().unwrap().write_all(b"\n").unwrap();
+    serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap()
 }
 
 /// The JSON that a command printed, which must fit the command's schema.
@@ -135,7 +210,11 @@ fn answer(args: &str, ran: Ran, status: i32) -> Value {
         "new" | "pause" | "resume" => "loop",
         "mark" => "task",
         "check" => "findings",
-        name @ ("run" | "status" | "due" | "wake" | "history" | "agenda") => name,
+        "run" if args.contains("--dry-run") => "text",
+        "run" if answer.get("runs").is_some() => "run-all",
+        name @ ("restore" | "prune" | "run" | "status" | "due" | "wake" | "history" | "agenda") => {
+            name
+        }
         _ => return answer,
     };
     assert_eq!(Validator::new(schema).unwrap().validate(&answer), [], "{args}");

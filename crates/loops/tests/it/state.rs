@@ -121,7 +121,6 @@ fn a_refused_edit_names_its_cause_and_changes_nothing() {
         ("learn a.yaml Project~Nightjar --policy policy.yaml", 1, "restricted_content"),
         (&format!("learn a.yaml {password}"), 1, "restricted_content"),
         (&format!("new a --goal {password} --next Go"), 1, "restricted_content"),
-        ("learn a.yaml It --now 2026-01-01", 1, "state_mismatch"),
         ("learn policy.yaml It", 1, "invalid_state"),
         ("learn b.yaml It", 3, "io_error"),
         ("learn - It", 2, "usage"),

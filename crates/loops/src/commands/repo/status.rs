@@ -1,18 +1,19 @@
 //! `status`.
 
+mod html;
+
 use std::io::{self, Write};
 
 use loop_repo::{Folder, LoopHealth, StatusOptions};
 use loop_schema::{Result, inert};
 use loop_state::internal::escape_markdown;
-use loop_store::View;
 
 use crate::args::repo::{self as args, Format};
 use crate::commands::plan::history::{STRIP, legend, strip};
 use crate::context::Context;
 use crate::input;
 use crate::output::{Status, note};
-use crate::table::{Table, in_zone_of, or_dash, when};
+use crate::table::{Table, or_dash, when};
 
 pub(super) fn run(context: &Context, args: args::Status) -> Result<Status> {
     let (policy, warnings) = input::policies(&args.policy)?;
@@ -21,16 +22,15 @@ pub(super) fn run(context: &Context, args: args::Status) -> Result<Status> {
     (options.owner, options.states, options.policy) = (args.owner, args.states, policy);
     options.grace = args.grace.unwrap_or(options.grace);
     options.stuck_after = args.stuck_after.unwrap_or(options.stuck_after);
-    options.recent = STRIP + 1;
-    let (view, status) = match (&context.records, &context.data_dir) {
+    if !context.output.is_json() {
+        // The extra run shows whether there is more history than the strip holds.
+        options.recent = STRIP + 1;
+    }
+    let status = match (&context.records, &context.data_dir) {
         (Some(records), _) => {
-            let folder = Folder::open(records)?;
-            (folder.view(context.scopes)?, folder.status(context.scopes, &options, context.now)?)
+            Folder::open(records)?.status(context.scopes, &options, context.now)?
         }
-        (None, Some(_)) => {
-            let view = context.view()?;
-            (view.clone(), loop_repo::Status::of_store(&view, &options, context.now)?)
-        }
+        (None, Some(_)) => loop_repo::Status::of_store(&context.view()?, &options, context.now)?,
         (None, None) => return Err(super::no_source()),
     };
 
@@ -42,14 +42,16 @@ pub(super) fn run(context: &Context, args: args::Status) -> Result<Status> {
     if context.output.is_json() {
         remarks.iter().for_each(note);
     }
+    status.notes.iter().for_each(note);
     let mut verdict = format!("Loops that need attention: {urgent} of {}.", loops.len());
     if !status.unreadable.is_empty() {
         verdict += " Some records could not be read.";
     }
-    let rows: Vec<_> = loops.iter().map(|shown| cells(&view, shown)).collect();
+    let rows: Vec<_> = loops.iter().map(|shown| cells(shown)).collect();
     context.output.answer(&status, |out| match args.format {
         Format::Text => text(out, &verdict, &rows, &remarks),
         Format::Markdown => markdown(out, &verdict, &rows, &remarks),
+        Format::Html => writeln!(out, "{}", html::page(&status, &loops, &verdict).into_string()),
     })?;
     Ok(match status.ok {
         true => Status::Fine,
@@ -58,16 +60,16 @@ pub(super) fn run(context: &Context, args: args::Status) -> Result<Status> {
     })
 }
 
-fn cells(view: &View, shown: &LoopHealth) -> [String; 6] {
-    let local = |at| when(in_zone_of(view, Some(&shown.loop_id), at));
-    let last = shown.last_run.as_ref().map(|run| format!("{} {}", local(run.at), run.status));
+fn cells(shown: &LoopHealth) -> [String; 6] {
+    let last = shown.last_run.as_ref().map(|run| format!("{} {}", when(run.at), run.status));
+    let outcomes: Vec<_> = shown.recent.iter().map(|run| run.outcome).collect();
     let health = format!("{}{}", shown.health, if shown.needs_attention { " !" } else { "" });
-    let recent = or_dash(Some(strip(&shown.recent)).filter(|strip| !strip.is_empty()));
+    let recent = or_dash(Some(strip(&outcomes)).filter(|strip| !strip.is_empty()));
     [
         shown.loop_id.to_string(),
         health,
         or_dash(last),
-        or_dash(shown.next_at.map(local)),
+        or_dash(shown.next_at.map(when)),
         recent,
         shown.title.clone(),
     ]
@@ -78,7 +80,11 @@ fn remarks(shown: &LoopHealth) -> impl Iterator<Item = String> {
     let waits = shown.escalations.iter().map(move |it| {
         format!("{id} waits for {}: {}", or_dash(it.owner.as_ref()), or_dash(it.item.as_ref()))
     });
-    shown.problem.iter().map(move |problem| format!("{id} is invalid: {problem}")).chain(waits)
+    shown
+        .problem
+        .iter()
+        .map(move |problem| format!("{id} is {}: {problem}", shown.health))
+        .chain(waits)
 }
 
 fn text(

@@ -2,10 +2,8 @@
 
 use std::io::{self, Write};
 use std::path::Path;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
-use loop_files::rewrite;
-use loop_schema::input::{Limit, decode};
 use loop_schema::{Code, Error, NonBlank, Result, Timestamp, inert};
 use loop_state::internal::open_counts;
 use loop_state::{Checker, Document, Evidence, NextRun};
@@ -13,11 +11,7 @@ use loop_state::{Checker, Document, Evidence, NextRun};
 use super::{given, policy};
 use crate::args::state::{Edit, Target};
 use crate::context::Context;
-use crate::input;
 use crate::output::{Status, counted, note};
-
-/// Edits in one directory share a lock, and many may be waiting for it.
-const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(super) fn edit(context: &Context, edit: &Edit) -> Result<Status> {
     let Target { file, keep_last_run, policies } = target(edit);
@@ -28,19 +22,13 @@ pub(super) fn edit(context: &Context, edit: &Edit) -> Result<Status> {
     let (policy, now) = (policy(policies)?, Timestamp::try_from(context.now)?);
     // A `--now` in the past must not make a valid `last_run` appear to be in the future.
     let latest = context.now.max(SystemTime::now().into());
-    let (mut written, mut notes) = (None, Vec::new());
-    let change = |bytes: Vec<u8>| {
-        let (text, encoding) = decode(bytes)?;
-        let last = input::state(file, &text)?;
+    let mut notes = Vec::new();
+    let record = loop_repo::edit_state(file, |last| {
         let run = last.next_run(now.clone(), &policy).now(latest);
         let run = step(if *keep_last_run { run.keep_last_run() } else { run }, edit)?;
         notes = run.notes().to_vec();
-        let next = run.write()?;
-        let bytes = encoding.encode(written.insert(next).as_str());
-        Limit::Record.admit(bytes.len() as u64).map(|()| bytes)
-    };
-    rewrite(file, LOCK_TIMEOUT, change).map_err(|error| error.in_file(file))?;
-    let record = written.expect("a rewrite that succeeds has made its change");
+        run.write()
+    })?;
     notes.iter().for_each(note);
 
     let findings = Checker::new().policy(&policy).check(&record);

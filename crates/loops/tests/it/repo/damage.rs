@@ -37,13 +37,10 @@ fn a_damaged_run_stops_its_loop_alone_and_shows_everywhere() {
 }
 
 #[test]
-fn a_broken_file_outside_every_loop_may_be_a_run_of_any() {
-    for (name, text) in [
-        (".loops/archive/old.json", r#"{"schema": "knowt"#),
-        (".loops/loop_archive/old.json", ""),
-        (".loops/old.json", r#"{"kind": "personal", "scope": "org", "status": "done", "ti"#),
-        (".loops/runs/old", r#"{"schema": "knowt"#),
-    ] {
+fn a_broken_task_at_the_top_may_be_a_run_of_any_loop() {
+    for (name, text) in
+        [(".loops/task_old.json", r#"{"schema": "knowt"#), (".loops/task_old.json", "")]
+    {
         let project = two_loops();
         project.write(name, text);
         assert_eq!(project.agent("03T08:00", "loop_b", "true", 3)["code"], "parse_error");
@@ -66,12 +63,15 @@ fn a_broken_loop_or_state_record_is_invalid_and_stops_no_other_loop() {
 }
 
 #[test]
-fn two_records_for_one_loop_are_refused() {
-    for (name, code) in [(STATE, "duplicate_state"), (".loops/loop_a/loop.json", "duplicate_id")] {
-        let project = two_loops();
-        project.shell(&format!("cp {name} .loops"));
-        assert_eq!(project.agent("03T08:00", "loop_a", "true", 1)["code"], code);
-        assert_eq!(project.health("02T09:00Z"), "invalid! ok");
+fn a_record_in_its_usual_place_wins_and_two_elsewhere_are_refused() {
+    for (name, code) in [(STATE, "duplicate_state"), (LOOP, "duplicate_id")] {
+        let project = Project::daily();
+        project.shell(&format!("mkdir .loops/x; cp {name} .loops; cp {name} .loops/x"));
+        assert_eq!(project.health("02T07:00Z"), "new");
+        assert_eq!(project.json("list", 0)["loops"].as_array().unwrap().len(), 1);
+        project.shell(&format!("rm {name}"));
+        assert_eq!(project.agent("02T08:00", "loop_a", "true", 1)["code"], code);
+        assert_eq!(project.health("02T09:00Z"), "invalid!");
     }
 }
 

@@ -53,7 +53,6 @@ fn nothing_from_before_a_resume_is_due_or_late() {
     project
         .json("new loop_b --title B --tz UTC --wake-from loop_a --save --now 2026-06-01T12:00Z", 0);
     project.agent("02T08:00", "loop_a", "true", 0);
-    project.json("mark loop_a 2026-06-03T07:30 pending", 0);
     for id in ["loop_a", "loop_b"] {
         assert_eq!(
             project.json(&format!("pause {id} --now 2026-06-02T09:00Z"), 0)["status"],
@@ -90,4 +89,51 @@ fn mark_skips_an_occurrence_and_accepts_a_failure() {
         format!("mark loop_a 2026-06-03T07:30 done --reason ghp_{}", "aB3dE6gH9jK2".repeat(3));
     assert_eq!(project.json(&leak, 1)["code"], "restricted_content");
     assert_eq!(project.files(), before);
+}
+
+#[test]
+fn replace_changes_only_what_its_flags_name() {
+    let project = Project::empty();
+    let rule = "--rrule FREQ=DAILY --dtstart 2026-06-02T07:30 --skip 2026-06-04 --until 2026-06-30";
+    let flags = "--tz UTC --scope org --boundary-policy draft_only --status paused";
+    let mut expected = project.at("01T12:00", &format!("new loop_a --save {rule} {flags}"), 0);
+    let changed = project.at("02T09:00", "new loop_a --save --replace --title Other", 0);
+    expected["title"] = json!("Other");
+    (expected["updated"], expected["due_from"]) =
+        (json!("2026-06-02T09:00:00.000Z"), json!("2026-06-01T12:00:00.000Z"));
+    assert_eq!(changed, expected);
+
+    // A new zone keeps the local times and the skipped day.
+    project.at("02T09:00", "new loop_a --save --replace --tz Asia/Tokyo --status active", 0);
+    let next = project.at("02T09:00", "next loop_a -n 2", 0);
+    assert_eq!(
+        [&next[0]["occurrenceAt"], &next[1]["occurrenceAt"]],
+        ["2026-06-02T22:30:00.000Z", "2026-06-04T22:30:00.000Z"]
+    );
+
+    project.at("02T09:00", "new loop_a --save --replace --status cancelled", 0);
+    assert_eq!(
+        project.at("02T09:00", "new loop_a --save --replace --manual", 0)["status"],
+        "cancelled"
+    );
+    assert_eq!(project.at("02T09:00", "new loop_b --save --replace", 2)["code"], "usage");
+}
+
+#[test]
+fn a_note_names_what_a_new_schedule_or_a_resume_skips_and_a_pending_run_stays_due() {
+    for change in [
+        "loops new loop_a --save --replace --cron '0 6 * * *'",
+        "loops pause loop_a; loops resume loop_a",
+    ] {
+        let project = Project::daily();
+        project.at("02T08:00", "mark loop_a 2026-06-02T07:30 pending", 0);
+        let said =
+            project.shell(&format!("export LOOPS_NOW=2026-06-03T08:00Z; exec 2>&1; {change}"));
+        assert!(said.contains("skips what had no run yet: 2026-06-03T07:30"), "{said}");
+        assert_eq!(
+            project.agent("03T09:00", "loop_a", "true", 0)["occurrence_key"],
+            "2026-06-02T07:30"
+        );
+        assert_eq!(project.agent("03T09:00", "loop_a", "true", 0)["reason"], "not_due");
+    }
 }

@@ -7,9 +7,7 @@ use super::*;
 /// A loop with an open escalation, whose last run is at 08:00 on 2 June.
 fn escalated() -> Project {
     let project = Project::daily();
-    let script =
-        r#"loops state escalate "$LOOP_STATE" 'Key expired' --reason 'No access' --owner Ana"#;
-    project.agent("02T08:00", "loop_a", script, 0);
+    project.agent("02T08:00", "loop_a", ESCALATE, 0);
     project
 }
 
@@ -42,19 +40,18 @@ fn a_bad_version_blocks_the_run_and_is_replaced_by_the_earlier_one() {
 }
 
 #[test]
-fn the_rejected_version_is_saved_outside_the_repository_for_its_owner_alone() {
+fn the_rejected_version_is_saved_outside_the_working_tree_for_its_owner_alone() {
     let project = escalated();
     project.write(".git/HEAD", "");
-    project.write("tmp/.keep", "");
     let mut command = project.agent_command(
         "03T08:00",
         "loop_a",
         r#"echo 'loop_id: loop_a' > "$LOOP_STATE"; exit 4"#,
     );
-    let ran = run(command.env("TMPDIR", project.path("tmp")), b"");
+    let ran = run(&mut command, b"");
     let saved =
         Path::new(ran.stderr.lines().find_map(|line| line.split_once("saved as ")).unwrap().1);
-    assert!(saved.starts_with(project.temporary.path("")));
+    assert!(saved.starts_with(project.path(".git/loops").canonicalize().unwrap()));
     assert_eq!(fs::read_to_string(saved).unwrap(), "loop_id: loop_a\n");
     assert_eq!(fs::metadata(saved).unwrap().permissions().mode() & 0o777, 0o600);
     assert!(ran.status == 1 && project.read(STATE).contains("Key expired"));
@@ -73,7 +70,7 @@ fn the_policy_and_the_audit_records_apply() {
     );
 
     let claim = r#"loops state done "$LOOP_STATE" Sorted --evidence audit:exec-0412"#;
-    let args = "loop_a --retry --audit audit.txt";
+    let args = "loop_a --retry --key 2026-06-02T07:30 --audit audit.txt";
     assert_eq!(project.agent("02T09:00", args, "touch ran", 3)["code"], "io_error");
     assert!(!project.path("ran").exists());
     project.write("audit.txt", "exec-0001\n");
@@ -90,6 +87,8 @@ fn the_policy_and_the_audit_records_apply() {
 fn an_error_from_before_the_run_loses_no_work_and_shows_in_status() {
     let project = escalated();
     project.write(STATE, project.read(STATE).replace("owner: Ana", "owner: nobody"));
+    assert_eq!(project.agent("03T08:00", "loop_a", "true", 1)["reason"], "held");
+    project.json("restore --accept", 0);
     project.agent("03T08:00", "loop_a", r#"loops state learn "$LOOP_STATE" 'Runners are slow'"#, 0);
     assert!(project.read(STATE).contains("Runners are slow"));
     assert_eq!(project.health("03T09:00Z"), "invalid!");

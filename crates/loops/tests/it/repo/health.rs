@@ -12,7 +12,9 @@ fn the_answer_has_the_documented_fields() {
         project.json("status --now 2026-06-05 --owner äNNE", 1),
         json!({"now": "2026-06-05T00:00:00.000Z", "ok": false, "loops": [{
             "loop_id": "loop_a", "title": "Triage", "health": "late", "needs_attention": true,
-            "last_run": {"occurrence_key": "2026-06-02T07:30", "status": "done", "at": "2026-06-02T07:30:00.000Z"},
+            "last_run": {"occurrence_key": "2026-06-02T07:30", "status": "done", "at": "2026-06-02T07:30:00.000Z",
+                "reason": null, "attempt": 1},
+            "problem": "the occurrence of Thu 2026-06-04 07:30 has not run; check that something calls `loops run`",
             "next_at": "2026-06-05T07:30:00.000Z", "missed": 2,
             "escalations": [{"item": "Key expired", "owner": "Änne"}]}]})
     );
@@ -31,7 +33,8 @@ fn health_is_the_first_that_applies() {
     project.json("mark loop_a 2026-06-20T07:30 done", 0);
     assert_eq!(project.health("02T15:00Z"), "running");
     assert_eq!(project.health("02T15:01Z"), "stuck!");
-    assert_eq!(project.health("04T00:00Z --stuck-after 2d"), "running");
+    assert_eq!(project.health("03T08:00Z --stuck-after 2d"), "running");
+    assert_eq!(project.health("04T00:00Z --stuck-after 2d"), "late!");
 
     project.agent("02T16:00", "loop_a --retry", "false", 1);
     assert_eq!(project.health("03T08:00Z"), "failing!");
@@ -145,4 +148,49 @@ fn an_escalation_is_shown_even_if_its_loop_has_no_record() {
         [&report["loops"][0]["health"], &report["loops"][0]["escalations"][0]["item"]],
         ["invalid", "Disk"]
     );
+}
+
+#[test]
+fn work_in_progress_that_ten_runs_do_not_touch_has_stalled() {
+    let project = Project::daily();
+    project.agent("02T08:00", "loop_a", r#"loops state start "$LOOP_STATE" Bump --next Open"#, 0);
+    for day in 3..=12 {
+        assert_eq!(project.health(&format!("{day:02}T07:00Z")), "ok");
+        project.agent(&format!("{day:02}T08:00"), "loop_a", "true", 0);
+    }
+    assert_eq!(project.health("12T09:00Z"), "stalled!");
+    project.at("12T09:00", &format!("state learn {STATE} Seen --keep-last-run"), 0);
+    assert_eq!(project.health("12T09:00Z"), "ok");
+}
+
+#[test]
+fn a_loop_that_was_updated_in_the_future_is_invalid_until_that_is_corrected() {
+    let project = Project::daily();
+    project.json("pause loop_a --now 2099-01-01", 0);
+    project.json("resume loop_a --now 2099-01-01", 0);
+    assert_eq!(project.health("02T07:00Z"), "invalid!");
+    project.agent("02T07:00", "loop_a --extra", "true", 0);
+    project.write(LOOP, project.read(LOOP).replace("2099-01-01", "2026-06-02"));
+    assert_eq!(project.health("02T07:00Z"), "ok");
+}
+
+#[test]
+fn the_page_has_the_loops_that_need_a_person_first_and_no_markup_of_theirs() {
+    let project = Project::daily();
+    project.at(
+        "01T12:00",
+        "new loop_b --save --tz UTC --cron 0~7~*~*~* --title <script>x</script>",
+        0,
+    );
+    project.agent("02T08:00", "loop_a", "echo printed-by-the-agent", 0);
+    project.agent(
+        "02T08:00",
+        "loop_b",
+        r#"loops state escalate "$LOOP_STATE" '<img src=x>' --reason Why --owner Ana; false"#,
+        1,
+    );
+    let page = project.run("status --format html --now 2026-06-02T09:00Z");
+    assert!(page.status == 1 && page.stdout.find("loop_b") < page.stdout.find("loop_a"));
+    assert!(page.stdout.contains("&lt;script&gt;") && page.stdout.contains("&lt;img src=x&gt;"));
+    assert!(["<script", "<img", "printed-by"].iter().all(|text| !page.stdout.contains(text)));
 }

@@ -1,22 +1,12 @@
 //! Races, signals, kills, and disks that cannot be written.
 
-use std::io::{BufRead, BufReader};
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
-use std::process::Child;
 
 use super::*;
 
-/// Starts a run whose agent waits for a line on its stdin, and returns once the agent is waiting.
 fn start(project: &Project, before: &str) -> Child {
-    let mut command =
-        project.agent_command("02T08:00", "loop_a", &format!("{before}\necho ready; read line"));
-    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
-    let mut child = command.spawn().unwrap();
-    let mut line = String::new();
-    BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
-    assert_eq!(line, "ready\n");
-    child
+    project.paused_agent("02T08:00", "loop_a", before, "")
 }
 
 #[test]
@@ -63,7 +53,7 @@ fn a_live_run_keeps_out_other_runs_and_marks_but_no_edits() {
 
 #[test]
 fn a_signal_reaches_the_command_and_blocks_the_run() {
-    for signal in ["INT", "TERM"] {
+    for signal in ["INT", "TERM", "HUP", "QUIT"] {
         let project = Project::daily();
         let mut child = start(&project, &format!("trap 'touch trapped; exit 0' {signal}"));
         let _keeps_waiting = child.stdin.take();
@@ -85,7 +75,7 @@ fn after_a_kill_the_run_is_live_until_its_command_ends() {
 
     drop(stdin);
     while project.agent("02T09:00", "loop_a", "false", 0)["reason"] == "running" {}
-    assert_eq!(project.runs()[0]["status"], "in_progress");
+    assert_eq!(project.runs()[0]["run"]["reason"], "killed");
     assert_eq!(project.agent("02T09:00", "loop_a --retry", "true", 0)["status"], "done");
 }
 
@@ -107,12 +97,12 @@ fn a_kill_at_any_step_leaves_whole_files_and_no_second_run() {
     };
     let steps: [&dyn Fn(&Project) -> bool; 9] = [
         &|_| true,
-        &|project| project.path(RUNS).exists(),
+        &|project| project.path(".loops/.journal/loop_a/attempt.json").exists(),
         &|project| project.path(temporary).exists(),
         &has_run,
         &|project| project.path("log").exists(),
         &|project| project.read(STATE).contains("dropped"),
-        &|project| fs::read_dir(project.temporary.path("")).unwrap().next().is_some(),
+        &|project| project.path(".loops/.journal/loop_a/replaced").exists(),
         &|project| project.path("log").exists() && project.path(temporary).exists(),
         &|project| !project.read(STATE).contains("run: null"),
     ];

@@ -18,7 +18,20 @@ fn a_run_gets_its_occurrence_and_records_no_command_or_output() {
         format!("loop_a 2026-06-04T07:30 2026-06-04T07:30:00.000Z observe_only {now}\n")
     );
     let [task] = &project.runs()[..] else { panic!("only the latest occurrence runs") };
-    assert_eq!(task["run"], json!({"started_at": now, "ended_at": now, "exit_status": 0}));
+    let fields = [
+        "started_at",
+        "ended_at",
+        "exit_status",
+        "attempt",
+        "reason",
+        "findings",
+        "state_changed",
+        "earlier",
+    ];
+    assert_eq!(
+        json!(fields.map(|name| &task["run"][name])),
+        json!([now, now, 0, 1, null, [], true, []])
+    );
     assert!(!task.to_string().contains("chatter"));
     let state = project.json(&format!("state brief {STATE}"), 0);
     assert_eq!(
@@ -190,4 +203,41 @@ fn a_title_stays_text() {
         markdown.contains(r"\| \<b\>\*x\*\</b\> \[a\](b) ::error::\\u{1b}\[2J |"),
         "{markdown}"
     );
+}
+
+#[test]
+fn a_run_lists_the_ten_attempts_before_its_last() {
+    let project = Project::daily();
+    for _ in 0..12 {
+        project.agent(
+            "02T08:00",
+            "loop_a --retry --key 2026-06-02T07:30",
+            r#"echo '"' >> "$LOOP_STATE""#,
+            1,
+        );
+    }
+    let run = &project.runs()[0]["run"];
+    let earlier: Vec<_> =
+        run["earlier"].as_array().unwrap().iter().map(|it| &it["attempt"]).collect();
+    assert_eq!(
+        (&run["attempt"], json!(earlier)),
+        (&json!(12), json!([2, 3, 4, 5, 6, 7, 8, 9, 10, 11]))
+    );
+    assert_eq!(
+        (&run["earlier"][0]["reason"], &run["findings"]),
+        (&json!("state_rejected"), &json!(["parse_error"]))
+    );
+}
+
+#[test]
+fn an_extra_run_uses_up_no_occurrence_and_hides_no_missed_one() {
+    let project = Project::daily();
+    assert_eq!(project.agent("03T07:30", "loop_a --extra", "true", 0)["status"], "done");
+    assert_eq!(project.at("03T07:40", "due", 0)["due"][0]["missed"], 2);
+    assert_eq!(project.health("03T07:40Z"), "late!");
+    assert_eq!(
+        project.agent("03T07:40", "loop_a", "true", 0)["occurrence_key"],
+        "2026-06-03T07:30"
+    );
+    assert_eq!(project.at("03T08:00", "check", 0)["ok"], true);
 }

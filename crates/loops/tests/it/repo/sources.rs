@@ -81,7 +81,7 @@ fn every_query_works_as_admin_and_writes_nothing() {
 }
 
 #[test]
-fn records_may_have_any_name_and_place() {
+fn records_may_be_in_other_places() {
     let project = Project::daily();
     project.agent("02T08:00", "loop_a", "false", 1);
     project.shell(

@@ -1,0 +1,99 @@
+//! `new --save --replace`, which changes only what its flags name.
+
+use loop_repo::Folder;
+use loop_rrule::Schedule;
+use loop_schema::{Code, Error, LoopId, Recurrence, Result, StoredLoop, TaskLoop, Timestamp};
+
+use crate::args::new::{Record, Timing};
+use crate::context::Context;
+
+/// The loop that these arguments change, if it exists.
+pub(super) fn existing(
+    context: &Context,
+    id: &LoopId,
+    args: &Record,
+) -> Result<Option<StoredLoop>> {
+    let root = context.records.as_ref().filter(|root| args.saving.replace && root.exists());
+    match root.map(|root| Folder::open(root)?.get(id)) {
+        // A record with an invalid field is repaired by describing the whole loop again.
+        Some(Err(error)) if error.code() == Code::InvalidRecord && args.timing.has_schedule() => {
+            Ok(None)
+        }
+        found => found.transpose().map(Option::flatten),
+    }
+}
+
+/// Returns the fields of the record that the arguments name. What is needed to build a valid record
+/// with them is filled in from the old one.
+pub(super) fn complete(args: &mut Record, old: &StoredLoop) -> Result<Vec<&'static str>> {
+    let Record { title, tz, timing, fields, .. } = args;
+    let moves_schedule = tz.as_ref().is_some_and(|tz| tz != old.timezone.as_str())
+        || timing.dtstart.is_some()
+        || !timing.skip.is_empty();
+    let named = [
+        ("title", title.is_some()),
+        ("timezone", tz.is_some()),
+        ("recurrence", timing.has_schedule() || moves_schedule),
+        ("until_at", timing.until.is_some()),
+        ("kind", fields.kind.is_some()),
+        ("scope", fields.scope.is_some()),
+        ("status", fields.status.is_some()),
+        ("workspace_id", fields.workspace.is_some()),
+        ("boundary_policy", fields.boundary_policy.is_some()),
+        ("flow_id", fields.flow.is_some()),
+        ("memory_links", !fields.memory_link.is_empty()),
+        ("handoff_refs", !fields.handoff.is_empty()),
+    ];
+    title.get_or_insert_with(|| old.title.clone());
+    tz.get_or_insert_with(|| old.timezone.to_string());
+    if !timing.has_schedule() && (moves_schedule || timing.until.is_some()) {
+        take_schedule(timing, old)?;
+    }
+    Ok(named.into_iter().filter(|(_, is_named)| *is_named).map(|(name, _)| name).collect())
+}
+
+/// Sets the flags that describe the old schedule. Its local times and skipped days then stay the
+/// same in a new zone.
+fn take_schedule(timing: &mut Timing, old: &StoredLoop) -> Result<()> {
+    let message = "the loop's schedule is invalid; give a new one";
+    let old: TaskLoop = serde_json::from_str(old.json())
+        .map_err(|_| Error::new(Code::InvalidRecurrence, "recurrence", message))?;
+    let schedule = Schedule::try_from(&old)?;
+    let wall = |time: &Timestamp| {
+        time.wall().unwrap_or_else(|| schedule.local_time(time.instant()).naive_local())
+    };
+    let start = match old.recurrence {
+        Recurrence::Rrule(rule) => {
+            timing.rrule = Some(rule.rrule.to_string());
+            timing.skip.extend(rule.exdates.iter().map(|it| wall(it).date()).map(|day| day..=day));
+            Some(wall(&rule.dtstart))
+        }
+        Recurrence::Interval(interval) => {
+            (timing.every, timing.unit) = (Some(interval.every), Some(interval.unit));
+            Some(wall(&interval.anchor_at))
+        }
+        Recurrence::Cron(cron) => {
+            timing.cron = Some(cron.expression.to_string());
+            None
+        }
+        Recurrence::OnWake(wake) => {
+            timing.wake_from = Some(wake.source_loop_ref.into());
+            None
+        }
+        _ => None,
+    };
+    match (start, &timing.dtstart) {
+        (Some(start), None) => {
+            timing.dtstart = Some(Timestamp::read(&start.format("%Y-%m-%dT%H:%M:%S").to_string())?)
+        }
+        (None, Some(_)) => {
+            return Err(Error::new(
+                Code::Usage,
+                "dtstart",
+                "this loop's schedule has no start; give a new schedule",
+            ));
+        }
+        (Some(_), Some(_)) | (None, None) => {}
+    }
+    Ok(())
+}
