@@ -1,132 +1,79 @@
-//! `status` and a `run` with nothing due, on 50 loops with many runs, against reading every file.
-#![allow(clippy::cast_possible_wrap, clippy::unwrap_used)]
+//! `status` and `run` with 100,000 committed runs, against `git status`, and the logging of 1 GB.
+#![allow(clippy::unwrap_used)]
 
-use std::fs;
+mod history;
+
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::Instant;
 
-use chrono::{DateTime, TimeDelta, Utc};
-use serde_json::Value;
+use history::{Cost, END, LOOPS, at_most, compare, repository, run};
 
-const LOOPS: &str = env!("CARGO_BIN_EXE_loops");
-const LOOP_COUNT: usize = 50;
-const SIZES: [usize; 2] = [20_000, 200_000];
-const ROUNDS: usize = 5;
-const NOW: &str = "2026-06-01T12:10:00Z";
-
-const COMMANDS: [(&str, &[&str]); 3] = [
-    ("find and cat", &["find", ".loops", "-type", "f", "-exec", "cat", "{}", "+"]),
-    ("status", &[LOOPS, "--now", NOW, "status"]),
-    // The command would fail, so success shows that nothing was due.
-    ("run", &[LOOPS, "--now", NOW, "run", "loop_25", "--", "false"]),
-];
-
-/// The median time in milliseconds, and the peak memory in MiB.
-#[derive(Clone, Copy)]
-struct Cost {
-    time: f64,
-    memory: f64,
-}
+const GIT: &[&str] = &["git", "status"];
+const STATUS: &[&str] = &[LOOPS, "--now", END, "status"];
+const RUN: &[&str] = &[LOOPS, "--now", END, "run", "loop_0"];
+const RUN_ALL: &[&str] = &[LOOPS, "--now", END, "run", "--all"];
 
 fn main() {
-    let [small, large] = measure();
-    for index in 1..COMMANDS.len() {
-        let (name, ours, tenfold) = (COMMANDS[index].0, small[index], large[index]);
-        at_most(&format!("{name} / find and cat"), ours.time / small[0].time, 2.0);
-        at_most(&format!("{name}, time at ten times the runs"), tenfold.time / ours.time, 12.0);
+    // `cargo test --all-targets` builds and runs this too, without the flag.
+    if !std::env::args().any(|arg| arg == "--bench") {
+        return;
+    }
+    let many = repository(&[2_000; 50]);
+    against_git("50 loops", many.path());
+    let [status, all] = compare([(many.path(), STATUS), (many.path(), RUN_ALL)]);
+    at_most("50 loops: run --all / status", processor(all) / processor(status), 2.0);
+
+    // GNU time counts hundredths of a second, so a quick command is repeated.
+    let young = repository(&[1; 50]);
+    let [status, all] =
+        compare([(young.path(), &repeated(STATUS)), (young.path(), &repeated(RUN_ALL))]);
+    at_most(
+        "50 loops with one run each: run --all / status",
+        processor(all) / processor(status),
+        2.0,
+    );
+
+    let (long, short) = (repository(&[100_000, 1]), repository(&[200, 1]));
+    against_git("one loop", long.path());
+    for (name, flags) in [("nothing due", &[][..]), ("a real run", &["--extra", "--", "true"])] {
+        let other = repeated(&[&[LOOPS, "--now", END, "run", "loop_1"], flags].concat());
+        let [long, short] = compare([(long.path(), &other), (short.path(), &other)]);
         at_most(
-            &format!("{name}, memory at ten times the runs"),
-            tenfold.memory / ours.memory,
-            12.0,
+            &format!("{name}, beside 100,000 runs / beside 200"),
+            processor(long) / processor(short),
+            1.25,
         );
     }
+
+    let print = "yes 'test upload::retries_a_failed_part ... ok (0.02 s)' | head -c 1000000000";
+    let log = run(short.path(), &[LOOPS, "run", "loop_1", "--extra", "--", "sh", "-c", print]);
+    at_most(&format!("logging 1 GB in {} s, MiB", log.seconds[0]), log.memory, 50.0);
 }
 
-/// The cost of each command at each size.
-fn measure() -> [[Cost; 3]; 2] {
-    let folders = SIZES.map(|runs| {
-        let folder = tempfile::tempdir().unwrap();
-        create(folder.path(), runs / LOOP_COUNT);
-        folder
-    });
-    let mut times = [const { [const { Vec::new() }; 3] }; 2];
-    // The sizes and the commands take turns, so that a busy moment of the machine slows them all.
-    for _ in 0..ROUNDS {
-        for (times, folder) in times.iter_mut().zip(&folders) {
-            for (times, (_, args)) in times.iter_mut().zip(COMMANDS) {
-                let start = Instant::now();
-                assert!(
-                    command(folder.path(), args).stdout(Stdio::null()).status().unwrap().success()
-                );
-                times.push(start.elapsed().as_secs_f64() * 1000.0);
-            }
-        }
-    }
-    std::array::from_fn(|size| {
-        std::array::from_fn(|index| {
-            let ((name, args), times) = (COMMANDS[index], &mut times[size][index]);
-            times.sort_by(f64::total_cmp);
-            let cost =
-                Cost { time: times[ROUNDS / 2], memory: peak_memory(folders[size].path(), args) };
-            println!(
-                "{} runs: {name:<12} {:6.0} ms {:6.1} MiB",
-                SIZES[size], cost.time, cost.memory
-            );
-            cost
-        })
-    })
-}
-
-/// Hourly loops. The first run of each is real, and the others are copies with their own times.
-fn create(folder: &Path, runs_each: usize) {
-    let last: DateTime<Utc> = "2026-06-01T12:00:00Z".parse().unwrap();
-    let times: Vec<_> =
-        (0..runs_each).rev().map(|age| last - TimeDelta::hours(age.try_into().unwrap())).collect();
-    let ids: Vec<_> = (0..LOOP_COUNT).map(|index| format!("loop_{index}")).collect();
-    let first = times[0].to_rfc3339();
-    for id in &ids {
-        let new =
-            ["new", id, "--title", "Triage CI", "--tz", "UTC", "--cron", "0 * * * *", "--save"];
-        for args in [&new[..], &["run", id, "--", "true"]] {
-            let args = [&[LOOPS, "--records", ".loops", "--now", &first], args].concat();
-            assert!(command(folder, &args).output().unwrap().status.success());
-        }
-    }
-
-    let key = |time: &DateTime<Utc>| time.format("%Y-%m-%dT%H:%M").to_string();
-    for (index, id) in ids.iter().enumerate() {
-        let runs = folder.join(".loops").join(id).join("runs");
-        let text = fs::read_to_string(fs::read_dir(&runs).unwrap().next().unwrap().unwrap().path())
-            .unwrap();
-        let real: Value = text.parse().unwrap();
-        for (number, time) in times.iter().enumerate().skip(1) {
-            let task_id = format!("task_{index}_{}_{number:016x}", time.format("%Y_%m_%dt%H_%M"));
-            let copy = text
-                .replace(real["task_id"].as_str().unwrap(), &task_id)
-                .replace(&key(&times[0]), &key(time));
-            fs::write(runs.join(format!("{task_id}.json")), copy).unwrap();
-        }
-    }
-}
-
-fn command(folder: &Path, args: &[&str]) -> Command {
-    let mut command = Command::new(args[0]);
-    command.args(&args[1..]).current_dir(folder).env_remove("KNOWTATION_DATA_DIR");
-    command
-}
-
-/// GNU time prints the peak in KiB.
-fn peak_memory(folder: &Path, args: &[&str]) -> f64 {
-    let timed =
-        command(folder, &[&["time", "-f", "%M"], args].concat()).stdout(Stdio::null()).output();
-    let report = String::from_utf8(timed.expect("this benchmark needs GNU time").stderr).unwrap();
-    report.lines().last().unwrap().parse::<f64>().unwrap() / 1024.0
-}
-
-fn at_most(name: &str, ratio: f64, goal: f64) {
+fn against_git(name: &str, folder: &Path) {
+    let first = run(folder, STATUS);
     println!(
-        "{name} = {ratio:.2}, at most {goal}: {}",
-        if ratio <= goal { "met" } else { "MISSED" }
+        "{name}: the first status takes {:.2} s and {:.0} MiB",
+        processor(first),
+        first.memory
     );
+    // A real run fills the journal, which `status` and `run` then compare the files with.
+    run(folder, &[RUN, &["--extra", "--", "true"]].concat());
+    let [git, status, run] = compare([(folder, GIT), (folder, STATUS), (folder, RUN)]);
+    for (command, cost) in [("status", status), ("run", run)] {
+        let times = format!("{:.2} s / {:.2} s", processor(cost), processor(git));
+        at_most(
+            &format!("{name}: {command} / git status = {times}"),
+            processor(cost) / processor(git),
+            2.0,
+        );
+        at_most(&format!("{name}: {command}, MiB"), cost.memory, 50.0);
+    }
+}
+
+fn repeated<'a>(args: &[&'a str]) -> Vec<&'a str> {
+    [&["sh", "-ec", r#"for _ in $(seq 20); do "$@"; done"#, "sh"], args].concat()
+}
+
+fn processor(cost: Cost) -> f64 {
+    cost.seconds[1]
 }
