@@ -56,7 +56,7 @@ const healths = await desktop.locator(".health").allTextContents();
 assert.deepEqual(healths, ["late", "failing", "held", "ok", "paused", "ok", "ok", "stopped"]);
 assert.equal((await desktop.locator("#loop_deps .strip").innerText()).replace(/\s/g, ""), "✓✓✓✕✓✓✓✓✓✓✕✕");
 
-const hostile = `</bdi></h3><script>alert(1)</script><img src="x" onerror="alert(2)">"'&amp;${"W".repeat(200)}`;
+const hostile = `Ana</bdi></h3><script>alert(1)</script><img src="x" onerror="alert(2)">"'&amp;${"W".repeat(200)}`;
 loops("12T09:00", "new", "loop_notes", "--save", "--replace", "--title", hostile);
 loops("12T09:00", "state", "escalate", ".loops/loop_notes/state.yaml", hostile, "--reason", "Why", "--owner", hostile);
 appendFileSync(join(cwd, ".loops/loop_flaky/job.yaml"), "<img src=x>: 1\n");

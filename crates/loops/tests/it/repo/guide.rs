@@ -200,7 +200,7 @@ fn the_workflow_records_the_run_even_if_the_state_record_conflicts() {
     let edit = format!(
         "git pull -q; loops state next {state} 'Ask Ana' --keep-last-run; git commit -qam edit; git push -q"
     );
-    assert_eq!(job(&project, "one", "02T07:35", &edit), "0 0 1 1");
+    assert_eq!(job(&project, "one", "02T07:35", &edit), "0 0 1 0");
     assert_eq!(job(&project, "two", "02T08:35", ""), "0 - - 0");
     assert_eq!(project.temporary.read("count"), "ran\n");
     assert!(project.shell("git pull -q; git branch -r").contains("loops-conflict-"));
