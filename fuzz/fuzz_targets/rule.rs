@@ -9,7 +9,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         "kind": "rrule", "rrule": text, "dtstart": local.to_string(), "anchor_tz": zone,
     });
     let stored = Schedule::new(&recurrence, Series::new(zone, None));
-    let Ok(rule) = parse_rule(text) else { return assert!(stored.is_err()) };
+    let Ok(rule) = parse_rule(&text) else { return assert!(stored.is_err()) };
     assert_eq!(rule.to_string().parse().as_ref(), Ok(&rule));
     assert_eq!(check_subset(&rule).is_ok(), stored.is_ok());
 
