@@ -13,7 +13,7 @@ use loop_schema::{Finding, Result};
 use loop_state::{Document, Policy};
 
 use crate::git::Repository;
-use crate::input::content::{CALENDAR, Content, Look, kind_by_opening, sniff_version};
+use crate::input::content::{CALENDAR, Content, Look, kind_by_opening, sniff};
 use crate::input::{self, FileKind};
 use crate::layout::FOLDER_NAME;
 use crate::listing::{Source, all_files};
@@ -212,8 +212,8 @@ impl Files {
     fn content(&mut self, file: &Path, is_named: bool) -> Result<Content> {
         match self.stage.as_mut().map(|stage| stage.read(file)).transpose()? {
             Some(Staged::Absent) if file.exists() => Ok(Content::Skipped(NOT_STAGED)),
-            Some(Staged::Content(bytes)) => sniff_version(file, is_named, Some(bytes)),
-            Some(Staged::Absent | Staged::AsOnDisk) | None => sniff_version(file, is_named, None),
+            Some(Staged::Content(bytes)) => sniff(file, is_named, Some(bytes)),
+            Some(Staged::Absent | Staged::AsOnDisk) | None => sniff(file, is_named, None),
         }
     }
 }

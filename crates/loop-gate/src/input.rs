@@ -1,6 +1,6 @@
 //! Reading what the user names: a file, a pipe, or `-` for stdin.
 
-pub mod content;
+pub(crate) mod content;
 mod kind;
 
 use std::borrow::Cow;
@@ -14,7 +14,7 @@ use loop_schema::{Code, Error, Finding, Result};
 use loop_state::{Document, Policy, PolicyFile, Search};
 use loop_store::STORE_FILE;
 
-pub use kind::FileKind;
+pub(crate) use kind::FileKind;
 pub use kind::is_calendar;
 
 /// How many bytes are looked at to tell an input's kind.

@@ -15,7 +15,7 @@ const LEFTOVERS: [&str; 8] =
     [".loops.editing", "~", ".bak", ".orig", ".rej", ".swp", ".tmp", ".old"];
 
 #[derive(Debug)]
-pub enum Content {
+pub(crate) enum Content {
     Store(String, Encoding),
     Record(String),
     State(String, Document),
@@ -27,7 +27,7 @@ pub enum Content {
 
 /// How much of a file in a directory is examined, which depends on its name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Look {
+pub(crate) enum Look {
     /// It may be any kind of file that we read.
     Whole,
     /// It is read only if it starts like a state record.
@@ -36,7 +36,7 @@ pub enum Look {
 }
 
 impl Look {
-    pub fn at(name: &str) -> Self {
+    pub(crate) fn at(name: &str) -> Self {
         match Syntax::of_name(name) {
             _ if LEFTOVERS.iter().any(|ending| name.ends_with(ending)) => Self::Not,
             _ if name.ends_with(".jsonl") || name.ends_with(".ndjson") => Self::Opening,
@@ -48,7 +48,7 @@ impl Look {
 
 /// Recognises a state record or a calendar by the start of a file with an unusual name. Source code
 /// that only quotes a record does not count.
-pub fn kind_by_opening(name: &str, opening: &[u8]) -> Option<FileKind> {
+pub(crate) fn kind_by_opening(name: &str, opening: &[u8]) -> Option<FileKind> {
     let text = ascii_only(opening);
     let lines =
         text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with(['#', '-']));
@@ -60,13 +60,8 @@ pub fn kind_by_opening(name: &str, opening: &[u8]) -> Option<FileKind> {
 }
 
 /// Reads a file and detects its kind. A file that the user named is never skipped. An unrelated
-/// file that was found in a directory is skipped.
-pub fn sniff(path: &Path, is_named: bool) -> Result<Content> {
-    sniff_version(path, is_named, None)
-}
-
-/// Like [`sniff`], for the given content of a file in place of what is on disk.
-pub fn sniff_version(path: &Path, is_named: bool, bytes: Option<Vec<u8>>) -> Result<Content> {
+/// file that was found in a directory is skipped. `bytes` take the place of what is on disk.
+pub(crate) fn sniff(path: &Path, is_named: bool, bytes: Option<Vec<u8>>) -> Result<Content> {
     read(path, is_named, bytes).map_err(|error| error.in_file(input::name(path)))
 }
 
@@ -154,7 +149,7 @@ fn read(path: &Path, is_named: bool, given: Option<Vec<u8>>) -> Result<Content> 
 }
 
 const FOREIGN: &str = "it is not a store, record or state file";
-pub const CALENDAR: &str = "it is a calendar; `loops import` turns its series into loops";
+pub(crate) const CALENDAR: &str = "it is a calendar; `loops import` turns its series into loops";
 
 fn calendar(is_named: bool) -> Result<Content> {
     match is_named {
@@ -172,13 +167,13 @@ fn is_other(kind: FileKind) -> bool {
     }
 }
 
-pub fn is_misencoded(bytes: &[u8]) -> bool {
+pub(crate) fn is_misencoded(bytes: &[u8]) -> bool {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     is_malformed || text.contains('\0')
 }
 
 /// Keeps only the ASCII bytes other than NUL. Keys are ASCII, so this makes them readable in any
 /// encoding. It also drops a byte-order mark.
-pub fn ascii_only(bytes: &[u8]) -> String {
+pub(crate) fn ascii_only(bytes: &[u8]) -> String {
     bytes.iter().filter(|byte| (1..0x80).contains(*byte)).map(|&byte| char::from(byte)).collect()
 }

@@ -15,7 +15,7 @@ const STATE_ONLY: [&str; 5] =
     ["loop_state", "current_goal", "unresolved_risks", "lessons_learned", "stop_conditions_met"];
 /// What a file is meant to be, whether or not it parses.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum FileKind {
+pub(crate) enum FileKind {
     /// A `hub_flow_store.json`.
     Store,
     /// One loop, graph or task.
@@ -37,7 +37,7 @@ pub enum FileKind {
 
 impl FileKind {
     /// The kind of a text, or of its opening. Its name only tells whether it is Markdown.
-    pub fn of(name: &str, text: &str) -> Self {
+    pub(crate) fn of(name: &str, text: &str) -> Self {
         if is_calendar(text) {
             return Self::Calendar;
         }
