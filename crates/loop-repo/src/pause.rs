@@ -46,7 +46,15 @@ impl Folder {
     /// # Errors
     /// Those of [`pause`](Self::pause), and [`Code::BadRequest`] for a loop that is behind, which
     /// needs [`restore`](Self::restore).
-    pub fn resume(&self, id: &LoopId, now: DateTime<Utc>) -> Result<Saved> {
+    pub fn resume(&self, id: &LoopId, now: DateTime<Utc>) -> Result<StoredLoop> {
+        self.resume_with_notes(id, now).map(|saved| saved.task_loop)
+    }
+
+    /// Like [`resume`](Self::resume), and also says which occurrences that skips.
+    ///
+    /// # Errors
+    /// Those of [`resume`](Self::resume).
+    pub fn resume_with_notes(&self, id: &LoopId, now: DateTime<Utc>) -> Result<Saved> {
         let mut notes = self.recover_if_own(id, now)?;
         let editor = self.editor()?;
         let scene = self.scene();

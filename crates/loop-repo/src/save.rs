@@ -33,7 +33,7 @@ pub struct SaveOptions {
     pub command: Vec<String>,
 }
 
-/// What [`Folder::save`] or [`Folder::resume`] wrote.
+/// What [`Folder::save`] or [`Folder::resume_with_notes`] wrote.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Saved {

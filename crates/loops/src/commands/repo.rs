@@ -24,7 +24,7 @@ pub(super) fn run(context: &Context, command: Repo) -> Result<Status> {
             show(context, &writable(context)?.pause(&loop_id.parse()?, context.now)?)
         }
         Repo::Resume { loop_id } => {
-            let saved = writable(context)?.resume(&loop_id.parse()?, context.now)?;
+            let saved = writable(context)?.resume_with_notes(&loop_id.parse()?, context.now)?;
             saved.notes.iter().for_each(note);
             show(context, &saved.task_loop)
         }
