@@ -12,8 +12,16 @@ use crate::input;
 /// Reads an audit file, or all the audit files of a directory. `note` is told of the files that
 /// are skipped.
 pub fn read(path: &Path, note: &dyn Fn(&str)) -> Result<AuditIndex> {
+    let message =
+        "this directory holds no JSON, YAML or text file; name the one with the audit records";
+    read_if_any(path, note)?
+        .ok_or_else(|| Error::new(Code::IoError, "audit", message).in_file(path))
+}
+
+/// Like [`read_audit`](crate::read_audit), but a directory with no audit file gives `None`.
+pub fn read_if_any(path: &Path, note: &dyn Fn(&str)) -> Result<Option<AuditIndex>> {
     if !input::is_folder(path) {
-        return read_file(path);
+        return read_file(path).map(Some);
     }
     let mut index = None;
     for file in files_where(path, |file| !input::file_name(file).starts_with('.')) {
@@ -24,9 +32,7 @@ pub fn read(path: &Path, note: &dyn Fn(&str)) -> Result<AuditIndex> {
             note(&format!("skipped {}: an audit file is JSON, YAML or text", file.display()));
         }
     }
-    let message =
-        "this directory holds no JSON, YAML or text file; name the one with the audit records";
-    index.ok_or_else(|| Error::new(Code::IoError, "audit", message).in_file(path))
+    Ok(index)
 }
 
 /// Whether a file may hold audit records. A README is skipped, since its lines are not references.

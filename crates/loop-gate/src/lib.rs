@@ -33,7 +33,7 @@ use loop_schema::{Finding, Result};
 use loop_state::Checker;
 use loop_store::Store;
 
-pub use audit::read as read_audit;
+pub use audit::{read as read_audit, read_if_any as read_audit_if_any};
 use files::Files;
 use jobs::Jobs;
 pub use list::Listed;

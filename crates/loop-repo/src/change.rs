@@ -5,7 +5,7 @@ use std::path::Path;
 use loop_schema::{LoopId, Result};
 
 use crate::Folder;
-use crate::journal::{Journal, Kept, Lock, Role, hash};
+use crate::journal::{FileVersion, Journal, Lock, Role, hash};
 use crate::write::{Fields, replace, with_fields, with_text};
 
 /// The new text of a file, from its old text if it exists.
@@ -63,8 +63,11 @@ impl Editor<'_> {
             bytes = apply(old)?;
             Ok(bytes.clone())
         })?;
-        let written =
-            Kept::new(role, path.strip_prefix(&self.folder.root).unwrap_or(path).into(), bytes);
+        let written = FileVersion::new(
+            role,
+            path.strip_prefix(&self.folder.root).unwrap_or(path).into(),
+            bytes,
+        );
         let text = written.text();
         // A journal that is damaged or read-only must not keep a person from pausing a loop. The
         // next run reports it.
@@ -77,7 +80,7 @@ impl Editor<'_> {
         &self,
         journal: &Journal,
         id: &LoopId,
-        written: Kept,
+        written: FileVersion,
         apply: &dyn Fn(Option<Vec<u8>>) -> Result<Vec<u8>>,
     ) -> Result<()> {
         let Some(mut accepted) = journal.accepted(id)? else { return Ok(()) };
@@ -95,7 +98,7 @@ impl Editor<'_> {
         let old = accepted.files.iter().find(|kept| kept.is_same_file(&written));
         let bytes =
             old.map_or_else(|| Ok(written.bytes().into()), |old| apply(Some(old.bytes().into())))?;
-        accepted.put(Kept::new(written.role, written.path, bytes));
+        accepted.put(FileVersion::new(written.role, written.path, bytes));
         journal.save_accepted(id, &accepted)
     }
 }

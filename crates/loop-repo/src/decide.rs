@@ -5,8 +5,7 @@ use loop_schema::chrono::{DateTime, Utc};
 use loop_schema::{Code, Error, LoopId, Result};
 use loop_state::{Document, Policy};
 
-use crate::behind::Difference;
-use crate::folder::Scene;
+use crate::folder::Snapshot;
 use crate::git;
 use crate::plan::{Facts, Plan, has_run_here, plan};
 use crate::read::{Depth, Loop};
@@ -21,7 +20,7 @@ pub(crate) enum Decision {
     Run(Series, Slot),
 }
 
-impl Scene<'_> {
+impl Snapshot<'_> {
     /// What to do about a loop. This writes no record.
     pub(crate) fn decide(
         &self,
@@ -64,9 +63,8 @@ impl Scene<'_> {
             if comparison.may_be_restored() {
                 return Ok(Decision::Skip(Reason::Running, None));
             }
-            let is_damaged = comparison.losses().any(|(.., it)| *it == Difference::Damaged);
             let damage = read.map_or_else(Some, |read| read.damage).or(state.err());
-            return match damage.filter(|_| is_damaged) {
+            return match damage.filter(|_| comparison.has_damage()) {
                 Some(error) => Err(adding(error, &format!("Fix it, or type `loops restore {id}`"))),
                 None => Ok(Decision::Skip(Reason::Held, Some(comparison.explain(id)))),
             };

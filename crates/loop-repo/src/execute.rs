@@ -42,7 +42,7 @@ pub enum Ending {
 }
 
 /// How to run a command.
-pub(crate) struct Terms<'a> {
+pub(crate) struct ExecuteOptions<'a> {
     pub(crate) limit: Option<Duration>,
     pub(crate) signals: &'a StopSignals,
     /// Whether the command gets our terminal, if we have one. Its output is then not logged.
@@ -67,22 +67,22 @@ enum Stop {
 /// Runs a command in its own process group, and calls `started` once that exists.
 pub(crate) fn execute(
     mut command: Command,
-    terms: &Terms<'_>,
+    options: &ExecuteOptions<'_>,
     log: &mut Log<'_>,
     started: impl FnOnce(Process),
 ) -> io::Result<Ending> {
-    if terms.signals.take().is_some() {
+    if options.signals.take().is_some() {
         return Ok(Ending::Interrupted(None));
     }
-    let has_terminal = terms.may_use_terminal && system::has_terminal();
-    let mut output = Output::connect(&mut command, !has_terminal, terms.keeps_stdout_clear)?;
+    let has_terminal = options.may_use_terminal && system::has_terminal();
+    let mut output = Output::connect(&mut command, !has_terminal, options.keeps_stdout_clear)?;
     let mut group = Group::spawn(command, has_terminal)?;
     started(group.process());
 
-    let deadline = terms.limit.and_then(|limit| Instant::now().checked_add(limit));
+    let deadline = options.limit.and_then(|limit| Instant::now().checked_add(limit));
     let ordered_stop = || {
         let is_overdue = deadline.is_some_and(|deadline| deadline <= Instant::now());
-        terms.signals.take().map(Stop::Signal).or(is_overdue.then_some(Stop::Deadline))
+        options.signals.take().map(Stop::Signal).or(is_overdue.then_some(Stop::Deadline))
     };
     let (mut status, stop) = loop {
         let status = group.try_wait()?;
@@ -101,7 +101,7 @@ pub(crate) fn execute(
     drop(group);
     output.finish(log, || {
         stop.is_some()
-            || terms.signals.is_pending()
+            || options.signals.is_pending()
             || deadline.is_some_and(|it| it <= Instant::now())
     });
 

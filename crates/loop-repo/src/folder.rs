@@ -20,7 +20,7 @@ pub struct Folder {
 }
 
 /// A folder and its journal, at one moment.
-pub(crate) struct Scene<'a> {
+pub(crate) struct Snapshot<'a> {
     pub(crate) listing: Listing,
     pub(crate) journal: &'a Journal,
     /// The unsettled attempts of all loops.
@@ -81,12 +81,12 @@ impl Folder {
     }
 
     /// The caller holds the journal's lock, if there is a journal.
-    pub(crate) fn scene(&self) -> Scene<'_> {
-        Scene::of(&self.root, &self.journal)
+    pub(crate) fn snapshot(&self) -> Snapshot<'_> {
+        Snapshot::of(&self.root, &self.journal)
     }
 }
 
-impl<'a> Scene<'a> {
+impl<'a> Snapshot<'a> {
     pub(crate) fn of(root: &Path, journal: &'a Journal) -> Self {
         Self { listing: Listing::read(root), journal, attempts: journal.all_unsettled() }
     }

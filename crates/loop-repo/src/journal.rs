@@ -34,7 +34,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use siphasher::sip::SipHasher13;
 
-pub(crate) use accepted::{Accepted, Kept, Role};
+pub(crate) use accepted::{Accepted, FileVersion, Role};
 pub(crate) use edits::Edit;
 pub(crate) use history::Failure;
 use locate::Worktree;

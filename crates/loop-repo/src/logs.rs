@@ -19,7 +19,7 @@ impl Folder {
         attempt: Option<u32>,
     ) -> Result<String> {
         let Some(file) = self.journal.find_log(id, key, attempt)? else {
-            self.scene().listing.require_loop(id)?;
+            self.snapshot().listing.require_loop(id)?;
             let message = format!(
                 "this clone has no such log of `{id}`; it keeps the logs of the last 50 attempts that it ran itself"
             );

@@ -57,18 +57,18 @@ impl Folder {
     pub fn resume_with_notes(&self, id: &LoopId, now: DateTime<Utc>) -> Result<Saved> {
         let mut notes = self.recover_if_own(id, now)?;
         let editor = self.editor()?;
-        let scene = self.scene();
+        let snapshot = self.snapshot();
         if let Some(accepted) =
             editor.journal.and_then(|journal| journal.accepted(id).ok().flatten())
         {
-            let comparison = scene.compare(id, &accepted, None, now)?;
+            let comparison = snapshot.compare(id, &accepted, None, now)?;
             if comparison.is_behind() && !comparison.may_be_restored() {
                 return Err(Error::new(Code::BadRequest, "behind", comparison.explain(id)));
             }
         }
-        let file = scene.listing.require_loop(id)?;
-        let series = scene.listing.read_loop(id, Depth::Recent, editor.journal, now)?.series;
-        let (job, state) = (self.read_job(id), scene.listing.state(id));
+        let file = snapshot.listing.require_loop(id)?;
+        let series = snapshot.listing.read_loop(id, Depth::Recent, editor.journal, now)?.series;
+        let (job, state) = (self.read_job(id), snapshot.listing.state(id));
         let has_stopped = state.iter().flatten().any(|state| has_stopped(&state.record));
         let is_held = hold(&series, job.iter().flatten().next(), has_stopped).is_some();
         match series.record.status {
@@ -86,7 +86,7 @@ impl Folder {
         if series.record.status == LoopStatus::Cancelled {
             return Ok(Saved { notes, ..Saved::of(&file.path, &file.text)? });
         }
-        notes.extend(skipped_by_restart(&scene.listing, series));
+        notes.extend(skipped_by_restart(&snapshot.listing, series));
         let text =
             editor.set_fields(id, Role::Loop, &file.path, &fields(LoopStatus::Active, now)?)?;
         Ok(Saved { notes, ..Saved::of(&file.path, &text)? })

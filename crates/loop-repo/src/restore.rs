@@ -8,7 +8,7 @@ use loop_schema::{Code, Error, LoopId, Result, TaskStatus};
 use loop_state::{AuditIndex, Checker, Policy};
 use serde::Serialize;
 
-use crate::behind::Comparison;
+use crate::behind::{Comparison, DifferentFile};
 use crate::journal::{Accepted, Liveness, Role};
 use crate::read::parse_run;
 use crate::settle::{Attempt, Outcome, Settled};
@@ -65,7 +65,7 @@ impl Folder {
         }
         let known = self.journal.loop_ids();
         if let Some(id) = options.loop_id.as_ref().filter(|id| !known.contains(id)) {
-            self.scene().listing.require_loop(id)?;
+            self.snapshot().listing.require_loop(id)?;
         }
         let ids: Vec<_> = known
             .into_iter()
@@ -96,7 +96,7 @@ impl Folder {
             match self.restore_loop(id, options, &mut restored, now) {
                 Err(error) if is_forgiven(&error) => {
                     self.journal.save_policy(id, &Default::default())?;
-                    self.scene().accept(
+                    self.snapshot().accept(
                         id,
                         &Accepted { is_held: true, ..Accepted::default() },
                         now,
@@ -119,20 +119,20 @@ impl Folder {
     ) -> Result<()> {
         let Some(accepted) = self.journal.accepted(id)? else { return Ok(()) };
         self.journal.policy(id)?;
-        let scene = self.scene();
-        let comparison = scene.compare(id, &accepted, None, now)?;
+        let snapshot = self.snapshot();
+        let comparison = snapshot.compare(id, &accepted, None, now)?;
         if !comparison.is_behind() {
             return Ok(());
         }
         if options.accept {
             restored.accepted.push(id.clone());
-            return scene.accept(id, &with_lost_runs_spent(&comparison), now);
+            return snapshot.accept(id, &with_lost_runs_spent(&comparison), now);
         }
         if comparison.is_gone() && options.loop_id.is_none() {
             restored.notes.push(gone(id));
             return Ok(());
         }
-        restored.files.extend(scene.restore(id, &comparison, true, now)?);
+        restored.files.extend(snapshot.restore(id, &comparison, true, now)?);
         Ok(())
     }
 
@@ -216,7 +216,7 @@ pub(crate) fn checker<'a>(
 /// The accepted copy, remembering the lost runs that were started, so that none runs again.
 fn with_lost_runs_spent(comparison: &Comparison<'_>) -> Accepted {
     let mut accepted = Accepted { runs_changed: None, ..comparison.accepted.clone() };
-    for (kept, ..) in comparison.losses() {
+    for DifferentFile { kept, .. } in comparison.losses() {
         let Role::Run(spent) = &kept.role else { continue };
         let run = kept.text().ok().and_then(|text| parse_run(&text));
         let has_run = run.is_some_and(|run| run.attempts.is_some() || run.is(TaskStatus::Done));
@@ -225,6 +225,6 @@ fn with_lost_runs_spent(comparison: &Comparison<'_>) -> Accepted {
         }
     }
     // The versions that are given up are forgotten, so that their return is not taken for a rollback.
-    accepted.files.retain(|kept| comparison.losses().all(|(lost, ..)| !lost.is_same_file(kept)));
+    accepted.files.retain(|kept| comparison.losses().all(|lost| !lost.kept.is_same_file(kept)));
     accepted
 }

@@ -118,7 +118,7 @@ impl<'a> Runner<'a> {
     /// The job may be missing only because the loop is behind, which is then the better answer.
     fn without_job(&self, Work { id, options, .. }: &Work) -> Result<RunReport> {
         let _lock = self.folder.journal.lock_for_reading()?;
-        match self.folder.scene().decide(id, None, options, self.now())? {
+        match self.folder.snapshot().decide(id, None, options, self.now())? {
             Decision::Skip(reason @ (Reason::Held | Reason::Running), note) => {
                 Ok(RunReport::noting(id, reason, note))
             }
@@ -133,11 +133,9 @@ impl<'a> Runner<'a> {
 
     /// Makes an attempt if one is due. Also returns the hold that the attempt has caused.
     fn perform(&self, work: &Work) -> Result<(RunReport, Option<String>)> {
-        let audit = || audit_index(work.options.audit.as_deref(), self.note);
         // A wrong path must fail before the command runs. A directory may still be empty.
-        match audit() {
-            Err(error) if error.detail() != "audit" => return Err(error),
-            Ok(_) | Err(_) => {}
+        if let Some(path) = &work.options.audit {
+            loop_gate::read_audit_if_any(path, self.note)?;
         }
         let mut run =
             match self.folder.start_job(&work.id, work.job.as_ref(), &work.options, self.now())? {
@@ -147,7 +145,8 @@ impl<'a> Runner<'a> {
         let (outcome, notes) = self.run_commands(work, &run);
         run.notes.extend(notes);
         // The audit records are read last, since the commands may have written them.
-        let (policy, audit) = (run.policy.clone(), audit());
+        let (policy, audit) =
+            (run.policy.clone(), audit_index(work.options.audit.as_deref(), self.note));
         let settled = run.settle(outcome, checker(&policy, &audit), self.now())?;
         let hold = self.follow_up(work, &settled);
         Ok((settled.report, hold))

@@ -110,7 +110,7 @@ impl Folder {
         }
         // Another loop's agent could remove the new files before any run has accepted them.
         if existing.is_none() && editor.journal.is_some_and(|it| !it.unsettled_ids().is_empty()) {
-            folder.scene().accept(id, &Accepted::default(), task_loop.updated.instant())?;
+            folder.snapshot().accept(id, &Accepted::default(), task_loop.updated.instant())?;
         }
         Ok(Saved { state_file, job_file, notes, ..Saved::of(&loop_file, &text)? })
     }

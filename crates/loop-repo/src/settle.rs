@@ -15,14 +15,14 @@ use loop_state::{Checker, Document, Policy};
 
 use crate::attempt::Attempts;
 use crate::behind::{Comparison, Difference, describe};
-use crate::folder::Scene;
-use crate::journal::{Accepted, Failure, Kept, Role, Unsettled, hash};
+use crate::folder::Snapshot;
+use crate::journal::{Accepted, Failure, FileVersion, Role, Unsettled, hash};
 use crate::read::{parse_run, parse_state};
 use crate::task::{Change, task_id};
 use crate::write::{overwrite, with_fields, with_text};
 use crate::{Ending, Folder, OpenEscalation, Reason, RunReport};
 pub(crate) use edits::{has_lost_edits, redo_lost_edits, surviving_edits, with_all_edits};
-use state::{Case, Ruling};
+use state::{GateInput, Verdict};
 
 /// How an attempt's commands went, before the gate has seen their work.
 #[derive(Debug, Clone, Default)]
@@ -75,40 +75,45 @@ impl Folder {
         let Attempt { id, unsettled, accepted, now, .. } = *attempt;
         // If this fails, the edits are read from where they are.
         let _ = self.journal.take_edits(unsettled);
-        let mut scene = self.scene();
+        let mut snapshot = self.snapshot();
         // The command may have removed or damaged the journal's own copy.
-        if scene.attempts.iter().all(|other| other.scratch != unsettled.scratch) {
-            scene.attempts.push(unsettled.clone());
+        if snapshot.attempts.iter().all(|other| other.scratch != unsettled.scratch) {
+            snapshot.attempts.push(unsettled.clone());
         }
-        let mut comparison = scene.compare(id, accepted, None, now)?;
-        let changes_definition = changes_definition(&scene, &comparison);
+        let mut comparison = snapshot.compare(id, accepted, None, now)?;
+        let changes_definition = changes_definition(&snapshot, &comparison);
         let own_file = self.root.join(&unsettled.file);
         comparison
             .differences
-            .retain(|(kept, path, _)| kept.role != Role::State && *path != own_file);
+            .retain(|file| file.kept.role != Role::State && file.path != own_file);
 
         let failure =
             changes_definition.then_some(Reason::DefinitionChanged).or(attempt.outcome.failure);
         // What we write is accepted as it is written, since another loop's agent may undo it at once.
         let (mut notes, mut written) =
             (Vec::new(), Accepted { runs_changed: None, ..accepted.clone() });
-        let (ruling, rejected) = settle_state(&scene, attempt, failure, &mut written, &mut notes)?;
+        let (verdict, rejected) =
+            settle_state(&snapshot, attempt, failure, &mut written, &mut notes)?;
         let restored =
-            scene.put_back(id, &comparison, &mut written, false, now).map_err(try_again)?;
+            snapshot.put_back(id, &comparison, &mut written, false, now).map_err(try_again)?;
         notes.extend(describe(id, &restored));
-        notes.extend(scene.put_back_all(now));
+        notes.extend(snapshot.put_back_all(now));
 
-        let reason = ruling.as_ref().map_or(failure, |ruling| ruling.reason);
+        let reason = verdict.as_ref().map_or(failure, |verdict| verdict.reason);
         let status = if reason.is_none() { TaskStatus::Done } else { TaskStatus::Blocked };
-        let attempts = ended(attempt, reason, ruling.as_ref())?;
+        let attempts = ended(attempt, reason, verdict.as_ref())?;
         let change = Change { status, skip_reason: None, attempts: Some(&attempts), now };
         // Our own copy is the base, since the command may have changed or removed the file.
         let task = with_fields(&unsettled.task, change.fields()?)?.into_bytes();
         overwrite(&own_file, &task).map_err(try_again)?;
-        written.put(Kept::new(Role::Run(unsettled.run.clone()), unsettled.file.clone(), task));
+        written.put(FileVersion::new(
+            Role::Run(unsettled.run.clone()),
+            unsettled.file.clone(),
+            task,
+        ));
 
         let (findings, escalations) =
-            ruling.map(|it| (it.findings, it.escalations)).unwrap_or_default();
+            verdict.map(|it| (it.findings, it.escalations)).unwrap_or_default();
         let details = Failure {
             serial: attempts.counts.serial,
             findings: findings.iter().map(ToString::to_string).collect(),
@@ -150,40 +155,40 @@ impl Folder {
         if let Some(failure) = failure {
             self.journal.save_failure(id, failure)?;
         }
-        self.scene().accept_all(id, now)
+        self.snapshot().accept_all(id, now)
     }
 }
 
 /// Whether the loop's record or job is a version that nobody but the command can have made.
-fn changes_definition(scene: &Scene<'_>, comparison: &Comparison<'_>) -> bool {
-    let is_changed = comparison.differences.iter().any(|(kept, _, difference)| {
-        matches!(kept.role, Role::Loop | Role::Job)
-            && matches!(difference, Difference::Changed | Difference::Damaged)
+fn changes_definition(snapshot: &Snapshot<'_>, comparison: &Comparison<'_>) -> bool {
+    let is_changed = comparison.differences.iter().any(|file| {
+        matches!(file.kept.role, Role::Loop | Role::Job)
+            && matches!(file.how, Difference::Changed | Difference::Damaged)
     });
     let mut new_job = comparison
         .present
         .iter()
         .filter(|file| file.role == Role::Job && comparison.accepted.file(&Role::Job).is_none());
-    is_changed || new_job.any(|job| !scene.was_pulled(&scene.listing.root.join(&job.path)))
+    is_changed || new_job.any(|job| !snapshot.was_pulled(&snapshot.listing.root.join(&job.path)))
 }
 
 /// Puts the state record through the gate, and writes the result. Also returns where the rejected
 /// version was saved. A manual loop may have no state record.
 fn settle_state(
-    scene: &Scene<'_>,
+    snapshot: &Snapshot<'_>,
     attempt: &Attempt<'_>,
     failure: Option<Reason>,
     written: &mut Accepted,
     notes: &mut Vec<String>,
-) -> Result<(Option<Ruling>, Option<PathBuf>)> {
+) -> Result<(Option<Verdict>, Option<PathBuf>)> {
     let Some(kept) = attempt.accepted.file(&Role::State) else { return Ok((None, None)) };
-    let path = scene.listing.root.join(&kept.path);
+    let path = snapshot.listing.root.join(&kept.path);
     let bytes = read_bytes(&path, Limit::Record);
-    let case = Case {
+    let gate = GateInput {
         kept,
         before: parse_state(&path, kept.bytes().into())?,
         after: bytes.clone().and_then(|bytes| Ok((hash(&bytes), parse_state(&path, bytes)?))),
-        edits: scene.journal.edits(attempt.id, &scene.attempts)?,
+        edits: snapshot.journal.edits(attempt.id, &snapshot.attempts)?,
         scratch: &attempt.unsettled.scratch,
         run: task_id(attempt.id, &attempt.unsettled.run.key)?,
         policy: attempt.policy,
@@ -191,32 +196,32 @@ fn settle_state(
         outcome: Outcome { failure, ..attempt.outcome.clone() },
         now: attempt.now,
     };
-    let mut ruling = case.judge()?;
-    ruling.findings = input::in_file(ruling.findings, &path);
-    notes.append(&mut ruling.notes);
+    let mut verdict = gate.judge()?;
+    verdict.findings = input::in_file(verdict.findings, &path);
+    notes.append(&mut verdict.notes);
 
-    let is_rejected = !ruling.findings.is_empty();
-    let rejected = is_rejected.then(|| save_rejected(scene, attempt.id, &path, notes)).flatten();
+    let is_rejected = !verdict.findings.is_empty();
+    let rejected = is_rejected.then(|| save_rejected(snapshot, attempt.id, &path, notes)).flatten();
     let encoded_like = bytes.ok().filter(|_| !is_rejected).unwrap_or_else(|| kept.bytes().into());
-    let bytes = with_text(encoded_like, |_| Ok(ruling.record.as_str().into()))?;
+    let bytes = with_text(encoded_like, |_| Ok(verdict.record.as_str().into()))?;
     overwrite(&path, &bytes).map_err(|error| {
         let message = format!("{}. The state record could not be restored or updated, but its good version is safe in the journal", error.message());
         try_again(error.with_message(message))
     })?;
-    written.put(Kept::new(Role::State, kept.path.clone(), bytes));
+    written.put(FileVersion::new(Role::State, kept.path.clone(), bytes));
     if is_rejected {
         notes.push("the state record is back as it was before the run, with the edits that `loops state` made".into());
     }
-    Ok((Some(ruling), rejected))
+    Ok((Some(verdict), rejected))
 }
 
 fn save_rejected(
-    scene: &Scene<'_>,
+    snapshot: &Snapshot<'_>,
     id: &LoopId,
     file: &Path,
     notes: &mut Vec<String>,
 ) -> Option<PathBuf> {
-    let saved = file.is_file().then(|| scene.journal.save_replaced(id, file))?;
+    let saved = file.is_file().then(|| snapshot.journal.save_replaced(id, file))?;
     notes.push(match &saved {
         Ok(copy) => format!("the rejected state record is saved as {}", copy.display()),
         Err(error) => format!("the rejected state record could not be saved: {error}"),
@@ -228,7 +233,7 @@ fn save_rejected(
 fn ended(
     attempt: &Attempt<'_>,
     reason: Option<Reason>,
-    ruling: Option<&Ruling>,
+    verdict: Option<&Verdict>,
 ) -> Result<Attempts> {
     let attempts = parse_run(&attempt.unsettled.task).and_then(|run| run.attempts);
     let message = "the journal's copy of the run is damaged; use `loops restore --accept`";
@@ -237,11 +242,12 @@ fn ended(
     let last = &mut attempts.last;
     last.ended_at = Some(attempt.now.try_into()?);
     (last.exit_status, last.reason) = (attempt.outcome.exit_status, reason);
-    last.findings = ruling.iter().flat_map(|ruling| &ruling.findings).map(|it| it.code).collect();
+    last.findings =
+        verdict.iter().flat_map(|verdict| &verdict.findings).map(|it| it.code).collect();
     last.findings.sort_by_key(|code| code.as_str());
     last.findings.dedup();
-    last.state_changed = Some(ruling.is_some_and(|ruling| ruling.is_changed));
-    last.state_hash = ruling.map(|ruling| state_hash(&ruling.record));
+    last.state_changed = Some(verdict.is_some_and(|verdict| verdict.is_changed));
+    last.state_hash = verdict.map(|verdict| state_hash(&verdict.record));
     Ok(attempts)
 }
 

@@ -4,12 +4,12 @@ use loop_schema::chrono::{DateTime, Utc};
 use loop_schema::{LoopId, Result};
 
 use super::Comparison;
-use crate::folder::Scene;
-use crate::journal::{Accepted, Kept, Role};
+use crate::folder::Snapshot;
+use crate::journal::{Accepted, FileVersion, Role};
 use crate::read::{parse_run, parse_state};
 use crate::settle::surviving_edits;
 
-impl Scene<'_> {
+impl Snapshot<'_> {
     /// Every loop that has files or a part in the journal, and has no unsettled attempt.
     pub(crate) fn idle_loops(&self) -> Vec<LoopId> {
         let mut ids = self.listing.loop_ids();
@@ -66,16 +66,17 @@ impl Scene<'_> {
         self.journal.save_accepted(id, &Accepted { is_held: true, ..(*accepted).clone() })
     }
 
-    fn save(&self, id: &LoopId, before: &Accepted, present: Vec<Kept>) -> Result<()> {
+    fn save(&self, id: &LoopId, before: &Accepted, present: Vec<FileVersion>) -> Result<()> {
         // Until a person has reviewed a definition that changed during a run, going back to the
         // earlier one must not count as falling behind.
         let is_disputed =
             present.iter().any(disputes_definition) && before.file(&Role::Loop).is_some();
-        let stays = |file: &Kept| is_disputed && matches!(file.role, Role::Loop | Role::Job);
-        let successor = |file: Kept| match before.files.iter().find(|old| old.is_same_file(&file)) {
-            Some(old) => file.after(old),
-            None => file,
-        };
+        let stays = |file: &FileVersion| is_disputed && matches!(file.role, Role::Loop | Role::Job);
+        let successor =
+            |file: FileVersion| match before.files.iter().find(|old| old.is_same_file(&file)) {
+                Some(old) => file.after(old),
+                None => file,
+            };
         let mut files: Vec<_> =
             present.into_iter().filter(|file| !stays(file)).map(successor).collect();
         files.extend(before.files.iter().filter(|file| stays(file)).cloned());
@@ -93,7 +94,7 @@ impl Scene<'_> {
     }
 }
 
-fn disputes_definition(file: &Kept) -> bool {
+fn disputes_definition(file: &FileVersion) -> bool {
     let reason = crate::Reason::DefinitionChanged.as_str();
     let may_dispute = matches!(file.role, Role::Run(_))
         && str::from_utf8(file.bytes()).is_ok_and(|it| it.contains(reason));

@@ -8,9 +8,10 @@ use loop_schema::{Code, Error, LoopId, Result};
 use loop_state::internal::{Repair, restricted_in};
 use loop_state::{Checker, Document, Policy};
 
-use super::{Comparison, fails_gate};
-use crate::folder::Scene;
-use crate::journal::{Accepted, Kept, Role, hash};
+use super::compare::fails_gate;
+use super::{Comparison, DifferentFile};
+use crate::folder::Snapshot;
+use crate::journal::{Accepted, FileVersion, Role, hash};
 use crate::read::{StateFile, parse_state};
 use crate::settle::redo_lost_edits;
 use crate::write::{overwrite, with_text};
@@ -18,7 +19,7 @@ use crate::write::{overwrite, with_text};
 /// What stands in place of restricted content in a file that is put back.
 const WITHHELD: &str = "WITHHELD";
 
-impl Scene<'_> {
+impl Snapshot<'_> {
     /// Restores every idle loop that fell behind while an attempt was unsettled. Returns notes.
     pub(crate) fn put_back_all(&self, now: DateTime<Utc>) -> Vec<String> {
         let restore = |id: &LoopId| {
@@ -55,7 +56,7 @@ impl Scene<'_> {
         let mut accepted = Accepted { is_held: false, ..comparison.accepted.clone() };
         let files = self.put_back(id, comparison, &mut accepted, is_asked, now)?;
         self.journal.save_accepted(id, &accepted)?;
-        if comparison.losses().any(|(kept, ..)| kept.role == Role::State) {
+        if comparison.losses().any(|file| file.kept.role == Role::State) {
             self.journal.keep_edits(id, &[])?;
         }
         Ok(files)
@@ -74,14 +75,14 @@ impl Scene<'_> {
         now: DateTime<Utc>,
     ) -> Result<Vec<PathBuf>> {
         let mut files = Vec::new();
-        for (kept, path, _) in comparison.losses() {
+        for DifferentFile { kept, path, .. } in comparison.losses() {
             let bytes = match kept.role {
                 Role::State => self.merged_state(id, kept, path, is_asked, now)?,
                 _ if is_asked => withheld(kept, path, &self.journal.policy(id)?)?,
                 Role::Loop | Role::Job | Role::Prompt | Role::Run(_) => kept.bytes().into(),
             };
             files.extend(self.replace(id, path, &bytes)?);
-            accepted.put(Kept::new(kept.role.clone(), self.relative(path), bytes));
+            accepted.put(FileVersion::new(kept.role.clone(), self.relative(path), bytes));
         }
         Ok(files)
     }
@@ -90,7 +91,7 @@ impl Scene<'_> {
     fn merged_state(
         &self,
         id: &LoopId,
-        kept: &Kept,
+        kept: &FileVersion,
         path: &Path,
         is_asked: bool,
         now: DateTime<Utc>,
@@ -180,7 +181,7 @@ fn merge(
 }
 
 /// An accepted file without its restricted content.
-fn withheld(kept: &Kept, path: &Path, policy: &Policy) -> Result<Vec<u8>> {
+fn withheld(kept: &FileVersion, path: &Path, policy: &Policy) -> Result<Vec<u8>> {
     let Ok(text) = kept.text() else { return Ok(kept.bytes().into()) };
     let (mut clean, mut copied) = (String::new(), 0);
     for (span, _) in restricted_in(policy, &text) {

@@ -18,7 +18,7 @@ const EARLIER: usize = 100;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Accepted {
-    pub(crate) files: Vec<Kept>,
+    pub(crate) files: Vec<FileVersion>,
     /// When the `runs` directory had last changed. Until it changes again, it need not be listed.
     pub(crate) runs_changed: Option<SystemTime>,
     /// The hashes of versions that a `loops` command has written since. None of those is an earlier
@@ -31,7 +31,7 @@ pub(crate) struct Accepted {
 
 /// One version of one file.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Kept {
+pub(crate) struct FileVersion {
     pub(crate) role: Role,
     /// Relative to the records folder.
     pub(crate) path: PathBuf,
@@ -87,12 +87,12 @@ impl Journal {
 
 impl Accepted {
     /// The loop's record, its state record or its job.
-    pub(crate) fn file(&self, role: &Role) -> Option<&Kept> {
+    pub(crate) fn file(&self, role: &Role) -> Option<&FileVersion> {
         self.files.iter().find(|kept| kept.role == *role)
     }
 
     /// Makes this the accepted version of its file.
-    pub(crate) fn put(&mut self, new: Kept) {
+    pub(crate) fn put(&mut self, new: FileVersion) {
         match self.files.iter_mut().find(|old| old.is_same_file(&new)) {
             Some(old) => *old = new.after(old),
             None => self.files.push(new),
@@ -100,7 +100,7 @@ impl Accepted {
     }
 }
 
-impl Kept {
+impl FileVersion {
     pub(crate) fn new(role: Role, path: PathBuf, bytes: Vec<u8>) -> Self {
         let content = String::from_utf8(bytes)
             .map_or_else(|it| Content::Bytes(it.into_bytes()), Content::Text);
@@ -143,8 +143,8 @@ impl Kept {
 }
 
 /// Leaves the content out, since it may be restricted.
-impl std::fmt::Debug for Kept {
+impl std::fmt::Debug for FileVersion {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Kept").field("path", &self.path).finish_non_exhaustive()
+        f.debug_struct("FileVersion").field("path", &self.path).finish_non_exhaustive()
     }
 }

@@ -73,11 +73,11 @@ impl Runner<'_> {
     pub fn due(&self) -> Result<Vec<LoopId>> {
         self.folder.journal.require_own()?;
         let _lock = self.folder.journal.lock_for_reading()?;
-        let (scene, now) = (self.folder.scene(), self.now());
+        let (snapshot, now) = (self.folder.snapshot(), self.now());
         let is_due = |id: &LoopId| {
             let decision = self
                 .read_work(id)
-                .and_then(|work| scene.decide(id, work.job.as_ref(), &work.options, now));
+                .and_then(|work| snapshot.decide(id, work.job.as_ref(), &work.options, now));
             matches!(decision, Ok(Decision::Run(..) | Decision::Cancel(..)))
         };
         Ok(self.folder.loops_with_jobs().into_iter().filter(is_due).collect())
@@ -92,12 +92,12 @@ impl Runner<'_> {
         tally: &mut Tally<'_>,
     ) -> Result<Vec<Work>> {
         let lock = self.folder.journal.lock_for_reading()?;
-        let (scene, now) = (self.folder.scene(), self.now());
-        let is_woken = |work: &Work| scene.listing.source_of(&work.id).is_some();
+        let (snapshot, now) = (self.folder.snapshot(), self.now());
+        let is_woken = |work: &Work| snapshot.listing.source_of(&work.id).is_some();
         let candidates = waiting.drain(..).filter(|work| is_first_round || is_woken(work));
         let decide = |work: Work| {
             let skip =
-                scene.decide(&work.id, work.job.as_ref(), &work.options, now).map(|decision| {
+                snapshot.decide(&work.id, work.job.as_ref(), &work.options, now).map(|decision| {
                     match decision {
                         Decision::Skip(reason, note) => {
                             Some(RunReport::noting(&work.id, reason, note))

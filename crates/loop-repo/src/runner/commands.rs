@@ -11,7 +11,7 @@ use loop_gate::layout::PROMPT_FILE;
 use loop_schema::format_instant;
 
 use super::{Runner, Work};
-use crate::execute::{Log, Terms, execute, program, shell};
+use crate::execute::{ExecuteOptions, Log, execute, program, shell};
 use crate::prompt::compose;
 use crate::read::StateFile;
 use crate::settle::Outcome;
@@ -134,13 +134,17 @@ impl Sequence<'_> {
         let (run, limit) = (self.run, self.work.options.timeout.unwrap_or_default().0);
         run.set_environment(&mut command);
         let Runner { signals, keeps_stdout_clear, .. } = self.runner;
-        let terms =
-            Terms { limit, signals, may_use_terminal, keeps_stdout_clear: *keeps_stdout_clear };
+        let options = ExecuteOptions {
+            limit,
+            signals,
+            may_use_terminal,
+            keeps_stdout_clear: *keeps_stdout_clear,
+        };
         let name = command.get_program().display().to_string();
         // If these notes cannot be written, the inherited lock still shows that the command is alive.
         let _ = run.note_command(limit, None);
         let started = |process| drop(run.note_command(limit, Some(process)));
-        execute(command, &terms, &mut self.log, started).unwrap_or_else(|error| {
+        execute(command, &options, &mut self.log, started).unwrap_or_else(|error| {
             self.notes.push(format!("cannot start {name}: {error}"));
             Ending::NotStarted
         })

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::{Runner, Work};
 use crate::decide::has_stopped;
-use crate::execute::{Log, Terms, execute};
+use crate::execute::{ExecuteOptions, Log, execute};
 use crate::limits::{hold, retry_wait};
 use crate::read::{Depth, Listing};
 use crate::settle::Settled;
@@ -78,12 +78,12 @@ impl Runner<'_> {
         } else {
             work.options.timeout.unwrap_or_default().0
         };
-        let terms = Terms {
+        let options = ExecuteOptions {
             limit,
             signals: &self.signals,
             may_use_terminal: false,
             keeps_stdout_clear: self.keeps_stdout_clear,
         };
-        execute(command, &terms, &mut Log::new(None, &Policy::default()), drop)
+        execute(command, &options, &mut Log::new(None, &Policy::default()), drop)
     }
 }

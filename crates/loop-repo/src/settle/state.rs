@@ -9,11 +9,11 @@ use loop_state::{AuditIndex, Checker, Document, Evidence, Policy};
 
 use super::{Outcome, redo_lost_edits, state_hash, with_all_edits};
 use crate::clock::{is_future, latest};
-use crate::journal::{Edit, Kept};
+use crate::journal::{Edit, FileVersion};
 use crate::{OpenEscalation, Reason};
 
-pub(super) struct Case<'a> {
-    pub(super) kept: &'a Kept,
+pub(super) struct GateInput<'a> {
+    pub(super) kept: &'a FileVersion,
     /// The record when the attempt started.
     pub(super) before: Document,
     /// The record as the commands left it, with the hash of its file.
@@ -30,7 +30,7 @@ pub(super) struct Case<'a> {
 }
 
 #[derive(Debug)]
-pub(super) struct Ruling {
+pub(super) struct Verdict {
     pub(super) record: Document,
     /// Why the run is blocked.
     pub(super) reason: Option<Reason>,
@@ -43,8 +43,8 @@ pub(super) struct Ruling {
     pub(super) notes: Vec<String>,
 }
 
-impl Case<'_> {
-    pub(super) fn judge(&self) -> Result<Ruling> {
+impl GateInput<'_> {
+    pub(super) fn judge(&self) -> Result<Verdict> {
         // If the audit records cannot be read, no claim has evidence.
         let no_evidence = AuditIndex::default();
         let strict = Checker::new().policy(self.policy).audit_index(&no_evidence);
@@ -83,7 +83,7 @@ impl Case<'_> {
         let escalations =
             after.into_iter().filter(|new| before.iter().all(|old| old.item != new.item)).collect();
         let is_changed = state_hash(&record) != state_hash(&self.before);
-        Ok(Ruling { record, reason, findings, is_changed, escalations, notes })
+        Ok(Verdict { record, reason, findings, is_changed, escalations, notes })
     }
 
     /// The command's version, with whatever it has lost put back. Or why it does not pass.

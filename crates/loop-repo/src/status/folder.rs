@@ -1,29 +1,29 @@
 //! The status of a records folder's loops.
 
+mod memory;
+
 use std::collections::BTreeSet;
 
 use loop_gate::input;
 use loop_json::Json;
 use loop_schema::chrono::{DateTime, Utc};
 use loop_schema::{Code, Error, LoopId, RecordKind, Result};
-use loop_state::internal::{Repair, withhold};
-use loop_state::{Checker, Document, Policy};
+use loop_state::internal::withhold;
+use loop_state::{Document, Policy};
 use loop_store::Scopes;
 
 use super::health::{self, Activity, Facts};
 use super::states::States;
 use super::{Health, LoopHealth, OpenEscalation, Status, StatusOptions, require_valid};
 use crate::Folder;
-use crate::behind::Difference;
 use crate::clock::is_future;
-use crate::decide::has_stopped;
-use crate::folder::Scene;
-use crate::journal::{Accepted, Journal, Liveness, Role, Unsettled};
+use crate::folder::Snapshot;
+use crate::journal::{Journal, Liveness};
 use crate::limits::hold;
-use crate::read::{Depth, Loop, StateFile, compile, parse_run, parse_state};
+use crate::read::{Depth, Loop, StateFile};
 use crate::restore::gone;
-use crate::series::{Series, due_from};
-use crate::settle::with_all_edits;
+use crate::series::Series;
+use memory::Memory;
 
 /// Beyond these sizes, a note suggests `loops prune`.
 const MANY_RUNS: usize = 5_000;
@@ -31,27 +31,13 @@ const LARGE_STATE: usize = 1 << 20;
 
 struct Survey<'a> {
     folder: &'a Folder,
-    scene: Scene<'a>,
+    snapshot: Snapshot<'a>,
     /// `None` if another worktree or another user owns it.
     journal: Option<&'a Journal>,
     states: States,
     options: &'a StatusOptions,
     now: DateTime<Utc>,
     notes: Vec<String>,
-}
-
-/// What the journal adds to a loop's files.
-#[derive(Default)]
-struct Memory {
-    accepted: Accepted,
-    attempt: Option<(Unsettled, Liveness)>,
-    /// Why it is held, if a person put it behind.
-    behind: Option<String>,
-    /// Whether an attempt may have spoilt its files, which a gate has yet to put right.
-    is_in_flux: bool,
-    /// Whether the accepted copy says more about it than its files do.
-    has_lost_files: bool,
-    is_gone: bool,
 }
 
 impl Folder {
@@ -66,7 +52,7 @@ impl Folder {
         now: DateTime<Utc>,
     ) -> Result<Status> {
         let _lock = self.journal.lock_for_reading()?;
-        let (mut scene, states) = (self.scene(), States::read(options)?);
+        let (mut snapshot, states) = (self.snapshot(), States::read(options)?);
         let (mut notes, mut unreadable) = (Vec::new(), states.unreadable.clone());
         let journal =
             match self.journal.require_readable().and_then(|()| self.journal.require_own()) {
@@ -82,9 +68,9 @@ impl Folder {
                     None
                 }
             };
-        scene.attempts.retain(|_| journal.is_some());
+        snapshot.attempts.retain(|_| journal.is_some());
 
-        let listing = &scene.listing;
+        let listing = &snapshot.listing;
         unreadable.extend(listing.damage.iter().map(|damage| damage.error.clone()));
         let others = listing
             .records
@@ -104,7 +90,7 @@ impl Folder {
         });
         ids.extend(remembered.collect::<Vec<_>>());
 
-        let mut survey = Survey { folder: self, scene, journal, states, options, now, notes };
+        let mut survey = Survey { folder: self, snapshot, journal, states, options, now, notes };
         let loops =
             ids.into_iter().filter_map(|id| survey.judge(id, scopes, &mut unreadable)).collect();
         Status::new(loops, unreadable, survey.notes, options, now)
@@ -119,7 +105,7 @@ impl Survey<'_> {
         scopes: Scopes,
         unreadable: &mut Vec<Error>,
     ) -> Option<LoopHealth> {
-        let mut read = self.scene.listing.read_loop(&id, Depth::Recent, self.journal, self.now);
+        let mut read = self.snapshot.listing.read_loop(&id, Depth::Recent, self.journal, self.now);
         let (memory, journal_error) = match self.remember(&id, read.as_ref().ok()) {
             Ok(memory) => (memory, None),
             Err(error) => (Memory::default(), Some(error)),
@@ -133,7 +119,7 @@ impl Survey<'_> {
         {
             read = self.read_accepted(&memory).or(read);
         }
-        let file = self.scene.listing.loop_file(&id).ok().flatten();
+        let file = self.snapshot.listing.loop_file(&id).ok().flatten();
         let record = read
             .as_ref()
             .map(|it| it.series.record.raw())
@@ -147,7 +133,7 @@ impl Survey<'_> {
         }
 
         let on_disk = self
-            .scene
+            .snapshot
             .listing
             .state(&id)
             .and_then(|it| it.map_or_else(|| self.states.of(&id), |it| Ok(Some(it))));
@@ -173,83 +159,6 @@ impl Survey<'_> {
             *problem += &format!(". `loops restore {}` puts back what it has lost", shown.loop_id);
         }
         Some(shown)
-    }
-
-    fn remember(&self, id: &LoopId, read: Option<&Loop>) -> Result<Memory> {
-        let Some(journal) = self.journal else { return Ok(Memory::default()) };
-        let accepted = journal.accepted(id)?.unwrap_or_default();
-        if let Some(attempt) = journal.unsettled(id)? {
-            let attempt = Some((attempt.clone(), journal.liveness(id, Some(&attempt))?));
-            return Ok(Memory { accepted, attempt, is_in_flux: true, ..Memory::default() });
-        }
-        let comparison =
-            self.scene.compare(id, &accepted, read.map(|it| &*it.series.runs), self.now)?;
-        if !comparison.is_behind() {
-            return Ok(Memory { accepted, ..Memory::default() });
-        }
-        let is_in_flux = comparison.may_be_restored();
-        let is_damaged = comparison.losses().any(|(.., it)| *it == Difference::Damaged);
-        let (behind, is_gone) =
-            ((!is_in_flux).then(|| comparison.explain(id)), !is_in_flux && comparison.is_gone());
-        Ok(Memory {
-            behind,
-            is_gone,
-            is_in_flux,
-            has_lost_files: is_in_flux || !is_damaged,
-            attempt: None,
-            accepted,
-        })
-    }
-
-    fn read_accepted(&self, Memory { accepted, attempt, .. }: &Memory) -> Result<Loop> {
-        let text = accepted.file(&Role::Loop).map(|kept| kept.text()).transpose()?;
-        let (record, schedule) = compile(&text.unwrap_or_default())?;
-        let kept = accepted.files.iter().filter(|kept| matches!(kept.role, Role::Run(_)));
-        let texts = attempt
-            .iter()
-            .map(|(it, _)| it.task.clone())
-            .chain(kept.filter_map(|it| it.text().ok()));
-        let mut keys = BTreeSet::new();
-        let runs: Vec<_> = texts
-            .filter_map(|text| parse_run(&text))
-            .filter(|run| keys.insert(run.key.clone()))
-            .collect();
-        let (due_from, run_count) = (due_from(record.raw()), runs.len());
-        Ok(Loop {
-            series: Series::new(record, schedule, runs, due_from, self.now),
-            damage: None,
-            run_count,
-        })
-    }
-
-    /// The state record with whatever its file has lost, and whether it has stopped the loop. A stop
-    /// by an unsettled attempt does not count yet.
-    fn true_state(
-        &self,
-        id: &LoopId,
-        memory: &Memory,
-        on_disk: Option<&StateFile>,
-    ) -> (Option<Document>, bool) {
-        let kept = memory
-            .accepted
-            .file(&Role::State)
-            .filter(|_| memory.is_in_flux || memory.behind.is_some());
-        let Some(accepted) =
-            kept.and_then(|kept| parse_state(&kept.path, kept.bytes().into()).ok())
-        else {
-            return (
-                on_disk.map(|it| it.record.clone()),
-                on_disk.is_some_and(|it| has_stopped(&it.record)),
-            );
-        };
-        let edits = self.scene.journal.edits(id, &self.scene.attempts).unwrap_or_default();
-        let scratch = memory.attempt.as_ref().map(|(attempt, _)| &attempt.scratch);
-        let outside = edits.iter().filter(|edit| scratch.is_none() || edit.by.as_ref() != scratch);
-        let has_stopped = has_stopped(&with_all_edits(&accepted, outside, Checker::new()).0);
-        let expected = with_all_edits(&accepted, &edits, Checker::new()).0;
-        let merged = on_disk
-            .and_then(|it| Repair(&it.record).put_back(&expected, &Policy::default(), true).ok());
-        (Some(merged.unwrap_or(expected)), has_stopped)
     }
 
     /// The policies of the loop's job, or else those of its last attempt here.
@@ -297,7 +206,9 @@ impl Survey<'_> {
             Some(state) => [&self.options.policy, own]
                 .into_iter()
                 .try_for_each(|it| require_valid(&state, it, self.now))?,
-            None if series.recurs() => return Err(self.scene.listing.missing_state(series.id())),
+            None if series.recurs() => {
+                return Err(self.snapshot.listing.missing_state(series.id()));
+            }
             None => {}
         }
         damage.clone().map_or(Ok(()), Err)?;
@@ -306,7 +217,7 @@ impl Survey<'_> {
         {
             let message = "`updated` or `due_from` is over a day ahead of the clock, so nothing is due until then; correct it";
             return Err(Error::new(Code::InvalidRecord, "updated", message)
-                .in_file(&self.scene.listing.require_loop(series.id())?.path));
+                .in_file(&self.snapshot.listing.require_loop(series.id())?.path));
         }
         Ok(())
     }
@@ -332,11 +243,11 @@ impl Survey<'_> {
         // Every wake since the loop's own newest run counts.
         let since =
             series.past().find(|run| !run.is_extra()).map_or(series.first_due(), |run| run.at);
-        let source = match self.scene.listing.read_source(series, Depth::Since(since), self.journal)
-        {
-            Err(_) if memory.has_lost_files => None,
-            source => source?,
-        };
+        let source =
+            match self.snapshot.listing.read_source(series, Depth::Since(since), self.journal) {
+                Err(_) if memory.has_lost_files => None,
+                source => source?,
+            };
         let source = source.as_ref().map(|source| &source.series);
         Ok(health::of(&Facts { series, source, state, has_stopped, hold, activity }, self.options))
     }

@@ -56,10 +56,10 @@ impl Attempt {
         Self { file: change(&self.file), ..self }
     }
 
-    fn judge(self, outcome: Outcome) -> Ruling {
+    fn judge(self, outcome: Outcome) -> Verdict {
         let policy = Policy::default();
-        let case = Case {
-            kept: &Kept::new(Role::State, "state.yaml".into(), BEFORE.into()),
+        let case = GateInput {
+            kept: &FileVersion::new(Role::State, "state.yaml".into(), BEFORE.into()),
             before: text(BEFORE),
             after: Document::parse(&self.file).map(|record| (0, record)),
             edits: self.edits,
@@ -73,14 +73,14 @@ impl Attempt {
         case.judge().unwrap()
     }
 
-    fn succeed(self) -> Ruling {
+    fn succeed(self) -> Verdict {
         self.judge(Outcome::default())
     }
 }
 
 /// The first field of each entry of a list, joined by commas.
-fn list(ruling: &Ruling, name: &str) -> String {
-    let content = Repair(&ruling.record).content();
+fn list(verdict: &Verdict, name: &str) -> String {
+    let content = Repair(&verdict.record).content();
     let first = |entry: &serde_json::Value| {
         ["item", "note", "condition"]
             .into_iter()
@@ -93,43 +93,43 @@ fn list(ruling: &Ruling, name: &str) -> String {
 fn edits_survive_a_rejection_and_changes_by_hand_do_not() {
     let attempt =
         Attempt::new().write(|it| it.replace("Green CI", "Red CI")).escalate("agent", "Bump serde");
-    let ruling = attempt.write(|it| it.replace("Read the log", "Fix: it")).succeed();
-    assert_eq!(ruling.reason, Some(Reason::StateRejected));
+    let verdict = attempt.write(|it| it.replace("Read the log", "Fix: it")).succeed();
+    assert_eq!(verdict.reason, Some(Reason::StateRejected));
     assert_eq!(
-        [list(&ruling, "escalated"), list(&ruling, "in_progress")],
+        [list(&verdict, "escalated"), list(&verdict, "in_progress")],
         ["Key expired, Bump serde", ""]
     );
-    assert!(ruling.record.as_str().contains("Green CI"));
-    assert_eq!(ruling.escalations.len(), 1);
+    assert!(verdict.record.as_str().contains("Green CI"));
+    assert_eq!(verdict.escalations.len(), 1);
 }
 
 #[test]
 fn a_persons_edits_survive_an_agent_that_writes_back_what_it_read() {
     let attempt = Attempt::new().escalate("person", "Bump serde");
     let attempt = attempt.edit("person", |run| run.retire(text("Key expired"), text("Renewed")));
-    let ruling = attempt
+    let verdict = attempt
         .write(|_| BEFORE.replace("Open a PR", "Wait").replace("Read the log", "Rest"))
         .succeed();
-    assert_eq!(ruling.reason, None);
-    assert_eq!([list(&ruling, "escalated"), list(&ruling, "in_progress")], ["Bump serde", ""]);
-    assert!(list(&ruling, "lessons_learned").ends_with("Key expired: Renewed"));
-    assert!(ruling.record.as_str().contains("next_action: Rest"));
+    assert_eq!(verdict.reason, None);
+    assert_eq!([list(&verdict, "escalated"), list(&verdict, "in_progress")], ["Bump serde", ""]);
+    assert!(list(&verdict, "lessons_learned").ends_with("Key expired: Renewed"));
+    assert!(verdict.record.as_str().contains("next_action: Rest"));
 }
 
 #[test]
 fn an_edit_that_the_agent_has_since_closed_is_not_made_again() {
     let attempt = Attempt::new().escalate("agent", "Flaky test");
     let by_hand = BEFORE.replace("'pr:1'}", "'pr:1'}, {item: Flaky test, evidence: 'pr:2'}");
-    let ruling = attempt.write(|_| by_hand).succeed();
-    assert_eq!((ruling.reason, list(&ruling, "escalated")), (None, "Key expired".into()));
+    let verdict = attempt.write(|_| by_hand).succeed();
+    assert_eq!((verdict.reason, list(&verdict, "escalated")), (None, "Key expired".into()));
 }
 
 #[test]
 fn a_matter_that_was_closed_in_an_earlier_run_can_be_escalated_again() {
     let forgetful = Attempt::new()
         .write(|it| it.replace("{date: 2026-05-30, note: 'Disk is full: cleared'}, ", ""));
-    let ruling = forgetful.escalate("agent", "Disk is full").write(|_| "\"".into()).succeed();
-    assert_eq!(list(&ruling, "escalated"), "Key expired, Disk is full");
+    let verdict = forgetful.escalate("agent", "Disk is full").write(|_| "\"".into()).succeed();
+    assert_eq!(list(&verdict, "escalated"), "Key expired, Disk is full");
 }
 
 #[test]
@@ -140,30 +140,30 @@ fn a_rollback_that_passes_the_gate_still_loses_nothing() {
         .replace("[{item: Sort failures, evidence: 'pr:1'}]", "[]")
         .replace("[{item: Key expired, reason: No access, owner: Ana}]", "[]")
         .replace("in_progress: [", "in_progress: [{item: Key expired, next_action: Ask}, ");
-    let ruling =
+    let verdict =
         Attempt::new().write(|_| older).edit("agent", |run| run.learn(text("New"))).succeed();
     assert_eq!(
-        [list(&ruling, "escalated"), list(&ruling, "completed")],
+        [list(&verdict, "escalated"), list(&verdict, "completed")],
         ["Key expired", "Sort failures"]
     );
-    assert_eq!(list(&ruling, "lessons_learned"), "Disk is full: cleared, CI is slow, New");
+    assert_eq!(list(&verdict, "lessons_learned"), "Disk is full: cleared, CI is slow, New");
 }
 
 #[test]
 fn an_agent_may_prune_the_oldest_lessons() {
-    let ruling = Attempt::new()
+    let verdict = Attempt::new()
         .write(|it| it.replace("{date: 2026-05-30, note: 'Disk is full: cleared'}, ", ""))
         .succeed();
-    assert_eq!((ruling.reason, list(&ruling, "lessons_learned")), (None, "CI is slow".into()));
+    assert_eq!((verdict.reason, list(&verdict, "lessons_learned")), (None, "CI is slow".into()));
 }
 
 #[test]
 fn whatever_the_command_wrote_as_last_run_is_replaced() {
     for written in ["2026-06-02T10:00:00Z", "2099-01-01", "2020-01-01", "yesterday", "null"] {
-        let ruling =
+        let verdict =
             Attempt::new().write(|it| it.replace("2026-06-01T08:00:00Z", written)).succeed();
-        assert_eq!((ruling.reason, ruling.is_changed), (None, false), "{written}");
-        assert_eq!(Repair(&ruling.record).last_run(), NOW.parse().ok());
+        assert_eq!((verdict.reason, verdict.is_changed), (None, false), "{written}");
+        assert_eq!(Repair(&verdict.record).last_run(), NOW.parse().ok());
     }
 }
 
@@ -175,10 +175,10 @@ fn only_a_run_that_is_done_or_a_person_can_stop_a_loop() {
     assert_eq!(list(&stop("agent").succeed(), "stop_conditions_met"), "All green");
     assert_eq!(list(&stop("person").judge(failed()), "stop_conditions_met"), "All green");
     for outcome in [failed(), until(false)] {
-        let ruling = stop("agent").judge(outcome);
-        assert_eq!(list(&ruling, "stop_conditions_met"), "");
-        assert!(list(&ruling, "lessons_learned").contains("All green"));
-        assert!(Checker::new().check(&ruling.record).iter().all(|it| !it.is_error()));
+        let verdict = stop("agent").judge(outcome);
+        assert_eq!(list(&verdict, "stop_conditions_met"), "");
+        assert!(list(&verdict, "lessons_learned").contains("All green"));
+        assert!(Checker::new().check(&verdict.record).iter().all(|it| !it.is_error()));
     }
     assert!(Attempt::new().judge(until(true)).record.as_str().contains("run:task_a_1"));
     let rejected = Attempt::new().write(|_| "\"".into()).judge(until(true));
