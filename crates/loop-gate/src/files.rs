@@ -8,10 +8,12 @@ use std::path::{Path, PathBuf};
 
 use loop_files::files_where;
 pub(crate) use loop_files::real_path as real;
+use loop_json::Json;
 use loop_schema::input::Encoding;
 use loop_schema::{Finding, Result};
 use loop_state::{Document, Policy};
 
+use crate::folder::leaks_in;
 use crate::git::Repository;
 use crate::input::content::{CALENDAR, Content, Look, kind_by_opening, sniff};
 use crate::input::{self, FileKind};
@@ -145,6 +147,12 @@ impl Files {
         };
         if is_named {
             self.add_file(path.into(), true, &mut records, reading.note);
+            if let (Some((_, text)), Some(policy)) = (records.first(), reading.policy)
+                && path.ancestors().any(|folder| reading.is_records_folder(folder))
+            {
+                let members = Json::parse(text).ok().and_then(Json::members).unwrap_or_default();
+                self.found.push(Ok(leaks_in(path, text, &members, policy)));
+            }
         } else if path.exists() {
             let files = files_where(path, |file| {
                 is_outside_nested(file) && is_candidate(file, reading.note)

@@ -173,15 +173,21 @@ fn record(path: &Path, mut text: String, place: &Place, policy: Option<&Policy>)
             return Err(Error::new(Code::InvalidRecord, "record", message));
         }
     };
-    let mut leaks = Vec::new();
-    if let Some(mut scanner) = policy.map(LogScanner::new) {
-        leaks = scanner.push(&without_generated_id(&text, &members));
-        leaks.extend(scanner.finish());
-    }
-    if !leaks.is_empty() {
-        leaks = input::in_file(leaks, path);
-    }
+    let leaks = policy.map(|policy| leaks_in(path, &text, &members, policy)).unwrap_or_default();
     Ok(Held::Record { text, is_in_place, leaks })
+}
+
+/// The restricted content in a loop, a graph or a task.
+pub(crate) fn leaks_in(
+    path: &Path,
+    text: &str,
+    members: &Members<'_>,
+    policy: &Policy,
+) -> Vec<Finding> {
+    let mut scanner = LogScanner::new(policy);
+    let mut leaks = scanner.push(&without_generated_id(text, members));
+    leaks.extend(scanner.finish());
+    if leaks.is_empty() { leaks } else { input::in_file(leaks, path) }
 }
 
 /// The text with spaces in place of the id that `run` gave a task. That id is made of the loop's id,

@@ -9,6 +9,7 @@ use loop_schema::input::record_text;
 use loop_schema::{Code, Error, Result};
 use serde::{Deserialize, Deserializer};
 use serde_saphyr::UserMessageFormatter;
+use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
 
 pub use values::{Age, JobCommand, Paths, TimeLimit};
 
@@ -59,7 +60,7 @@ pub struct Job {
 }
 
 impl Job {
-    /// Reads a job's file. Its prompt and its policies must exist.
+    /// Reads a job's file. Its prompt must be text, and its policies and audit records must exist.
     ///
     /// # Errors
     /// [`Code::IoError`], and those of [`parse`](Self::parse).
@@ -70,14 +71,23 @@ impl Job {
 
     pub(crate) fn parse_at(path: &Path, text: &str) -> Result<Self> {
         let job = Self::parse(text).map_err(|error| error.in_file(path))?;
-        let prompt = job.prompt.iter().map(|file| ("prompt", file));
-        let mut files = prompt.chain(job.policies().iter().map(|file| ("policy", file)));
-        if let Some((key, file)) =
-            files.find(|(_, file)| !path.with_file_name("").join(file).is_file())
-        {
-            let message =
-                format!("there is no file `{}`; `{key}` is relative to the job", file.display());
-            return Err(invalid(key, message, line_of(text, key)).in_file(path));
+        let home = path.with_file_name("");
+        let policies = job.policies().iter().map(|file| ("policy", file));
+        let others = [("prompt", &job.prompt), ("audit", &job.audit)];
+        let others = others.into_iter().filter_map(|(key, file)| Some((key, file.as_ref()?)));
+        for (key, file) in others.chain(policies) {
+            let refusal = |message| invalid(key, message, line_of(text, key)).in_file(path);
+            let found = home.join(file);
+            if !(found.is_file() || key == "audit" && found.is_dir()) {
+                let name = file.display();
+                return Err(refusal(format!(
+                    "there is no file `{name}`; `{key}` is relative to the job"
+                )));
+            }
+            if key == "prompt" {
+                loop_files::read_text(&found, loop_files::Limit::Record)
+                    .map_err(|error| refusal(format!("the prompt cannot be read: {error}")))?;
+            }
         }
         Ok(job)
     }
@@ -97,17 +107,7 @@ impl Job {
     /// [`Code::InvalidJob`], with the line.
     pub fn parse(text: &str) -> Result<Self> {
         let text = record_text(text)?;
-        for key in ["command", "verify", "until", "notify"] {
-            // YAML would read the `!` as a tag and drop it, which inverts the command's result.
-            if let Some((line, _)) = find_key(text, key).filter(|(_, value)| value.starts_with('!'))
-            {
-                return Err(invalid(
-                    key,
-                    format!("put `{key}` in quotes, since it starts with `!`"),
-                    line,
-                ));
-            }
-        }
+        refuse_surprises(text)?;
         let options = serde_saphyr::options! { strict_booleans: true };
         let job: Self = serde_saphyr::from_str_with_options(text, options).map_err(describe)?;
         if job.until.is_some() && job.max_attempts.is_none() {
@@ -120,14 +120,31 @@ impl Job {
 
 /// The line of a top-level key, or 1 if the text has no such line.
 pub fn line_of(text: &str, key: &str) -> usize {
-    find_key(text, key).map_or(1, |(line, _)| line)
+    let has_key =
+        |line: &str| line.strip_prefix(key).is_some_and(|it| it.trim_start().starts_with(':'));
+    text.lines().position(has_key).map_or(1, |index| index + 1)
 }
 
-/// The line of a top-level key, and the rest of that line.
-fn find_key<'a>(text: &'a str, key: &str) -> Option<(usize, &'a str)> {
-    let value =
-        |line: &'a str| Some(line.strip_prefix(key)?.trim_start().strip_prefix(':')?.trim());
-    (1..).zip(text.lines()).find_map(|(number, line)| Some((number, value(line)?)))
+/// Refuses valid YAML that does not mean what it seems to.
+fn refuse_surprises(text: &str) -> Result<()> {
+    for (event, span) in Parser::new_from_str(text).map_while(|parsed| parsed.ok()) {
+        let message = match event {
+            // Dropping the `!` of `! grep TODO` would invert the command's result.
+            Event::Scalar { tag: Some(_), .. }
+            | Event::SequenceStart { tag: Some(_), .. }
+            | Event::MappingStart { tag: Some(_), .. } => {
+                "YAML takes a leading `!` for a tag, and drops it; put this value in quotes"
+            }
+            Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. }
+                if value.is_empty() || value == "~" =>
+            {
+                "this key has no value; write one, or remove the key"
+            }
+            _ => continue,
+        };
+        return Err(invalid("job", message, span.start.line()));
+    }
+    Ok(())
 }
 
 /// Refuses a key with no value, so that a check is never skipped by mistake.

@@ -13,6 +13,7 @@ use loop_store::internal::{check_folder_within, check_records_within};
 
 use crate::files::{Files, State, real};
 use crate::input;
+use crate::layout::{JOB_FILE, STATE_FILE};
 use crate::past::Past;
 use crate::schedules::Schedules;
 use crate::{Gate, logs};
@@ -121,12 +122,31 @@ impl<'a> Jobs<'a> {
     fn state(&mut self, state: &State) -> Result<Vec<Finding>> {
         let name = input::name(&state.path);
         let record = input::state(&state.path, &state.text).map_err(|error| error.in_file(name))?;
-        let checker = self.past.compare(self.checker, state);
+        let own_policy = self.job_policy(state)?;
+        let checker = own_policy.as_ref().map_or(self.checker, |it| self.checker.policy(it));
+        let checker = self.past.compare(checker, state);
         let mut found = self.schedules.with(checker, &record, |checker| checker.check(&record));
         if !self.past.is_previous(state) {
             found.splice(..0, self.duplicates.check(&name.to_string_lossy(), &record));
         }
         Ok(input::in_file(self.budget.keep(found), &state.path))
+    }
+
+    /// The gate's policies with those of the job beside a state record, if that names any. A job that
+    /// is invalid has a finding of its own.
+    fn job_policy(&self, state: &State) -> Result<Option<Policy>> {
+        let file = state.path.with_file_name(JOB_FILE);
+        let job = state.path.ends_with(STATE_FILE).then(|| crate::job::Job::read(&file).ok());
+        let Some(job) = job.flatten().filter(|job| !job.policies().is_empty()) else {
+            return Ok(None);
+        };
+        let mut paths = self.gate.policies.clone();
+        for path in job.policies().iter().map(|path| file.with_file_name("").join(path)) {
+            if paths.iter().all(|other| real(other) != real(&path)) {
+                paths.push(path);
+            }
+        }
+        Ok(Some(input::policies(&paths)?.0))
     }
 }
 

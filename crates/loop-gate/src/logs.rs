@@ -1,5 +1,6 @@
 //! Searching a log or another file of any size for restricted content, a piece at a time.
 
+use std::collections::HashSet;
 use std::io::Read;
 use std::path::PathBuf;
 
@@ -31,6 +32,8 @@ struct Log<'a> {
     /// Switches encoding on a byte-order mark, and replaces invalid bytes.
     decoder: Decoder,
     scanner: LogScanner<'a>,
+    /// Searches a log that starts in UTF-16 as UTF-8 too, since other programs may have added to it.
+    as_bytes: LogScanner<'a>,
     is_at_start: bool,
 }
 
@@ -41,6 +44,7 @@ impl<'a> Log<'a> {
             input: source.open()?,
             decoder: UTF_8.new_decoder(),
             scanner: LogScanner::new(policy),
+            as_bytes: LogScanner::new(policy),
             is_at_start: true,
         })
     }
@@ -61,11 +65,21 @@ impl<'a> Log<'a> {
         // The capacity is enough for any input, so all of it is decoded.
         let _ = self.decoder.decode_to_string(&bytes, &mut text, is_last);
         let mut findings = self.scanner.push(&text);
-        if !is_last {
-            return Ok((input::in_file(findings, &self.path), Some(self)));
+        let mut more = Vec::new();
+        if self.decoder.encoding() != UTF_8 {
+            more = self.as_bytes.push(&String::from_utf8_lossy(&bytes));
         }
-        findings.extend(self.scanner.finish());
-        Ok((input::in_file(findings, &self.path), None))
+        let path = self.path.clone();
+        let rest = if is_last {
+            findings.extend(self.scanner.finish());
+            more.extend(self.as_bytes.finish());
+            None
+        } else {
+            Some(self)
+        };
+        let lines: HashSet<_> = findings.iter().map(|finding| finding.line).collect();
+        findings.extend(more.into_iter().filter(|finding| !lines.contains(&finding.line)));
+        Ok((input::in_file(findings, &path), rest))
     }
 }
 

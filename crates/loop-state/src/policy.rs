@@ -119,6 +119,11 @@ impl Policy {
         Self::new(files.into_iter().flat_map(|file| file.sources))
     }
 
+    /// Whether the policy restricts anything besides secrets.
+    pub fn has_restricted_sources(&self) -> bool {
+        !self.sources.is_empty()
+    }
+
     /// All restricted content in a text, sorted by start offset.
     pub(crate) fn hits(&self, text: &str) -> Vec<Hit> {
         let Some(plain) = Plain::of(text) else { return self.hits_as_written(text) };

@@ -18,6 +18,7 @@ fn a_log_is_searched_however_it_is_named_and_saved() {
             "logs/appended",
             [b"cmd: ", &*Vec::from_iter(LOG.encode_utf16().flat_map(u16::to_le_bytes))].concat(),
         ),
+        ("logs/powershell-then-cmd", [b"\xff\xfeP\0S\0 \0", LOG.as_bytes()].concat()),
         ("logs/coloured", LOG.replace("Night", "\x1b[31mNi\x1b[0mght").into()),
         ("logs/latin", [b"caf\xe9\0", LOG.as_bytes()].concat()),
         ("logs/long", ("word ".repeat(210_000) + LOG).into()),
