@@ -6,10 +6,9 @@ use loop_schema::{Code, Error, LoopId, Result};
 use loop_state::{Document, Policy};
 
 use crate::folder::Snapshot;
-use crate::git;
 use crate::plan::{Facts, Plan, has_run_here, plan};
 use crate::read::{Depth, Loop};
-use crate::series::{Series, Slot, was_pruned};
+use crate::series::{Series, Slot};
 use crate::task::run_path;
 use crate::{Reason, RunOptions};
 
@@ -117,14 +116,6 @@ impl Snapshot<'_> {
         let file = run_path(&self.listing.root, series.id(), key)?;
         if !file.exists() && self.journal.has_started(series.id(), key)? {
             return Err(has_run_here(key));
-        }
-        // A manual loop's key has no time by which to tell that it was pruned.
-        let file = self.relative(&file);
-        if series.pruned_before.is_some()
-            && !series.schedule.is_timed()
-            && git::has_had(&self.listing.root, &file.to_string_lossy())
-        {
-            return Err(was_pruned(key));
         }
         Ok(())
     }

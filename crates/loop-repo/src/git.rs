@@ -5,30 +5,88 @@ use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use serde::{Deserialize, Serialize};
+
+/// What was checked out at some moment.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Checkout {
+    pub(crate) head: String,
+    /// The branch's upstream at that moment. An agent may later give its own branch another.
+    upstream: Option<String>,
+}
+
+impl Checkout {
+    pub(crate) fn of(directory: &Path) -> Option<Self> {
+        let head = head(directory)?;
+        let upstream = ask_line(directory, &["rev-parse", "--symbolic-full-name", "@{upstream}"]);
+        Some(Self { head, upstream })
+    }
+
+    /// Whether the upstream branch has since given a file the content that it has now, or has
+    /// deleted a file that is missing.
+    pub(crate) fn upstream_has_made(&self, file: &Path) -> bool {
+        let range = self.upstream.as_ref().map(|upstream| format!("{}..{upstream}", self.head));
+        range.is_some_and(|range| has_version(&range, file))
+    }
+
+    /// A file's content in the newest commit that has since been pulled, if one has changed it.
+    pub(crate) fn pulled_content(&self, file: &Path) -> Option<Vec<u8>> {
+        let merged = ask_line(file.parent()?, &["merge-base", "HEAD", self.upstream.as_ref()?])?;
+        let range = format!("{}..{merged}", self.head);
+        let change = ask_about(file, &["rev-list", "--max-count=1", &range])?;
+        if change.is_empty() { None } else { content(&merged, file) }
+    }
+}
+
 /// The commit that is checked out, if the directory is in a repository that has one.
 pub(crate) fn head(directory: &Path) -> Option<String> {
-    let id = ask(directory, &["rev-parse", "--quiet", "--verify", "HEAD"], Stdio::null())?;
-    Some(String::from_utf8_lossy(&id).trim().into())
+    ask_line(directory, &["rev-parse", "--quiet", "--verify", "HEAD"])
 }
 
-/// Whether a commit in a range, such as `a..b`, gave a file the content that it has now.
+/// Whether a commit in a range, such as `a..b`, gave a file the content that it has now, or deleted
+/// a file that is missing.
 pub(crate) fn has_version(range: &str, file: &Path) -> bool {
-    let Some(id) = ask_about(file, &["hash-object"]) else { return false };
-    let log = ["log", "--format=", "--raw", "--no-abbrev", "-m", "--end-of-options", range];
-    // A line has the old mode, the new mode, the old content's id and the new content's id.
-    let is_new_content = |line: &str| line.split(' ').nth(3) == Some(id.trim());
-    ask_about(file, &log).is_some_and(|changes| changes.lines().any(is_new_content))
+    if file.exists() {
+        let id = ask_about(file, &["hash-object"]);
+        return id.is_some_and(|id| versions(range, file).contains(&id.trim().into()));
+    }
+    versions(range, file).first().is_some_and(|id| id.bytes().all(|digit| digit == b'0'))
 }
 
-/// Whether the history of the present commit has a file at this path, in the given directory.
-pub(crate) fn has_had(directory: &Path, file: &str) -> bool {
-    let found = ask(directory, &["rev-list", "--max-count=1", "HEAD", "--", file], Stdio::null());
-    found.is_some_and(|commit| !commit.is_empty())
+/// Whether a file is as it is in the present commit, and had the `earlier` content before that.
+/// Somebody has then replaced that content on purpose, as with `git revert`.
+pub(crate) fn has_moved_on(file: &Path, earlier: &[u8]) -> bool {
+    let check = || {
+        let mut input = tempfile::tempfile().ok()?;
+        input.write_all(earlier).and_then(|()| input.rewind()).ok()?;
+        let hash = ["hash-object", "--stdin", "--path", file.file_name()?.to_str()?];
+        let id = String::from_utf8(ask(file.parent()?, &hash, input.into())?).ok()?;
+        let is_committed = committed_content(file)? == std::fs::read(file).ok()?;
+        Some(is_committed && versions("HEAD", file).contains(&id.trim().into()))
+    };
+    check().unwrap_or(false)
+}
+
+/// The ids of the contents that the commits of a range gave a file, the newest first.
+fn versions(range: &str, file: &Path) -> Vec<String> {
+    let log = ["log", "--format=", "--raw", "--no-abbrev", "-m", "--end-of-options", range];
+    let changes = ask_about(file, &log).unwrap_or_default();
+    // A line has the old mode, the new mode, the old content's id and the new content's id.
+    changes.lines().filter_map(|line| line.split(' ').nth(3)).map(String::from).collect()
 }
 
 /// A file's content in the present commit.
 pub(crate) fn committed_content(file: &Path) -> Option<Vec<u8>> {
-    let name = format!("HEAD:./{}", file.file_name()?.to_str()?);
+    content("HEAD", file)
+}
+
+/// A file's content in Git's index. A Git command that overwrites a file leaves it with this.
+pub(crate) fn staged_content(file: &Path) -> Option<Vec<u8>> {
+    content("", file)
+}
+
+fn content(commit: &str, file: &Path) -> Option<Vec<u8>> {
+    let name = format!("{commit}:./{}", file.file_name()?.to_str()?);
     ask(file.parent()?, &["cat-file", "--filters", &name], Stdio::null())
 }
 
@@ -55,9 +113,16 @@ pub(crate) fn committed<'a>(directory: &Path, files: Vec<&'a Path>) -> Option<Ve
     Some(pairs.filter(|(file, id)| ids[*file] == Some(id)).map(|(file, _)| file).collect())
 }
 
+/// The file may be missing, and so may its directory.
 fn ask_about(file: &Path, args: &[&str]) -> Option<String> {
-    let args = [args, &["--", file.file_name()?.to_str()?]].concat();
-    String::from_utf8(ask(file.parent()?, &args, Stdio::null())?).ok()
+    let file = std::path::absolute(file).ok()?;
+    let directory = file.ancestors().skip(1).find(|directory| directory.is_dir())?;
+    let args = [args, &["--", file.strip_prefix(directory).ok()?.to_str()?]].concat();
+    String::from_utf8(ask(directory, &args, Stdio::null())?).ok()
+}
+
+fn ask_line(directory: &Path, args: &[&str]) -> Option<String> {
+    Some(String::from_utf8(ask(directory, args, Stdio::null())?).ok()?.trim().into())
 }
 
 /// What Git printed, or `None` if it failed or is not installed.

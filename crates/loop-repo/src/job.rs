@@ -91,8 +91,12 @@ pub(crate) fn with_command(old: Option<&str>, command: &[String], file: &Path) -
         Some(old) => {
             let lines: Vec<_> = old.split_inclusive('\n').collect();
             let (before, own) = lines.split_at(line_of(old, "command") - 1);
-            let is_continuation = |line: &&&str| line.starts_with([' ', '\t', '-', ']']);
-            let after = own.iter().skip(1).skip_while(is_continuation).copied();
+            // A blank line may be part of a script, but those after its last line are not.
+            let is_within = |line: &&&str| line.starts_with([' ', '\t', '-', ']', '\r', '\n']);
+            let within: Vec<_> =
+                own.iter().take(1).chain(own.iter().skip(1).take_while(is_within)).collect();
+            let length = within.iter().rposition(|line| !line.trim().is_empty()).unwrap_or(0) + 1;
+            let after = own.iter().skip(length).copied();
             let end = if old.contains("\r\n") { "\r\n" } else { "\n" };
             before.iter().copied().chain([&*line, end]).chain(after).collect()
         }

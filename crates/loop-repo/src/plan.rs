@@ -85,9 +85,9 @@ fn due(facts: &Facts<'_>, options: &RunOptions) -> Option<Plan> {
 /// `--retry` repeats the newest run at once. A job's retries wait, and pass over extra runs.
 fn retry(facts: &Facts<'_>, options: &RunOptions) -> Plan {
     let series = facts.series;
-    let newest = series.past().find(|run| options.retry || !run.is_extra());
+    let mut newest = series.newest().filter(|run| options.retry || !run.is_extra());
     let failed =
-        newest.filter(|run| can_retry(run.status)).and_then(|run| Some((run, Slot::of(run)?)));
+        newest.find(|run| can_retry(run.status)).and_then(|run| Some((run, Slot::of(run)?)));
     let Some((run, slot)) = failed.filter(|(_, slot)| !series.is_spent(&slot.key)) else {
         return Plan::Nothing(Reason::NotDue);
     };

@@ -1,5 +1,6 @@
 //! Removing old runs and completed items that Git's history still has.
 
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::Path;
 use std::time::Duration;
@@ -13,7 +14,7 @@ use serde::Serialize;
 use crate::change::Editor;
 use crate::journal::Role;
 use crate::read::{Depth, Listing, RECENT, parse_state};
-use crate::series::{PRUNED_BEFORE, RunRecord, Series};
+use crate::series::{PRUNED_BEFORE, PRUNED_KEYS, RunRecord, Series};
 use crate::write::{LOCK_TIMEOUT, with_text};
 use crate::{Folder, git};
 
@@ -111,8 +112,17 @@ fn prune_runs(
     }
 
     // The cut-off comes first, so that a crash leaves no occurrence free to run again.
-    if !files.is_empty() && Some(cut_off) > series.pruned_before {
-        let fields = vec![(PRUNED_BEFORE.into(), format_instant(cut_off).into())];
+    if !files.is_empty() {
+        let cut_off = series.pruned_before.map_or(cut_off, |earlier| earlier.max(cut_off));
+        let mut fields = vec![(PRUNED_BEFORE.into(), format_instant(cut_off).into())];
+        if !series.schedule.is_timed() {
+            let removed: HashSet<_> = files.iter().copied().collect();
+            let runs =
+                series.runs.iter().filter(|run| removed.contains(&*run.file) && !run.is_extra());
+            let keys = runs.filter_map(|run| Some(run.key.as_ref()?.as_str().into()));
+            let keys: BTreeSet<_> = series.pruned_keys().chain(keys).collect();
+            fields.push((PRUNED_KEYS.into(), serde_json::json!(keys)));
+        }
         editor.set_fields(id, Role::Loop, &listing.require_loop(id)?.path, &fields)?;
     }
     let remove = |file: &&Path| {
@@ -137,8 +147,7 @@ fn prune_state(listing: &Listing, id: &LoopId, notes: &mut Vec<String>) -> Resul
     let committed =
         git::committed_content(&state.path).and_then(|bytes| parse_state(&state.path, bytes).ok());
     let committed = committed.as_ref().map(completed).unwrap_or_default();
-    let committed: std::collections::HashSet<_> =
-        committed.iter().map(ToString::to_string).collect();
+    let committed: HashSet<_> = committed.iter().map(ToString::to_string).collect();
 
     let (mut removed, mut left) = (0, 0);
     loop_files::rewrite(&state.path, LOCK_TIMEOUT, |bytes| {

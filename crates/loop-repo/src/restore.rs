@@ -133,6 +133,10 @@ impl Folder {
             return Ok(());
         }
         restored.files.extend(snapshot.restore(id, &comparison, true, now)?);
+        if comparison.has_damage() {
+            let copies = self.journal.replaced_directory(id);
+            restored.notes.push(format!("what was damaged is saved in {}", copies.display()));
+        }
         Ok(())
     }
 
@@ -154,6 +158,10 @@ impl Folder {
         match inspect()? {
             Some((attempt, Liveness::Orphaned)) if attempt.is_overdue() => {
                 attempt.process.iter().for_each(|it| it.end())
+            }
+            // If a wrapper script was killed along with `run`, the real agent may still be working.
+            Some((attempt, Liveness::Dead)) if self.journal.has_survivors(id)? => {
+                attempt.process.iter().for_each(|it| it.end_survivors())
             }
             Some((_, Liveness::Dead)) => {}
             Some((_, Liveness::Orphaned | Liveness::Supervised)) | None => return Ok(None),

@@ -10,16 +10,21 @@ const COMPARED: usize = 50;
 const NAMED: usize = 5;
 
 /// Whether two versions of a loop occur at the same times around now. A schedule that is only
-/// written another way, or only ends at another time, is not a new one.
+/// written another way, only ends at another time or only skips coming days is not a new one.
 pub(crate) fn is_same_schedule(old: &Series, new: &Series) -> bool {
     let latest = |series: &Series| {
         series.schedule.latest_at_or_before(series.now).map(|it| (it.at(), it.key()))
     };
+    let is_old = |at| old.schedule.latest_at_or_before(at).is_some_and(|it| it.at() == at);
+    let has_skips =
+        new.record.raw().get("recurrence").is_some_and(|it| it.get("exdates").is_some());
     let [ours, theirs] = [old, new].map(|series| series.schedule.after(series.now).take(COMPARED));
     old.source() == new.source()
         && old.schedule.is_timed() == new.schedule.is_timed()
         && latest(old) == latest(new)
-        && ours.zip(theirs).all(|(ours, theirs)| ours.at() == theirs.at())
+        && ours
+            .zip(theirs)
+            .all(|(ours, theirs)| ours.at() == theirs.at() || (has_skips && is_old(theirs.at())))
 }
 
 /// A note about what was waiting for a run, and is no longer due once the loop starts again from now.

@@ -3,6 +3,7 @@
 
 mod run_record;
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use loop_json::Json;
@@ -22,6 +23,8 @@ pub(crate) use run_record::{EXTRA, RunRecord};
 pub(crate) const DUE_FROM: &str = "due_from";
 /// The field of a loop's record with the time before which its runs may have been pruned.
 pub(crate) const PRUNED_BEFORE: &str = "pruned_before";
+/// The field with the keys of the pruned runs, for a loop whose keys do not tell their time.
+pub(crate) const PRUNED_KEYS: &str = "pruned_keys";
 
 #[derive(Debug)]
 pub(crate) struct Series {
@@ -103,6 +106,12 @@ impl Series {
     /// The runs whose occurrence is not in the future, the newest first.
     pub(crate) fn past(&self) -> impl Iterator<Item = &RunRecord> {
         self.runs.iter().filter(|run| run.at <= self.now)
+    }
+
+    /// The newest run, and the newest that is not an extra one. An extra run that succeeds must not
+    /// hide the failure of an occurrence.
+    pub(crate) fn newest(&self) -> impl Iterator<Item = &RunRecord> {
+        self.past().next().into_iter().chain(self.past().find(|run| !run.is_extra()))
     }
 
     pub(crate) fn run(&self, key: &OccurrenceKey) -> Option<&RunRecord> {
@@ -192,6 +201,9 @@ impl Series {
             return Ok(slot);
         }
         if !self.schedule.is_timed() {
+            if self.pruned_keys().any(|pruned| pruned == key.as_str()) {
+                return Err(was_pruned(key));
+            }
             return Ok(Slot { key: key.clone(), at: self.now, status: None });
         }
         let occurrence = named_occurrence(&self.schedule, key, |key| self.has_key(key), self.now)?;
@@ -222,6 +234,11 @@ impl Series {
         self.runs.iter().find(|run| run.pairing.map(|pairing| pairing.at) == at)
     }
 
+    pub(crate) fn pruned_keys(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        let keys = self.record.raw().get(PRUNED_KEYS).into_iter().flat_map(Json::iter_items);
+        keys.filter_map(|key| key.as_str())
+    }
+
     fn has_key(&self, key: &str) -> bool {
         self.runs.iter().any(|run| run.key.as_ref().is_some_and(|own| own.as_str() == key))
     }
@@ -242,7 +259,7 @@ pub(crate) fn instant(record: Json<'_>, field: &str) -> Option<DateTime<Utc>> {
     Timestamp::read_instant(&record.get(field)?.as_str()?).ok()
 }
 
-pub(crate) fn was_pruned(key: &OccurrenceKey) -> Error {
+fn was_pruned(key: &OccurrenceKey) -> Error {
     let message = format!(
         "the occurrence `{key}` is older than the runs that `loops prune` kept, so it never runs again; use --extra"
     );

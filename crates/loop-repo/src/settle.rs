@@ -184,10 +184,12 @@ fn settle_state(
     let Some(kept) = attempt.accepted.file(&Role::State) else { return Ok((None, None)) };
     let path = snapshot.listing.root.join(&kept.path);
     let bytes = read_bytes(&path, Limit::Record);
+    let pulled = attempt.unsettled.checkout.as_ref().and_then(|it| it.pulled_content(&path));
     let gate = GateInput {
         kept,
         before: parse_state(&path, kept.bytes().into())?,
         after: bytes.clone().and_then(|bytes| Ok((hash(&bytes), parse_state(&path, bytes)?))),
+        pulled: pulled.and_then(|bytes| parse_state(&path, bytes).ok()),
         edits: snapshot.journal.edits(attempt.id, &snapshot.attempts)?,
         scratch: &attempt.unsettled.scratch,
         run: task_id(attempt.id, &attempt.unsettled.run.key)?,

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use loop_files::{Limit, real_path};
+use loop_gate::layout::FOLDER_NAME;
 use loop_schema::{LoopId, Result};
 use loop_state::Document;
 use loop_state::internal::{Diff, Repair};
@@ -38,7 +39,10 @@ pub fn edit_state(
     mut change: impl FnMut(&Document) -> Result<Document>,
 ) -> Result<Document> {
     let directory = real_path(&file.with_file_name("."));
-    let journal = directory.ancestors().map(Journal::of).find(Journal::exists);
+    // A state record may be outside its records folder, which then has a link to it.
+    let beside = directory.ancestors().map(|directory| directory.join(FOLDER_NAME));
+    let folders = directory.ancestors().map(PathBuf::from).chain(beside.filter(|it| it.is_dir()));
+    let journal = folders.map(|folder| Journal::of(&folder)).find(Journal::exists);
     let _lock = journal.as_ref().map_or(Ok(None), Journal::lock_if_present)?;
     let mut versions = None;
     let rewritten = loop_files::rewrite(file, LOCK_TIMEOUT, |bytes| {
@@ -71,8 +75,8 @@ pub fn edit_state(
     Ok(after)
 }
 
-/// Logs an edit in the journal. An agent's sandbox may forbid that, and the edit then goes to the
-/// scratch directory of the agent's attempt.
+/// Logs an edit in the journal, and during a run also in the attempt's scratch directory. An agent's
+/// sandbox may forbid the first, or the agent may remove the journal.
 fn log(
     journal: Option<&Journal>,
     id: &LoopId,
@@ -98,9 +102,13 @@ fn log(
     let attempts = journal.all_unsettled();
     let own = attempts.iter().find(|attempt| attempt.started_us());
     let edit = edit(own.map(|attempt| attempt.scratch.clone()));
-    match (journal.log_edit(&edit), own.or(attempts.first())) {
-        (Err(_), Some(attempt)) => edit.log_in_scratch(&attempt.scratch),
-        // Between runs, the next run accepts the file itself.
-        (Ok(()), _) | (Err(_), None) => Ok(()),
+    let logged = journal.log_edit(&edit);
+    // Between runs, the next run accepts the file itself.
+    let Some(attempt) = own.or(attempts.first()) else { return Ok(()) };
+    // Another loop's edits outlive this attempt, so a second copy could be applied twice.
+    if logged.is_ok() && !attempt.file.starts_with(id.as_str()) {
+        return Ok(());
     }
+    let copied = edit.log_in_scratch(&attempt.scratch);
+    logged.or(copied)
 }

@@ -56,10 +56,18 @@ impl Snapshot<'_> {
         Comparison { accepted, present, .. }: &Comparison<'_>,
     ) -> Result<()> {
         let state = present.iter().find(|file| file.role == Role::State);
-        let state = state.and_then(|file| parse_state(&file.path, file.bytes().into()).ok());
-        let edits = self.journal.edits(id, &[])?;
-        self.journal
-            .keep_edits(id, &state.map_or_else(Vec::new, |state| surviving_edits(&state, edits)))?;
+        let mut edits = Vec::new();
+        if let Some(file) = state {
+            let path = self.listing.root.join(&file.path);
+            edits = self.live_edits(id, &path, file.bytes())?;
+            // An edit that Git has committed is not live, but `restore` may need it again.
+            if let Some(record) =
+                parse_state(&path, file.bytes().into()).ok().filter(|_| edits.is_empty())
+            {
+                edits = surviving_edits(&record, self.journal.edits(id, &[])?);
+            }
+        }
+        self.journal.keep_edits(id, &edits)?;
         if accepted.is_held {
             return Ok(());
         }

@@ -6,7 +6,7 @@ use std::path::Path;
 use loop_files::{Limit, read_bytes};
 use loop_json::Json;
 use loop_schema::chrono::{DateTime, Utc};
-use loop_schema::{Code, LoopId, RecordKind, Result};
+use loop_schema::{Code, LoopId, RecordKind, Result, TaskStatus};
 use loop_state::internal::{Repair, new_errors};
 use loop_state::{Checker, Document};
 
@@ -14,10 +14,10 @@ use super::{Comparison, Difference, DifferentFile};
 use crate::clock::{is_future, latest};
 use crate::folder::Snapshot;
 use crate::git;
-use crate::journal::{Accepted, FileVersion, Role, hash};
+use crate::journal::{Accepted, Edit, FileVersion, Role, hash};
 use crate::read::{Record, parse_run, parse_state};
 use crate::series::{PRUNED_BEFORE, RunRecord, instant};
-use crate::settle::has_lost_edits;
+use crate::settle::{has_lost_edits, with_all_edits};
 
 impl Snapshot<'_> {
     /// `runs` are the loop's recent runs, if the caller has read them.
@@ -50,24 +50,30 @@ impl Snapshot<'_> {
             };
             let difference = match (bytes, &kept.role) {
                 (Some(bytes), Role::State) => self.compare_state(id, kept, &path, bytes, now)?,
-                (Some(bytes), _) if bytes == kept.bytes() => None,
+                (Some(bytes), _) if is_same_text(&bytes, kept.bytes()) => None,
                 (Some(bytes), _) => Some(self.compare_file(accepted, kept, &path, bytes, now)),
                 (None, _) if path.symlink_metadata().is_ok() => Some(Difference::Damaged),
                 (None, Role::Run(run)) if Some(run.at.instant()) < pruned_before => None,
+                (None, Role::Job | Role::Prompt) if self.was_pulled(&path) => None,
                 (None, _) => Some(Difference::Missing),
             };
             differences.extend(difference.map(|how| DifferentFile { kept, path, how }));
         }
-        Ok(Comparison { accepted, differences, present, during_attempt: !self.attempts.is_empty() })
+        // A loop that was deleted on the upstream branch was deleted by a person.
+        let is_deleted = differences.iter().any(|DifferentFile { kept, path, how }| {
+            kept.role == Role::Loop && *how == Difference::Missing && self.was_pulled(path)
+        });
+        let during_attempt = !self.attempts.is_empty() && !is_deleted;
+        Ok(Comparison { accepted, differences, present, during_attempt })
     }
 
     /// Whether a file has a version that has come to the upstream branch since an attempt started.
     pub(crate) fn was_pulled(&self, file: &Path) -> bool {
-        self.heads().any(|head| git::has_version(&format!("{head}..@{{upstream}}"), file))
+        self.checkouts().any(|checkout| checkout.upstream_has_made(file))
     }
 
-    fn heads(&self) -> impl Iterator<Item = &String> {
-        self.attempts.iter().filter_map(|attempt| attempt.head.as_ref())
+    fn checkouts(&self) -> impl Iterator<Item = &git::Checkout> {
+        self.attempts.iter().filter_map(|attempt| attempt.checkout.as_ref())
     }
 
     fn compare_file(
@@ -82,15 +88,21 @@ impl Snapshot<'_> {
         if accepted.written.contains(&version) {
             return Difference::Trusted;
         }
-        let texts = kept.text().ok().zip(loop_schema::input::decode(bytes).ok());
+        let is_staged = || git::staged_content(path).is_some_and(|it| is_same_text(&it, &bytes));
+        let texts = kept.text().ok().zip(loop_schema::input::decode(bytes.clone()).ok());
         let order = match (&kept.role, texts) {
             (Role::Loop | Role::Run(_), None) => return Difference::Damaged,
             (Role::Loop | Role::Run(_), Some((old, (new, _)))) => {
                 let kind =
                     if kept.role == Role::Loop { RecordKind::Loop } else { RecordKind::Task };
-                match Record::in_place(path, new, kind) {
-                    Ok(Record { fault: None, text, .. }) => order_of_versions(&text, &old, now),
-                    Ok(_) | Err(_) => return Difference::Damaged,
+                let Ok(Record { fault: None, text, .. }) = Record::in_place(path, new, kind) else {
+                    return Difference::Damaged;
+                };
+                // Only a person may make an occurrence run again.
+                if !self.attempts.is_empty() && is_reopened(&text, &old) {
+                    Ordering::Less
+                } else {
+                    order_of_versions(&text, &old, now)
                 }
             }
             (Role::State | Role::Job | Role::Prompt, _) => Ordering::Equal,
@@ -98,18 +110,22 @@ impl Snapshot<'_> {
 
         // Only Git knows a version that was committed and never accepted, or that was just pulled.
         let is_run = matches!(kept.role, Role::Run(_));
-        if !is_run && self.was_pulled(path) {
+        if (!is_run || order == Ordering::Less) && self.was_pulled(path) {
             return Difference::Trusted;
         }
-        let was_committed = || !is_run && self.heads().any(|head| git::has_version(head, path));
-        match order {
-            Ordering::Less => Difference::Earlier,
-            Ordering::Equal | Ordering::Greater
-                if kept.has_replaced(version) || was_committed() =>
-            {
-                Difference::Earlier
+        let was_committed = || self.checkouts().any(|at| git::has_version(&at.head, path));
+        let is_earlier = match kept.role {
+            Role::Run(_) => order == Ordering::Less || kept.has_replaced(version),
+            Role::Loop => order == Ordering::Less || kept.has_replaced(version) || was_committed(),
+            // A person may well type a value that a job had before.
+            Role::State | Role::Job | Role::Prompt => {
+                (kept.has_replaced(version) || was_committed()) && is_staged()
             }
-            Ordering::Equal | Ordering::Greater => Difference::Changed,
+        };
+        if is_earlier && (is_run || !git::has_moved_on(path, kept.bytes())) {
+            Difference::Earlier
+        } else {
+            Difference::Changed
         }
     }
 
@@ -122,11 +138,7 @@ impl Snapshot<'_> {
         now: DateTime<Utc>,
     ) -> Result<Option<Difference>> {
         let (is_same, version) = (bytes == kept.bytes(), hash(&bytes));
-        let edits = if self.attempts.is_empty() {
-            Vec::new()
-        } else {
-            self.journal.edits(id, &self.attempts)?
-        };
+        let edits = self.live_edits(id, path, &bytes)?;
         if is_same && edits.is_empty() {
             return Ok(None);
         }
@@ -137,14 +149,34 @@ impl Snapshot<'_> {
         let policy = self.journal.policy(id)?;
         let mut is_behind = fails_gate(Checker::new().policy(&policy), &old, &new, now)
             || Repair(&new).has_lost_lesson_or_stop(&old, &policy);
-        // A person may discard a small edit with Git. An agent may not.
-        if !is_behind && !self.attempts.is_empty() {
+        if !is_behind && self.attempts.is_empty() {
+            // A person may reword a lesson by hand, but an editor's stale buffer must not drop an
+            // escalation that `loops state` has added.
+            let expected = with_all_edits(&old, &edits, Checker::new()).0;
+            is_behind = !edits.is_empty()
+                && fails_gate(Checker::new().policy(&policy), &expected, &new, now);
+        } else if !is_behind {
             let repaired = Repair(&new).put_back(&old, &policy, false);
             is_behind = kept.has_replaced(version)
                 || repaired.is_ok_and(|repaired| repaired.as_str() != new.as_str())
                 || has_lost_edits(&old, &new, &edits);
         }
         Ok(Some(if is_behind { Difference::Earlier } else { Difference::Changed }))
+    }
+
+    /// A loop's logged edits, without those that a person has discarded with Git between runs.
+    /// `bytes` are the state record's present content.
+    pub(super) fn live_edits(&self, id: &LoopId, path: &Path, bytes: &[u8]) -> Result<Vec<Edit>> {
+        let mut edits = self.journal.edits(id, &self.attempts)?;
+        if edits.is_empty() || !self.attempts.is_empty() {
+            return Ok(edits);
+        }
+        let Some(staged) = git::staged_content(path) else { return Ok(edits) };
+        if is_same_text(&staged, bytes) {
+            return Ok(Vec::new());
+        }
+        let last_from_git = edits.iter().rposition(|edit| edit.edited.0 == hash(&staged));
+        Ok(edits.split_off(last_from_git.unwrap_or(0)))
     }
 }
 
@@ -156,6 +188,18 @@ pub(super) fn fails_gate(
     now: DateTime<Utc>,
 ) -> bool {
     new_errors(checker.now(latest(now)), old, new).iter().any(|it| it.code != Code::FutureRun)
+}
+
+/// Git may change a file's line endings whenever it writes the file.
+fn is_same_text(ours: &[u8], theirs: &[u8]) -> bool {
+    let is_kept = |byte: &&u8| **byte != b'\r';
+    ours == theirs || ours.iter().filter(is_kept).eq(theirs.iter().filter(is_kept))
+}
+
+/// Whether a run that had ended is `pending` again.
+fn is_reopened(new: &str, old: &str) -> bool {
+    parse_run(old).is_some_and(|run| run.is_finished())
+        && parse_run(new).is_some_and(|run| run.is(TaskStatus::Pending))
 }
 
 /// Whether one version of a loop or a run is earlier than another, by what the two say.

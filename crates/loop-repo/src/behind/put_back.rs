@@ -12,7 +12,7 @@ use super::compare::fails_gate;
 use super::{Comparison, DifferentFile};
 use crate::folder::Snapshot;
 use crate::journal::{Accepted, FileVersion, Role, hash};
-use crate::read::{StateFile, parse_state};
+use crate::read::parse_state;
 use crate::settle::redo_lost_edits;
 use crate::write::{overwrite, with_text};
 
@@ -104,14 +104,19 @@ impl Snapshot<'_> {
         // A version that was accepted earlier has nothing to add, and nor has another loop's record.
         let present =
             read_bytes(path, Limit::Record).ok().filter(|bytes| !kept.has_replaced(hash(bytes)));
-        let present = present.and_then(|bytes| Some((StateFile::read(path).ok()?.record, bytes)));
-        let merged = present.filter(|(record, _)| record.loop_id() == accepted.loop_id()).and_then(
-            |(record, bytes)| {
-                let merged = merge(&record, &accepted, &policy, now).ok()?;
-                (is_asked || !fails_gate(Checker::new().policy(&policy), &accepted, &merged, now))
-                    .then_some((merged, bytes))
-            },
-        );
+        let merged = present.and_then(|bytes| {
+            let mut merged = None;
+            for side in
+                versions_in(path, &bytes).iter().filter(|it| it.loop_id() == accepted.loop_id())
+            {
+                merged =
+                    Some(merge(side, merged.as_ref().unwrap_or(&accepted), &policy, now).ok()?);
+            }
+            let checker = Checker::new().policy(&policy);
+            merged
+                .filter(|it| is_asked || !fails_gate(checker, &accepted, it, now))
+                .zip(Some(bytes))
+        });
         let (record, bytes) = match merged {
             Some(merged) => merged,
             None => (parse_state(path, accepted_bytes.clone())?, accepted_bytes),
@@ -152,6 +157,24 @@ pub(crate) fn describe(id: &LoopId, files: &[PathBuf]) -> Option<String> {
         "`{id}` fell behind during the run, as after `git stash -u`; restored {}{more}",
         first.display()
     ))
+}
+
+/// The state record in a file, or both sides if the file has Git's conflict markers.
+fn versions_in(path: &Path, bytes: &[u8]) -> Vec<Document> {
+    if let Ok(record) = parse_state(path, bytes.into()) {
+        return vec![record];
+    }
+    let (mut sides, mut belongs) = ([Vec::new(), Vec::new()], [true, true]);
+    for line in bytes.split_inclusive(|byte| *byte == b'\n') {
+        match line.first_chunk() {
+            Some(b"<<<<<<<") => belongs = [true, false],
+            Some(b"|||||||") => belongs = [false, false],
+            Some(b"=======") => belongs = [false, true],
+            Some(b">>>>>>>") => belongs = [true, true],
+            _ => (0..2).filter(|side| belongs[*side]).for_each(|side| sides[side].extend(line)),
+        }
+    }
+    sides.into_iter().filter_map(|side| parse_state(path, side).ok()).collect()
 }
 
 fn merge(

@@ -42,6 +42,12 @@ impl<'a> Log<'a> {
         self.section_start = self.size;
     }
 
+    /// Adds a line of our own.
+    pub(crate) fn remark(&mut self, line: &str) {
+        self.push(Stream::Err, format!("{line}\n").as_bytes());
+        self.flush();
+    }
+
     /// The end of the present section.
     pub(crate) fn excerpt(&self) -> String {
         let length =

@@ -15,8 +15,12 @@ const CONTEXT: usize = 1 << 10;
 const LONGEST_LINE: usize = 1 << 16;
 const LOOKAHEAD: usize = 1 << 13;
 
-/// A private key has up to this many lines in a row without Base64, between its headers and its body.
-const KEY_PATIENCE: u8 = 4;
+/// A policy's passage may span lines, and is recognised only at its end. So if the policy has
+/// sources, this much of the newest text waits for what follows.
+const PASSAGE_WAIT: usize = 1 << 9;
+
+/// A private key has fewer than this many lines in a row without Base64, such as its headers.
+const KEY_PATIENCE: u8 = 12;
 
 pub(super) struct Masker<'a> {
     policy: &'a Policy,
@@ -43,10 +47,12 @@ impl<'a> Masker<'a> {
 
     /// Takes the next piece, and returns the masked text of the lines that it completes.
     pub(super) fn push(&mut self, piece: &[u8]) -> String {
-        let start = self.waiting.len();
+        let wait = if self.policy.has_restricted_sources() { PASSAGE_WAIT } else { 0 };
+        let start = self.waiting.len().saturating_sub(wait);
         // Without its NUL bytes, ASCII text in UTF-16 is readable, and can be searched.
         self.waiting.extend(piece.iter().filter(|byte| **byte != 0));
-        match self.waiting[start..].iter().rposition(|byte| *byte == b'\n') {
+        let end = self.waiting.len().saturating_sub(wait);
+        match self.waiting[start..end].iter().rposition(|byte| *byte == b'\n') {
             Some(last) => self.release(start + last + 1),
             None if self.waiting.len() > LONGEST_LINE => {
                 let latest = self.waiting.len() - LOOKAHEAD;
@@ -115,7 +121,9 @@ impl Open {
                     footer.find("-----").map_or(footer.trim_end().len(), |at| at + "-----".len());
                 return (length + line.len() - footer.len() + rest, None);
             }
-            let mut runs = line.split(|c: char| !c.is_ascii_alphanumeric() && c != '+' && c != '/');
+            // A colour code may stand within the Base64.
+            let mut runs =
+                line.split(|c: char| !c.is_ascii_alphanumeric() && !"+/\x1b[;".contains(c));
             patience = if runs.any(|run| run.len() >= 40) { KEY_PATIENCE } else { patience - 1 };
             length += line.len();
             if patience == 0 {
@@ -168,7 +176,7 @@ mod tests {
         }
         assert_masked(
             "the plan for project\nnightjar is late\n",
-            &["nightjar"],
+            &["project", "nightjar"],
             &["the plan", "is late"],
         );
     }
@@ -186,6 +194,8 @@ mod tests {
             let lines = [
                 &format!("-----BEGIN {kind}-----"),
                 "Proc-Type: 4,ENCRYPTED",
+                "DEK-Info: AES-128-CBC,0A1B2C3D",
+                "Comment: deploy key",
                 "",
                 &line,
                 &line,
@@ -199,7 +209,10 @@ mod tests {
                 &["before\n", "\nafter\n"],
             );
         }
-        let mention = format!("-----BEGIN {kind}-----\n{}", "an ordinary line\n".repeat(6));
+        let coloured = format!("{}\n", "MIIEow1234+/\x1b[1;31mabcd\x1b[0m".repeat(4)).repeat(25);
+        let key = format!("-----BEGIN {kind}-----\n{coloured}-----END {kind}-----\nafter\n");
+        assert_masked(&key, &["MIIE"], &["after"]);
+        let mention = format!("-----BEGIN {kind}-----\n{}", "an ordinary line\n".repeat(14));
         assert_masked(&mention, &["BEGIN"], &["an ordinary line"]);
     }
 }

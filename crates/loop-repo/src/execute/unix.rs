@@ -100,6 +100,14 @@ impl Process {
         getpgrp().as_raw() == self.group && self.machine == machine()
     }
 
+    /// Ends what is left of the group of a command that has ended.
+    pub(crate) fn end_survivors(&self) {
+        // A new process with the group's id would be the leader of somebody else's group.
+        if Stat::of(self.group).is_none_or(|leader| leader.is_zombie) {
+            self.end();
+        }
+    }
+
     /// Ends the group of a command that is known to be alive.
     pub(crate) fn end(&self) {
         // The ids 0 and 1 would address our own group, or every process.

@@ -64,6 +64,8 @@ impl Process {
         false
     }
 
+    pub(crate) fn end_survivors(&self) {}
+
     pub(crate) fn end(&self) {}
 }
 

@@ -55,6 +55,7 @@ impl Journal {
             );
         }
         edits.sort_by_key(|edit| edit.made);
+        edits.dedup_by_key(|edit| (edit.made, edit.edited.0));
         Ok(edits)
     }
 

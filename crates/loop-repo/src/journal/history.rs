@@ -61,6 +61,10 @@ impl Journal {
         }
     }
 
+    pub(crate) fn replaced_directory(&self, id: &LoopId) -> PathBuf {
+        self.path(id, REPLACED.0)
+    }
+
     /// Saves a copy of a file that we are about to replace, and returns the copy's path.
     pub(crate) fn save_replaced(&self, id: &LoopId, file: &Path) -> Result<PathBuf> {
         let name = file.file_name().unwrap_or_default().to_string_lossy();

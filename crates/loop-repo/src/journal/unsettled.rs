@@ -10,6 +10,7 @@ use super::lock::COMMAND_LOCK;
 use super::{Journal, read};
 use crate::clock::real_now;
 use crate::execute::Process;
+use crate::git::Checkout;
 use crate::series::RunId;
 
 const FILE: &str = "attempt.json";
@@ -29,8 +30,8 @@ pub(crate) struct Unsettled {
     /// also tells the attempt's own processes from all others.
     pub(crate) scratch: PathBuf,
     pub(crate) audit: Option<PathBuf>,
-    /// The commit that was checked out when the attempt started.
-    pub(crate) head: Option<String>,
+    /// What was checked out when the attempt started.
+    pub(crate) checkout: Option<Checkout>,
     /// The real time by which its present command must end.
     pub(crate) deadline: Option<Timestamp>,
     /// Its present command, once that has started.
@@ -82,6 +83,11 @@ impl Journal {
             None => self.is_locked(id, COMMAND_LOCK)?,
         };
         Ok(if is_alive { Liveness::Orphaned } else { Liveness::Dead })
+    }
+
+    /// Whether any process that the last attempt's commands started is still running.
+    pub(crate) fn has_survivors(&self, id: &LoopId) -> Result<bool> {
+        self.is_locked(id, COMMAND_LOCK)
     }
 }
 

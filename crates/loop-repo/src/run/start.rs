@@ -156,7 +156,7 @@ impl Folder {
             task,
             scratch: real_path(scratch.path()),
             audit: options.audit.as_deref().map(real_path),
-            head: git::head(&self.root),
+            checkout: git::Checkout::of(&self.root),
             deadline: deadline(options.timeout.unwrap_or_default().0),
             process: None,
         };

@@ -145,7 +145,9 @@ impl Sequence<'_> {
         let _ = run.note_command(limit, None);
         let started = |process| drop(run.note_command(limit, Some(process)));
         execute(command, &options, &mut self.log, started).unwrap_or_else(|error| {
-            self.notes.push(format!("cannot start {name}: {error}"));
+            let note = format!("cannot start {name}: {error}");
+            self.log.remark(&note);
+            self.notes.push(note);
             Ending::NotStarted
         })
     }

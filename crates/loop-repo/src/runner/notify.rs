@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use loop_gate::job::JobCommand;
 use loop_schema::TaskStatus;
+use loop_schema::chrono::TimeDelta;
 use loop_state::Policy;
 use serde::Serialize;
 
@@ -41,9 +42,13 @@ impl Runner<'_> {
             listing.state(&work.id).is_ok_and(|it| it.is_some_and(|it| has_stopped(&it.record)));
         let hold = series.as_ref().and_then(|series| hold(series, work.job.as_ref(), has_stopped));
 
+        // A newer occurrence comes before a retry, and so takes its place.
         let retry = || {
             let series = series.as_ref()?;
-            retry_wait(series, series.run(report.occurrence_key.as_ref()?)?, work.job.as_ref()?)
+            let run = series.run(report.occurrence_key.as_ref()?)?;
+            let wait = retry_wait(series, run, work.job.as_ref()?)?;
+            let at = run.ended_at().checked_add_signed(TimeDelta::from_std(wait).ok()?)?;
+            series.schedule.next_after(run.at).is_none_or(|next| at < next.at()).then_some(at)
         };
         let is_blocked_for_good = report.status == Some(TaskStatus::Blocked) && retry().is_none();
         if let Some(command) = work.job.as_ref().and_then(|job| job.notify.as_ref())

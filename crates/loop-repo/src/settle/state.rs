@@ -18,6 +18,8 @@ pub(super) struct GateInput<'a> {
     pub(super) before: Document,
     /// The record as the commands left it, with the hash of its file.
     pub(super) after: Result<(u64, Document)>,
+    /// The record on the upstream branch, if a new version of it was pulled meanwhile.
+    pub(super) pulled: Option<Document>,
     /// The edits that `loops state` made meanwhile.
     pub(super) edits: Vec<Edit>,
     /// Identifies the edits that the attempt's own commands made.
@@ -55,6 +57,7 @@ impl GateInput<'_> {
             Ok(admitted) => (admitted, Vec::new()),
             Err(findings) => (with_all_edits(&self.before, &self.edits, checker), findings),
         };
+        let record = self.with_pulled_entries(record, checker, &mut notes);
         notes.extend(
             refused.iter().map(|code| format!("the gate refused one `loops state` edit ({code})")),
         );
@@ -121,6 +124,24 @@ impl GateInput<'_> {
             notes.push("the state record had lost entries that were recorded earlier, so they were put back".into());
         }
         Ok((record, refused))
+    }
+
+    /// An edit that a person made in another clone must survive the run that pulled it.
+    fn with_pulled_entries(
+        &self,
+        record: Document,
+        checker: Checker<'_>,
+        notes: &mut Vec<String>,
+    ) -> Document {
+        let Some(pulled) = &self.pulled else { return record };
+        let Ok(merged) = Repair(&record).put_back(pulled, self.policy, false) else {
+            return record;
+        };
+        if merged.as_str() == record.as_str() || !new_errors(checker, &record, &merged).is_empty() {
+            return record;
+        }
+        notes.push("the state record lacked entries that were pulled during the run, so they were put back".into());
+        merged
     }
 
     /// Whether the attempt's commands made an edit, or changed the record in another way.

@@ -53,12 +53,11 @@ pub(super) fn of(facts: &Facts<'_>, options: &StatusOptions) -> (Health, Option<
     if let Some(problem) = late(facts, options) {
         return (Health::Late, Some(problem));
     }
-    let newest = series.past().next();
-    if facts.activity == Activity::Live || newest.is_some_and(|run| run.is(TaskStatus::InProgress))
+    if facts.activity == Activity::Live || series.newest().any(|run| run.is(TaskStatus::InProgress))
     {
         return (Health::Running, None);
     }
-    if let Some(run) = newest.filter(|run| run.is(TaskStatus::Blocked)) {
+    if let Some(run) = series.newest().find(|run| run.is(TaskStatus::Blocked)) {
         return (Health::Failing, Some(failing(series, run)));
     }
     if has_stalled(facts) {
@@ -69,7 +68,7 @@ pub(super) fn of(facts: &Facts<'_>, options: &StatusOptions) -> (Health, Option<
         return (Health::Stalled, Some(problem));
     }
     let has_ended = series.schedule.is_timed() && series.schedule.next_after(series.now).is_none();
-    match newest {
+    match series.past().next() {
         _ if has_ended => (Health::Ended, None),
         None => (Health::New, None),
         Some(_) => (Health::Ok, None),
@@ -86,8 +85,9 @@ fn stuck(Facts { series, activity, .. }: &Facts<'_>, options: &StatusOptions) ->
         Activity::Dead => Some(format!("its run has died, and the gate has not seen its work; `loops restore {id}` or the next run settles it")),
         Activity::Overdue => Some(format!("its command is past its time limit; `loops restore {id}` or the next run ends it")),
         Activity::Live => None,
-        Activity::Idle => series.past().next().filter(|run| is_slow(run)).map(|run| {
-            format!("a run that was started elsewhere has been in progress since {}; if it has died, use `loops run {id} --retry` or `loops mark`", shown(series, run.started_at()))
+        Activity::Idle => series.newest().find(|run| is_slow(run)).map(|run| {
+            let key = run.key.as_ref().map_or("KEY", |key| key.as_str());
+            format!("a run that was started elsewhere has been in progress since {}; if it has died, repeat it with `loops run {id} --retry --key {key}`, or record its result with `loops mark {id} {key} STATUS`", shown(series, run.started_at()))
         }),
     }
 }
@@ -116,13 +116,19 @@ fn late(facts: &Facts<'_>, options: &StatusOptions) -> Option<String> {
 }
 
 fn failing(series: &Series, run: &RunRecord) -> String {
+    let (id, key) = (series.id(), run.key.as_ref().map_or("", |key| key.as_str()));
+    let is_last = series.past().next().is_some_and(|last| last.key == run.key);
     match run.reason() {
+        Some(reason) if is_last => {
+            format!(
+                "its last run is blocked ({reason}): {}; see `loops logs {id}`",
+                reason.explanation()
+            )
+        }
         Some(reason) => format!(
-            "its last run is blocked ({reason}): {}; see `loops logs {}`",
-            reason.explanation(),
-            series.id()
+            "its run `{key}` is still blocked ({reason}), since an extra run replaces no other; use `loops run {id} --retry`"
         ),
-        None => "its last run is blocked".into(),
+        None => format!("its run `{key}` is blocked"),
     }
 }
 

@@ -25,7 +25,10 @@ const FIRST: usize = 5;
 pub(super) fn run(context: &Context, New::New(mut args): New) -> Result<Status> {
     let loop_id = loop_id(&args.loop_id)?;
     let old = replace::existing(context, &loop_id, &args)?;
-    let fields = old.as_ref().map(|old| replace::complete(&mut args, old)).transpose()?;
+    // In some zones it is still that day.
+    let yesterday = context.now.date_naive().pred_opt().unwrap_or_default();
+    let fields =
+        old.as_ref().map(|old| replace::complete(&mut args, old, yesterday)).transpose()?;
     if old.is_none() && !args.timing.has_schedule() {
         let message = "a new loop needs a schedule: --when, --cron, --rrule, --every, --wake-from or --manual";
         return Err(Error::new(Code::Usage, "schedule", message));

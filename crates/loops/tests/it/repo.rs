@@ -11,6 +11,7 @@ mod journal;
 mod logs;
 mod processes;
 mod prune;
+mod pulling;
 mod released;
 mod running;
 mod simulation;

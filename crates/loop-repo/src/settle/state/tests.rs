@@ -62,6 +62,7 @@ impl Attempt {
             kept: &FileVersion::new(Role::State, "state.yaml".into(), BEFORE.into()),
             before: text(BEFORE),
             after: Document::parse(&self.file).map(|record| (0, record)),
+            pulled: None,
             edits: self.edits,
             scratch: Path::new("agent"),
             run: text("task_a_1"),

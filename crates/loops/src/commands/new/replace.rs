@@ -1,11 +1,13 @@
 //! `new --save --replace`, which changes only what its flags name.
 
+use chrono::NaiveDate;
 use loop_repo::Folder;
 use loop_rrule::Schedule;
 use loop_schema::{Code, Error, LoopId, Recurrence, Result, StoredLoop, TaskLoop, Timestamp};
 
 use crate::args::new::{Record, Timing};
 use crate::context::Context;
+use crate::output::note;
 
 /// The loop that these arguments change, if it exists.
 pub(super) fn existing(
@@ -24,8 +26,12 @@ pub(super) fn existing(
 }
 
 /// Returns the fields of the record that the arguments name. What is needed to build a valid record
-/// with them is filled in from the old one.
-pub(super) fn complete(args: &mut Record, old: &StoredLoop) -> Result<Vec<&'static str>> {
+/// with them is filled in from the old one. A new rule still skips the old one's days, starting at `from`.
+pub(super) fn complete(
+    args: &mut Record,
+    old: &StoredLoop,
+    from: NaiveDate,
+) -> Result<Vec<&'static str>> {
     let Record { title, tz, timing, fields, .. } = args;
     let moves_schedule = tz.as_ref().is_some_and(|tz| tz != old.timezone.as_str())
         || timing.dtstart.is_some()
@@ -48,13 +54,36 @@ pub(super) fn complete(args: &mut Record, old: &StoredLoop) -> Result<Vec<&'stat
     tz.get_or_insert_with(|| old.timezone.to_string());
     if !timing.has_schedule() && (moves_schedule || timing.until.is_some()) {
         take_schedule(timing, old)?;
+    } else if timing.has_schedule() {
+        let coming: Vec<_> = skipped_days(old).into_iter().filter(|day| *day >= from).collect();
+        if timing.when.is_some() || timing.rrule.is_some() {
+            timing.skip.extend(coming.into_iter().map(|day| day..=day));
+        } else if let Some(first) = coming.first() {
+            note(format_args!(
+                "only a rule can skip days, so those from {first} on are no longer skipped"
+            ));
+        }
     }
     Ok(named.into_iter().filter(|(_, is_named)| *is_named).map(|(name, _)| name).collect())
+}
+
+/// The local days that a loop's rule leaves out.
+fn skipped_days(old: &StoredLoop) -> Vec<NaiveDate> {
+    let Ok(old) = serde_json::from_str::<TaskLoop>(old.json()) else { return Vec::new() };
+    let (Recurrence::Rrule(rule), Ok(schedule)) = (&old.recurrence, Schedule::try_from(&old))
+    else {
+        return Vec::new();
+    };
+    let wall = |time: &Timestamp| {
+        time.wall().unwrap_or_else(|| schedule.local_time(time.instant()).naive_local())
+    };
+    rule.exdates.iter().map(|time| wall(time).date()).collect()
 }
 
 /// Sets the flags that describe the old schedule. Its local times and skipped days then stay the
 /// same in a new zone.
 fn take_schedule(timing: &mut Timing, old: &StoredLoop) -> Result<()> {
+    timing.skip.extend(skipped_days(old).into_iter().map(|day| day..=day));
     let message = "the loop's schedule is invalid; give a new one";
     let old: TaskLoop = serde_json::from_str(old.json())
         .map_err(|_| Error::new(Code::InvalidRecurrence, "recurrence", message))?;
@@ -65,7 +94,6 @@ fn take_schedule(timing: &mut Timing, old: &StoredLoop) -> Result<()> {
     let start = match old.recurrence {
         Recurrence::Rrule(rule) => {
             timing.rrule = Some(rule.rrule.to_string());
-            timing.skip.extend(rule.exdates.iter().map(|it| wall(it).date()).map(|day| day..=day));
             Some(wall(&rule.dtstart))
         }
         Recurrence::Interval(interval) => {

@@ -51,7 +51,7 @@ pub(super) fn run(context: &Context, args: args::Status) -> Result<Status> {
     context.output.answer(&status, |out| match args.format {
         Format::Text => text(out, &verdict, &rows, &remarks),
         Format::Markdown => markdown(out, &verdict, &rows, &remarks),
-        Format::Html => writeln!(out, "{}", html::page(&status, &loops, &verdict).into_string()),
+        Format::Html => writeln!(out, "{}", html::page(&status, &loops, &verdict)),
     })?;
     Ok(match status.ok {
         true => Status::Fine,

@@ -137,3 +137,16 @@ fn a_note_names_what_a_new_schedule_or_a_resume_skips_and_a_pending_run_stays_du
         assert_eq!(project.agent("03T09:00", "loop_a", "true", 0)["reason"], "not_due");
     }
 }
+
+#[test]
+fn a_new_skip_leaves_today_due_and_a_new_time_keeps_the_skipped_days() {
+    let project = Project::empty();
+    project.at("01T06:00", "new loop_a --save --tz UTC --when daily~at~9", 0);
+    project.at("01T10:00", "new loop_a --save --replace --skip 2026-06-03", 0);
+    assert_eq!(project.agent("01T10:00", "loop_a", "true", 0)["status"], "done");
+    project.at("02T08:00", "new loop_a --save --replace --when daily~at~10", 0);
+    assert_eq!(
+        project.at("02T12:00", "status", 1)["loops"][0]["next_at"],
+        "2026-06-04T10:00:00.000Z"
+    );
+}

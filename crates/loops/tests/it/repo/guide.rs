@@ -136,6 +136,7 @@ fn job(project: &Project, clone: &str, now: &str, meanwhile: &str) -> String {
             .current_dir(project.temporary.path(clone))
             .env("LOOPS_NOW", format!("2026-06-{now}Z"));
         shell.env("GITHUB_REF_NAME", "main").env("GITHUB_ENV", project.temporary.path("env"));
+        shell.env("RUNNER_TEMP", project.temporary.path(""));
         let status = shell
             .env("GITHUB_STEP_SUMMARY", project.temporary.path("summary"))
             .output()
@@ -148,7 +149,7 @@ fn job(project: &Project, clone: &str, now: &str, meanwhile: &str) -> String {
 
 #[test]
 fn the_workflow_runs_nothing_if_the_branch_refuses_its_push() {
-    needs!("git", "bash");
+    needs!("git", "bash", "jq");
     let project = with_clones();
     project.shell("printf '#!/bin/sh\nexit 1\n' > ~/remote/hooks/pre-receive; chmod +x ~/remote/hooks/pre-receive");
     assert_eq!(job(&project, "one", "02T07:35", ""), "1 - - 0");
@@ -157,7 +158,7 @@ fn the_workflow_runs_nothing_if_the_branch_refuses_its_push() {
 
 #[test]
 fn the_workflow_pushes_a_killed_run_and_nothing_that_the_gate_has_not_seen() {
-    needs!("git", "bash", "ps");
+    needs!("git", "bash", "jq", "ps");
     let (project, secret) = (with_clones(), format!("ghp_{}", "aB3dE6gH9jK2".repeat(3)));
     let leak = r##"echo "# $(cat ~/secret)" | tee .loops/run.log >> "$LOOP_STATE"; git add -A; git commit -qm leak"##;
     project.write("triage.sh", format!("#!/bin/sh\n{ESCALATE}\n{leak}\ngit switch -qc mine\necho $$ > ~/pid; kill -KILL $PPID $$"));
@@ -175,7 +176,7 @@ fn the_workflow_pushes_a_killed_run_and_nothing_that_the_gate_has_not_seen() {
 
 #[test]
 fn the_workflow_runs_an_occurrence_once_from_two_stale_clones() {
-    needs!("git");
+    needs!("git", "bash", "jq");
     let project = with_clones();
     let push = "git pull -q; echo notes > notes; git add notes; git commit -qm notes; git push -q";
     assert_eq!(job(&project, "one", "02T07:35", push), "0 0 0 0");
@@ -195,7 +196,7 @@ fn the_workflow_runs_an_occurrence_once_from_two_stale_clones() {
 
 #[test]
 fn the_workflow_records_the_run_even_if_the_state_record_conflicts() {
-    needs!("git");
+    needs!("git", "bash", "jq");
     let (project, state) = (with_clones(), ".loops/loop_triage/state.yaml");
     let edit = format!(
         "git pull -q; loops state next {state} 'Ask Ana' --keep-last-run; git commit -qam edit; git push -q"
@@ -205,4 +206,28 @@ fn the_workflow_records_the_run_even_if_the_state_record_conflicts() {
     assert_eq!(project.temporary.read("count"), "ran\n");
     assert!(project.shell("git pull -q; git branch -r").contains("loops-conflict-"));
     assert!(project.read(state).contains("Ask Ana"));
+}
+
+#[test]
+fn the_workflow_records_a_run_whatever_else_the_agent_or_another_job_has_spoilt() {
+    needs!("git", "bash", "jq");
+    let (project, secret) = (with_clones(), format!("ghp_{}", "aB3dE6gH9jK2".repeat(3)));
+    project.json(&DAILY.replace("loop_a", "loop_bad"), 0);
+    project.write(".loops/loop_bad/job.yaml", "command: x\nretrys: 2\n");
+    project.write(".loops/notes.md", "");
+    let agent = [
+        "#!/bin/sh\necho ran >> ~/count; cat ~/secret >> .loops/notes.md",
+        ESCALATE,
+        "loops new loop_own --manual --save -- true; loops run loop_own --extra",
+        r#"for run in .loops/loop_triage/runs/*; do sed "s/Triage/$(cat ~/secret)/" $run > $run.json; done"#,
+    ];
+    project.write("triage.sh", agent.join("\n"));
+    project
+        .shell(&format!("echo {secret} > ~/secret; git add -A; git commit -qm more; git push -q"));
+    assert_eq!(job(&project, "one", "02T07:35", ""), "0 1 1 1");
+    assert_eq!(job(&project, "two", "02T08:35", ""), "0 - - 1");
+    assert_eq!(project.temporary.read("count"), "ran\n");
+    let history = project.shell("git pull -q; git log -p");
+    assert!(history.contains("+      owner: Ana") && !history.contains(&secret));
+    assert!(!project.path(".loops/loop_own").exists());
 }

@@ -179,7 +179,7 @@ fn the_page_has_the_loops_that_need_a_person_first_and_no_markup_of_theirs() {
     let project = Project::daily();
     project.at(
         "01T12:00",
-        "new loop_b --save --tz UTC --cron 0~7~*~*~* --title <script>x</script>",
+        "new loop_b --save --tz UTC --cron 0~7~*~*~* --title <script>##[x]</script>",
         0,
     );
     project.agent("02T08:00", "loop_a", "echo printed-by-the-agent", 0);
@@ -192,5 +192,24 @@ fn the_page_has_the_loops_that_need_a_person_first_and_no_markup_of_theirs() {
     let page = project.run("status --format html --now 2026-06-02T09:00Z");
     assert!(page.status == 1 && page.stdout.find("loop_b") < page.stdout.find("loop_a"));
     assert!(page.stdout.contains("&lt;script&gt;") && page.stdout.contains("&lt;img src=x&gt;"));
-    assert!(["<script", "<img", "printed-by"].iter().all(|text| !page.stdout.contains(text)));
+    assert!(
+        ["<script", "<img", "printed-by", "##", "\\"]
+            .iter()
+            .all(|text| !page.stdout.contains(text))
+    );
+}
+
+#[test]
+fn an_extra_run_hides_no_blocked_or_stuck_occurrence() {
+    let project = Project::daily();
+    project.agent("02T08:00", "loop_a", "false", 1);
+    project.agent("02T09:00", "loop_a --extra", "true", 0);
+    assert_eq!(project.health("02T10:00Z"), "failing!");
+    let retried = project.agent("02T10:00", "loop_a --retry", "true", 0);
+    assert_eq!(retried["occurrence_key"], "2026-06-02T07:30");
+    assert_eq!(project.health("02T10:00Z"), "ok");
+
+    project.at("03T08:00", "mark loop_a 2026-06-03T07:30 in_progress", 0);
+    project.agent("03T09:00", "loop_a --extra", "true", 0);
+    assert_eq!(project.health("03T20:00Z"), "stuck!");
 }

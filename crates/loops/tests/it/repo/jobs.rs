@@ -42,7 +42,8 @@ fn new_saves_any_command_exactly_and_replaces_only_that() {
 fn a_bad_job_names_its_line_runs_nothing_and_stops_no_other_loop() {
     let project = Project::daily();
     project.shell("loops new loop_b --save --cron '0 * * * *' --tz UTC --now 2026-06-01 -- true");
-    for (hour, line) in (10..).zip([
+    project.write(".loops/loop_a/latin.md", b"caf\xe9");
+    for (hour, line) in (4..).zip([
         "verfy: x",
         "timeout: 30",
         "timeout: 0s",
@@ -52,13 +53,19 @@ fn a_bad_job_names_its_line_runs_nothing_and_stops_no_other_loop() {
         "verify:",
         "verify: ''",
         "verify: ! grep x y",
+        "verify: [test, ! -f, x]",
+        "'verify': [sh, -c, ! grep x y]",
+        "prompt:",
+        "max_attempts:",
+        "prompt: latin.md",
+        "audit: missing.json",
         "verify: [ -f x ]",
         "prompt: missing.md",
         "command: twice",
         "notify: {a: b}",
     ]) {
         project.write(JOB, format!("command: touch ran\n# A comment\n{line}\n"));
-        let all = project.at(&format!("02T{hour}:00"), "run --all", 1);
+        let all = project.at(&format!("02T{hour:02}:00"), "run --all", 1);
         let error = &all["refused"][0]["error"];
         assert_eq!(
             json!([error["code"], error["line"], all["runs"][0]["status"]]),
@@ -219,4 +226,26 @@ fn a_jobs_policy_also_keeps_its_terms_out_of_the_status() {
         0,
     );
     assert!(!project.at("02T07:00", "status", 1).to_string().contains("Nightjar"));
+    for args in ["check", &format!("check {STATE}")] {
+        assert!(codes(&project.at("02T07:00", args, 1)).contains("restricted_content"));
+    }
+}
+
+#[test]
+fn notify_runs_at_once_if_the_next_occurrence_would_come_before_the_retry() {
+    let job = "command: 'false'\nretries: 2\nretry_after: 20h\nnotify: echo told >> notices";
+    let project = Project::with_job(job);
+    run_all(&project, "02T08:00", 1);
+    assert!(!project.path("notices").exists());
+    run_all(&project, "03T04:00", 1);
+    assert_eq!(project.read("notices"), "told\n");
+}
+
+#[test]
+fn a_script_with_blank_lines_is_replaced_and_a_failed_start_is_logged() {
+    let project = Project::with_job("command: |\n  one\n\n  two\n\nretries: 1\n");
+    project.shell("loops new loop_a --save --replace --now 2026-06-01T13:00Z -- ./absent");
+    assert_eq!(project.read(JOB), "command: [./absent]\n\nretries: 1\n");
+    run_all(&project, "02T08:00", 1);
+    assert!(project.run("logs loop_a").stdout.contains("./absent"));
 }

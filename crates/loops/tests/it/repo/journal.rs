@@ -207,3 +207,65 @@ fn a_journal_from_before_git_init_is_not_committed_and_moves_into_git() {
     assert_eq!(project.health("02T09:00Z"), "held!");
     assert!(!project.path(".loops/.journal").exists());
 }
+
+#[test]
+fn a_stale_buffer_that_drops_an_edit_holds_the_loop_and_a_discard_with_git_does_not() {
+    needs!("git");
+    let project = Project::in_git();
+    let escalate = |item| {
+        project.at("02T09:00", &format!("state escalate {STATE} {item} --reason Why --owner Bo"), 0)
+    };
+    project.agent("02T08:00", "loop_a", "true", 0);
+    let buffer = project.read(STATE);
+    escalate("Disk");
+    project.write(STATE, buffer);
+    assert_eq!(project.agent("03T08:00", "loop_a", "true", 1)["reason"], "held");
+    project.json("restore", 0);
+    assert!(project.read(STATE).contains("Disk"));
+
+    project.shell("git add -A; git commit -qm records");
+    escalate("Mistake");
+    project.shell(&format!("git checkout -q {STATE}"));
+    escalate("Memory");
+    assert_eq!(project.agent("03T08:00", "loop_a", "true", 0)["status"], "done");
+    assert!(project.read(STATE).contains("Memory") && !project.read(STATE).contains("Mistake"));
+}
+
+#[test]
+fn an_agent_cannot_make_a_finished_run_due_again() {
+    let project = Project::daily();
+    project.agent("02T08:00", "loop_a", "true", 0);
+    let reopen = format!(
+        r#"for run in {RUNS}/*; do sed 's/"done"/"pending"/' $run > ~/new; cp ~/new $run; done"#
+    );
+    project.agent("03T08:00", "loop_a", &reopen, 0);
+    assert_eq!(project.agent("03T09:00", "loop_a", "false", 0)["reason"], "not_due");
+}
+
+#[test]
+fn new_line_endings_from_git_change_no_definition() {
+    needs!("git");
+    let project = Project::in_git();
+    project.write(JOB, "command: x\n");
+    let stash = "git config core.autocrlf true; git stash -qu; git stash pop -q";
+    assert_eq!(project.agent("02T08:00", "loop_a", stash, 0)["status"], "done");
+    assert!(project.read(JOB).contains('\r'));
+}
+
+#[test]
+fn edits_survive_the_removal_of_a_folder_with_its_journal() {
+    let project = Project::daily();
+    project.agent("02T08:00", "loop_a", &format!("{ESCALATE}; rm -r .loops"), 1);
+    assert!(project.read(STATE).contains("Key expired"));
+}
+
+#[test]
+fn an_edit_through_the_target_of_a_linked_state_record_survives() {
+    needs!("git");
+    let project = Project::daily();
+    project.shell(&format!("mv {STATE} .; ln -s ../../state.yaml {STATE}; git init -q; git add -A; git commit -qm start"));
+    let agent = project.paused_agent("02T08:00", "loop_a", "", "git checkout -q .");
+    project.at("02T08:01", "state escalate state.yaml Disk --reason Full --owner Bo", 0);
+    release(agent);
+    assert!(project.read("state.yaml").contains("Disk"));
+}

@@ -85,3 +85,16 @@ fn runs_that_another_clone_has_pruned_are_not_missing_and_the_counts_survive() {
     assert_eq!(project.at("11T00:00", "run loop_a", 0)["status"], "done");
     assert_eq!(project.at("11T01:00", "run loop_a", 1)["reason"], "held");
 }
+
+#[test]
+fn a_pruned_key_of_a_manual_loop_never_runs_again_in_a_clone_with_no_history() {
+    needs!("git");
+    let project = with_history();
+    project.at(NOW, "new loop_a --save --replace --manual", 0);
+    project.shell("git init -q; git add -A; git commit -qm runs");
+    assert_eq!(project.at(NOW, "prune --keep 1h", 0)["loops"][0]["runs"], 116);
+    project.shell("rm -rf .git");
+    let again = project.agent(NOW, "loop_a --key 2026-06-01T14:00", "true", 1);
+    assert_eq!(again["code"], "occurrence_exists");
+    assert_eq!(project.agent(NOW, "loop_a --key fresh", "true", 0)["status"], "done");
+}

@@ -72,7 +72,7 @@ fn a_command_that_outlives_its_run_is_ended_once_it_is_past_its_limit() {
 fn a_command_can_read_the_terminal_and_gets_ctrl_c_once() {
     needs!("script");
     let project = Project::daily();
-    let agent = "trap 'echo INT >> signals' INT; echo ready; read name; echo $name > name; echo waiting; sleep 20; sleep 0.5";
+    let agent = "trap 'echo INT >> signals' INT; echo ready; read name; echo $name > name; sh -c 'echo waiting; read _'; sleep 0.5";
     project.write("agent.sh", agent);
     let session = "loops run loop_a --now 2026-06-03 -- sh agent.sh; echo again; read more; echo $more >> name";
     let mut script = project.program("script");
@@ -87,4 +87,16 @@ fn a_command_can_read_the_terminal_and_gets_ctrl_c_once() {
     assert_eq!([project.read("name"), project.read("signals")], ["Ana\nBo\n", "INT\n"]);
     assert_eq!(project.runs()[0]["run"]["reason"], "interrupted");
     assert_eq!(project.json("logs loop_a", 0)["text"], "");
+}
+
+#[test]
+fn an_agent_whose_wrapper_was_killed_with_run_is_ended_before_the_next_starts() {
+    needs!("ps");
+    let project = Project::daily();
+    let script = "until grep -q group .loops/.journal/loop_a/attempt.json; do sleep 0.1; done
+        sleep 60 >/dev/null 2>&1 & echo $! > ~/inner";
+    project.killed_agent("02T08:00", "loop_a", script);
+    assert!(project.is_running("~/inner"));
+    let is_alone = "! ps -o stat= -p $(cat ~/inner) | grep -qv Z";
+    assert_eq!(project.agent("03T08:00", "loop_a", is_alone, 0)["status"], "done");
 }

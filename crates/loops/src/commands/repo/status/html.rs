@@ -2,7 +2,8 @@
 //! outside requests.
 
 use loop_repo::{LoopHealth, RecentRun, Status};
-use loop_schema::{TaskStatus, inert};
+use loop_schema::TaskStatus;
+use loop_schema::wire::is_active;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::commands::plan::history::STRIP;
@@ -19,10 +20,10 @@ const CANCELLED: Mark = ("cancelled", "–");
 const MISSED: Mark = ("missed", "?");
 
 /// `loops` are in the order in which they are shown.
-pub(super) fn page(status: &Status, loops: &[&LoopHealth], verdict: &str) -> Markup {
+pub(super) fn page(status: &Status, loops: &[&LoopHealth], verdict: &str) -> String {
     let (urgent, others): (Vec<&LoopHealth>, Vec<_>) =
         loops.iter().partition(|it| it.needs_attention);
-    html! {
+    let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
@@ -39,7 +40,7 @@ pub(super) fn page(status: &Status, loops: &[&LoopHealth], verdict: &str) -> Mar
                 }
                 main {
                     @for error in &status.unreadable {
-                        p.problem { "Unreadable: " (inert(&error.to_string())) }
+                        p.problem { "Unreadable: " (visible(&error.to_string())) }
                     }
                     @for (heading, group) in [("Need a person", &urgent), ("Need nothing", &others)] {
                         @if !group.is_empty() {
@@ -58,7 +59,9 @@ pub(super) fn page(status: &Status, loops: &[&LoopHealth], verdict: &str) -> Mar
                 }
             }
         }
-    }
+    };
+    // The page may be printed in CI, which obeys `##[...]`. A browser shows the entity as `#`.
+    page.into_string().replace("##", "#&num;")
 }
 
 fn card(shown: &LoopHealth) -> Markup {
@@ -68,7 +71,7 @@ fn card(shown: &LoopHealth) -> Markup {
             div.about {
                 h3 {
                     span.health.bad[shown.health.needs_attention()].(shown.health) { (shown.health) }
-                    " " bdi { (inert(&shown.title)) } " " code.quiet { (shown.loop_id) }
+                    " " bdi { (visible(&shown.title)) } " " code.quiet { (shown.loop_id) }
                 }
                 p.quiet.times {
                     span {
@@ -84,8 +87,8 @@ fn card(shown: &LoopHealth) -> Markup {
             @if let Some(problem) = &shown.problem { p.problem { (sentence(problem)) } }
             @for it in &shown.escalations {
                 p.escalation {
-                    "Waits for " strong { bdi { (inert(&or_dash(it.owner.as_ref()))) } } ": "
-                    bdi { (inert(&or_dash(it.item.as_ref()))) }
+                    "Waits for " strong { bdi { (visible(&or_dash(it.owner.as_ref()))) } } ": "
+                    bdi { (visible(&or_dash(it.item.as_ref()))) }
                 }
             }
         }
@@ -108,8 +111,15 @@ fn mark(run: &RecentRun) -> Markup {
 /// One of our messages, with its commands set as code.
 fn sentence(message: &str) -> Markup {
     html! {
-        @for (index, part) in inert(message).split('`').enumerate() {
+        @for (index, part) in visible(message).split('`').enumerate() {
             @if index % 2 == 0 { (part) } @else { code { (part) } }
         }
     }
+}
+
+/// Text with its control characters spelled out.
+fn visible(text: &str) -> String {
+    text.chars()
+        .map(|c| if is_active(c) { c.escape_default().to_string() } else { c.into() })
+        .collect()
 }
