@@ -4,6 +4,8 @@
 #   loops run loop_triage -- ./triage.sh cargo test
 set -eu
 [ $# -gt 0 ] || set -- make test
+# A missing program says nothing about the tests, so it blocks the run.
+command -v "$1" >/dev/null || { echo "triage.sh: cannot find $1" >&2 && exit 127; }
 failing='The tests are failing'
 
 # The brief says what earlier runs did and left open. A model would get it in its prompt.

@@ -121,8 +121,13 @@ fn not_understood(tokens: &Tokens<'_>, start: Wall) -> Error {
     let works = |rules: Vec<Rule>| {
         check_length(&rules, understood).is_ok() && (rules.len() == 1 || rules[0].count.is_none())
     };
-    let suggestion = if read(understood, start).is_ok_and(works) { understood } else { EXAMPLE };
+    // Without its `p`, `7p` would be another time.
+    let is_whole = !tokens.is_within_word() && read(understood, start).is_ok_and(works);
+    let suggestion = if is_whole { understood } else { EXAMPLE };
     match tokens.obstacle() {
+        (word, _) if tokens.is_at(&["starting", "starts", "beginning"]) => {
+            refuse(word, "is not part of a phrase, so give the start separately", &[suggestion])
+        }
         (word, true) => refuse(word, "needs more words after it", &[suggestion]),
         (word, false) => refuse(word, "is not understood here", &[suggestion]),
     }

@@ -54,8 +54,7 @@ pub(crate) struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub(crate) struct Global {
-    /// A directory of loop, run and state records [default: the nearest .loops, or else the starter
-    /// set]
+    /// A directory of loop, run and state records [default: the nearest .loops]
     #[arg(long, global = true, value_name = "DIR")]
     pub(crate) records: Option<PathBuf>,
     /// The directory of Knowtation's hub_flow_store.json, in place of --records [default:

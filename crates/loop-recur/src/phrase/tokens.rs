@@ -61,6 +61,14 @@ impl<'a> Tokens<'a> {
         (self.written_in(token.as_slice()), self.furthest == self.tokens.len())
     }
 
+    /// Whether the cursor is at letters that directly follow another token.
+    pub(super) fn is_within_word(&self) -> bool {
+        self.tokens.get(self.position).is_some_and(|&(at, token)| {
+            token.starts_with(|it: char| it.is_ascii_alphabetic())
+                && self.written[..at].ends_with(|it: char| it.is_ascii_digit())
+        })
+    }
+
     pub(super) fn is_at(&self, words: &[&str]) -> bool {
         words.contains(&self.peek())
     }

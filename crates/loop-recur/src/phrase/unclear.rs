@@ -9,7 +9,7 @@ pub(super) const UNTIL: &[&str] = &["until", "till", "til", "through", "thru", "
 pub(super) const TWO_MEANINGS: &str = "can mean different things";
 
 /// The words, why they are refused, and the choices.
-const UNCLEAR: [(Reader<()>, &str, &[&str]); 9] = [
+const UNCLEAR: [(Reader<()>, &str, &[&str]); 8] = [
     (|it| prefixed(it, "weekly"), TWO_MEANINGS, &["every 2 weeks", "every Monday and Thursday"]),
     (
         |it| prefixed(it, "monthly"),
@@ -21,7 +21,7 @@ const UNCLEAR: [(Reader<()>, &str, &[&str]); 9] = [
         TWO_MEANINGS,
         &["every 6 months", "every 2 years"],
     ),
-    (part_of_day, "does not say at what time", &["every day at 9am", "every day at 7pm"]),
+    (part_of_day, "is not exact enough", &["every day at 9am", "every day at 11pm"]),
     (
         times_in_a_period,
         "does not say on which days or at what times",
@@ -40,12 +40,10 @@ const UNCLEAR: [(Reader<()>, &str, &[&str]); 9] = [
     (
         of_a_quarter,
         "does not say in which months",
-        &["the last day of March, June, September and December", "every 3 months on the 1st"],
-    ),
-    (
-        |it| it.word(&["starting", "starts", "beginning"]),
-        "cannot be part of a phrase, because the start is given beside it",
-        &["every 2 weeks on Monday"],
+        &[
+            "the last day of March, June, September and December",
+            "the 1st of January, April, July and October",
+        ],
     ),
 ];
 

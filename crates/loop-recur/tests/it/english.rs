@@ -176,3 +176,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_suggestion_keeps_what_was_understood_unless_that_changes_its_meaning() {
+    let suggestion = |phrase| {
+        let start = date(2026, 1, 5);
+        let error = Recurrence::builder().start(start).english(phrase).unwrap_err();
+        error.suggestion().map(String::from)
+    };
+    assert_eq!(suggestion("every Friday starting July 1").as_deref(), Some("every Friday"));
+    assert_ne!(suggestion("every Friday at 7p").as_deref(), Some("every Friday at 7"));
+}

@@ -118,6 +118,11 @@ impl Sequence<'_> {
         }
         if let Some(until) = job.until.as_ref().filter(|_| outcome.failure.is_none()) {
             match self.check("until", until) {
+                // A shell exits with these if it cannot find or start the program.
+                Ending::Exited(126 | 127) => {
+                    self.notes.push("the job's `until` command could not be started".into());
+                    outcome.failure = Some(Reason::NotStarted);
+                }
                 Ending::Exited(status) => outcome.until = Some(status == 0),
                 ending => outcome.failure = Outcome::from(ending).failure,
             }

@@ -54,7 +54,7 @@ fn as_cron(
     now: Timestamp,
 ) -> Result<EqualLoop, String> {
     let Fields { minutes, hours, days } = Fields::of(wanted.rules(), start).ok_or(
-        "a stored rule has one time of day and one simple pattern of days, and no cron expression has these times either; divide them among several loops",
+        "a stored rule has one time of day and one simple pattern of days, and no cron expression has these times either; choose times that repeat in the same way each hour, such as `every 15 minutes from 9 to 16:45`, or use several loops",
     )?;
     let last = wanted.is_finite().then(|| wanted.iter().last()).flatten().map(|it| it.timestamp());
     let begins = wanted.zone().to_timestamp(start);

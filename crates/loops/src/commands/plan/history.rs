@@ -61,7 +61,7 @@ pub(crate) fn strip(outcomes: &[Outcome]) -> String {
     strip
 }
 
-pub(crate) fn legend() -> String {
+fn legend() -> String {
     OUTCOMES.map(|outcome| format!("{} {outcome}", mark(outcome))).join("   ")
 }
 

@@ -249,3 +249,9 @@ fn a_script_with_blank_lines_is_replaced_and_a_failed_start_is_logged() {
     run_all(&project, "02T08:00", 1);
     assert!(project.run("logs loop_a").stdout.contains("./absent"));
 }
+
+#[test]
+fn an_until_that_cannot_be_found_blocks_the_run() {
+    let project = Project::with_job("command: 'true'\nuntil: no-such-program\nmax_attempts: 9");
+    assert_eq!(project.at("02T08:00", "run loop_a", 1)["reason"], "not_started");
+}
