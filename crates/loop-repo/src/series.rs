@@ -108,10 +108,14 @@ impl Series {
         self.runs.iter().filter(|run| run.at <= self.now)
     }
 
-    /// The newest run, and the newest that is not an extra one. An extra run that succeeds must not
-    /// hide the failure of an occurrence.
+    /// The runs that say how the loop is doing: the newest, the newest that is not an extra one, and
+    /// an older one that has run since.
     pub(crate) fn newest(&self) -> impl Iterator<Item = &RunRecord> {
-        self.past().next().into_iter().chain(self.past().find(|run| !run.is_extra()))
+        let regular = self.past().find(|run| !run.is_extra());
+        let repeated = self.last_attempted().filter(|run| {
+            regular.is_some_and(|newest| run.at < newest.at && run.ended_at() > newest.ended_at())
+        });
+        self.past().next().into_iter().chain(regular).chain(repeated)
     }
 
     pub(crate) fn run(&self, key: &OccurrenceKey) -> Option<&RunRecord> {

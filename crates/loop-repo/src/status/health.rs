@@ -126,7 +126,7 @@ fn failing(series: &Series, run: &RunRecord) -> String {
             )
         }
         Some(reason) => format!(
-            "its run `{key}` is still blocked ({reason}), since an extra run replaces no other; use `loops run {id} --retry`"
+            "its run `{key}` is blocked ({reason}); see `loops logs {id} {key}`, and use `loops run {id} --retry`"
         ),
         None => format!("its run `{key}` is blocked"),
     }

@@ -213,3 +213,14 @@ fn an_extra_run_hides_no_blocked_or_stuck_occurrence() {
     project.agent("03T09:00", "loop_a --extra", "true", 0);
     assert_eq!(project.health("03T20:00Z"), "stuck!");
 }
+
+#[test]
+fn an_older_run_that_fails_last_is_shown_until_the_next_run() {
+    let project = Project::daily();
+    project.agent("03T08:00", "loop_a", "true", 0);
+    project.at("03T09:00", "mark loop_a 2026-06-02T07:30 pending", 0);
+    project.agent("03T09:00", "loop_a", "false", 1);
+    assert_eq!(project.health("03T10:00Z"), "failing!");
+    project.agent("04T08:00", "loop_a", "true", 0);
+    assert_eq!(project.health("04T10:00Z"), "ok");
+}
