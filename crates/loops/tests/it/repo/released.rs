@@ -1,12 +1,13 @@
-//! A records folder that release 0.1.2 wrote, with some records in unusual places.
+//! Records folders that releases wrote. That of 0.1.2 has some records in unusual places.
 
 use super::*;
 
 const NOW: &str = "--now 2026-06-03T10:00Z";
 
-fn released() -> Project {
+fn released(version: &str) -> Project {
     let project = Project::empty();
-    let records = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/releases/0.1.2/records");
+    let records =
+        format!("{}/../../fixtures/releases/{version}/records", env!("CARGO_MANIFEST_DIR"));
     project.shell(&format!("cp -R '{records}' .loops"));
     project
 }
@@ -27,7 +28,7 @@ fn assert_includes(new: &Value, old: &Value) {
 
 #[test]
 fn it_gives_the_answers_that_the_release_gave() {
-    let project = released();
+    let project = released("0.1.2");
     for (query, status) in [("status", 1), ("history", 0)] {
         let old = fixture(&format!("releases/0.1.2/{query}.json")).parse().unwrap();
         assert_includes(&project.json(&format!("{query} {NOW}"), status), &old);
@@ -39,7 +40,7 @@ fn it_gives_the_answers_that_the_release_gave() {
 
 #[test]
 fn its_loops_go_on_where_they_stopped() {
-    let project = released();
+    let project = released("0.1.2");
     let archived = "loop_triage --key 2026-06-01T07:30";
     assert_eq!(project.agent("03T10:00", archived, "true", 1)["code"], "occurrence_exists");
     assert_eq!(project.agent("03T10:00", "loop_report", "false", 0)["reason"], "not_due");
@@ -55,4 +56,14 @@ fn its_loops_go_on_where_they_stopped() {
         assert!(project.read(&format!(".loops/{state}")).contains("Still here"));
     }
     assert!(project.read(".loops/loop_triage/state.yaml").contains("The deploy key has expired"));
+}
+
+#[test]
+fn a_job_keeps_its_attempts_and_its_budget() {
+    let project = released("0.2.0");
+    assert_eq!(project.health("01T09:00Z"), "held!");
+    project.at("01T09:00", "resume loop_fix", 0);
+    let retried = project.at("01T09:00", "run loop_fix --retry", 1);
+    assert_eq!(retried["reason"], "verify_failed");
+    assert_eq!(project.at("01T09:00", "run loop_fix --retry", 1)["reason"], "no_attempts_left");
 }
