@@ -31,7 +31,11 @@ impl Checkout {
 
     /// A file's content in the newest commit that has since been pulled, if one has changed it.
     pub(crate) fn pulled_content(&self, file: &Path) -> Option<Vec<u8>> {
-        let merged = ask_line(file.parent()?, &["merge-base", "HEAD", self.upstream.as_ref()?])?;
+        // What this clone has pushed may be the agent's own work.
+        let log = ["log", "--walk-reflogs", "--format=%H %gs", self.upstream.as_ref()?, "--"];
+        let updates = ask_line(file.parent()?, &log)?;
+        let fetched = updates.lines().find(|update| !update.ends_with("update by push"))?;
+        let merged = ask_line(file.parent()?, &["merge-base", "HEAD", fetched.split(' ').next()?])?;
         let range = format!("{}..{merged}", self.head);
         let change = ask_about(file, &["rev-list", "--max-count=1", &range])?;
         if change.is_empty() { None } else { content(&merged, file) }

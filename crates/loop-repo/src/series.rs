@@ -112,7 +112,8 @@ impl Series {
     /// an older one that has run since.
     pub(crate) fn newest(&self) -> impl Iterator<Item = &RunRecord> {
         let regular = self.past().find(|run| !run.is_extra());
-        let repeated = self.last_attempted().filter(|run| {
+        let attempted = self.past().filter(|run| run.attempts.is_some() && !run.is_extra());
+        let repeated = attempted.max_by_key(|run| run.counts().serial).filter(|run| {
             regular.is_some_and(|newest| run.at < newest.at && run.ended_at() > newest.ended_at())
         });
         self.past().next().into_iter().chain(regular).chain(repeated)
@@ -189,7 +190,13 @@ impl Series {
     /// Like [`wakes`](Self::wakes), whether or not the loop is active.
     pub(crate) fn unanswered_wakes(&self, source: &Self) -> impl Iterator<Item = Slot> {
         let done = source.past().filter(|run| run.is(TaskStatus::Done));
-        let wakes = done.filter_map(|run| {
+        // An extra run wakes only while it is the newest, and hides no other wake.
+        let is_answered =
+            |run: &RunRecord| run.key.as_ref().is_some_and(|it| self.has_key(it.as_str()));
+        let done = done
+            .enumerate()
+            .filter(move |(index, run)| !run.is_extra() || (*index == 0 && !is_answered(run)));
+        let wakes = done.filter_map(|(_, run)| {
             Some(Slot { key: run.key.clone()?, at: run.ended_at(), status: None })
         });
         wakes.take_while(|Slot { key, at, .. }| {

@@ -6,7 +6,7 @@ mod state;
 
 use std::path::{Path, PathBuf};
 
-use loop_files::{Limit, read_bytes};
+use loop_files::{Limit, read_bytes, real_path};
 use loop_gate::input;
 use loop_schema::chrono::{DateTime, Utc};
 use loop_schema::{Code, Error, LoopId, Result, TaskStatus};
@@ -199,7 +199,7 @@ fn settle_state(
         now: attempt.now,
     };
     let mut verdict = gate.judge()?;
-    verdict.findings = input::in_file(verdict.findings, &path);
+    verdict.findings = input::in_file(verdict.findings, &real_path(&path));
     notes.append(&mut verdict.notes);
 
     let is_rejected = !verdict.findings.is_empty();

@@ -5,12 +5,13 @@ use std::time::SystemTime;
 
 use loop_files::{Limit, real_path};
 use loop_gate::layout::FOLDER_NAME;
-use loop_schema::{LoopId, Result};
+use loop_schema::{LoopId, Result, TaskStatus};
 use loop_state::Document;
 use loop_state::internal::{Diff, Repair};
 
+use crate::clock::real_now;
 use crate::journal::{Edit, Journal, RUN_VARIABLE, Role, hash};
-use crate::read::parse_state;
+use crate::read::{Depth, Listing, parse_state};
 use crate::write::{LOCK_TIMEOUT, with_text};
 
 /// Replaces a state record with what `change` makes of it, and returns the new record. The file
@@ -66,7 +67,7 @@ pub fn edit_state(
         };
         log(journal.as_ref(), &loop_id, &real_path(file), &edit).map_err(|error| {
             let message = format!(
-                "{}. The edit was made, but the run in progress may undo it",
+                "{}. The edit was made, but the run in progress may undo it; make it as the user who runs the loop",
                 error.message()
             );
             error.with_message(message)
@@ -96,7 +97,7 @@ fn log(
             std::env::var_os("LOOP_STATE").is_some_and(|own| Path::new(&own) == file);
         return match std::env::var_os(RUN_VARIABLE).filter(|_| is_own_state).map(PathBuf::from) {
             Some(scratch) => edit(Some(scratch.clone())).log_in_scratch(&scratch),
-            None => Ok(()),
+            None => journal.map_or(Ok(()), |journal| require_no_hidden_run(journal, id)),
         };
     };
     let attempts = journal.all_unsettled();
@@ -111,4 +112,11 @@ fn log(
     }
     let copied = edit.log_in_scratch(&attempt.scratch);
     logged.or(copied)
+}
+
+/// Fails if a loop is being run by another user, whose journal we cannot use.
+fn require_no_hidden_run(journal: &Journal, id: &LoopId) -> Result<()> {
+    let Err(error) = journal.require_readable() else { return Ok(()) };
+    let runs = Listing::read(&journal.root).runs(id, Depth::Recent, None, real_now()).records;
+    if runs.iter().any(|run| run.is(TaskStatus::InProgress)) { Err(error) } else { Ok(()) }
 }

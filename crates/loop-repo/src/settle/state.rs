@@ -182,6 +182,7 @@ impl GateInput<'_> {
         };
         let outside = self.edits.iter().filter(|edit| !self.is_own(edit));
         let allowed = with_all_edits(&self.before, outside, Checker::new()).0;
+        let allowed = self.with_pulled_entries(allowed, Checker::new(), &mut Vec::new());
         let take_back =
             |record| Repair(record).take_back_stops(&allowed, &why, self.now.try_into()?);
         // The command may have left a layout that cannot be edited.

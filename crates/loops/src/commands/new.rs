@@ -25,11 +25,9 @@ const FIRST: usize = 5;
 pub(super) fn run(context: &Context, New::New(mut args): New) -> Result<Status> {
     let loop_id = loop_id(&args.loop_id)?;
     let old = replace::existing(context, &loop_id, &args)?;
-    // In some zones it is still that day.
-    let yesterday = context.now.date_naive().pred_opt().unwrap_or_default();
-    let fields =
-        old.as_ref().map(|old| replace::complete(&mut args, old, yesterday)).transpose()?;
-    if old.is_none() && !args.timing.has_schedule() {
+    let has_new_schedule = args.timing.has_schedule();
+    let fields = old.as_ref().map(|old| replace::complete(&mut args, old)).transpose()?;
+    if old.is_none() && !has_new_schedule {
         let message = "a new loop needs a schedule: --when, --cron, --rrule, --every, --wake-from or --manual";
         return Err(Error::new(Code::Usage, "schedule", message));
     }
@@ -42,7 +40,10 @@ pub(super) fn run(context: &Context, New::New(mut args): New) -> Result<Status> 
         args.timing.dtstart = Some(Timestamp::read(&zone::today(&tz, context.now)?)?);
     }
     let builder = with_timing(with_fields(builder, args.fields)?, rule.clone(), &args.timing)?;
-    let task_loop = builder.build(context.now)?;
+    let task_loop = match &old {
+        Some(old) if has_new_schedule => replace::build_with_skips(builder, old, context.now)?,
+        Some(_) | None => builder.build(context.now)?,
+    };
     let saved = saving.save.then(|| save(context, &task_loop, saving, fields)).transpose()?;
     // With `--replace`, the record has kept the fields that no flag named.
     let task_loop = saved

@@ -1,8 +1,8 @@
 //! `new --save --replace`, which changes only what its flags name.
 
-use chrono::NaiveDate;
+use chrono::{DateTime, NaiveDate, Utc};
 use loop_repo::Folder;
-use loop_rrule::Schedule;
+use loop_rrule::{LoopBuilder, Schedule};
 use loop_schema::{Code, Error, LoopId, Recurrence, Result, StoredLoop, TaskLoop, Timestamp};
 
 use crate::args::new::{Record, Timing};
@@ -26,12 +26,8 @@ pub(super) fn existing(
 }
 
 /// Returns the fields of the record that the arguments name. What is needed to build a valid record
-/// with them is filled in from the old one. A new rule still skips the old one's days, starting at `from`.
-pub(super) fn complete(
-    args: &mut Record,
-    old: &StoredLoop,
-    from: NaiveDate,
-) -> Result<Vec<&'static str>> {
+/// with them is filled in from the old one.
+pub(super) fn complete(args: &mut Record, old: &StoredLoop) -> Result<Vec<&'static str>> {
     let Record { title, tz, timing, fields, .. } = args;
     let moves_schedule = tz.as_ref().is_some_and(|tz| tz != old.timezone.as_str())
         || timing.dtstart.is_some()
@@ -54,17 +50,28 @@ pub(super) fn complete(
     tz.get_or_insert_with(|| old.timezone.to_string());
     if !timing.has_schedule() && (moves_schedule || timing.until.is_some()) {
         take_schedule(timing, old)?;
-    } else if timing.has_schedule() {
-        let coming: Vec<_> = skipped_days(old).into_iter().filter(|day| *day >= from).collect();
-        if timing.when.is_some() || timing.rrule.is_some() {
-            timing.skip.extend(coming.into_iter().map(|day| day..=day));
-        } else if let Some(first) = coming.first() {
-            note(format_args!(
-                "only a rule can skip days, so those from {first} on are no longer skipped"
-            ));
-        }
     }
     Ok(named.into_iter().filter(|(_, is_named)| *is_named).map(|(name, _)| name).collect())
+}
+
+/// Builds a loop with a new schedule. It still skips the old one's coming days, if it can.
+pub(super) fn build_with_skips(
+    builder: LoopBuilder,
+    old: &StoredLoop,
+    now: DateTime<Utc>,
+) -> Result<TaskLoop> {
+    // In some zones it is still that day.
+    let yesterday = now.date_naive().pred_opt().unwrap_or_default();
+    let days: Vec<_> = skipped_days(old).into_iter().filter(|day| *day >= yesterday).collect();
+    let Some(first) = days.first() else { return builder.build(now) };
+    let skipping = days.iter().fold(builder.clone(), |builder, day| builder.skip(*day..=*day));
+    skipping.build(now).or_else(|_| {
+        let task_loop = builder.build(now)?;
+        note(format_args!(
+            "this schedule cannot skip days, so those from {first} on are no longer skipped"
+        ));
+        Ok(task_loop)
+    })
 }
 
 /// The local days that a loop's rule leaves out.

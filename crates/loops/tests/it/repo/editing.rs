@@ -149,4 +149,6 @@ fn a_new_skip_leaves_today_due_and_a_new_time_keeps_the_skipped_days() {
         project.at("02T12:00", "status", 1)["loops"][0]["next_at"],
         "2026-06-04T10:00:00.000Z"
     );
+    let hourly = project.at("02T08:00", "new loop_a --save --replace --when hourly", 0);
+    assert_eq!(hourly["recurrence"]["kind"], "cron");
 }

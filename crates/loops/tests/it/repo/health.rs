@@ -220,7 +220,23 @@ fn an_older_run_that_fails_last_is_shown_until_the_next_run() {
     project.agent("03T08:00", "loop_a", "true", 0);
     project.at("03T09:00", "mark loop_a 2026-06-02T07:30 pending", 0);
     project.agent("03T09:00", "loop_a", "false", 1);
+    project.agent("03T09:30", "loop_a --extra", "true", 0);
     assert_eq!(project.health("03T10:00Z"), "failing!");
     project.agent("04T08:00", "loop_a", "true", 0);
     assert_eq!(project.health("04T10:00Z"), "ok");
+}
+
+#[test]
+fn an_extra_run_of_a_source_hides_no_wake() {
+    let project = Project::daily();
+    project.at("01T12:00", "new loop_b --save --tz UTC --wake-from loop_a", 0);
+    project.agent("02T08:00", "loop_a", "false", 1);
+    project.agent("02T08:10", "loop_a --extra", "true", 0);
+    assert_eq!(project.agent("02T08:20", "loop_b", "true", 0)["status"], "done");
+    project.agent("02T08:30", "loop_a --retry", "true", 0);
+    assert_eq!(
+        project.agent("02T08:40", "loop_b", "true", 0)["occurrence_key"],
+        "2026-06-02T07:30"
+    );
+    assert_eq!(project.agent("02T08:50", "loop_b", "false", 0)["reason"], "not_due");
 }

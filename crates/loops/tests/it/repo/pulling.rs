@@ -109,3 +109,22 @@ fn a_person_may_give_a_job_its_old_value_while_another_loop_runs() {
     release(agent);
     assert_eq!(project.read(OTHER_JOB), old);
 }
+
+#[test]
+fn a_blocked_run_keeps_a_pulled_stop_and_not_one_that_its_agent_pushed() {
+    needs!("git");
+    let (project, stop) =
+        (with_colleague(), format!("loops state stop {STATE} Over --evidence pr:1"));
+    project.agent(
+        "02T08:00",
+        "loop_a",
+        &format!("{stop}; git commit -qam stop; git push -q; false"),
+        1,
+    );
+    assert_eq!(project.health("02T08:00Z"), "failing! new");
+
+    let project = with_colleague();
+    colleague_pushes(&project, &stop);
+    project.agent("02T08:00", "loop_a", "git pull -q; false", 1);
+    assert_eq!(project.health("02T08:00Z"), "stopped new");
+}
