@@ -14,6 +14,13 @@ use crate::zone::Zone;
 
 const MAX_BYTES: usize = 16 << 10;
 
+const NODE_NICKNAMES: [(&str, &str); 4] = [
+    ("@WEEKDAYS", "0 0 * * 1-5"),
+    ("@WEEKENDS", "0 0 * * 0,6"),
+    ("@MINUTELY", "* * * * *"),
+    ("@SECONDLY", "* * * * * *"),
+];
+
 const NICKNAMES: [(&str, &str); 7] = [
     ("@YEARLY", "0 0 1 1 *"),
     ("@ANNUALLY", "0 0 1 1 *"),
@@ -51,7 +58,8 @@ impl Cron {
     pub fn parse(expression: &str, dialect: Dialect) -> Result<Self> {
         let (zone, expression) = split_zone(tidy(expression)?)?;
         let upper = expression.to_ascii_uppercase();
-        let (text, row) = match expand_nickname(&upper)? {
+        let (text, row) = match expand_nickname(&upper, dialect)? {
+            Some(fields) if dialect == Dialect::Node => (fields, &dialect.row()),
             Some(fields) => (fields, &Dialect::Unix.row()),
             None => (unwrap_aws(&upper, dialect), &dialect.row()),
         };
@@ -138,7 +146,7 @@ fn split_zone(expression: String) -> Result<(Option<Zone>, String)> {
     }
 }
 
-fn expand_nickname(text: &str) -> Result<Option<&str>> {
+fn expand_nickname(text: &str, dialect: Dialect) -> Result<Option<&str>> {
     if let Some(duration) = text.strip_prefix("@EVERY") {
         let rule = rule_of_duration(duration.trim());
         return Err(syntax(format!(
@@ -146,7 +154,9 @@ fn expand_nickname(text: &str) -> Result<Option<&str>> {
             rule.as_deref().unwrap_or("FREQ=HOURLY;INTERVAL=2")
         )));
     }
-    let fields = NICKNAMES.iter().find(|(nickname, _)| *nickname == text).map(|(_, it)| *it);
+    let own: &[_] = if dialect == Dialect::Node { &NODE_NICKNAMES } else { &[] };
+    let fields =
+        NICKNAMES.iter().chain(own).find(|(nickname, _)| *nickname == text).map(|(_, it)| *it);
     if fields.is_none() && text.starts_with('@') {
         return Err(syntax(format!(
             "`{}` is not a supported nickname; use @hourly, @daily, @weekly, @monthly or @yearly",

@@ -46,6 +46,8 @@ pub(super) struct End {
     pub(super) is_utc: bool,
 }
 
+const PREPOSITIONS: &[&str] = &["on", "in", "during"];
+
 /// Where two clauses start alike, the earlier one is tried first.
 const CLAUSES: [Reader<Clause>; 13] = [
     unclear::read,
@@ -158,19 +160,29 @@ fn months(tokens: &mut Tokens<'_>) -> Option<Clause> {
 fn except(tokens: &mut Tokens<'_>) -> Option<Clause> {
     tokens.word(&["except", "excluding", "but"])?;
     tokens.skip(&["for", "not"]);
-    let items = tokens.list(|tokens| {
-        tokens.skip(&["on", "in", "during"]);
-        let months = word::months(tokens).map(|months| (Vec::new(), months));
-        Some(vec![months.or_else(|| Some((days::weekdays(tokens)?, Vec::new())))?])
-    })?;
+    // In "except Monday, in June", the comma and the preposition start the next clause.
+    let items = if tokens.is_at(PREPOSITIONS) {
+        tokens.list(exception)?
+    } else {
+        tokens.list(|tokens| {
+            let is_next_clause = tokens.previous() == "," && tokens.is_at(PREPOSITIONS);
+            if is_next_clause { None } else { exception(tokens) }
+        })?
+    };
     // What follows in "except December 25th" or "except Mondays in June" narrows the exception.
     let is_narrowed = tokens.sees(|tokens| {
-        tokens.skip(&[","]);
         tokens.skip(&["the"]);
         (tokens.sees(word::position) || tokens.sees(months)).then_some(())
     });
     let (weekdays, months): (Vec<_>, Vec<_>) = items.into_iter().unzip();
     (!is_narrowed).then(|| Clause::Except { weekdays: weekdays.concat(), months: months.concat() })
+}
+
+/// Some weekdays, or some months.
+fn exception(tokens: &mut Tokens<'_>) -> Option<Vec<(Vec<i32>, Vec<i32>)>> {
+    tokens.skip(PREPOSITIONS);
+    let months = word::months(tokens).map(|months| (Vec::new(), months));
+    Some(vec![months.or_else(|| Some((days::weekdays(tokens)?, Vec::new())))?])
 }
 
 /// "when that is Monday or Friday".
@@ -199,13 +211,19 @@ fn times(tokens: &mut Tokens<'_>) -> Option<Clause> {
 }
 
 fn window(tokens: &mut Tokens<'_>) -> Option<Clause> {
+    let start = tokens.position();
     let is_between = tokens.is_at(&["between"]);
     let is_introduced = tokens.skip(&["from", "between"]);
     let from = times::read(tokens)?;
     if !(is_introduced && tokens.skip(if is_between { &["and"] } else { &["until", "till"] })) {
         tokens.word(TO)?;
     }
-    Some(Clause::Window([from, times::read(tokens)?]))
+    let to = times::read(tokens)?;
+    if from.may_lend_pm_to(to) {
+        let (why, choices) = ("needs `am` or `pm` after each time", ["every hour from 2pm to 4pm"]);
+        return Some(Clause::Unclear(super::refuse(tokens.since(start), why, &choices)));
+    }
+    Some(Clause::Window([from, to]))
 }
 
 fn units(tokens: &mut Tokens<'_>) -> Option<Clause> {

@@ -18,6 +18,20 @@ pub(super) struct Written {
     half: Option<u32>,
     /// Whether it is only a number, which could as well be a date or a count.
     is_bare: bool,
+    /// Whether its hour has a leading zero, and so cannot mean the afternoon.
+    is_padded: bool,
+}
+
+impl Written {
+    /// Whether this has "pm", and a later time that lacks it may still be meant for the same day.
+    pub(super) fn may_lend_pm_to(self, later: Self) -> bool {
+        let ([hour, rest @ ..], [later_hour, later_rest @ ..]) = (self.fields, later.fields);
+        self.half == Some(12)
+            && later.half.is_none()
+            && !later.is_padded
+            && (1..12).contains(&later_hour)
+            && (hour % 12, rest) < (later_hour, later_rest)
+    }
 }
 
 /// "9", "9:30", "5pm", "nine o'clock", "7 in the evening" or "noon".
@@ -26,18 +40,22 @@ pub(super) fn read(tokens: &mut Tokens<'_>) -> Option<Written> {
         tokens.skip(&["12"]);
         let half = if tokens.is_at(&["midnight"]) { 0 } else { 12 };
         tokens.word(&["noon", "midday", "midnight"])?;
-        Some(Written { fields: [12, 0, 0], half: Some(half), is_bare: false })
+        Some(Written { fields: [12, 0, 0], half: Some(half), is_bare: false, is_padded: false })
     };
     if let Some(named) = tokens.attempt(named) {
         return Some(named);
     }
+    if tokens.sees(word::ordinal) {
+        return None;
+    }
+    let is_padded = tokens.peek().starts_with('0');
     let with_minutes = tokens.take(clock);
     let fields = with_minutes.or_else(|| Some([cardinal(tokens)?.unsigned_abs(), 0, 0]))?;
     let is_on_the_hour = tokens.skip(&["o'clock", "o’clock", "oclock"]);
     let half = tokens.attempt(half_of_day);
     let is_bare = with_minutes.is_none() && !is_on_the_hour && half.is_none();
     let is_something_else = tokens.is_at(TIMES) || word::month(tokens.peek()).is_some();
-    (!(is_bare && is_something_else)).then_some(Written { fields, half, is_bare })
+    (!(is_bare && is_something_else)).then_some(Written { fields, half, is_bare, is_padded })
 }
 
 /// A time that needs no "at" before it.
@@ -60,7 +78,7 @@ pub(super) fn checked(written: &[Written], words: &str) -> Result<Vec<Time>> {
         let exact = Time::new(hour, time.fields[1], time.fields[2]);
         // In "1 and 3pm", the "pm" may or may not be meant for both.
         let may_share = |(other, at): (&Written, &Time)| {
-            other.half.is_none() && at.0 >= HOUR && at.0 + 12 * HOUR < exact.0
+            other.half.is_none() && !other.is_padded && at.0 >= HOUR && at.0 + 12 * HOUR < exact.0
         };
         if time.half.is_some() && written[..index].iter().zip(&times).any(may_share) {
             let choices = ["every day at 1pm and 3pm", "every day at 1am and 3pm"];

@@ -9,7 +9,7 @@ pub(super) const UNTIL: &[&str] = &["until", "till", "til", "through", "thru", "
 pub(super) const TWO_MEANINGS: &str = "can mean different things";
 
 /// The words, why they are refused, and the choices.
-const UNCLEAR: [(Reader<()>, &str, &[&str]); 8] = [
+const UNCLEAR: [(Reader<()>, &str, &[&str]); 9] = [
     (|it| prefixed(it, "weekly"), TWO_MEANINGS, &["every 2 weeks", "every Monday and Thursday"]),
     (
         |it| prefixed(it, "monthly"),
@@ -33,9 +33,19 @@ const UNCLEAR: [(Reader<()>, &str, &[&str]); 8] = [
         &["every 2 days except weekends", "every Monday, Wednesday and Friday"],
     ),
     (
-        |it| it.word(EVERY).and(it.word(&["second"])).and(word::months(it)).map(drop),
+        |it| {
+            it.word(EVERY)
+                .and(it.word(&["second", "third", "fourth", "fifth"]))
+                .and(word::months(it))
+                .map(drop)
+        },
         TWO_MEANINGS,
         &["every other May", "every year on 2 May"],
+    ),
+    (
+        range_or_position,
+        TWO_MEANINGS,
+        &["every month on the 25th to 31st", "every month on the 25th-to-last day"],
     ),
     (
         of_a_quarter,
@@ -114,6 +124,15 @@ fn every_few_weekdays(tokens: &mut Tokens<'_>) -> Option<()> {
     tokens.word(EVERY)?;
     tokens.word(&["other"]).or_else(|| cardinal(tokens).map(drop))?;
     word::kind_of_day(tokens).map(drop)
+}
+
+/// "the 25th to last", unlike "the 2nd to last".
+fn range_or_position(tokens: &mut Tokens<'_>) -> Option<()> {
+    tokens.skip(&["on"]);
+    tokens.skip(&["the"]);
+    word::ordinal(tokens).filter(|nth| !(2..=10).contains(nth))?;
+    tokens.word(&["to"])?;
+    tokens.word(&["last"])
 }
 
 /// "of the quarter", where people count quarters from January and a rule counts them from its start.

@@ -62,7 +62,9 @@ pub(super) fn position(tokens: &mut Tokens<'_>) -> Option<i32> {
         return from_end(tokens).map(|()| -2);
     }
     let nth = ordinal(tokens)?;
-    Some(if tokens.attempt(from_end).is_some() { -nth } else { nth })
+    // "The 1st to last" and "the 25th to last" could be ranges. This stops at their "to".
+    let may_be_range = tokens.is_at(&["to"]) && !(2..=10).contains(&nth);
+    Some(if !may_be_range && tokens.attempt(from_end).is_some() { -nth } else { nth })
 }
 
 pub(super) fn unit(word: &str) -> Option<Period> {

@@ -127,3 +127,19 @@ fn refusals_name_their_cause() {
     }
     assert!("jenkins".parse::<Dialect>().unwrap_err().message().contains("quartz"));
 }
+
+/// cron-parser 5.10 has these besides the usual ones. 2 January 2026 is a Friday.
+#[test]
+fn node_has_nicknames_of_its_own() {
+    for (nickname, next) in [
+        ("@weekdays", "2026-01-05T00:00:00"),
+        ("@weekends", "2026-01-03T00:00:00"),
+        ("@minutely", "2026-01-02T00:01:00"),
+        ("@secondly", "2026-01-02T00:00:01"),
+    ] {
+        let cron = Cron::parse(nickname, Dialect::Node).unwrap();
+        let found = Recurrence::builder().cron(cron).build().unwrap().next_after(date(2026, 1, 2));
+        assert_eq!(found.unwrap().local().to_string(), next);
+        assert!(Cron::parse(nickname, Dialect::Unix).is_err());
+    }
+}

@@ -285,6 +285,21 @@ mod users {
     }
 
     #[test]
+    fn an_edit_that_another_users_run_may_undo_is_not_reported_as_done() {
+        needs!("root");
+        let project = Project::daily();
+        project.shell(&format!("cp '{LOOPS}' loops; chmod -R a+rX .; chown -R 60001:60001 .loops"));
+        let learn = || {
+            let mut command = project.program(project.path("loops"));
+            run(command.args(["state", "learn", STATE, "Slow"]).uid(60_001).gid(60_001), b"").status
+        };
+        let agent = project.paused_agent("02T08:00", "loop_a", "", "");
+        assert_eq!(learn(), 3);
+        release(agent);
+        assert_eq!(learn(), 0);
+    }
+
+    #[test]
     fn another_users_job_runs_only_if_its_folder_is_named() {
         needs!("root");
         let project = Project::with_job("command: mkdir ran");
