@@ -137,9 +137,9 @@ fn node_has_nicknames_of_its_own() {
         ("@minutely", "2026-01-02T00:01:00"),
         ("@secondly", "2026-01-02T00:00:01"),
     ] {
-        let cron = Cron::parse(nickname, Dialect::Node).unwrap();
+        let cron = Cron::parse(nickname, Node).unwrap();
         let found = Recurrence::builder().cron(cron).build().unwrap().next_after(date(2026, 1, 2));
         assert_eq!(found.unwrap().local().to_string(), next);
-        assert!(Cron::parse(nickname, Dialect::Unix).is_err());
+        assert!(Cron::parse(nickname, Unix).is_err());
     }
 }

@@ -286,8 +286,8 @@ mod users {
 
     #[test]
     fn an_edit_that_another_users_run_may_undo_is_not_reported_as_done() {
-        needs!("root");
-        let project = Project::daily();
+        needs!("root", "git");
+        let project = Project::in_git();
         project.shell(&format!("cp '{LOOPS}' loops; chmod -R a+rX .; chown -R 60001:60001 .loops"));
         let learn = || {
             let mut command = project.program(project.path("loops"));
