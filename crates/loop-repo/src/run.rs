@@ -66,7 +66,8 @@ impl Run {
     /// not be set up, pass that error as `checker`. The check then fails.
     ///
     /// # Errors
-    /// [`Code::IoError`] if a record cannot be written. [`Folder::restore`] then finishes the run.
+    /// [`Code::IoError`](crate::Code::IoError) if a record cannot be written. [`Folder::restore`] then
+    /// finishes the run.
     pub fn finish(
         self,
         ending: Ending,
