@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use loop_schema::chrono::{DateTime, TimeDelta, Utc};
+use loop_schema::chrono::{DateTime, Utc};
 
 pub(crate) fn real_now() -> DateTime<Utc> {
     SystemTime::now().into()
@@ -17,5 +17,5 @@ pub(crate) fn latest(now: DateTime<Utc>) -> DateTime<Utc> {
 /// Whether a recorded time must be wrong. A day allows for a clock that is off, and for a local
 /// time that was written as UTC.
 pub(crate) fn is_future(time: DateTime<Utc>, now: DateTime<Utc>) -> bool {
-    time - latest(now) > TimeDelta::days(1)
+    loop_state::internal::is_future(time, latest(now))
 }

@@ -82,15 +82,12 @@ impl Folder {
 
     /// The caller holds the journal's lock, if there is a journal.
     pub(crate) fn snapshot(&self) -> Snapshot<'_> {
-        Snapshot::of(&self.root, &self.journal)
+        let (listing, journal) = (Listing::read(&self.root), &self.journal);
+        Snapshot { listing, journal, attempts: journal.all_unsettled() }
     }
 }
 
-impl<'a> Snapshot<'a> {
-    pub(crate) fn of(root: &Path, journal: &'a Journal) -> Self {
-        Self { listing: Listing::read(root), journal, attempts: journal.all_unsettled() }
-    }
-
+impl Snapshot<'_> {
     pub(crate) fn relative(&self, path: &Path) -> PathBuf {
         path.strip_prefix(&self.listing.root).unwrap_or(path).into()
     }

@@ -1,6 +1,5 @@
 //! A loop's job: finding it, deciding whether to trust it, and writing a new one.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use loop_files::{Limit, read_text};
@@ -11,6 +10,7 @@ use loop_state::Policy;
 use loop_state::internal::restricted_in;
 
 use crate::execute::is_trusted;
+use crate::read::loop_ids_in;
 use crate::{Folder, RunOptions};
 
 /// What follows the `command` of a new job.
@@ -23,11 +23,8 @@ impl Folder {
 
     /// The loops that have a job, valid or not, sorted.
     pub(crate) fn loops_with_jobs(&self) -> Vec<LoopId> {
-        let entries = fs::read_dir(&self.root).into_iter().flatten().flatten();
-        let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-        let mut ids: Vec<_> =
-            ids.filter(|id| self.job_file(id).symlink_metadata().is_ok()).collect();
-        ids.sort();
+        let mut ids = loop_ids_in(&self.root);
+        ids.retain(|id| self.job_file(id).symlink_metadata().is_ok());
         ids
     }
 

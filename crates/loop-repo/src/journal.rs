@@ -34,7 +34,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use siphasher::sip::SipHasher13;
 
-pub(crate) use accepted::{Accepted, FileVersion, Role};
+pub(crate) use accepted::{Accepted, FileVersion, Role, stays_inside};
 pub(crate) use edits::Edit;
 pub(crate) use history::Failure;
 use locate::Worktree;
@@ -69,11 +69,7 @@ impl Journal {
 
     /// The loops that the journal has a part for, sorted.
     pub(crate) fn loop_ids(&self) -> Vec<LoopId> {
-        let entries = fs::read_dir(&self.directory).into_iter().flatten().flatten();
-        let mut ids: Vec<_> =
-            entries.filter_map(|it| it.file_name().to_str()?.parse().ok()).collect();
-        ids.sort();
-        ids
+        crate::read::loop_ids_in(&self.directory)
     }
 
     pub(crate) fn path(&self, id: &LoopId, name: &str) -> PathBuf {

@@ -18,7 +18,8 @@ use loop_state::Document;
 
 use crate::journal::Journal;
 use crate::series::{RunRecord, Series, due_from};
-pub(crate) use listing::{Listing, duplicate, is_state};
+use listing::duplicate;
+pub(crate) use listing::{Listing, is_state, loop_ids_in};
 pub(crate) use record::{Damage, Record};
 pub(crate) use runs::{Depth, RECENT, Runs, read_small};
 
@@ -108,6 +109,21 @@ impl StateFile {
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let record = parse_state(path, loop_files::read_bytes(path, Limit::Record)?)?;
         Ok(Self { path: path.into(), record })
+    }
+
+    /// The one of these that belongs to a loop. It is an error if two do.
+    pub(crate) fn find<'a>(files: &'a [Self], id: &LoopId) -> Result<Option<&'a Self>> {
+        let mut own = files.iter().filter(|state| state.belongs_to(id));
+        match (own.next(), own.next()) {
+            (Some(first), Some(second)) => {
+                Err(duplicate(Code::DuplicateState, &first.path, &second.path))
+            }
+            (only, _) => Ok(only),
+        }
+    }
+
+    fn belongs_to(&self, id: &LoopId) -> bool {
+        self.record.loop_id().map(str::trim) == Some(id.as_str())
     }
 }
 

@@ -30,7 +30,8 @@ pub use history::{History, Version};
 pub(crate) use matching::{fold, subject};
 pub(crate) use restricted::Scan;
 use time::Clock;
-pub(crate) use time::{is_future, last_run};
+pub use time::is_future;
+pub(crate) use time::last_run;
 use trail::{Location, Step, Trail};
 
 /// Checks records against the five rules. The builder methods add further checks.

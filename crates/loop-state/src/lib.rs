@@ -40,6 +40,7 @@ pub use template::template;
 pub mod internal {
     pub use crate::audit::AUDIT_KEY;
     pub use crate::brief::{escape_markdown, open_counts, summary_size, withhold};
+    pub use crate::check::is_future;
     pub use crate::fields::field_names;
     pub use crate::markdown::has_block;
     pub use crate::next_run::{Diff, Repair, new_errors};

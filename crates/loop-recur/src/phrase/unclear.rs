@@ -130,7 +130,7 @@ fn every_few_weekdays(tokens: &mut Tokens<'_>) -> Option<()> {
 fn range_or_position(tokens: &mut Tokens<'_>) -> Option<()> {
     tokens.skip(&["on"]);
     tokens.skip(&["the"]);
-    word::ordinal(tokens).filter(|nth| !(2..=10).contains(nth))?;
+    word::ordinal(tokens).filter(|nth| !word::FROM_THE_END.contains(nth))?;
     tokens.word(&["to"])?;
     tokens.word(&["last"])
 }

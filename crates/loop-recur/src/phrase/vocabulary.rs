@@ -1,5 +1,7 @@
 //! Numbers, units, weekdays and months, as people write them.
 
+use std::ops::RangeInclusive;
+
 use super::tokens::{Reader, Tokens};
 use crate::rule::Frequency::{self, Daily, Hourly, Minutely, Monthly, Secondly, Weekly, Yearly};
 use crate::words::{MONTHS, WEEKDAYS};
@@ -21,6 +23,9 @@ const ORDINALS: &[&str] = &[
     "eleventh", "twelfth", "thirteenth", "fourteenth", "fifteenth", "sixteenth", "seventeenth",
     "eighteenth", "nineteenth", "twentieth", "thirtieth", "fortieth", "fiftieth",
 ];
+
+/// In "the 2nd to last", these ordinals count from the end. Any other could start a range.
+pub(super) const FROM_THE_END: RangeInclusive<i32> = 2..=10;
 
 /// A length of time, such as 2 weeks.
 pub(super) type Period = (Frequency, u32);
@@ -62,8 +67,7 @@ pub(super) fn position(tokens: &mut Tokens<'_>) -> Option<i32> {
         return from_end(tokens).map(|()| -2);
     }
     let nth = ordinal(tokens)?;
-    // "The 1st to last" and "the 25th to last" could be ranges. This stops at their "to".
-    let may_be_range = tokens.is_at(&["to"]) && !(2..=10).contains(&nth);
+    let may_be_range = tokens.is_at(&["to"]) && !FROM_THE_END.contains(&nth);
     Some(if !may_be_range && tokens.attempt(from_end).is_some() { -nth } else { nth })
 }
 

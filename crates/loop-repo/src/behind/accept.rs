@@ -5,7 +5,7 @@ use loop_schema::{LoopId, Result};
 
 use super::Comparison;
 use crate::folder::Snapshot;
-use crate::journal::{Accepted, FileVersion, Role};
+use crate::journal::{Accepted, Edit, FileVersion, Role};
 use crate::read::{parse_run, parse_state};
 use crate::settle::surviving_edits;
 
@@ -55,23 +55,26 @@ impl Snapshot<'_> {
         id: &LoopId,
         Comparison { accepted, present, .. }: &Comparison<'_>,
     ) -> Result<()> {
-        let state = present.iter().find(|file| file.role == Role::State);
-        let mut edits = Vec::new();
-        if let Some(file) = state {
-            let path = self.listing.root.join(&file.path);
-            edits = self.live_edits(id, &path, file.bytes())?;
-            // An edit that Git has committed is not live, but `restore` may need it again.
-            if let Some(record) =
-                parse_state(&path, file.bytes().into()).ok().filter(|_| edits.is_empty())
-            {
-                edits = surviving_edits(&record, self.journal.edits(id, &[])?);
-            }
-        }
+        let edits = match present.iter().find(|file| file.role == Role::State) {
+            Some(state) => self.edits_to_keep(id, state)?,
+            None => Vec::new(),
+        };
         self.journal.keep_edits(id, &edits)?;
         if accepted.is_held {
             return Ok(());
         }
         self.journal.save_accepted(id, &Accepted { is_held: true, ..(*accepted).clone() })
+    }
+
+    fn edits_to_keep(&self, id: &LoopId, state: &FileVersion) -> Result<Vec<Edit>> {
+        let path = self.listing.root.join(&state.path);
+        let live = self.live_edits(id, &path, state.bytes())?;
+        if !live.is_empty() {
+            return Ok(live);
+        }
+        // The file may be Git's version, and still have some edits, which `restore` may need again.
+        let Ok(record) = parse_state(&path, state.bytes().into()) else { return Ok(Vec::new()) };
+        Ok(surviving_edits(&record, self.journal.edits(id, &[])?))
     }
 
     fn save(&self, id: &LoopId, before: &Accepted, present: Vec<FileVersion>) -> Result<()> {

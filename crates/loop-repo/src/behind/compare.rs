@@ -147,20 +147,23 @@ impl Snapshot<'_> {
         };
         let Ok(new) = parse_state(path, bytes) else { return Ok(Some(Difference::Damaged)) };
         let policy = self.journal.policy(id)?;
-        let mut is_behind = fails_gate(Checker::new().policy(&policy), &old, &new, now)
-            || Repair(&new).has_lost_lesson_or_stop(&old, &policy);
-        if !is_behind && self.attempts.is_empty() {
-            // A person may reword a lesson by hand, but an editor's stale buffer must not drop an
-            // escalation that `loops state` has added.
-            let expected = with_all_edits(&old, &edits, Checker::new()).0;
-            is_behind = !edits.is_empty()
-                && fails_gate(Checker::new().policy(&policy), &expected, &new, now);
-        } else if !is_behind {
+        let checker = Checker::new().policy(&policy);
+        let has_lost_more = || {
+            if self.attempts.is_empty() {
+                // A person may reword a lesson by hand. But an editor that saves an old buffer must
+                // not drop an escalation that `loops state` has added.
+                let expected = || with_all_edits(&old, &edits, Checker::new()).0;
+                return !edits.is_empty() && fails_gate(checker, &expected(), &new, now);
+            }
+            // During a run, an agent may be the cause, so any loss counts.
             let repaired = Repair(&new).put_back(&old, &policy, false);
-            is_behind = kept.has_replaced(version)
+            kept.has_replaced(version)
                 || repaired.is_ok_and(|repaired| repaired.as_str() != new.as_str())
-                || has_lost_edits(&old, &new, &edits);
-        }
+                || has_lost_edits(&old, &new, &edits)
+        };
+        let is_behind = fails_gate(checker, &old, &new, now)
+            || Repair(&new).has_lost_lesson_or_stop(&old, &policy)
+            || has_lost_more();
         Ok(Some(if is_behind { Difference::Earlier } else { Difference::Changed }))
     }
 
@@ -175,7 +178,9 @@ impl Snapshot<'_> {
         if is_same_text(&staged, bytes) {
             return Ok(Vec::new());
         }
-        let last_from_git = edits.iter().rposition(|edit| edit.edited.0 == hash(&staged));
+        // If an edit started from Git's version, the edits before it had been discarded.
+        let staged = hash(&staged);
+        let last_from_git = edits.iter().rposition(|edit| edit.edited.0 == staged);
         Ok(edits.split_off(last_from_git.unwrap_or(0)))
     }
 }

@@ -10,7 +10,7 @@ use loop_schema::LoopId;
 use loop_schema::chrono::{DateTime, Utc};
 
 use crate::folder::Snapshot;
-use crate::journal::{Accepted, FileVersion, Role};
+use crate::journal::{Accepted, FileVersion, Role, stays_inside};
 use crate::read::{Depth, RECENT};
 use crate::series::{RunId, RunRecord};
 
@@ -35,7 +35,7 @@ impl Snapshot<'_> {
         places.extend(record.map(|record| (Role::Loop, record.path.clone())));
         places.extend(self.listing.state_path(id).map(|path| (Role::State, path)));
         let prompt = Job::read(&home.join(JOB_FILE)).ok().and_then(|job| job.prompt);
-        let prompt = prompt.filter(|it| it != Path::new(PROMPT_FILE) && is_plain_relative(it));
+        let prompt = prompt.filter(|it| it != Path::new(PROMPT_FILE) && stays_inside(it));
         places.extend(prompt.map(|prompt| (Role::Prompt, home.join(prompt))));
 
         // Listing a long history is slow, and must not hold up the runs of other loops.
@@ -72,10 +72,10 @@ impl Snapshot<'_> {
 /// The [`RECENT`] newest runs, the runs that were marked ahead of time, and the run of the last
 /// attempt.
 fn newest(runs: &[RunRecord], now: DateTime<Utc>) -> Vec<(Role, PathBuf)> {
+    let last = RunRecord::last_serial(runs);
     let mut runs: Vec<_> = runs.iter().collect();
     runs.sort_by(|a, b| (b.at, &b.key).cmp(&(a.at, &a.key)));
     let count = runs.iter().take_while(|run| run.at > now).count() + RECENT;
-    let last = runs.iter().map(|run| run.counts().serial).max().filter(|serial| *serial > 0);
     let wanted = runs
         .iter()
         .enumerate()
@@ -87,8 +87,4 @@ fn newest(runs: &[RunRecord], now: DateTime<Utc>) -> Vec<(Role, PathBuf)> {
         ))
     };
     wanted.filter_map(|(_, run)| place(run)).collect()
-}
-
-fn is_plain_relative(path: &Path) -> bool {
-    path.components().all(|part| matches!(part, std::path::Component::Normal(_)))
 }

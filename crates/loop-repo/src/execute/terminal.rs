@@ -3,13 +3,13 @@
 use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 
 use nix::sys::signal::{SigSet, SigmaskHow, Signal, killpg};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::{Pid, getpgrp, tcgetpgrp, tcsetpgrp};
 
-use super::system::pid;
+use super::system::{pid, shell};
 
 /// While it exists, a new process group has the terminal.
 pub(super) struct Loan {
@@ -29,9 +29,9 @@ pub(super) fn has_terminal() -> bool {
 impl Loan {
     pub(super) fn new() -> io::Result<Self> {
         let terminal = File::open("/dev/tty")?;
-        let mut witness = Command::new("/bin/sh");
         // SIGQUIT must not make it dump core.
-        witness.args(["-c", "ulimit -c 0; read -r _"]).stdin(Stdio::piped()).process_group(0);
+        let mut witness = shell("ulimit -c 0; read -r _");
+        witness.stdin(Stdio::piped()).process_group(0);
         let loan = Self { terminal, witness: witness.spawn()?, has_witness_ended: false };
         loan.pass(getpgrp(), loan.group());
         Ok(loan)

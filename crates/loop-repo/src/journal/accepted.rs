@@ -1,6 +1,6 @@
 //! The accepted copy of a loop's files: what they were when a run last started or ended.
 
-use std::path::{Component, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
 use loop_schema::input::decode;
@@ -63,9 +63,7 @@ impl Journal {
         let path = self.path(id, FILE);
         let accepted = read::<Accepted>(&path)?;
         // `restore` writes to these paths, so none may lead out of the folder.
-        let mut parts =
-            accepted.iter().flat_map(|it| &it.files).flat_map(|it| it.path.components());
-        if parts.any(|part| !matches!(part, Component::Normal(_))) {
+        if !accepted.iter().flat_map(|it| &it.files).all(|file| stays_inside(&file.path)) {
             return Err(damaged(&path));
         }
         Ok(accepted)
@@ -140,6 +138,11 @@ impl FileVersion {
         self.earlier.drain(..self.earlier.len().saturating_sub(EARLIER));
         self
     }
+}
+
+/// Whether a path is relative, and cannot lead out of the directory that it is joined to.
+pub(crate) fn stays_inside(path: &Path) -> bool {
+    path.components().all(|part| matches!(part, Component::Normal(_)))
 }
 
 /// Leaves the content out, since it may be restricted.

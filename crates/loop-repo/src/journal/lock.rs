@@ -24,10 +24,7 @@ pub(crate) struct Lock(pub(crate) File);
 impl Journal {
     /// Waits until no other command is reading or writing the records. Creates the journal.
     pub(crate) fn lock(&self) -> Result<Lock> {
-        let path = self.directory.join("lock");
-        self.create_for(&path)?;
-        let file = private::append(&path).map_err(|error| unwritable(&path, &error))?;
-        wait(file, &path, File::try_lock)
+        self.take_lock(&self.directory.join("lock"))
     }
 
     /// Like [`lock`](Self::lock), for a command that must also work where it can only read the
@@ -50,13 +47,17 @@ impl Journal {
     pub(crate) fn lock_loop(&self, id: &LoopId) -> Result<[Lock; 2]> {
         // A process that an earlier command left behind may still hold the old file.
         self.remove(id, COMMAND_LOCK)?;
-        let take = |name| {
-            let path = self.path(id, name);
-            self.create_for(&path)?;
-            let file = private::append(&path).map_err(|error| unwritable(&path, &error))?;
-            wait(file, &path, File::try_lock)
-        };
-        Ok([take(RUN_LOCK)?, take(COMMAND_LOCK)?])
+        Ok([
+            self.take_lock(&self.path(id, RUN_LOCK))?,
+            self.take_lock(&self.path(id, COMMAND_LOCK))?,
+        ])
+    }
+
+    /// Creates a lock file if it is missing, and waits for it.
+    fn take_lock(&self, path: &Path) -> Result<Lock> {
+        self.create_for(path)?;
+        let file = private::append(path).map_err(|error| unwritable(path, &error))?;
+        wait(file, path, File::try_lock)
     }
 
     /// Whether a `run` is alive and holds the loop, even if its attempt is no longer on record.

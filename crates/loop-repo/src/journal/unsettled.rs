@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use loop_schema::chrono::{DateTime, Utc};
 use loop_schema::{LoopId, Result, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -93,11 +92,7 @@ impl Journal {
 
 impl Unsettled {
     pub(crate) fn is_overdue(&self) -> bool {
-        self.deadline().is_some_and(|deadline| deadline < real_now())
-    }
-
-    pub(crate) fn deadline(&self) -> Option<DateTime<Utc>> {
-        self.deadline.as_ref().map(Timestamp::instant)
+        self.deadline.as_ref().is_some_and(|deadline| deadline.instant() < real_now())
     }
 
     /// Whether one of the attempt's commands started this process.

@@ -78,7 +78,7 @@ pub(super) fn update(
     times.sort_unstable();
     let Some(&oldest_recent) = times.iter().nth_back(RECENT - 1) else { return };
     // However old they are, the last attempt has the loop's counts, and the last `done` run wakes.
-    let last_serial = read.iter().map(|run| run.counts().serial).max().filter(|serial| *serial > 0);
+    let last_serial = RunRecord::last_serial(read);
     let done = read.iter().filter(|run| run.is(TaskStatus::Done) && run.at <= now);
     let last_done = done.map(|run| run.at).max();
     let is_old = |run: &RunRecord| {

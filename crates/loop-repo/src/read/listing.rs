@@ -115,7 +115,6 @@ impl Listing {
 
     /// A loop's state record. A `state.yaml` that names another loop is not this loop's.
     pub(crate) fn state(&self, id: &LoopId) -> Result<Option<StateFile>> {
-        let is_own = |state: &StateFile| state.record.loop_id().map(str::trim) == Some(id.as_str());
         let usual = self.home(id).join(STATE_FILE);
         if usual.symlink_metadata().is_ok() {
             let state = StateFile::read(&usual)?;
@@ -123,16 +122,11 @@ impl Listing {
                 let message = "this state record has no `loop_id`; add the id of its loop";
                 return Err(Error::new(Code::InvalidState, "loop_id", message).in_file(usual));
             }
-            return Ok(Some(state).filter(is_own));
+            return Ok(state.belongs_to(id).then_some(state));
         }
-        let mut own = self.other_states().iter().filter(|state| is_own(state));
-        match (own.next(), own.next()) {
-            (Some(first), Some(second)) => {
-                Err(duplicate(Code::DuplicateState, &first.path, &second.path))
-            }
-            // It may have been edited since the folder was listed.
-            (only, _) => only.map(|state| StateFile::read(&state.path)).transpose(),
-        }
+        // It is read again, since it may have been edited after the folder was listed.
+        let found = StateFile::find(self.other_states(), id)?;
+        found.map(|state| StateFile::read(&state.path)).transpose()
     }
 
     /// The file of a loop's state record, even if that is damaged.
@@ -217,6 +211,14 @@ impl Listing {
     }
 }
 
+/// The names in a directory that are loop ids, sorted. There are none if it cannot be listed.
+pub(crate) fn loop_ids_in(directory: &Path) -> Vec<LoopId> {
+    let entries = directory.read_dir().into_iter().flatten().flatten();
+    let mut ids: Vec<_> = entries.filter_map(|it| it.file_name().to_str()?.parse().ok()).collect();
+    ids.sort();
+    ids
+}
+
 /// The entries of a directory that are not hidden, sorted by name.
 fn entries(directory: &Path) -> io::Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
@@ -248,7 +250,7 @@ pub(crate) fn is_state(record: &Document) -> bool {
     record.loop_id().is_some() && fields.any(|name| content.get(name).is_some())
 }
 
-pub(crate) fn duplicate(code: Code, first: &Path, second: &Path) -> Error {
+pub(super) fn duplicate(code: Code, first: &Path, second: &Path) -> Error {
     let message = format!("{} has the same `loop_id`; remove one of the two", first.display());
     Error::new(code, "loop_id", message).in_file(second)
 }

@@ -85,6 +85,11 @@ impl RunRecord {
         self.attempts.as_ref().map(|attempts| attempts.counts).unwrap_or_default()
     }
 
+    /// The `serial` of the last attempt among these runs, if any has one.
+    pub(crate) fn last_serial(runs: &[Self]) -> Option<u64> {
+        runs.iter().map(|run| run.counts().serial).max().filter(|serial| *serial > 0)
+    }
+
     /// When it was put in progress. If a person did that, this is `updated`.
     pub(crate) fn started_at(&self) -> DateTime<Utc> {
         let open = self.attempts.as_ref().filter(|attempts| attempts.last.ended_at.is_none());

@@ -5,6 +5,7 @@ mod memory;
 use std::collections::BTreeSet;
 
 use loop_gate::input;
+use loop_gate::job::Job;
 use loop_json::Json;
 use loop_schema::chrono::{DateTime, Utc};
 use loop_schema::{Code, Error, LoopId, RecordKind, Result};
@@ -138,7 +139,9 @@ impl Survey<'_> {
             .state(&id)
             .and_then(|it| it.map_or_else(|| self.states.of(&id), |it| Ok(Some(it))));
         let (state, has_stopped) = self.true_state(&id, &memory, on_disk.iter().flatten().next());
-        let job_policy = self.job_policy(&id);
+        let job = self.folder.read_job(&id);
+        let job_policy = job.clone().and_then(|job| self.job_policy(&id, job.as_ref()));
+        let job = job.ok().flatten();
         let mut shown = self.outline(id, &field("title"), state.as_ref(), job_policy.as_ref().ok());
         let damage = read.iter().filter_map(|it| it.damage.clone());
         unreadable.extend(damage.filter(|error| !unreadable.contains(error)).collect::<Vec<_>>());
@@ -150,7 +153,7 @@ impl Survey<'_> {
             if !memory.is_in_flux {
                 self.require_sound(&read, on_disk, &job_policy?)?;
             }
-            self.health(&read.series, state.as_ref(), has_stopped, &memory)
+            self.health(&read.series, job.as_ref(), state.as_ref(), has_stopped, &memory)
         });
         let mut shown = shown.conclude(health);
         if let (Health::Invalid, Some(problem), Some(_)) =
@@ -162,9 +165,8 @@ impl Survey<'_> {
     }
 
     /// The policies of the loop's job, or else those of its last attempt here.
-    fn job_policy(&self, id: &LoopId) -> Result<Policy> {
-        let job = self.folder.read_job(id)?;
-        let files = self.folder.overriding(id, job.as_ref(), &Default::default()).policies;
+    fn job_policy(&self, id: &LoopId, job: Option<&Job>) -> Result<Policy> {
+        let files = self.folder.overriding(id, job, &Default::default()).policies;
         match self.journal {
             Some(journal) if files.is_empty() => journal.policy(id),
             Some(_) | None => Ok(input::policies(&files)?.0),
@@ -225,6 +227,7 @@ impl Survey<'_> {
     fn health(
         &self,
         series: &Series,
+        job: Option<&Job>,
         state: Option<&Document>,
         has_stopped: bool,
         memory: &Memory,
@@ -235,9 +238,7 @@ impl Survey<'_> {
             Some((attempt, _)) if attempt.is_overdue() => Activity::Overdue,
             Some(_) => Activity::Live,
         };
-        let job = self.folder.read_job(series.id()).ok().flatten();
-        let limit =
-            || hold(series, job.as_ref(), has_stopped).filter(|_| activity == Activity::Idle);
+        let limit = || hold(series, job, has_stopped).filter(|_| activity == Activity::Idle);
         let hold = memory.behind.clone().or_else(limit);
 
         // Every wake since the loop's own newest run counts.

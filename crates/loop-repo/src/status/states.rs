@@ -3,7 +3,7 @@
 use loop_files::{Limit, files_under, read_text};
 use loop_gate::input::file_name;
 use loop_schema::input::Syntax;
-use loop_schema::{Code, Error, LoopId, Result};
+use loop_schema::{Error, LoopId, Result};
 use loop_state::internal::has_block;
 
 use super::StatusOptions;
@@ -37,13 +37,6 @@ impl States {
     }
 
     pub(super) fn of(&self, id: &LoopId) -> Result<Option<StateFile>> {
-        let mut own =
-            self.files.iter().filter(|it| it.record.loop_id().map(str::trim) == Some(id.as_str()));
-        match (own.next(), own.next()) {
-            (Some(first), Some(second)) => {
-                Err(crate::read::duplicate(Code::DuplicateState, &first.path, &second.path))
-            }
-            (only, _) => Ok(only.cloned()),
-        }
+        Ok(StateFile::find(&self.files, id)?.cloned())
     }
 }

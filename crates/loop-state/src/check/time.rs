@@ -49,7 +49,7 @@ impl Clock<'_> {
 }
 
 /// A day allows for a clock that is off, and for a local date taken as UTC.
-pub(crate) fn is_future(run: DateTime<Utc>, now: DateTime<Utc>) -> bool {
+pub fn is_future(run: DateTime<Utc>, now: DateTime<Utc>) -> bool {
     run - now > TimeDelta::days(1)
 }
 

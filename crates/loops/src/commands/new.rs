@@ -5,7 +5,7 @@ mod replace;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use chrono::{DateTime, NaiveDate, Utc};
+use chrono::{DateTime, NaiveDate, NaiveDateTime, Utc};
 use loop_repo::{FOLDER_NAME, Folder, SaveOptions, Saved};
 use loop_rrule::{LoopBuilder, Rule, Schedule};
 use loop_schema::{
@@ -148,13 +148,13 @@ fn with_timing(mut builder: LoopBuilder, rule: Option<Rule>, args: &Timing) -> R
     Ok(args.skip.iter().cloned().fold(builder, LoopBuilder::skip))
 }
 
+/// A time on the clock of a schedule's zone.
+fn wall_time(time: &Timestamp, schedule: &Schedule) -> NaiveDateTime {
+    time.wall().unwrap_or_else(|| schedule.local_time(time.instant()).naive_local())
+}
+
 fn note_rewriting(rule: &Rule, start: &Timestamp, stored: &Recurrence, schedule: &Schedule) {
-    let wall = |time: &Timestamp| {
-        time.wall()
-            .unwrap_or_else(|| schedule.local_time(time.instant()).naive_local())
-            .and_utc()
-            .timestamp()
-    };
+    let wall = |time| wall_time(time, schedule).and_utc().timestamp();
     let form = match stored {
         Recurrence::Rrule(stored) => {
             if stored.rrule.as_str() == rule.to_string() && wall(&stored.dtstart) == wall(start) {

@@ -5,6 +5,7 @@ use loop_repo::Folder;
 use loop_rrule::{LoopBuilder, Schedule};
 use loop_schema::{Code, Error, LoopId, Recurrence, Result, StoredLoop, TaskLoop, Timestamp};
 
+use super::wall_time;
 use crate::args::new::{Record, Timing};
 use crate::context::Context;
 use crate::output::note;
@@ -81,10 +82,7 @@ fn skipped_days(old: &StoredLoop) -> Vec<NaiveDate> {
     else {
         return Vec::new();
     };
-    let wall = |time: &Timestamp| {
-        time.wall().unwrap_or_else(|| schedule.local_time(time.instant()).naive_local())
-    };
-    rule.exdates.iter().map(|time| wall(time).date()).collect()
+    rule.exdates.iter().map(|time| wall_time(time, &schedule).date()).collect()
 }
 
 /// Sets the flags that describe the old schedule. Its local times and skipped days then stay the
@@ -95,17 +93,14 @@ fn take_schedule(timing: &mut Timing, old: &StoredLoop) -> Result<()> {
     let old: TaskLoop = serde_json::from_str(old.json())
         .map_err(|_| Error::new(Code::InvalidRecurrence, "recurrence", message))?;
     let schedule = Schedule::try_from(&old)?;
-    let wall = |time: &Timestamp| {
-        time.wall().unwrap_or_else(|| schedule.local_time(time.instant()).naive_local())
-    };
     let start = match old.recurrence {
         Recurrence::Rrule(rule) => {
             timing.rrule = Some(rule.rrule.to_string());
-            Some(wall(&rule.dtstart))
+            Some(wall_time(&rule.dtstart, &schedule))
         }
         Recurrence::Interval(interval) => {
             (timing.every, timing.unit) = (Some(interval.every), Some(interval.unit));
-            Some(wall(&interval.anchor_at))
+            Some(wall_time(&interval.anchor_at, &schedule))
         }
         Recurrence::Cron(cron) => {
             timing.cron = Some(cron.expression.to_string());

@@ -48,7 +48,7 @@ pub(super) fn run(
         let header = ["LOOP", "DONE", "CANCELLED", "OPEN", "OVERDUE", "MISSED", "OLDEST TO NEWEST"];
         let header = || [header.map(Cow::from)].into_iter();
         stream(out, "", || header().chain(history.loops.iter().map(summary)))?;
-        writeln!(out, "\n{}", legend())
+        writeln!(out, "\n{}", legend("overdue"))
     })
 }
 
@@ -61,8 +61,13 @@ pub(crate) fn strip(outcomes: &[Outcome]) -> String {
     strip
 }
 
-fn legend() -> String {
-    OUTCOMES.map(|outcome| format!("{} {outcome}", mark(outcome))).join("   ")
+/// Explains the symbols of a strip. `overdue` is the label for [`Outcome::Overdue`].
+pub(crate) fn legend(overdue: &str) -> String {
+    let explain = |outcome: Outcome| {
+        let label = if outcome == Outcome::Overdue { overdue } else { outcome.as_str() };
+        format!("{} {label}", mark(outcome))
+    };
+    OUTCOMES.map(explain).join("   ")
 }
 
 fn write_entries(out: &mut dyn Write, entries: &[HistoryEntry]) -> io::Result<()> {

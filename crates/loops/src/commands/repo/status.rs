@@ -9,13 +9,14 @@ use loop_schema::{Result, inert};
 use loop_state::internal::escape_markdown;
 
 use crate::args::repo::{self as args, Format};
-use crate::commands::plan::history::{STRIP, strip};
+use crate::commands::plan::history::{STRIP, legend, strip};
 use crate::context::Context;
 use crate::input;
 use crate::output::{Status, note};
 use crate::table::{Table, or_dash, when};
 
-const LEGEND: &str = "# done   x cancelled   o open   ! blocked or overdue   . missed";
+/// A run that has just failed is overdue too, so the legend names both.
+const OVERDUE: &str = "blocked or overdue";
 
 pub(super) fn run(context: &Context, args: args::Status) -> Result<Status> {
     let (policy, warnings) = input::policies(&args.policy)?;
@@ -99,7 +100,7 @@ fn text(
     rows.iter().for_each(|row| table.row(row.each_ref().map(|cell| cell as _)));
     if !rows.is_empty() {
         table.write(out, "")?;
-        writeln!(out, "\n{LEGEND}\n")?;
+        writeln!(out, "\n{}\n", legend(OVERDUE))?;
     }
     remarks.iter().try_for_each(|remark| writeln!(out, "{}", inert(remark)))?;
     writeln!(out, "{verdict}")
@@ -122,7 +123,7 @@ fn markdown(
             let title = escape_markdown(title);
             writeln!(out, "| `{id}` | {health} | {last} | {next} | `{recent}` | {title} |")?;
         }
-        writeln!(out, "\n`{LEGEND}`\n")?;
+        writeln!(out, "\n`{}`\n", legend(OVERDUE))?;
     }
     remarks.iter().try_for_each(|remark| writeln!(out, "- {}", escape_markdown(remark)))
 }
