@@ -125,7 +125,7 @@ pub fn line_of(text: &str, key: &str) -> usize {
     text.lines().position(has_key).map_or(1, |index| index + 1)
 }
 
-/// Refuses valid YAML that does not mean what it seems to.
+/// Refuses a YAML tag, and a key with no value. Both are valid YAML, but are mistakes in a job.
 fn refuse_surprises(text: &str) -> Result<()> {
     for (event, span) in Parser::new_from_str(text).map_while(|parsed| parsed.ok()) {
         let message = match event {

@@ -93,8 +93,8 @@ impl Editor<'_> {
         if is_definition && journal.unsettled(id)?.is_some_and(|attempt| attempt.started_us()) {
             return Ok(());
         }
-        // An agent may undo the change with Git, so it is accepted at once. It is made again on the
-        // accepted version, so that it vouches for nothing else that the file has gained.
+        // An agent may undo the change with Git, so it is accepted at once. We apply it to the
+        // accepted version, because the file on disk may also have changes that the agent made.
         let old = accepted.files.iter().find(|kept| kept.is_same_file(&written));
         let bytes =
             old.map_or_else(|| Ok(written.bytes().into()), |old| apply(Some(old.bytes().into())))?;

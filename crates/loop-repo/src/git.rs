@@ -57,8 +57,8 @@ pub(crate) fn has_version(range: &str, file: &Path) -> bool {
     versions(range, file).first().is_some_and(|id| id.bytes().all(|digit| digit == b'0'))
 }
 
-/// Whether a file is as it is in the present commit, and had the `earlier` content before that.
-/// Somebody has then replaced that content on purpose, as with `git revert`.
+/// Whether the `earlier` content was committed, and a later commit replaced it with the file's
+/// present content. Somebody then did that on purpose, as with `git revert`.
 pub(crate) fn has_moved_on(file: &Path, earlier: &[u8]) -> bool {
     let check = || {
         let mut input = tempfile::tempfile().ok()?;
@@ -117,7 +117,7 @@ pub(crate) fn committed<'a>(directory: &Path, files: Vec<&'a Path>) -> Option<Ve
     Some(pairs.filter(|(file, id)| ids[*file] == Some(id)).map(|(file, _)| file).collect())
 }
 
-/// The file may be missing, and so may its directory.
+/// Runs a Git command on one file. The file may be missing, and so may its directory.
 fn ask_about(file: &Path, args: &[&str]) -> Option<String> {
     let file = std::path::absolute(file).ok()?;
     let directory = file.ancestors().skip(1).find(|directory| directory.is_dir())?;

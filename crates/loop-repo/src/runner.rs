@@ -115,7 +115,8 @@ impl<'a> Runner<'a> {
         Ok(Work { id: id.clone(), job, prompt, options })
     }
 
-    /// The job may be missing only because the loop is behind, which is then the better answer.
+    /// The answer for a loop with no job and no command. If Git has removed the job, the loop is
+    /// behind, and the answer says that instead.
     fn without_job(&self, Work { id, options, .. }: &Work) -> Result<RunReport> {
         let _lock = self.folder.journal.lock_for_reading()?;
         match self.folder.snapshot().decide(id, None, options, self.now())? {

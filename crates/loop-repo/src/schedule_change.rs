@@ -29,7 +29,7 @@ pub(crate) fn is_same_schedule(old: &Series, new: &Series) -> bool {
 
 /// A note about what was waiting for a run, and is no longer due once the loop starts again from now.
 pub(crate) fn skipped_by_restart(listing: &Listing, mut series: Series) -> Option<String> {
-    // Pausing moved this time, past the occurrence that may have been due then.
+    // A pause sets `due_from` too, which would hide an occurrence that was due when it was paused.
     series.due_from = series.due_from.filter(|_| series.is_active());
     let source = listing.read_source(&series, Depth::Recent, None).ok().flatten();
     let wakes = source.iter().flat_map(|source| series.unanswered_wakes(&source.series));

@@ -106,7 +106,8 @@ fn log(
     let logged = journal.log_edit(&edit);
     // Between runs, the next run accepts the file itself.
     let Some(attempt) = own.or(attempts.first()) else { return Ok(()) };
-    // Another loop's edits outlive this attempt, so a second copy could be applied twice.
+    // Only an edit of the running loop gets a second copy. The journal may accept another loop's
+    // edit before this attempt ends, and its copy would then be applied again.
     if logged.is_ok() && !attempt.file.starts_with(id.as_str()) {
         return Ok(());
     }

@@ -23,7 +23,7 @@ pub(super) struct Written {
 }
 
 impl Written {
-    /// Whether this has "pm", and a later time that lacks it may still be meant for the same day.
+    /// Whether this time's "pm" may be meant for a later time too, as in "from 2pm to 4".
     pub(super) fn may_lend_pm_to(self, later: Self) -> bool {
         let ([hour, rest @ ..], [later_hour, later_rest @ ..]) = (self.fields, later.fields);
         self.half == Some(12)

@@ -61,7 +61,7 @@ impl<'a> Tokens<'a> {
         (self.written_in(token.as_slice()), self.furthest == self.tokens.len())
     }
 
-    /// Whether the cursor is at letters that directly follow another token.
+    /// Whether the cursor is at letters that directly follow a number, such as the `p` of `7p`.
     pub(super) fn is_within_word(&self) -> bool {
         self.tokens.get(self.position).is_some_and(|&(at, token)| {
             token.starts_with(|it: char| it.is_ascii_alphabetic())

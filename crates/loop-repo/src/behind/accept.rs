@@ -19,7 +19,7 @@ impl Snapshot<'_> {
     }
 
     /// Accepts the files of every idle loop that is not behind. This happens whenever a run starts
-    /// or ends. The trouble of a loop other than `own` only gets a note.
+    /// or ends. An error in the loop `own` is returned, and one in any other loop becomes a note.
     pub(crate) fn accept_all(&self, own: &LoopId, now: DateTime<Utc>) -> Result<Vec<String>> {
         let mut notes = Vec::new();
         for id in self.idle_loops() {

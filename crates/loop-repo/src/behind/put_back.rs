@@ -65,7 +65,8 @@ impl Snapshot<'_> {
     /// Puts back the files that a loop has lost, and returns their paths. What is written also goes
     /// into `accepted`. It is not read back, since another loop's agent may undo it at once.
     ///
-    /// `is_asked` says that a person asked for this, and may have removed something on purpose.
+    /// `is_asked` is set for `loops restore`. A person may have removed a secret on purpose, so
+    /// restricted content is then withheld from every file, and not only from the state record.
     pub(crate) fn put_back(
         &self,
         id: &LoopId,

@@ -9,8 +9,8 @@ use loop_state::Policy;
 use super::mask::Masker;
 use super::output::Stream;
 
-/// How much of the start and of the end of a long log is kept. The rest of 5 MiB is left for the
-/// line that says what was cut.
+/// How much of the start and of the end of a long log is kept. It is a little under 5 MiB, to leave
+/// room for the line that says what was cut.
 const HALF: usize = (5 << 20) - 64;
 
 /// How much of the end of a command's output the next prompt may show.

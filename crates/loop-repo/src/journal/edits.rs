@@ -84,7 +84,7 @@ impl Unsettled {
 }
 
 fn append(path: &Path, edit: &Edit) -> Result<()> {
-    // The line starts with a line break, so that one that a full disk cut short spoils no other.
+    // A full disk may have cut the previous line short, so each line starts with a line break.
     let line = format!("\n{}", serde_json::to_string(edit).map_err(crate::write::invalid)?);
     let written = private::append(path).and_then(|mut file| file.write_all(line.as_bytes()));
     written.map_err(|error| Error::io("log the edit", &error).in_file(path))

@@ -89,7 +89,8 @@ impl GateInput<'_> {
         Ok(Verdict { record, reason, findings, is_changed, escalations, notes })
     }
 
-    /// The command's version, with whatever it has lost put back. Or why it does not pass.
+    /// The command's version, with whatever it has lost put back. The error is the findings for which
+    /// the gate rejects it.
     fn admit(
         &self,
         checker: Checker<'_>,

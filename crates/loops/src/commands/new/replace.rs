@@ -61,7 +61,7 @@ pub(super) fn build_with_skips(
     old: &StoredLoop,
     now: DateTime<Utc>,
 ) -> Result<TaskLoop> {
-    // In some zones it is still that day.
+    // Yesterday in UTC may still be today in the loop's zone.
     let yesterday = now.date_naive().pred_opt().unwrap_or_default();
     let days: Vec<_> = skipped_days(old).into_iter().filter(|day| *day >= yesterday).collect();
     let Some(first) = days.first() else { return builder.build(now) };
